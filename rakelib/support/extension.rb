@@ -32,7 +32,7 @@ class Extension
 
   def configuration
     scripts = sources("**/*.rb").map { |path| File.binread(path) }
-    [RbConfig.ruby, ENV.select { |name, _| name == "RBSIGHT_WERROR" }, sources("**/*.{c,h}"), scripts].inspect
+    [RbConfig.ruby, ENV.slice("RBSIGHT_WERROR"), sources("**/*.{c,h}"), scripts].inspect
   end
 
   def configure
