@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+# What is measured, and against which targets. Each entry of SUITES becomes a task, bench:NAME.
+module Bench
+  WORKLOADS = Dir.glob("*.rb", base: File.expand_path("../workloads", __dir__)).map { |name| name[0..-4] }.freeze
+  LIBRARIES = %w[markdown xml yaml].freeze
+
+  # One table. `repeat` is how many times a timed run calls the workload.
+  Table = Struct.new(:title, :contenders, :targets, :workloads, :yjit, :idle_threads, :repeat, keyword_init: true)
+
+  # A limit on a geometric mean: of the contender's time over the plain run's or, given a rival, of the time that
+  # it adds over the time that the rival adds.
+  Target = Struct.new(:contender, :workloads, :limit, :rival)
+
+  def self.table(title, contenders, targets, **settings)
+    Table.new(title:, contenders: ["plain", *contenders], targets: targets.map { |target| Target.new(*target) },
+              workloads: WORKLOADS, yjit: false, idle_threads: 0, repeat: 1, **settings)
+  end
+
+  def self.sample_tables(yjit:)
+    at = ->(interval) { %w[stackprof vernier rperf rbsight].map { |name| "#{name} #{interval}" } }
+    # Longer runs, since a cost of 2% is lost in the noise of a short one.
+    settings = { yjit:, repeat: 3 }
+    [
+      table("Sampling at 1 ms", at["1ms"], [["rbsight 1ms", WORKLOADS, 1.02]], **settings),
+      table("Sampling at 100 µs", at["100us"],
+            [["rbsight 100us", %w[markdown], 1.0, "stackprof 100us"],
+             ["rbsight 100us", %w[markdown], 1.0, "vernier 100us"]], **settings),
+      table("Sampling at 1 ms beside 200 idle threads", at["1ms"], [["rbsight 1ms", LIBRARIES, 1.03]],
+            workloads: LIBRARIES, idle_threads: 200, **settings)
+    ]
+  end
+
+  SUITES = {
+    "trace" => [
+      table("Tracing",
+            ["empty hook", "ruby-prof", "rbsight trace", "empty hook, no C calls", "rbsight trace, no C calls"],
+            [["rbsight trace", WORKLOADS - %w[pidigits], 0.30, "ruby-prof"],
+             ["rbsight trace", %w[pidigits], 1.2],
+             ["rbsight trace, no C calls", [*LIBRARIES, "hash_access"], 1.4]])
+    ],
+    "sample" => sample_tables(yjit: false) + sample_tables(yjit: true),
+    "sites" => [
+      table("Call sites", ["empty hook", "rbsight sites", "rbsight sites, no C calls"],
+            [["rbsight sites", LIBRARIES, 2.5], ["rbsight sites, no C calls", LIBRARIES, 1.5]])
+    ]
+  }.freeze
+end

@@ -1,0 +1,29 @@
+# frozen_string_literal: true
+
+require_relative "../bench/lib/comparison"
+require_relative "../bench/lib/scale"
+require_relative "support/extension"
+
+namespace :bench do
+  desc "Build the extension and the empty hook"
+  task prepare: :compile do
+    floor = File.join(Bench::FLOOR_DIR, "floor.#{RbConfig::CONFIG["DLEXT"]}")
+    Extension.new("bench/floor", File.dirname(Bench::FLOOR_DIR)).build(floor)
+    $stdout.sync = true
+    puts Bench.machine, ""
+  end
+
+  Bench::SUITES.each do |name, tables|
+    desc "Measure the overhead of #{name} mode (RUNS=5, WORKLOADS=#{Bench::WORKLOADS.first(2).join(",")})"
+    task name => :prepare do
+      ran = tables.map { |table| Bench::Comparison.new(table).run }
+      abort "Some runs failed" unless ran.all?
+    end
+  end
+
+  desc "Measure memory and time on large profiles (RUNS=5)"
+  task(scale: :prepare) { Bench::Scale.run }
+end
+
+desc "Run every benchmark"
+task bench: ["bench:scale", *Bench::SUITES.keys.map { |name| "bench:#{name}" }]
