@@ -1,0 +1,40 @@
+/* The Ruby side of the extension, and the only code that raises. */
+#ifndef RS_BINDING_H
+#define RS_BINDING_H
+
+#include <ruby.h>
+
+#include "core/base.h"
+
+extern VALUE rs_rbsight_module, rs_native_module;
+
+/* Raises Rbsight::NAME. */
+NORETURN(void rs_raise(const char *name, const char *format, ...)) __attribute__((format(printf, 2, 3)));
+
+typedef struct {
+    int64_t *values;
+    size_t count;
+} rs_column_t;
+
+/* A new frozen Native::Column whose zeroed values the caller fills in. */
+VALUE rs_column_new(size_t count, int64_t **values);
+bool rs_is_column(VALUE object);
+rs_column_t *rs_column_of(VALUE object);
+/* The values of a column that must have `count` rows, or lie in lowest...limit. */
+const int64_t *rs_column_beside(VALUE object, size_t count);
+const int64_t *rs_column_within(VALUE object, int64_t lowest, int64_t limit);
+
+/* A buffer that an object owns, so that it is freed even if Ruby raises. */
+VALUE rs_owned_buffer(rs_buffer_t **buffer);
+VALUE rs_decode_document(const rs_buffer_t *doc);
+/* Makes the process save its profile however it ends. */
+void rs_watch_endings(void);
+
+void rs_define_column(void);
+void rs_define_stack_passes(VALUE column_class);
+void rs_define_codec(void);
+void rs_define_recording(void);
+void rs_define_label(void);
+void rs_define_job_control(void);
+
+#endif

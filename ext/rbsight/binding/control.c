@@ -1,0 +1,200 @@
+/* Starting, pausing and stopping a recording. Rbsight::Options has validated the options. */
+#include "binding/binding.h"
+#include "record/session.h"
+#include "record/tracer.h"
+
+static const rs_recorder_t *const RECORDERS[] = {&rs_tracer};
+
+/* The recording belongs to the block of Rbsight.profile, or is still starting. */
+static bool reserved;
+
+static VALUE
+option(VALUE options, const char *key)
+{
+    return rb_hash_lookup(options, ID2SYM(rb_intern(key)));
+}
+
+static const char *
+text_option(VALUE options, const char *key)
+{
+    VALUE value = option(options, key);
+
+    if (SYMBOL_P(value)) value = rb_sym2str(value);
+    return NIL_P(value) ? NULL : StringValueCStr(value);
+}
+
+static const rs_recorder_t *
+recorder_for(const char *mode)
+{
+    for (size_t i = 0; mode && i < RS_LENGTH(RECORDERS); i++) {
+        if (!strcmp(mode, RECORDERS[i]->mode)) return RECORDERS[i];
+    }
+    rb_raise(rb_eArgError, "unknown mode");
+}
+
+static rs_measure_t
+measure_for(const char *name)
+{
+    for (int i = 0; name && i < RS_MEASURE_COUNT; i++) {
+        if (!strcmp(name, RS_MEASURE_NAMES[i])) return (rs_measure_t)i;
+    }
+    rb_raise(rb_eArgError, "unknown measure");
+}
+
+static char *
+copy(const char *text)
+{
+    return text ? strdup(text) : NULL;
+}
+
+static VALUE
+start_recorder(VALUE unused)
+{
+    rs_recording_t *recording = rs_session_recording();
+
+    recording->recorder->start(recording);
+    return Qnil;
+}
+
+static VALUE
+start(VALUE self, VALUE options)
+{
+    Check_Type(options, T_HASH);
+
+    const rs_recorder_t *recorder = recorder_for(text_option(options, "mode"));
+    const char *own_folder = text_option(options, "own_folder"), *jit = text_option(options, "jit");
+    const char *output = text_option(options, "output"), *spool = text_option(options, "spool");
+    rs_destination_t destination = {0};
+    rs_options_t parsed = {
+        .measure = measure_for(text_option(options, "measure")),
+        .c_calls = RTEST(option(options, "c_calls")),
+        .from_require = output != NULL,
+        .max_nodes = NUM2SIZET(option(options, "max_nodes")),
+        .probes = option(options, "probes"),
+    };
+
+    if (rs_session_recording()) rs_raise("Error", "a recording is already running in this process");
+    if (output) {
+        destination.collector_pid = spool ? NUM2LONG(option(options, "collector_pid")) : 0;
+        destination.main_pid = NUM2LONG(option(options, "main_pid"));
+        rs_watch_endings();
+    }
+    parsed.own_folder = copy(own_folder);
+    parsed.jit = copy(jit ? jit : "");
+
+    rs_recording_t *recording = rs_recording_new(recorder, &parsed);
+    int jump = 0;
+    if (!recording) rb_memerror();
+    destination.output = copy(output);
+    destination.spool = copy(spool);
+    reserved = true;
+    rs_session_open(recording, destination);
+    rb_protect(start_recorder, Qnil, &jump);
+    reserved = false;
+    if (jump) {
+        rs_session_discard();
+        rb_jump_tag(jump);
+    }
+    return Qnil;
+}
+
+static void
+require_recording(void)
+{
+    if (!rs_session_recording()) rs_raise("Error", "nothing is being recorded: call Rbsight.start first");
+}
+
+static VALUE
+finish(void)
+{
+    rs_buffer_t *doc, finished = {0};
+
+    rs_session_finish(&finished);
+
+    VALUE owner = rs_owned_buffer(&doc);
+    *doc = finished;
+    if (doc->failed) rb_memerror();
+
+    VALUE document = rs_decode_document(doc);
+    rs_buffer_free(doc);
+    RB_GC_GUARD(owner);
+    return document;
+}
+
+static VALUE
+stop(VALUE self)
+{
+    require_recording();
+    if (reserved) rs_raise("Error", "this recording ends with the block of Rbsight.profile");
+    if (rs_session_saves_at_end()) rs_raise("Error", "this recording ends with the process; Rbsight.pause suspends it");
+    return finish();
+}
+
+static VALUE
+run_block(VALUE document)
+{
+    rs_session_recording()->recorder->enter_block(Qnil);
+    rb_yield_values(0);
+    require_recording();
+    return *(VALUE *)document = finish();
+}
+
+static VALUE
+end_block(VALUE document)
+{
+    reserved = false;
+    if (*(VALUE *)document == Qundef && rs_session_recording()) rs_session_discard();
+    return Qnil;
+}
+
+static VALUE
+profile(VALUE self, VALUE options)
+{
+    VALUE document = Qundef;
+
+    start(self, options);
+    reserved = true;
+    /* Not rb_protect(), which a continuation may not cross. */
+    rb_ensure(run_block, (VALUE)&document, end_block, (VALUE)&document);
+    return document;
+}
+
+static VALUE
+pause_recording(VALUE self)
+{
+    require_recording();
+    rs_session_set_paused(true);
+    return Qnil;
+}
+
+static VALUE
+resume_recording(VALUE self)
+{
+    require_recording();
+    rs_session_set_paused(false);
+    return Qnil;
+}
+
+static VALUE
+recording_p(VALUE self)
+{
+    return rs_session_recording() ? Qtrue : Qfalse;
+}
+
+static VALUE
+paused_p(VALUE self)
+{
+    return rs_session_recording() && rs_session_recording()->paused ? Qtrue : Qfalse;
+}
+
+void
+rs_define_recording(void)
+{
+    rb_define_singleton_method(rs_native_module, "start", start, 1);
+    rb_define_singleton_method(rs_native_module, "stop", stop, 0);
+    rb_define_singleton_method(rs_native_module, "profile", profile, 1);
+    rb_define_singleton_method(rs_native_module, "pause", pause_recording, 0);
+    rb_define_singleton_method(rs_native_module, "resume", resume_recording, 0);
+    rb_define_singleton_method(rs_native_module, "paused?", paused_p, 0);
+    rb_define_singleton_method(rs_native_module, "recording?", recording_p, 0);
+}

@@ -1,0 +1,92 @@
+/* Saves the profile on each way out of a process that Ruby sees. */
+#include "binding/binding.h"
+#include "record/session.h"
+#include "vm/intercept.h"
+
+static VALUE save_then_exec(int argc, VALUE *argv, VALUE self);
+static VALUE save_then_exit(int argc, VALUE *argv, VALUE self);
+static VALUE save_then_daemon(int argc, VALUE *argv, VALUE self);
+
+static rs_intercept_t exec_intercept = {.replacement = save_then_exec};
+static rs_intercept_t exit_intercept = {.replacement = save_then_exit};
+static rs_intercept_t daemon_intercept = {.replacement = save_then_daemon};
+
+typedef struct {
+    const rs_intercept_t *intercept;
+    int argc;
+    VALUE *argv, self;
+} call_t;
+
+static VALUE
+call_original(VALUE data)
+{
+    const call_t *call = (const call_t *)data;
+
+    return rs_vm_call_original(call->intercept, call->argc, call->argv, call->self);
+}
+
+static VALUE
+resume(VALUE unused)
+{
+    if (rs_session_recording()) rs_session_set_paused(false);
+    return Qnil;
+}
+
+/* The call may fail, or return in a daemon, and then the recording goes on. */
+static VALUE
+save_then_call(call_t call)
+{
+    const rs_recording_t *recording = rs_session_recording();
+
+    if (!recording) return call_original((VALUE)&call);
+
+    bool was_paused = recording->paused;
+    rs_session_set_paused(true);
+    rs_session_save(false);
+    return was_paused ? call_original((VALUE)&call) : rb_ensure(call_original, (VALUE)&call, resume, Qnil);
+}
+
+static VALUE
+save_then_exec(int argc, VALUE *argv, VALUE self)
+{
+    return save_then_call((call_t){&exec_intercept, argc, argv, self});
+}
+
+static VALUE
+save_then_exit(int argc, VALUE *argv, VALUE self)
+{
+    return save_then_call((call_t){&exit_intercept, argc, argv, self});
+}
+
+static VALUE
+save_then_daemon(int argc, VALUE *argv, VALUE self)
+{
+    return save_then_call((call_t){&daemon_intercept, argc, argv, self});
+}
+
+static VALUE
+save_at_exit(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, unused))
+{
+    rs_session_save(true);
+    return Qnil;
+}
+
+void
+rs_watch_endings(void)
+{
+    static bool watching;
+    const VALUE owners[] = {rb_singleton_class(rb_mProcess), rb_singleton_class(rb_mKernel), rb_mKernel};
+
+    if (watching) return;
+    watching = true;
+    for (size_t i = 0; i < RS_LENGTH(owners); i++) {
+        rs_vm_intercept(owners[i], "exec", &exec_intercept);
+        rs_vm_intercept(owners[i], "exit!", &exit_intercept);
+    }
+    rs_vm_intercept(owners[0], "daemon", &daemon_intercept);
+
+    /* Finalizers run after every at_exit block, even those that were registered before rbsight was loaded. */
+    VALUE immortal = rb_obj_alloc(rb_cObject);
+    rb_gc_register_mark_object(immortal);
+    rb_define_finalizer(immortal, rb_proc_new(save_at_exit, Qnil));
+}

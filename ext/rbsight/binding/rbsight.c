@@ -1,0 +1,78 @@
+/* The extension's entry point, and what it tells Ruby about this process. */
+#include "binding/binding.h"
+#include "core/container.h"
+#include "os/clock.h"
+#include "record/session.h"
+#include "vm/modules.h"
+
+VALUE rs_rbsight_module, rs_native_module;
+
+void
+rs_raise(const char *name, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    VALUE message = rb_vsprintf(format, arguments);
+    va_end(arguments);
+    rb_exc_raise(rb_exc_new_str(rb_const_get(rs_rbsight_module, rb_intern(name)), message));
+}
+
+static VALUE
+check_layouts(VALUE self)
+{
+    rs_vm_check_layouts(self, check_layouts);
+    return Qnil;
+}
+
+/* Why each private layout cannot be read, or nil. */
+static VALUE
+layout_faults(VALUE self)
+{
+    static const char *const NAMES[RS_VM_LAYOUT_COUNT] = {"frames"};
+    VALUE faults = rb_hash_new();
+
+    for (int i = 0; i < RS_VM_LAYOUT_COUNT; i++) {
+        const char *fault = rs_vm_layout_fault((rs_vm_layout_t)i);
+        rb_hash_aset(faults, ID2SYM(rb_intern(NAMES[i])), fault ? rb_utf8_str_new_cstr(fault) : Qnil);
+    }
+    return faults;
+}
+
+static VALUE
+invariant_tsc_p(VALUE self)
+{
+    return rs_clock_tsc_is_invariant() ? Qtrue : Qfalse;
+}
+
+static VALUE
+thread_usage_p(VALUE self)
+{
+    return rs_clock_splits_cpu_by_thread() ? Qtrue : Qfalse;
+}
+
+RUBY_FUNC_EXPORTED void Init_rbsight(void);
+
+void
+Init_rbsight(void)
+{
+    rb_gc_register_address(&rs_rbsight_module);
+    rb_gc_register_address(&rs_native_module);
+    rs_rbsight_module = rb_define_module("Rbsight");
+    rs_native_module = rb_define_module_under(rs_rbsight_module, "Native");
+    rb_define_const(rs_native_module, "FORMAT_VERSION", INT2FIX(RS_FORMAT_VERSION));
+    rb_define_singleton_method(rs_native_module, "check_layouts", check_layouts, 0);
+    rb_define_singleton_method(rs_native_module, "layout_faults", layout_faults, 0);
+    rb_define_singleton_method(rs_native_module, "invariant_tsc?", invariant_tsc_p, 0);
+    rb_define_singleton_method(rs_native_module, "thread_usage?", thread_usage_p, 0);
+
+    rs_vm_modules_init();
+    rs_weak_init();
+    rs_recording_init();
+    rs_session_init();
+    rs_define_column();
+    rs_define_codec();
+    rs_define_recording();
+    rs_define_label();
+    rs_define_job_control();
+}

@@ -1,0 +1,75 @@
+#include "os/file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int
+write_and_close(int fd, const uint8_t *bytes, size_t size)
+{
+    int error = fd < 0 ? errno : 0;
+
+    while (!error && size) {
+        ssize_t written = write(fd, bytes, size);
+
+        if (written < 0) {
+            error = errno == EINTR ? 0 : errno;
+            continue;
+        }
+        bytes += written;
+        size -= (size_t)written;
+    }
+    if (fd >= 0 && close(fd) && !error) error = errno;
+    return error;
+}
+
+static int
+write_then_rename(const char *path, const struct stat *old, const uint8_t *bytes, size_t size)
+{
+    static atomic_uint serial;
+    const char *slash = strrchr(path, '/');
+    int folder_size = slash ? (int)(slash - path) + 1 : 0;
+    size_t room = (size_t)folder_size + 64;
+    char *temporary = malloc(room);
+
+    if (!temporary) return ENOMEM;
+    (void)snprintf(temporary, room, "%.*s.rbsight-%ld-%u.tmp", folder_size, path, (long)getpid(), serial++);
+
+    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? old->st_mode & 0777 : 0666);
+    int error = write_and_close(fd, bytes, size);
+    if (!error && rename(temporary, path)) error = errno;
+    if (error && fd >= 0) unlink(temporary);
+    free(temporary);
+    return error;
+}
+
+int
+rs_file_replace(const char *path, const uint8_t *bytes, size_t size)
+{
+    struct stat old;
+
+    if (stat(path, &old)) return write_then_rename(path, NULL, bytes, size);
+    if (!S_ISREG(old.st_mode)) return write_and_close(open(path, O_WRONLY | O_CLOEXEC), bytes, size);
+
+    char *target = realpath(path, NULL); /* a symbolic link stays one */
+    int error = write_then_rename(target ? target : path, &old, bytes, size);
+    free(target);
+    return error;
+}
+
+void
+rs_file_make_parents(const char *path)
+{
+    char *copy = strdup(path);
+
+    for (char *slash = copy && *copy ? strchr(copy + 1, '/') : NULL; slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(copy, 0777);
+        *slash = '/';
+    }
+    free(copy);
+}

@@ -1,0 +1,13 @@
+/* Whole files, read and written without Ruby's IO, which the program may have replaced. Both return 0 or an errno. */
+#ifndef RS_OS_FILE_H
+#define RS_OS_FILE_H
+
+#include "core/base.h"
+
+/* Writes beside `path` and renames, so that a reader sees the old file or the new one and a failure leaves neither
+ * damaged. A device or pipe is written in place. */
+int rs_file_replace(const char *path, const uint8_t *bytes, size_t size);
+/* Makes the missing folders above `path`. */
+void rs_file_make_parents(const char *path);
+
+#endif

@@ -1,0 +1,62 @@
+#include "record/destination.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <signal.h>
+
+#include "core/container.h"
+#include "os/file.h"
+
+static const char EXTENSION[] = ".rbsight";
+
+static bool
+is_collecting(const rs_destination_t *destination)
+{
+    return destination->spool && (!kill((pid_t)destination->collector_pid, 0) || errno != ESRCH);
+}
+
+/* NAME.rbsight for the main process, NAME.PID.rbsight for any other. */
+static void
+own_path(char *path, size_t room, const rs_destination_t *destination, long pid)
+{
+    size_t size = strlen(destination->output), tail = strlen(EXTENSION);
+
+    if (!destination->spool && pid == destination->main_pid) {
+        (void)snprintf(path, room, "%s", destination->output);
+        return;
+    }
+    if (size > tail && !strcmp(destination->output + size - tail, EXTENSION)) size -= tail;
+    (void)snprintf(path, room, "%.*s.%ld%s", (int)size, destination->output, pid, EXTENSION);
+}
+
+static int
+write_file(char *path, size_t room, const rs_destination_t *destination, const rs_recording_t *recording,
+           const rs_buffer_t *file)
+{
+    if (is_collecting(destination)) {
+        /* After exec, one pid has two recordings. */
+        (void)snprintf(path, room, "%s/%ld-%llu%s", destination->spool, recording->pid,
+                       (unsigned long long)recording->started_epoch_ns, EXTENSION);
+
+        int error = rs_file_replace(path, file->bytes, file->size);
+        if (error != ENOENT && error != EACCES) return error;
+    }
+    own_path(path, room, destination, recording->pid);
+    rs_file_make_parents(path);
+    return rs_file_replace(path, file->bytes, file->size);
+}
+
+void
+rs_destination_save(const rs_destination_t *destination, const rs_recording_t *recording, const rs_buffer_t *doc,
+                    bool complete)
+{
+    char path[PATH_MAX + 64];
+    rs_buffer_t file = {0};
+    rs_container_status_t status = doc->failed ? RS_CONTAINER_NO_MEMORY : rs_container_pack(&file, doc->bytes, doc->size);
+    int error = status == RS_CONTAINER_TOO_LARGE ? EFBIG : ENOMEM;
+
+    own_path(path, sizeof(path), destination, recording->pid);
+    if (status == RS_CONTAINER_OK) error = write_file(path, sizeof(path), destination, recording, &file);
+    if (error && complete) (void)fprintf(stderr, "rbsight: cannot save %s: %s\n", path, strerror(error));
+    rs_buffer_free(&file);
+}

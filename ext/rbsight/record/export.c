@@ -1,0 +1,277 @@
+#include "record/export.h"
+
+#include "core/document.h"
+#include "record/contexts.h"
+
+static const char *const KIND_NAMES[] = {"ruby", "c", "vm"};
+static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
+    [RS_LOSS_TRUNCATED_CALLS] = "truncated_calls",
+    [RS_LOSS_RACTORS] = "ractors",
+    [RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = "allocations_after_ractor",
+    [RS_LOSS_OUT_OF_MEMORY] = "out_of_memory",
+};
+
+/* Where a node of the recorder's tree lands in the profile. */
+typedef struct {
+    int32_t stack; /* -1 above the first frame of code */
+    uint32_t context;
+    bool hidden, wanted, has_row;
+} place_t;
+
+/* What the export needs of a frame, gathered once. */
+typedef struct {
+    rs_frame_t frame;
+    rs_role_t role;
+    uint32_t exported; /* its id in the profile, plus one */
+} frame_info_t;
+
+typedef struct {
+    rs_recording_t *recording;
+    rs_buffer_t *doc;
+    rs_metrics_t metrics;
+    rs_contexts_t contexts;
+    rs_pool_t functions, frames; /* of the profile: only those in use, and merged by their final names */
+    RS_VECTOR(int32_t) last_lines;
+    frame_info_t *frame_infos;
+    place_t *places;
+    int64_t *column; /* scratch, a value for each node */
+    uint32_t block_frame;
+} export_t;
+
+static uint32_t
+checked(export_t *export, uint32_t id)
+{
+    export->doc->failed |= id == RS_NONE;
+    return id == RS_NONE ? 0 : id;
+}
+
+static uint32_t
+export_frame(export_t *export, uint32_t id)
+{
+    frame_info_t *info = &export->frame_infos[id];
+
+    if (!info->exported) {
+        const rs_function_t *function = &export->recording->names.functions.items[info->frame.subject];
+        rs_function_key_t key = {function->final_name, function->key.file, function->key.line, function->key.kind, 0};
+        rs_frame_t frame = info->frame;
+
+        frame.subject = checked(export, rs_pool_intern(&export->functions, &key, sizeof(key)));
+        if (frame.subject == export->last_lines.count && !RS_APPEND(export->last_lines, function->last_line)) {
+            export->doc->failed = true;
+        }
+        if (key.kind == RS_FUNCTION_VM) frame.line = 0;
+        info->exported = checked(export, rs_pool_intern(&export->frames, &frame, sizeof(frame))) + 1;
+    }
+    return info->exported - 1;
+}
+
+/* Hides rbsight's own frames, and finds the nodes that lead to something measured. */
+static void
+choose_nodes(export_t *export)
+{
+    const rs_node_t *nodes = export->recording->tree.nodes.items;
+    size_t count = export->recording->tree.nodes.count;
+    place_t *places = export->places;
+
+    for (size_t i = 1; i < count; i++) {
+        rs_role_t role = export->frame_infos[nodes[i].frame].role;
+
+        places[i].hidden = role == RS_ROLE_OWN || (places[nodes[i].parent].hidden && role != RS_ROLE_BASE);
+    }
+    for (size_t m = 0; m < export->metrics.count; m++) {
+        const int64_t *values = export->metrics.items[m].values;
+        for (size_t i = 1; i < count; i++) places[i].has_row |= values[i] != 0;
+    }
+    for (size_t i = count - 1; i; i--) {
+        places[i].has_row &= !places[i].hidden;
+        places[i].wanted |= places[i].has_row;
+        if (export->frame_infos[nodes[i].frame].role != RS_ROLE_BASE) places[nodes[i].parent].wanted |= places[i].wanted;
+    }
+}
+
+/* Equal stacks under different threads or labels stay apart here: that keeps this pass free of hashing. */
+static void
+write_stacks(export_t *export)
+{
+    const rs_node_t *nodes = export->recording->tree.nodes.items;
+    size_t count = export->recording->tree.nodes.count, stacks = 0;
+    int64_t *parents = export->column, *frames = malloc(count * sizeof(*frames));
+
+    export->doc->failed |= !frames;
+    export->places[RS_TREE_TOP].stack = -1;
+    for (size_t i = 1; frames && i < count; i++) {
+        const frame_info_t *info = &export->frame_infos[nodes[i].frame];
+        const place_t *above = &export->places[nodes[i].parent];
+        place_t *place = &export->places[i];
+
+        place->stack = info->role == RS_ROLE_BASE ? -1 : above->stack;
+        place->context = above->context;
+        if (info->frame.kind != RS_FRAME_CODE) {
+            place->context = checked(export, rs_contexts_narrow(&export->contexts, above->context, info->frame));
+        } else if (place->wanted && info->role != RS_ROLE_THROUGH) {
+            parents[stacks] = place->stack;
+            frames[stacks] = export_frame(export, info->role == RS_ROLE_BASE ? export->block_frame : nodes[i].frame);
+            place->stack = (int32_t)stacks++;
+        }
+        place->has_row &= place->stack >= 0;
+    }
+    rs_doc_open(export->doc, "stacks", RS_DOC_MAP);
+    rs_doc_put_column(export->doc, "parent", parents, stacks);
+    rs_doc_put_column(export->doc, "frame", frames, stacks);
+    rs_doc_tag(export->doc, RS_DOC_END);
+    free(frames);
+}
+
+#define WRITE_ROW_COLUMN(export, name, value)                                                                          \
+    do {                                                                                                               \
+        size_t rows = 0;                                                                                               \
+        for (size_t i = 1; i < (export)->recording->tree.nodes.count; i++) {                                           \
+            if ((export)->places[i].has_row) (export)->column[rows++] = (value);                                       \
+        }                                                                                                              \
+        rs_doc_put_column((export)->doc, name, (export)->column, rows);                                                \
+    } while (0)
+
+static void
+write_measurements(export_t *export)
+{
+    rs_doc_open(export->doc, "measurements", RS_DOC_MAP);
+    WRITE_ROW_COLUMN(export, "stack", export->places[i].stack);
+    WRITE_ROW_COLUMN(export, "context", export->places[i].context - 1);
+    for (size_t m = 0; m < export->metrics.count; m++) {
+        const int64_t *values = export->metrics.items[m].values;
+        WRITE_ROW_COLUMN(export, export->metrics.items[m].name, values[i]);
+    }
+    rs_doc_tag(export->doc, RS_DOC_END);
+}
+
+#define WRITE_FRAME_COLUMN(export, name, field)                                                                        \
+    do {                                                                                                               \
+        for (size_t i = 0; i < rs_pool_count(&(export)->frames); i++) {                                                \
+            (export)->column[i] = ((const rs_frame_t *)rs_pool_at(&(export)->frames, i))->field;                       \
+        }                                                                                                              \
+        rs_doc_put_column((export)->doc, name, (export)->column, rs_pool_count(&(export)->frames));                    \
+    } while (0)
+
+static void
+write_frames(export_t *export)
+{
+    rs_doc_open(export->doc, "frames", RS_DOC_MAP);
+    WRITE_FRAME_COLUMN(export, "function", subject);
+    WRITE_FRAME_COLUMN(export, "line", line);
+    rs_doc_tag(export->doc, RS_DOC_END);
+}
+
+static void
+write_functions(export_t *export)
+{
+    const rs_names_t *names = &export->recording->names;
+    rs_buffer_t *doc = export->doc;
+
+    rs_doc_open(doc, "functions", RS_DOC_LIST);
+    for (uint32_t i = 0; i < rs_pool_count(&export->functions) && !doc->failed; i++) {
+        const rs_function_key_t *key = rs_pool_at(&export->functions, i);
+
+        rs_doc_tag(doc, RS_DOC_MAP);
+        rs_names_put(names, doc, "name", key->name);
+        rs_doc_put_text(doc, "kind", KIND_NAMES[key->kind]);
+        if (key->file) {
+            rs_names_put(names, doc, "file", key->file);
+            rs_doc_put_integer(doc, "line", key->line);
+            rs_doc_put_integer(doc, "last_line", export->last_lines.items[i]);
+        }
+        rs_doc_tag(doc, RS_DOC_END);
+    }
+    rs_doc_tag(doc, RS_DOC_END);
+}
+
+static void
+put_loss(rs_buffer_t *doc, const char *reason, uint64_t count)
+{
+    if (count) rs_doc_put_integer(doc, reason, (int64_t)count);
+}
+
+static void
+write_meta(const rs_recording_t *recording, rs_buffer_t *doc)
+{
+    rs_doc_open(doc, "meta", RS_DOC_MAP);
+    rs_doc_put_text(doc, "mode", recording->recorder->mode);
+    rs_doc_put_text(doc, "measure", RS_MEASURE_NAMES[recording->options.measure]);
+    rs_doc_tag(doc, RS_DOC_END);
+}
+
+static void
+write_process(export_t *export, const rs_process_t *process)
+{
+    rs_recording_t *recording = export->recording;
+    rs_buffer_t *doc = export->doc;
+
+    rs_doc_open(doc, "processes", RS_DOC_LIST);
+    rs_doc_tag(doc, RS_DOC_MAP);
+    rs_doc_put_integer(doc, "pid", recording->pid);
+    rs_doc_put_flag(doc, "main", process->main);
+    rs_doc_put_text(doc, "command", process->command);
+    rs_doc_put_text(doc, "ruby", ruby_version);
+    if (*recording->options.jit) rs_doc_put_text(doc, "jit", recording->options.jit);
+    rs_doc_put_integer(doc, "started_at_ns", (int64_t)recording->started_epoch_ns);
+    rs_doc_put_integer(doc, "duration_ns", (int64_t)rs_recording_duration_ns(recording));
+    rs_doc_open(doc, "details", RS_DOC_MAP);
+    recording->recorder->measure(&export->metrics, doc);
+    rs_doc_tag(doc, RS_DOC_END);
+    rs_doc_open(doc, "losses", RS_DOC_MAP);
+    for (int i = 0; i < RS_LOSS_COUNT; i++) put_loss(doc, LOSS_NAMES[i], recording->losses[i]);
+    put_loss(doc, "functions_past_limit", recording->names.lost_functions);
+    put_loss(doc, "labels_past_limit", recording->names.lost_label_sets);
+    put_loss(doc, "killed_processes", !process->complete);
+    rs_doc_tag(doc, RS_DOC_END);
+    rs_doc_tag(doc, RS_DOC_END);
+    rs_doc_tag(doc, RS_DOC_END);
+}
+
+static bool
+prepare(export_t *export)
+{
+    rs_names_t *names = &export->recording->names;
+
+    export->block_frame = rs_names_code_frame(names, rs_names_pseudo_function(names, "(profiled block)"), 0);
+
+    size_t nodes = export->recording->tree.nodes.count, frames = rs_pool_count(&names->frames);
+    export->frame_infos = calloc(frames, sizeof(*export->frame_infos));
+    export->places = calloc(nodes, sizeof(*export->places));
+    export->column = malloc((nodes + frames) * sizeof(*export->column));
+    if (!export->frame_infos || !export->places || !export->column) return false;
+    for (uint32_t i = 0; i < frames; i++) {
+        const rs_function_t *function = rs_names_function_of(names, i);
+        export->frame_infos[i] = (frame_info_t){rs_names_frame_at(names, i), function ? function->role : RS_ROLE_PLAIN, 0};
+    }
+    return true;
+}
+
+void
+rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *doc)
+{
+    export_t export = {.recording = recording, .doc = doc, .contexts = {.recording = recording}};
+
+    rs_doc_tag(doc, RS_DOC_MAP);
+    write_meta(recording, doc);
+    write_process(&export, process);
+    doc->failed |= !prepare(&export);
+    if (!doc->failed) {
+        choose_nodes(&export);
+        write_stacks(&export);
+        write_measurements(&export);
+        rs_contexts_write(&export.contexts, doc);
+        write_frames(&export);
+        write_functions(&export);
+    }
+    rs_doc_tag(doc, RS_DOC_END);
+
+    for (size_t i = 0; i < export.metrics.count; i++) free(export.metrics.items[i].values);
+    RS_RELEASE(export.metrics);
+    RS_RELEASE(export.last_lines);
+    rs_contexts_free(&export.contexts);
+    rs_pool_free(&export.functions);
+    rs_pool_free(&export.frames);
+    free(export.frame_infos);
+    free(export.places);
+    free(export.column);
+}

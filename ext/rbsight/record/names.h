@@ -1,0 +1,125 @@
+/* A recording's strings, functions and frames. They hold no Ruby object, so they outlive what they name.
+ * Nothing here allocates an object unless it says so. */
+#ifndef RS_NAMES_H
+#define RS_NAMES_H
+
+#include "core/document.h"
+#include "core/map.h"
+#include "core/pool.h"
+#include "vm/frames.h"
+#include "vm/weak.h"
+
+#define RS_MAX_FUNCTIONS 500000
+#define RS_MAX_LABEL_SETS 10000
+
+typedef enum { RS_FUNCTION_RUBY, RS_FUNCTION_C, RS_FUNCTION_VM } rs_function_kind_t;
+
+typedef enum {
+    RS_ROLE_PLAIN,
+    RS_ROLE_OWN,     /* rbsight's: left out of the profile, with all that it calls */
+    RS_ROLE_BASE,    /* runs the block of Rbsight.profile: the profile starts below it */
+    RS_ROLE_THROUGH, /* rbsight's, but runs the program's block: only the frame is left out */
+    RS_ROLE_RACTOR_NEW
+} rs_role_t;
+
+typedef struct {
+    uint32_t name, file; /* strings; string 0 is empty */
+    int32_t line;
+    uint32_t kind;
+    uint32_t watch; /* keeps apart the methods of modules that have no name yet */
+} rs_function_key_t;
+
+typedef struct {
+    rs_function_key_t key;
+    uint32_t final_name;
+    const rs_weak_t *owner; /* where `key.watch` is set */
+    int32_t last_line;
+    rs_role_t role;
+} rs_function_t;
+
+/* Tree nodes are code, or say in what context the nodes below them ran. */
+typedef enum { RS_FRAME_CODE, RS_FRAME_THREAD, RS_FRAME_LABELS } rs_frame_kind_t;
+
+typedef struct {
+    uint32_t kind;
+    uint32_t subject; /* a function, a thread group, or a string of labels */
+    int32_t line;
+} rs_frame_t;
+
+/* A function whose owner may yet get a name. */
+typedef struct {
+    rs_weak_t *owner;
+    uint32_t function, name_start, name_size;
+} rs_watch_t;
+
+typedef struct {
+    rs_pool_t strings, function_keys, frames;
+    RS_VECTOR(rs_function_t) functions;
+    RS_VECTOR(rs_watch_t) watches;
+    size_t loosened;  /* the watches from here on keep their owners alive */
+    rs_map_t holders; /* unnamed module => its reference, while that is strong */
+    rs_buffer_t scratch;
+    const char *own_folder;
+    size_t label_sets;
+    uint64_t lost_functions, lost_label_sets;
+} rs_names_t;
+
+/* Where the limits above or the memory run out, these give function 0 and frame 0, which are "(truncated)". */
+#define RS_TRUNCATED 0
+
+bool rs_names_init(rs_names_t *names, const char *own_folder);
+void rs_names_free(rs_names_t *names);
+
+uint32_t rs_names_string(rs_names_t *names, const char *text);
+/* Interns the scratch buffer, and empties it. */
+uint32_t rs_names_take_scratch(rs_names_t *names);
+uint32_t rs_names_ruby_string(rs_names_t *names, VALUE string);
+uint32_t rs_names_function(rs_names_t *names, const rs_code_t *code);
+/* A function that stands for no code, such as "(thread)". */
+uint32_t rs_names_pseudo_function(rs_names_t *names, const char *name);
+uint32_t rs_names_frame(rs_names_t *names, rs_frame_t frame);
+/* `labels` holds a NUL after each key and each value. */
+uint32_t rs_names_labels_frame(rs_names_t *names, VALUE labels);
+
+void rs_names_mark(const rs_names_t *names);
+/* Lets go of the unnamed owners seen so far. Allocates objects. */
+void rs_names_loosen(rs_names_t *names);
+/* Gives their present names to the owners that had none. Call rs_weak_finish_sweep() first. */
+void rs_names_update(rs_names_t *names);
+
+static inline const char *
+rs_names_text(const rs_names_t *names, uint32_t string)
+{
+    return rs_pool_at(&names->strings, string);
+}
+
+/* Writes a string as an entry of a document's map. */
+static inline void
+rs_names_put(const rs_names_t *names, rs_buffer_t *doc, const char *key, uint32_t string)
+{
+    rs_doc_text(doc, key);
+    rs_doc_bytes(doc, rs_names_text(names, string), rs_pool_size_of(&names->strings, string));
+}
+
+static inline rs_frame_t
+rs_names_frame_at(const rs_names_t *names, uint32_t frame)
+{
+    return *(const rs_frame_t *)rs_pool_at(&names->frames, frame);
+}
+
+static inline uint32_t
+rs_names_code_frame(rs_names_t *names, uint32_t function, int line)
+{
+    return rs_names_frame(names, (rs_frame_t){.kind = RS_FRAME_CODE, .subject = function, .line = line});
+}
+
+/* NULL for a frame that is no code. */
+static inline const rs_function_t *
+rs_names_function_of(const rs_names_t *names, uint32_t frame)
+{
+    rs_frame_t found = rs_names_frame_at(names, frame);
+
+    return found.kind == RS_FRAME_CODE ? &names->functions.items[found.subject] : NULL;
+}
+
+#endif

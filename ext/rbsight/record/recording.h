@@ -1,0 +1,109 @@
+/* One recording: the tables that every recorder fills, and the interface that every recorder implements. */
+#ifndef RS_RECORDING_H
+#define RS_RECORDING_H
+
+#include "core/tree.h"
+#include "record/threads.h"
+
+typedef enum {
+    RS_MEASURE_WALL,
+    RS_MEASURE_CPU,
+    RS_MEASURE_USER,
+    RS_MEASURE_SYSTEM,
+    RS_MEASURE_CYCLES,
+    RS_MEASURE_ALLOCATIONS,
+    RS_MEASURE_COUNT
+} rs_measure_t;
+
+extern const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT];
+
+typedef enum {
+    RS_LOSS_TRUNCATED_CALLS,
+    RS_LOSS_RACTORS,
+    RS_LOSS_ALLOCATIONS_AFTER_RACTOR,
+    RS_LOSS_OUT_OF_MEMORY,
+    RS_LOSS_COUNT
+} rs_loss_t;
+
+typedef struct {
+    rs_measure_t measure;
+    bool c_calls;
+    bool from_require; /* started by requiring a file, whose frames are not the program's */
+    size_t max_nodes;
+    VALUE probes; /* Rbsight::Probes */
+    char *own_folder, *jit;
+} rs_options_t;
+
+/* One value for each node of the tree. */
+typedef struct {
+    const char *name;
+    int64_t *values;
+} rs_metric_t;
+
+typedef RS_VECTOR(rs_metric_t) rs_metrics_t;
+typedef struct rs_recording rs_recording_t;
+
+/* Only one recording runs in a process, so recorders keep their state in statics. All run with the GVL. */
+typedef struct {
+    const char *mode;
+    size_t thread_record_size;
+    /* May raise, and stop() is called even then. */
+    void (*start)(rs_recording_t *recording);
+    /* Brings the tables up to this moment. */
+    void (*settle)(void);
+    /* Called after `paused` has changed. */
+    void (*pause_or_resume)(void);
+    /* Forgets what was recorded: the tree and the threads are about to be cleared. */
+    void (*forget)(void);
+    void (*stop)(void);
+    void (*free)(void);
+    /* In a child, straight after fork(): only async-signal-safe work. */
+    void (*forked)(void);
+    void (*mark)(void);
+    /* At a safepoint after rs_vm_trigger_job(). */
+    void (*job)(void);
+    /* Around the block of Rbsight.label; with nil, before the block of Rbsight.profile. */
+    void (*enter_block)(VALUE labels);
+    void (*leave_block)(void);
+    /* Adds the recorder's metrics, and writes its entries of the process's details. */
+    void (*measure)(rs_metrics_t *metrics, rs_buffer_t *details);
+} rs_recorder_t;
+
+struct rs_recording {
+    const rs_recorder_t *recorder;
+    rs_options_t options;
+    rs_names_t names;
+    rs_threads_t threads;
+    rs_tree_t tree;
+    /* From the addresses of VM objects to frames. It keeps nothing alive: each GC drops what it might free. */
+    rs_map_t frame_cache;
+    size_t young_cache_entries;
+    uint64_t losses[RS_LOSS_COUNT];
+    long pid;
+    uint64_t started_epoch_ns, started_ns;
+    uint64_t resumed_ns, earlier_duration_ns;
+    bool paused;
+    volatile bool forked; /* the tables are still the parent's */
+};
+
+void rs_recording_init(void);
+/* Takes over the strings of `options`. NULL when memory runs out. */
+rs_recording_t *rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options);
+void rs_recording_free(rs_recording_t *recording);
+void rs_recording_mark(rs_recording_t *recording);
+/* Empties the recording, and counts its time from now. */
+void rs_recording_restart(rs_recording_t *recording);
+void rs_recording_set_paused(rs_recording_t *recording, bool paused);
+/* Without the pauses. */
+uint64_t rs_recording_duration_ns(const rs_recording_t *recording);
+
+/* Caches `frame` under a key that stays unique for as long as both objects live. Either may be 0. */
+void rs_recording_cache(rs_recording_t *recording, uintptr_t first, uintptr_t second, uint32_t frame,
+                        VALUE object, VALUE other_object);
+/* Past the node limit this is the parent's "(truncated)" child, which takes in everything below it. */
+uint32_t rs_recording_child(rs_recording_t *recording, uint32_t parent, uint32_t frame);
+uint32_t rs_recording_thread_root(rs_recording_t *recording, const rs_thread_t *thread);
+/* A zeroed metric, or NULL when memory runs out. */
+int64_t *rs_recording_add_metric(const rs_recording_t *recording, rs_metrics_t *metrics, const char *name);
+
+#endif

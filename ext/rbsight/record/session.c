@@ -1,0 +1,135 @@
+#include "record/session.h"
+
+#include <pthread.h>
+#include <ruby/ractor.h>
+
+#include "record/export.h"
+#include "vm/hooks.h"
+#include "vm/modules.h"
+
+static rs_recording_t *recording;
+static rs_destination_t destination;
+static rs_buffer_t command;
+static long started_pid;
+static rb_ractor_local_key_t main_ractor_key;
+
+static void
+mark(void *unused)
+{
+    if (recording) rs_recording_mark(recording);
+}
+
+/* Without write barriers, so that every GC, minor ones too, calls mark(), and does so again as marking ends. */
+static const rb_data_type_t KEEPER_TYPE = {.wrap_struct_name = "rbsight/session", .function = {.dmark = mark}};
+
+/* The child may be about to exec, so the real work waits for its first event or safepoint. */
+static void
+after_fork(void)
+{
+    if (!recording) return;
+    recording->forked = true;
+    recording->recorder->forked();
+    rs_vm_trigger_job();
+}
+
+rs_recording_t *
+rs_session_recording(void)
+{
+    if (!recording || !rb_ractor_local_storage_ptr(main_ractor_key)) return NULL;
+    if (recording->forked) rs_recording_restart(recording);
+    return recording;
+}
+
+static void
+job(void *unused)
+{
+    if (rs_session_recording()) recording->recorder->job();
+}
+
+void
+rs_session_init(void)
+{
+    static const struct rb_ractor_local_storage_type UNMANAGED = {0};
+
+    main_ractor_key = rb_ractor_local_storage_ptr_newkey(&UNMANAGED);
+    rb_ractor_local_storage_ptr_set(main_ractor_key, &recording);
+    rb_gc_register_mark_object(TypedData_Wrap_Struct(0, &KEEPER_TYPE, &recording));
+    rs_vm_define_job(job);
+    pthread_atfork(NULL, NULL, after_fork);
+}
+
+static void
+read_command(void)
+{
+    command.size = 0;
+    rs_vm_add_string(&command, rb_gv_get("$0"));
+    rs_buffer_add(&command, "", 1);
+}
+
+void
+rs_session_open(rs_recording_t *opened, rs_destination_t chosen)
+{
+    recording = opened;
+    destination = chosen;
+    started_pid = chosen.output ? chosen.main_pid : opened->pid;
+}
+
+bool
+rs_session_saves_at_end(void)
+{
+    return destination.output != NULL;
+}
+
+void
+rs_session_set_paused(bool paused)
+{
+    rs_recording_set_paused(recording, paused);
+}
+
+void
+rs_session_discard(void)
+{
+    rs_recording_t *finished = recording;
+
+    finished->recorder->stop();
+    recording = NULL;
+    finished->recorder->free();
+    rs_recording_free(finished);
+    free(destination.output);
+    free(destination.spool);
+    destination = (rs_destination_t){0};
+}
+
+static void
+export_with_final_names(rs_buffer_t *doc)
+{
+    if (recording->names.watches.count) rs_weak_finish_sweep();
+    rs_names_update(&recording->names);
+    rs_threads_update_names(&recording->threads);
+    read_command();
+
+    const char *title = command.failed ? "" : (const char *)command.bytes;
+    rs_export(recording, &(rs_process_t){recording->pid == started_pid, true, title}, doc);
+}
+
+void
+rs_session_finish(rs_buffer_t *doc)
+{
+    rs_session_set_paused(true);
+    recording->recorder->stop();
+    export_with_final_names(doc);
+    rs_session_discard();
+}
+
+void
+rs_session_save(bool last)
+{
+    rs_buffer_t doc = {0};
+
+    if (!rs_session_recording() || !rs_session_saves_at_end()) return;
+    rs_session_set_paused(true);
+    export_with_final_names(&doc);
+    rs_destination_save(&destination, recording, &doc, true);
+    rs_buffer_free(&doc);
+    if (last) rs_session_discard();
+}

@@ -1,0 +1,47 @@
+/* The threads that a recording has met. The first few hundred get a group each; later ones share a group by name,
+ * so that thread churn takes bounded memory. Nothing here allocates an object. */
+#ifndef RS_THREADS_H
+#define RS_THREADS_H
+
+#include "record/names.h"
+
+typedef struct {
+    uint32_t name;   /* a string */
+    uint32_t number; /* 1 for the main thread; 0 for a shared group */
+    uint64_t threads;
+} rs_thread_group_t;
+
+typedef struct {
+    VALUE handle; /* pinned until the thread has ended */
+    uint64_t serial;
+    uint32_t group;
+    bool ended;
+    /* The recorder's own state follows, zeroed at first. */
+} rs_thread_t;
+
+typedef struct {
+    rs_names_t *names;
+    size_t record_size;
+    rs_map_t by_handle;
+    rs_map_t shared_groups; /* name + 1 => group + 1 */
+    RS_VECTOR(rs_thread_group_t) groups;
+    VALUE main;
+    uint64_t met;
+    uint32_t numbered;
+} rs_threads_t;
+
+#define RS_EACH_THREAD(threads, type, thread)                                                                          \
+    RS_MAP_EACH (&(threads)->by_handle, entry_)                                                                        \
+        for (type *thread = (type *)(uintptr_t)entry_->value; (thread); (thread) = NULL)
+
+/* Finds or adds; NULL when memory runs out. */
+rs_thread_t *rs_threads_meet(rs_threads_t *threads, VALUE handle);
+/* A frame for the root of the thread's part of the tree. */
+uint32_t rs_threads_frame(rs_threads_t *threads, const rs_thread_t *thread);
+void rs_threads_update_names(rs_threads_t *threads);
+/* Forgets the threads that have ended, after passing each to `farewell`, and marks the others. */
+void rs_threads_mark(rs_threads_t *threads, void (*farewell)(rs_thread_t *));
+/* Forgets all threads and groups. */
+void rs_threads_clear(rs_threads_t *threads);
+
+#endif

@@ -1,0 +1,250 @@
+#include "record/trace_costs.h"
+
+#include "os/clock.h"
+#include "record/trace_state.h"
+
+/* An operator is a C method that the interpreter runs inline unless it is traced. */
+typedef enum { RUBY_CALL, C_CALL, OPERATOR, KIND_COUNT, NO_CALL = KIND_COUNT } kind_t;
+
+/* The clock is read inside the hook, so one part of a call's cost lands in the callee and the rest in the caller. */
+typedef struct {
+    double in_callee, in_caller;
+} cost_t;
+
+enum { ROUNDS = 7, RUNS_PER_ROUND = 12, CALLS_PER_RUN = 32, ENOUGH_CALLS = 2000 };
+
+static const char *const PROBES[KIND_COUNT] = {"ruby_calls", "c_calls", "operators"};
+
+/* Operators whose own work takes next to no time: what they seem to take is the cost of tracing them. */
+static const char *const TRIVIAL_OPERATORS[] = {
+    "Integer#+",  "Integer#-",    "Integer#<",    "Integer#>",    "Integer#<=", "Integer#>=",    "Integer#==",
+    "Integer#&",  "Integer#|",    "Integer#succ", "Array#length", "Array#size", "Array#empty?",  "Kernel#nil?",
+    "Symbol#==",  "NilClass#nil?", "BasicObject#!", "BasicObject#==", "String#empty?", "Hash#empty?", "Hash#size",
+};
+static const char *const OTHER_OPERATORS[] = {
+    "Integer#*", "Integer#/", "Integer#%",  "Integer#[]", "Float#+",   "Float#-",   "Float#*",     "Float#/",
+    "Float#%",   "Float#<",   "Float#>",    "Float#<=",   "Float#>=",  "Float#==",  "Array#[]",    "Array#[]=",
+    "Array#<<",  "Array#+",   "Hash#[]",    "Hash#[]=",   "Hash#length", "String#+", "String#<<",  "String#==",
+    "String#=~", "Regexp#=~", "String#size", "String#length", "String#succ", "BasicObject#!=",
+};
+
+static double untraced_ns[KIND_COUNT];
+static cost_t costs[KIND_COUNT];
+
+static int
+compare_doubles(const void *left, const void *right)
+{
+    return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
+}
+
+static double
+median(double *rounds)
+{
+    qsort(rounds, ROUNDS, sizeof(*rounds), compare_doubles);
+    return rounds[ROUNDS / 2];
+}
+
+static void
+run_probe(VALUE probes, const char *name)
+{
+    ID id = rb_intern(name);
+
+    for (int run = 0; run < RUNS_PER_ROUND; run++) rb_funcall(probes, id, 1, INT2FIX(1));
+}
+
+static double
+time_probe_ns(VALUE probes, const char *name)
+{
+    double rounds[ROUNDS];
+
+    for (int round = 0; round < ROUNDS; round++) {
+        uint64_t start = rs_clock_monotonic_ns();
+        run_probe(probes, name);
+        rounds[round] = (double)(rs_clock_monotonic_ns() - start) / RUNS_PER_ROUND;
+    }
+    return median(rounds);
+}
+
+void
+rs_costs_time_untraced(VALUE probes)
+{
+    static bool timed;
+
+    if (timed) return;
+
+    double empty = time_probe_ns(probes, "nothing");
+    for (int kind = 0; kind < KIND_COUNT; kind++) {
+        untraced_ns[kind] = (time_probe_ns(probes, PROBES[kind]) - empty) / CALLS_PER_RUN;
+    }
+    timed = true;
+}
+
+/* The probe's callee is the node that was called most often. */
+static cost_t
+trace_probe(rs_recording_t *recording, kind_t kind)
+{
+    const double calls = RUNS_PER_ROUND * CALLS_PER_RUN;
+
+    for (size_t i = 0; i < recording->tree.nodes.count; i++) {
+        recording->tree.nodes.items[i].count = recording->tree.nodes.items[i].amount = 0;
+    }
+    run_probe(recording->options.probes, PROBES[kind]);
+
+    const rs_node_t *nodes = recording->tree.nodes.items;
+    for (size_t i = recording->tree.nodes.count - 1; i; i--) {
+        if (nodes[i].count != (uint64_t)calls) continue;
+        return (cost_t){(double)nodes[i].amount / calls, (double)nodes[nodes[i].parent].amount / calls};
+    }
+    return (cost_t){0};
+}
+
+static double
+at_least_zero(double value)
+{
+    return value > 0 ? value : 0;
+}
+
+void
+rs_costs_calibrate(rs_recording_t *recording)
+{
+    int kinds = recording->options.c_calls ? KIND_COUNT : 1;
+    double in_callee[KIND_COUNT][ROUNDS], in_caller[KIND_COUNT][ROUNDS];
+    uint64_t start_ns = rs_clock_monotonic_ns(), start_tsc = rs_clock_tsc();
+
+    for (int round = 0; round < ROUNDS; round++) {
+        for (int kind = 0; kind < kinds; kind++) {
+            cost_t traced = trace_probe(recording, (kind_t)kind);
+            in_callee[kind][round] = traced.in_callee;
+            in_caller[kind][round] = traced.in_caller;
+        }
+    }
+
+    double units_per_ns = 1;
+    if (rs_trace.now == rs_trace_tsc) {
+        units_per_ns = (double)(rs_clock_tsc() - start_tsc) / (double)(rs_clock_monotonic_ns() - start_ns);
+    }
+    for (int kind = 0; kind < kinds; kind++) {
+        double own = untraced_ns[kind] * units_per_ns, own_in_callee = kind == OPERATOR ? 0 : own / 2;
+
+        costs[kind].in_callee = at_least_zero(median(in_callee[kind]) - own_in_callee);
+        /* The probe is a Ruby method itself, and holds the cost of its own call too. */
+        costs[kind].in_caller = at_least_zero(median(in_caller[kind]) - (own - own_in_callee) -
+                                              costs[RUBY_CALL].in_callee / CALLS_PER_RUN);
+    }
+}
+
+void
+rs_costs_split(bool keep_system)
+{
+    enum { READS = 64 };
+    uint64_t start = rs_clock_cpu_ns();
+
+    for (int i = 1; i < READS; i++) rs_clock_cpu_ns();
+
+    double system_call = (double)(rs_clock_cpu_ns() - start) / READS;
+    for (int kind = 0; kind < KIND_COUNT; kind++) {
+        cost_t rest = {at_least_zero(costs[kind].in_callee - system_call),
+                       at_least_zero(costs[kind].in_caller - system_call)};
+        costs[kind] = keep_system ? (cost_t){system_call, system_call} : rest;
+    }
+}
+
+void
+rs_costs_forget(void)
+{
+    memset(costs, 0, sizeof(costs));
+}
+
+static bool
+is_listed(const char *name, const char *const *list, size_t count)
+{
+    while (count--) {
+        if (!strcmp(name, list[count])) return true;
+    }
+    return false;
+}
+
+typedef struct {
+    kind_t kind;
+    bool trivial;
+} frame_cost_t;
+
+static frame_cost_t
+classify(const rs_names_t *names, uint32_t frame)
+{
+    const rs_function_t *function = rs_names_function_of(names, frame);
+
+    if (!function || function->key.kind == RS_FUNCTION_VM) return (frame_cost_t){NO_CALL, false};
+    if (function->key.kind == RS_FUNCTION_RUBY) return (frame_cost_t){RUBY_CALL, false};
+
+    const char *name = rs_names_text(names, function->key.name);
+    bool trivial = is_listed(name, TRIVIAL_OPERATORS, RS_LENGTH(TRIVIAL_OPERATORS));
+    bool inlined = trivial || is_listed(name, OTHER_OPERATORS, RS_LENGTH(OTHER_OPERATORS));
+    return (frame_cost_t){inlined ? OPERATOR : C_CALL, trivial};
+}
+
+/* The probes ran for a millisecond, with warm caches. The program's own trivial operators show how much dearer or
+ * cheaper an event was on average while it ran. Those that took far longer did real work, on big integers say. */
+static double
+drift(const rs_tree_t *tree, const frame_cost_t *frames, const int64_t *waited)
+{
+    double expected = costs[OPERATOR].in_callee, calls = 0, spent = 0;
+
+    for (size_t i = 1; i < tree->nodes.count; i++) {
+        const rs_node_t *node = &tree->nodes.items[i];
+        double amount = (double)((int64_t)node->amount - waited[i]);
+
+        if (!frames[node->frame].trivial || !node->count || amount > 2.5 * expected * (double)node->count) continue;
+        calls += (double)node->count;
+        spent += amount;
+    }
+    return calls >= ENOUGH_CALLS && expected > 0 ? spent / calls / expected : 1;
+}
+
+/* Calls past the node limit have their time in a "(truncated)" node, and their counts in a list without time. */
+static cost_t
+cost_of_truncated_calls(const rs_tree_t *tree, const frame_cost_t *frames)
+{
+    double calls = 0;
+    cost_t sum = {0};
+
+    for (size_t i = 1; i < tree->nodes.count; i++) {
+        const rs_node_t *node = &tree->nodes.items[i];
+        if (node->amount || frames[node->frame].kind == NO_CALL) continue;
+        calls += (double)node->count;
+        sum.in_callee += (double)node->count * costs[frames[node->frame].kind].in_callee;
+        sum.in_caller += (double)node->count * costs[frames[node->frame].kind].in_caller;
+    }
+    return calls > 0 ? (cost_t){(sum.in_callee + sum.in_caller) / calls, 0} : sum;
+}
+
+void
+rs_costs_estimate(const rs_recording_t *recording, const int64_t *waited, int64_t *overhead)
+{
+    const rs_tree_t *tree = &recording->tree;
+    size_t frame_count = rs_pool_count(&recording->names.frames);
+    frame_cost_t *frames = calloc(frame_count, sizeof(*frames));
+
+    if (!frames) return;
+    for (uint32_t i = 0; i < frame_count; i++) frames[i] = classify(&recording->names, i);
+
+    double scale = drift(tree, frames, waited);
+    cost_t truncated = recording->losses[RS_LOSS_TRUNCATED_CALLS] ? cost_of_truncated_calls(tree, frames) : (cost_t){0};
+    for (size_t i = tree->nodes.count - 1; i; i--) {
+        const rs_node_t *node = &tree->nodes.items[i];
+        kind_t kind = frames[node->frame].kind;
+        cost_t cost = node->frame == RS_TRUNCATED ? truncated : kind == NO_CALL ? (cost_t){0} : costs[kind];
+        int64_t available = (int64_t)node->amount - waited[i];
+        int64_t in_callee = (int64_t)(scale * cost.in_callee * (double)node->count);
+
+        if (available <= 0) {
+            overhead[i] = 0;
+            continue;
+        }
+        /* Where the split between callee and caller is off, what the callee cannot pay the caller does. */
+        overhead[node->parent] += (int64_t)(scale * cost.in_caller * (double)node->count) +
+                                  (in_callee > available ? in_callee - available : 0);
+        overhead[i] = overhead[i] + in_callee < available ? overhead[i] + in_callee : available;
+    }
+    free(frames);
+}

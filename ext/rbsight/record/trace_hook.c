@@ -1,0 +1,277 @@
+/* The tracer's event hooks. The fast path handles a call along a known path and a return that matches its call;
+ * everything else is taken as a sign that the shadow stack may be wrong, and is checked against the real frames. */
+#include "os/clock.h"
+#include "record/trace_state.h"
+#include "vm/event.h"
+
+#define CALLS (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL)
+#define RETURNS (RUBY_EVENT_RETURN | RUBY_EVENT_C_RETURN)
+#define C_EVENTS (RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN)
+
+static rs_role_t
+role_of(uint32_t frame)
+{
+    return rs_names_function_of(&rs_trace.recording->names, frame)->role;
+}
+
+static uint32_t
+name_and_cache(rs_method_key_t key, const rs_code_t *code)
+{
+    rs_recording_t *recording = rs_trace.recording;
+    uint32_t frame = rs_names_code_frame(&recording->names, rs_names_function(&recording->names, code), 0);
+
+    /* Ractor.new stays out of the cache, so that each call of it comes down the slow path. */
+    if (role_of(frame) != RS_ROLE_RACTOR_NEW) rs_recording_cache(recording, key.object, key.name, frame, key.object, 0);
+    return frame;
+}
+
+static const uint64_t *
+cached(rs_method_key_t key)
+{
+    return rs_map_find(&rs_trace.recording->frame_cache, key.object, key.name);
+}
+
+uint32_t
+rs_trace_frame_of(const rs_vm_frame_t *frame)
+{
+    rs_method_key_t key = {frame->method, 0};
+    const uint64_t *found = cached(key);
+    rs_code_t code;
+
+    if (found) return (uint32_t)*found;
+    return rs_vm_describe(frame, &code) ? name_and_cache(key, &code) : RS_TRUNCATED;
+}
+
+static uint32_t
+c_frame_of(rs_method_key_t key)
+{
+    const uint64_t *found = cached(key);
+
+    if (found) return (uint32_t)*found;
+    return name_and_cache(key, &(rs_code_t){.kind = RS_CODE_C, .owner = key.object, .name = key.name, .path = Qnil});
+}
+
+/* Past the node limit the time goes to "(truncated)", and the call is counted for its method in a flat list. */
+static void
+count_call(uint32_t frame)
+{
+    rs_recording_t *recording = rs_trace.recording;
+    rs_tree_t *tree = &recording->tree;
+
+    tree->nodes.items[rs_trace.top->node].count++;
+    if (tree->nodes.items[rs_trace.top->node].frame == frame) return;
+
+    uint32_t root = rs_trace.thread->shadow->frames.items[0].node;
+    uint32_t list = rs_tree_child(tree, root, rs_names_code_frame(&recording->names, RS_TRUNCATED, -1));
+    uint32_t node = rs_tree_child(tree, list, frame);
+    tree->nodes.items[node].count++;
+    recording->losses[RS_LOSS_TRUNCATED_CALLS]++;
+}
+
+static void
+call(rs_depth_t depth, uintptr_t key, uint32_t frame)
+{
+    if (role_of(frame) == RS_ROLE_RACTOR_NEW) {
+        rs_trace_note_ractor_start();
+        if (rs_trace.reads_frames) key = RS_KEY_RACTOR_NEW;
+    }
+    if (rs_trace_push(depth, key, frame)) count_call(frame);
+}
+
+/* Naming methods and growing tables is no part of any method's time. */
+static void
+exclude_bookkeeping(void)
+{
+    rs_names_t *names = &rs_trace.recording->names;
+
+    if (names->loosened < names->watches.count) rs_names_loosen(names);
+    rs_trace.last = rs_trace.now();
+}
+
+static void
+switch_context(rs_fiber_t fiber, rb_event_flag_t kind, rs_depth_t floor, uint64_t now)
+{
+    rs_meeting_t meeting = kind & RUBY_EVENT_THREAD_BEGIN   ? RS_MET_THREAD_BEGIN
+                           : kind & RUBY_EVENT_FIBER_SWITCH ? RS_MET_FIBER_SWITCH
+                                                            : RS_MET_RUNNING;
+
+    if (!rs_trace_switch(fiber, meeting, floor, now) || !(kind & RUBY_EVENT_THREAD_END)) return;
+    rs_trace.thread->finished = true;
+    rs_trace.thread->base.ended = !rs_trace.reads_frames;
+}
+
+static uint32_t
+frame_of_event(const rb_trace_arg_t *event)
+{
+    rs_vm_frame_t real;
+
+    if (rs_event_kind(event) & C_EVENTS) return c_frame_of(rs_event_c_key(event));
+    return rs_vm_read_frame(rs_event_depth(event), &real) ? rs_trace_frame_of(&real) : RS_TRUNCATED;
+}
+
+static bool
+pop_if_at(rs_depth_t depth, uintptr_t key)
+{
+    bool matches = rs_trace.top->depth == depth && rs_trace.top->key == key;
+
+    rs_trace.top -= matches;
+    return matches;
+}
+
+static void
+unmatched_return(rb_trace_arg_t *event, rs_depth_t depth, uintptr_t key)
+{
+    bool from_c = rs_event_kind(event) & C_EVENTS;
+
+    if (pop_if_at(depth, RS_KEY_RACTOR_NEW)) {
+        rs_trace_keep_ractor(rb_tracearg_return_value(event));
+        return;
+    }
+    /* A stack overflow unwinds Ruby methods without their return events. */
+    while (rs_trace.top->depth < depth) rs_trace.top--;
+    if (pop_if_at(depth, key)) return;
+    /* While an exception unwinds, a C method's return fires before its frame is popped. */
+    if (from_c && pop_if_at(rs_event_depth(event), key)) return;
+    rs_trace_rebuild(depth);
+    if (from_c) pop_if_at(rs_event_depth(event), key);
+}
+
+static RS_COLD void
+on_unusual_event(rb_trace_arg_t *event, uint64_t now)
+{
+    rb_event_flag_t kind = rs_event_kind(event);
+    bool ruby_method = kind & (RUBY_EVENT_CALL | RUBY_EVENT_RETURN);
+    rs_depth_t depth = ruby_method ? rs_event_depth(event) : rs_event_callee_depth(event);
+    uintptr_t key = ruby_method ? rs_event_iseq(event) : rs_event_c_key(event).name;
+
+    if (rs_event_fiber(event) != rs_trace.fiber || !(kind & (CALLS | RETURNS))) {
+        /* A thread that is met as it returns from Ruby has been inside that method. */
+        switch_context(rs_event_fiber(event), kind, kind & RUBY_EVENT_RETURN ? rs_event_callee_depth(event) : depth, now);
+        if (!rs_trace.fiber) return;
+    }
+    rs_trace_charge(rs_trace.last > now ? rs_trace.last : now);
+    if (kind & CALLS) {
+        if (rs_trace.top->depth <= depth) rs_trace_rebuild(depth);
+        call(depth, key, frame_of_event(event));
+    } else if (kind & RETURNS) {
+        unmatched_return(event, depth, key);
+    }
+    exclude_bookkeeping();
+}
+
+static __attribute__((noinline)) void
+on_new_path(rs_depth_t depth, uintptr_t key, uint32_t frame)
+{
+    if (rs_trace_push(depth, key, frame)) count_call(frame);
+    exclude_bookkeeping();
+}
+
+RS_INLINE void
+on_call(rb_trace_arg_t *event, rs_depth_t depth, uintptr_t key, rs_method_key_t method, uint64_t now)
+{
+    rs_recording_t *recording = rs_trace.recording;
+    rs_shadow_frame_t *top = rs_trace.top;
+    const uint64_t *frame = rs_map_find(&recording->frame_cache, method.object, method.name);
+
+    if (RS_UNLIKELY(!frame || top->depth <= depth || top == rs_trace.last_frame)) {
+        on_unusual_event(event, now);
+        return;
+    }
+    rs_trace_charge(now);
+
+    uint32_t node = rs_tree_find(&recording->tree, top->node, (uint32_t)*frame);
+    if (RS_UNLIKELY(!node)) {
+        on_new_path(depth, key, (uint32_t)*frame);
+        return;
+    }
+    recording->tree.nodes.items[node].count++;
+    *++rs_trace.top = (rs_shadow_frame_t){depth, key, node};
+}
+
+RS_INLINE void
+on_return(rb_trace_arg_t *event, rs_depth_t depth, uintptr_t key, uint64_t now)
+{
+    if (RS_UNLIKELY(rs_trace.top->depth != depth || rs_trace.top->key != key)) {
+        on_unusual_event(event, now);
+        return;
+    }
+    rs_trace_charge(now);
+    rs_trace.top--;
+}
+
+RS_INLINE void
+on_event(rb_trace_arg_t *event, uint64_t now)
+{
+    rb_event_flag_t kind = RS_LIKELY(rs_event_fiber(event) == rs_trace.fiber) ? rs_event_kind(event) : 0;
+
+    if (kind & RUBY_EVENT_C_CALL) {
+        on_call(event, rs_event_callee_depth(event), rs_event_c_key(event).name, rs_event_c_key(event), now);
+    } else if (kind & RUBY_EVENT_C_RETURN) {
+        on_return(event, rs_event_callee_depth(event), rs_event_c_key(event).name, now);
+    } else if (kind & RUBY_EVENT_CALL) {
+        on_call(event, rs_event_depth(event), rs_event_iseq(event), rs_event_ruby_key(event), now);
+    } else if (kind & RUBY_EVENT_RETURN) {
+        on_return(event, rs_event_depth(event), rs_event_iseq(event), now);
+    } else {
+        on_unusual_event(event, now);
+    }
+}
+
+static void
+hook_with_tsc(VALUE unused, rb_trace_arg_t *event)
+{
+    on_event(event, rs_clock_tsc());
+}
+
+static void
+hook_with_any_clock(VALUE unused, rb_trace_arg_t *event)
+{
+    on_event(event, rs_trace.now());
+}
+
+static uint32_t
+frame_from_public_api(rb_trace_arg_t *event, bool is_c)
+{
+    VALUE name = rb_tracearg_method_id(event);
+    rs_method_key_t key = {rb_tracearg_defined_class(event), SYMBOL_P(name) ? SYM2ID(name) : 0};
+
+    if (is_c) return c_frame_of(key);
+
+    /* The line tells a method from one that has replaced it. */
+    int line = NUM2INT(rb_tracearg_lineno(event));
+    rs_code_t code = {RS_CODE_METHOD, key.object, key.name, Qnil, rb_tracearg_path(event), line, line};
+    key.name ^= (ID)line << (sizeof(ID) * 5);
+    return cached(key) ? (uint32_t)*cached(key) : name_and_cache(key, &code);
+}
+
+/* Without real frames, a return closes the innermost call of the same name, and one without a call is ignored. */
+static void
+hook_with_public_api(VALUE unused, rb_trace_arg_t *event)
+{
+    rb_event_flag_t kind = rb_tracearg_event_flag(event);
+    rs_fiber_t fiber = rs_trace_current_fiber();
+    uint64_t now = rs_trace.now();
+
+    if (fiber != rs_trace.fiber || !(kind & (CALLS | RETURNS))) switch_context(fiber, kind, 0, now);
+    if (!rs_trace.fiber || !(kind & (CALLS | RETURNS))) return;
+    rs_trace_charge(rs_trace.last > now ? rs_trace.last : now);
+
+    VALUE key = rb_tracearg_method_id(event);
+    if (kind & CALLS) {
+        call(0, key, frame_from_public_api(event, kind & C_EVENTS));
+        exclude_bookkeeping();
+        return;
+    }
+    for (rs_shadow_frame_t *frame = rs_trace.top; !frame->depth; frame--) {
+        if (frame->key != key) continue;
+        rs_trace.top = frame - 1;
+        break;
+    }
+}
+
+rs_hook_t
+rs_trace_hook(void)
+{
+    if (!rs_trace.reads_frames) return hook_with_public_api;
+    return rs_trace.now == rs_trace_tsc ? hook_with_tsc : hook_with_any_clock;
+}

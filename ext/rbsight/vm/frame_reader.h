@@ -1,0 +1,44 @@
+/* The inner step of every stack walk, inline because the sampler's signal handler runs it for each frame. */
+#ifndef RS_VM_FRAME_READER_H
+#define RS_VM_FRAME_READER_H
+
+#include "vm/frames.h"
+#include "vm/private.h"
+
+#ifdef RS_PRIVATE_VM
+/* The method entry of Rbsight.label, once that has run. */
+extern VALUE rs_vm_label_method;
+
+/* As rb_vm_frame_method_entry() in vm_insnhelper.c, which is not exported. */
+RS_INLINE VALUE
+rs_vm_method_entry_at(const VALUE *ep)
+{
+    for (; ep; ep = VM_ENV_PREV_EP(ep)) {
+        VALUE entry = ep[VM_ENV_DATA_INDEX_ME_CREF];
+
+        if (rs_vm_is_imemo(entry, imemo_svar)) entry = ((const struct vm_svar *)entry)->cref_or_me;
+        if (rs_vm_is_imemo(entry, imemo_ment)) return entry;
+        if (ep[VM_ENV_DATA_INDEX_FLAGS] & VM_ENV_FLAG_LOCAL) break;
+    }
+    return 0;
+}
+
+RS_INLINE bool
+rs_vm_read_control_frame(const rb_control_frame_t *cfp, rs_vm_frame_t *frame)
+{
+    VALUE flags = cfp->ep[VM_ENV_DATA_INDEX_FLAGS], magic = flags & VM_FRAME_MAGIC_MASK;
+
+    if (magic == VM_FRAME_MAGIC_CFUNC) {
+        VALUE method = cfp->ep[VM_ENV_DATA_INDEX_ME_CREF];
+
+        if (method == rs_vm_label_method && RB_TYPE_P(cfp->self, T_STRING)) method = cfp->self;
+        *frame = (rs_vm_frame_t){.method = method};
+        return true;
+    }
+    if (magic == VM_FRAME_MAGIC_DUMMY || flags & VM_FRAME_FLAG_CFRAME || !cfp->iseq) return false;
+    *frame = (rs_vm_frame_t){cfp->pc, (VALUE)cfp->iseq, rs_vm_method_entry_at(cfp->ep)};
+    return true;
+}
+#endif
+
+#endif

@@ -1,0 +1,63 @@
+/* Reading the VM's stacks. Everything here needs RS_VM_FRAMES. */
+#ifndef RS_VM_FRAMES_H
+#define RS_VM_FRAMES_H
+
+#include "vm/support.h"
+
+/* A fiber's execution context. */
+typedef const void *rs_fiber_t;
+/* The address of a control frame. Stacks grow down: a callee's is smaller than its caller's. */
+typedef uintptr_t rs_depth_t;
+
+typedef struct {
+    const void *pc; /* NULL in a C frame */
+    VALUE iseq;     /* 0 in a C frame */
+    VALUE method;   /* the method entry, or 0 outside methods; in a frame of Rbsight.label, the labels */
+} rs_vm_frame_t;
+
+typedef enum {
+    RS_CODE_C,
+    RS_CODE_METHOD,
+    RS_CODE_BLOCK,
+    RS_CODE_EVAL,
+    RS_CODE_RESCUE, /* rescue and ensure clauses have frames of their own */
+    RS_CODE_BODY    /* of a file, class or module */
+} rs_code_kind_t;
+
+/* What a frame runs. */
+typedef struct {
+    rs_code_kind_t kind;
+    VALUE owner; /* 0 outside methods; may be hidden or an include class */
+    ID name;
+    VALUE label, path; /* nil for C */
+    int line, last_line;
+} rs_code_t;
+
+rs_fiber_t rs_vm_current_fiber(void);
+VALUE rs_vm_thread_of(rs_fiber_t fiber);
+bool rs_vm_is_root_fiber(rs_fiber_t fiber);
+rs_depth_t rs_vm_outermost(rs_fiber_t fiber);
+rs_depth_t rs_vm_innermost(rs_fiber_t fiber);
+rs_depth_t rs_vm_callee_of(rs_depth_t depth);
+
+/* False for frames that no backtrace shows. Safe in a signal handler. */
+bool rs_vm_read_frame(rs_depth_t depth, rs_vm_frame_t *frame);
+/* These two allocate nothing, so they may run while the GC marks. False if the frame makes no sense. */
+bool rs_vm_describe(const rs_vm_frame_t *frame, rs_code_t *code);
+int rs_vm_line_of(const rs_vm_frame_t *frame);
+
+/* Stores `labels`, a String, in the calling C method's frame, where it lasts exactly as long as that call. */
+void rs_vm_label_frame(VALUE labels);
+
+static inline bool
+rs_vm_is_label_frame(const rs_vm_frame_t *frame)
+{
+    return !frame->iseq && RB_TYPE_P(frame->method, T_STRING);
+}
+
+/* These three allocate nothing. The origin is the block that the thread was started with. */
+bool rs_vm_thread_has_ended(VALUE thread);
+VALUE rs_vm_thread_name(VALUE thread);
+bool rs_vm_thread_origin(VALUE thread, rs_code_t *code);
+
+#endif

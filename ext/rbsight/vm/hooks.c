@@ -1,0 +1,102 @@
+#include "vm/hooks.h"
+
+#include <ruby/ractor.h>
+
+/* Exported by every CRuby for the objspace extension, but declared in no installed header. */
+void rb_objspace_each_objects(int (*visit)(void *start, void *end, size_t stride, void *data), void *data);
+
+static rb_event_hook_func_t
+untyped(rs_hook_t hook)
+{
+    return (rb_event_hook_func_t)(void (*)(void))hook;
+}
+
+static void
+add_raw(rs_hook_t hook, rb_event_flag_t events)
+{
+    rb_add_event_hook2(untyped(hook), events, Qnil, RUBY_EVENT_HOOK_FLAG_SAFE | RUBY_EVENT_HOOK_FLAG_RAW_ARG);
+}
+
+static void
+ignore_event(VALUE unused, rb_trace_arg_t *event)
+{
+}
+
+void
+rs_vm_add_hook(rs_hook_t hook, rb_event_flag_t events)
+{
+    /* From 3.4, update_global_event_hook() clears the caches of inlined builtins only when `call` comes on alone. */
+    bool call_first = RS_RUBY_SERIES >= 304 && events & RUBY_EVENT_CALL && events & RUBY_EVENT_C_CALL;
+
+    if (call_first) add_raw(ignore_event, RUBY_EVENT_CALL);
+    add_raw(hook, events);
+    if (call_first) rs_vm_remove_hook(ignore_event);
+}
+
+void
+rs_vm_remove_hook(rs_hook_t hook)
+{
+    rb_remove_event_hook(untyped(hook));
+}
+
+/* Any change to the hook list makes the VM work out again which events are on. */
+void
+rs_vm_rearm_hooks(void)
+{
+    add_raw(ignore_event, RUBY_EVENT_THREAD_END);
+    rs_vm_remove_hook(ignore_event);
+}
+
+typedef struct {
+    void (*visit)(VALUE ractor);
+    VALUE main;
+} ractor_search_t;
+
+static int
+visit_page(void *start, void *end, size_t stride, void *data)
+{
+    const ractor_search_t *search = data;
+
+    for (VALUE object = (VALUE)start; object != (VALUE)end; object += stride) {
+        if (BUILTIN_TYPE(object) == T_DATA && RBASIC(object)->klass == rb_cRactor && object != search->main) {
+            search->visit(object);
+        }
+    }
+    return 0;
+}
+
+void
+rs_vm_each_other_ractor(void (*visit)(VALUE ractor))
+{
+    rb_objspace_each_objects(visit_page, &(ractor_search_t){visit, rb_funcall(rb_cRactor, rb_intern("current"), 0)});
+}
+
+#ifdef HAVE_RB_POSTPONED_JOB_PREREGISTER
+static rb_postponed_job_handle_t job_handle;
+
+void
+rs_vm_define_job(void (*job)(void *))
+{
+    job_handle = rb_postponed_job_preregister(0, job, NULL);
+}
+
+void
+rs_vm_trigger_job(void)
+{
+    if (job_handle != POSTPONED_JOB_HANDLE_INVALID) rb_postponed_job_trigger(job_handle);
+}
+#else
+static void (*the_job)(void *);
+
+void
+rs_vm_define_job(void (*job)(void *))
+{
+    the_job = job;
+}
+
+void
+rs_vm_trigger_job(void)
+{
+    rb_postponed_job_register_one(0, the_job, NULL);
+}
+#endif

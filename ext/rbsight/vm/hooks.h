@@ -1,0 +1,25 @@
+/* Installing event hooks, and the VM's traps in doing so. Public API only. */
+#ifndef RS_VM_HOOKS_H
+#define RS_VM_HOOKS_H
+
+#include "vm/support.h"
+
+typedef void (*rs_hook_t)(VALUE unused, rb_trace_arg_t *event);
+
+void rs_vm_add_hook(rs_hook_t hook, rb_event_flag_t events);
+void rs_vm_remove_hook(rs_hook_t hook);
+
+/* Before 4.0, freeing a Ractor switches off the events of every other (ractor_free() in ractor.c). */
+#define RS_VM_RACTORS_DISARM_HOOKS (RS_RUBY_SERIES < 400)
+/* Before 3.3, a new Ractor may crash while an allocation or GC hook is installed (Ruby bug 18464). */
+#define RS_VM_RACTORS_CRASH_GC_HOOKS (RS_RUBY_SERIES < 303)
+
+void rs_vm_rearm_hooks(void);
+/* Visits every Ractor object but the main one. `visit` must allocate no object. */
+void rs_vm_each_other_ractor(void (*visit)(VALUE ractor));
+
+/* A job that Ruby runs with the GVL at its next safepoint. There is one; triggering is safe in a signal handler. */
+void rs_vm_define_job(void (*job)(void *));
+void rs_vm_trigger_job(void);
+
+#endif

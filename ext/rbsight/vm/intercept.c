@@ -1,0 +1,76 @@
+#include "vm/intercept.h"
+
+#include "vm/modules.h"
+#include "vm/private.h"
+
+#ifdef RS_PRIVATE_VM
+/* struct METHOD in proc.c is in no header. It starts with three or four objects and then the method entry. */
+static rb_method_definition_t *
+definition_of(VALUE method)
+{
+    const VALUE *words = rb_check_typeddata(method, RTYPEDDATA_TYPE(method));
+
+    for (int i = 0; i < 5; i++) {
+        if (rs_vm_is_imemo(words[i], imemo_ment)) return ((const rb_method_entry_t *)words[i])->def;
+    }
+    return NULL;
+}
+
+static void
+swap_function(VALUE method, rs_intercept_t *intercept)
+{
+    /* The program may have prepended its own version; Ruby's is further up. */
+    for (; !NIL_P(method); method = rb_funcall(method, rb_intern("super_method"), 0)) {
+        rb_method_definition_t *definition = definition_of(method);
+        rs_variadic_t function;
+
+        if (!definition || definition->type != VM_METHOD_TYPE_CFUNC || definition->body.cfunc.argc != -1) continue;
+        memcpy(&function, &definition->body.cfunc.func, sizeof(function));
+        if (function == intercept->replacement) return;
+        if (intercept->original && function != intercept->original) continue;
+        intercept->original = function;
+        memcpy(&definition->body.cfunc.func, &intercept->replacement, sizeof(function));
+        return;
+    }
+}
+#else
+#define swap_function(method, intercept) ((void)0)
+#endif
+
+static void
+redefine(VALUE owner, const char *name, rs_intercept_t *intercept)
+{
+    bool singleton = RB_TYPE_P(owner, T_CLASS);
+    VALUE verbose = ruby_verbose;
+
+    if (!intercept->original_method) return;
+    ruby_verbose = Qfalse; /* no "method redefined" */
+    (singleton ? rb_define_method : rb_define_private_method)(owner, name, intercept->replacement, -1);
+    ruby_verbose = verbose;
+}
+
+void
+rs_vm_intercept(VALUE owner, const char *name, rs_intercept_t *intercept)
+{
+    ID id = rb_intern(name);
+
+    if (!rb_method_boundp(owner, id, 0)) return;
+
+    VALUE method = rb_funcall(owner, rb_intern("instance_method"), 1, ID2SYM(id));
+    if (rs_vm_can_read(RS_VM_FRAMES)) {
+        swap_function(method, intercept);
+        return;
+    }
+    if (!intercept->original_method && RB_TYPE_P(owner, T_CLASS)) {
+        rb_gc_register_address(&intercept->original_method);
+        intercept->original_method = rb_obj_method(rs_vm_attached_object(owner), ID2SYM(id));
+    }
+    redefine(owner, name, intercept);
+}
+
+VALUE
+rs_vm_call_original(const rs_intercept_t *intercept, int argc, VALUE *argv, VALUE self)
+{
+    if (intercept->original) return intercept->original(argc, argv, self);
+    return rb_method_call(argc, argv, intercept->original_method);
+}

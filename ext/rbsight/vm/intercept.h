@@ -1,0 +1,20 @@
+/* Runs our code around one of Ruby's own C methods, such as exec, which ends the process without any hook. */
+#ifndef RS_VM_INTERCEPT_H
+#define RS_VM_INTERCEPT_H
+
+#include "vm/support.h"
+
+typedef VALUE (*rs_variadic_t)(int argc, VALUE *argv, VALUE self);
+
+/* One for all the names of a method: Kernel#exec, Kernel.exec and Process.exec run the same function. */
+typedef struct {
+    rs_variadic_t replacement, original;
+    VALUE original_method;
+} rs_intercept_t;
+
+/* With RS_VM_FRAMES only a function pointer changes, so that ancestors, backtraces and hooks stay as they were.
+ * Without it the method is redefined, and a singleton class must be the first owner given. */
+void rs_vm_intercept(VALUE owner, const char *name, rs_intercept_t *intercept);
+VALUE rs_vm_call_original(const rs_intercept_t *intercept, int argc, VALUE *argv, VALUE self);
+
+#endif

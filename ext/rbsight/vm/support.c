@@ -1,0 +1,65 @@
+#include "vm/private.h"
+
+#include <unistd.h>
+
+static char faults[RS_VM_LAYOUT_COUNT][128];
+static bool checked;
+
+const char *
+rs_vm_layout_fault(rs_vm_layout_t layout)
+{
+    if (!checked) return "the layout check has not run";
+    return faults[layout][0] ? faults[layout] : NULL;
+}
+
+static void
+refuse_all(const char *reason)
+{
+    for (int i = 0; i < RS_VM_LAYOUT_COUNT; i++) (void)snprintf(faults[i], sizeof(faults[i]), "%s", reason);
+}
+
+#ifdef RS_PRIVATE_VM
+static int peek_pipe[2];
+
+bool
+rs_vm_peek(const void *address, void *copy, size_t size)
+{
+    return write(peek_pipe[1], address, size) == (ssize_t)size && read(peek_pipe[0], copy, size) == (ssize_t)size;
+}
+
+static bool
+passes(rs_vm_layout_t layout, const char *field)
+{
+    if (field) (void)snprintf(faults[layout], sizeof(faults[layout]), "%s is not where the VM headers say", field);
+    return !field;
+}
+
+static void
+check_all(VALUE receiver, VALUE (*probe)(VALUE))
+{
+    if (ruby_api_version[0] * 100 + ruby_api_version[1] != RS_RUBY_SERIES) {
+        refuse_all("the extension was built for another Ruby");
+    } else if (pipe(peek_pipe)) {
+        refuse_all("no file descriptor was free for the layout check");
+    } else {
+        passes(RS_VM_FRAMES, rs_vm_check_frames(receiver, probe));
+        close(peek_pipe[0]);
+        close(peek_pipe[1]);
+    }
+}
+#else
+#define check_all(receiver, probe) refuse_all("the extension was built without private VM headers for this Ruby")
+#endif
+
+void
+rs_vm_check_layouts(VALUE receiver, VALUE (*probe)(VALUE))
+{
+    const char *forced = getenv("RBSIGHT_PUBLIC_API");
+
+    if (forced && !strcmp(forced, "1")) {
+        refuse_all("RBSIGHT_PUBLIC_API is set");
+    } else {
+        check_all(receiver, probe);
+    }
+    checked = true;
+}

@@ -1,0 +1,26 @@
+/* Which of CRuby's private structures can be read in this process. */
+#ifndef RS_VM_SUPPORT_H
+#define RS_VM_SUPPORT_H
+
+#include <ruby.h>
+#include <ruby/debug.h>
+#include <ruby/version.h>
+
+#include "core/base.h"
+
+#define RS_RUBY_SERIES (RUBY_API_VERSION_MAJOR * 100 + RUBY_API_VERSION_MINOR)
+
+typedef enum { RS_VM_FRAMES, RS_VM_LAYOUT_COUNT } rs_vm_layout_t;
+
+/* Runs once, inside `probe`. Until then nothing private is read. */
+void rs_vm_check_layouts(VALUE receiver, VALUE (*probe)(VALUE));
+/* Why a layout cannot be read, or NULL if it can. */
+const char *rs_vm_layout_fault(rs_vm_layout_t layout);
+
+static inline bool
+rs_vm_can_read(rs_vm_layout_t layout)
+{
+    return !rs_vm_layout_fault(layout);
+}
+
+#endif

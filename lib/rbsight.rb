@@ -1,0 +1,47 @@
+# frozen_string_literal: true
+
+# `rbsight record` may have loaded its own copy before the program asks for the one in its Gemfile.
+return if defined?(Rbsight::Native)
+
+require_relative "rbsight/version"
+require_relative "rbsight/errors"
+require_relative "rbsight/extension"
+require_relative "rbsight/probes"
+require_relative "rbsight/options"
+
+# A profiler for CRuby. Only what a recording needs is loaded here, as this runs inside the profiled program.
+# Rbsight.label is defined by the extension.
+module Rbsight
+  autoload :Profile, File.join(__dir__, "rbsight/profile")
+  autoload :Suggestion, File.join(__dir__, "rbsight/suggestion")
+  private_constant :Native, :Suggestion
+
+  class << self
+    # Records the block, and every other thread while it runs.
+    def profile(**options, &block)
+      raise ArgumentError, "Rbsight.profile needs a block; Rbsight.start records without one" unless block
+
+      to_profile(Native.profile(prepare(options), &block))
+    end
+
+    def start(**options) = Native.start(prepare(options))
+    def stop = to_profile(Native.stop)
+    def pause = Native.pause
+    def resume = Native.resume
+    def recording? = Native.recording?
+    def paused? = Native.paused?
+
+    private
+
+    def prepare(options)
+      parsed = Options.new(**options)
+      if parsed.disables_jit? && Options.jit && !recording? && !@warned_of_jit
+        @warned_of_jit = true
+        warn "rbsight: #{parsed.mode} mode turns #{Options.jit} off for the rest of this process; sampling leaves it on"
+      end
+      parsed.to_native
+    end
+
+    def to_profile(document) = Profile.__send__(:from_document, document)
+  end
+end

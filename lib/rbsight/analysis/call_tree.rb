@@ -1,0 +1,41 @@
+# frozen_string_literal: true
+
+require_relative "costs"
+
+module Rbsight
+  # The tree of methods: one node for each path, whatever the line, thread or process.
+  class CallTree
+    ROOT = -1
+
+    def initialize(tables)
+      paths, parents, @functions = tables.parents.merge_stacks(tables.functions_of_stacks)
+      @costs = Costs.new(tables, paths, parents.size)
+      @first_children, @next_siblings = parents.links
+      @present = @costs.presence
+    end
+
+    def size = @present.rows_at_least(1).size
+    def function(node) = @functions[node]
+    def row(node) = @costs.row(node)
+    def total(node) = @costs.total_amount[node]
+
+    def children(node)
+      children = []
+      child = @first_children[node + 1]
+      while child >= 0
+        children << child if @present[child].positive?
+        child = @next_siblings[child]
+      end
+      children
+    end
+
+    # The `limit` dearest nodes with a total of at least `floor`, as a set. No child is dearer than its parent, and
+    # none comes before it, so they form a tree.
+    def dearest(floor, limit)
+      nodes = @costs.total_amount.rows_at_least(floor).to_a.select { @present[_1].positive? }
+      nodes = nodes.min_by(limit) { (-total(_1) << 32) + _1 } if limit && nodes.size > limit
+      nodes.to_h { [_1, true] }
+    end
+  end
+  private_constant :CallTree
+end

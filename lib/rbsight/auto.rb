@@ -1,0 +1,10 @@
+# frozen_string_literal: true
+
+# Records this process until it ends, as the RBSIGHT_* variables say. `rbsight record` preloads this file into every
+# Ruby that its command starts, whatever the version, so it keeps to old syntax and lets the program run on any error.
+begin
+  require_relative "../rbsight"
+  require_relative "whole_process" unless Rbsight.recording?
+rescue ScriptError, StandardError => e
+  $stderr.write("rbsight: process #{Process.pid} is not profiled: #{e.message.lines.first.to_s.chomp}\n")
+end

@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+require_relative "version"
+require_relative "errors"
+require_relative "terminal"
+
+module Rbsight
+  # The `rbsight` command. Only exe/rbsight uses this class; the commands and their flags are the interface.
+  class CLI
+    COMMANDS = {
+      "record" => "run a command and save its profile",
+      "report" => "show a profile",
+      "merge" => "join profiles into one file",
+      "doctor" => "say what this Ruby and this machine support"
+    }.freeze
+    USAGE_ERROR = 2
+
+    def initialize(out: $stdout, err: $stderr)
+      @out = out
+      @err = err
+    end
+
+    # Returns the exit status.
+    def run(arguments)
+      name, *rest = arguments.map { text(_1) }
+      catch(:exit) { dispatch(name, rest) }.tap { @out.flush }
+    rescue Errno::EPIPE
+      0
+    rescue Interrupt
+      fail_with("interrupted", 130)
+    rescue ArgumentError => e
+      fail_with(e.message, USAGE_ERROR)
+    rescue Error, SystemCallError, LoadError => e
+      fail_with(e.message.sub(/ @ \w+ - /, ": ").sub(" - ", ": "), 1)
+    end
+
+    private
+
+    # Arguments are UTF-8 whatever the locale says. Those that are not stay bytes, as a file's name may be.
+    def text(argument) = argument.dup.force_encoding(Encoding::UTF_8).then { _1.valid_encoding? ? _1 : _1.b }
+
+    def dispatch(name, rest)
+      case name
+      when nil then help(@err, USAGE_ERROR)
+      when "-v", "--version", "version" then @out.puts("rbsight #{VERSION}") || 0
+      when "-h", "--help", "help" then rest.empty? ? help(@out, 0) : dispatch(rest.first, ["--help"])
+      else command(name).new(@out, @err).run(rest)
+      end
+    end
+
+    def command(name)
+      require_relative "profile"
+      require_relative "cli/#{Suggestion.pick("command", name, COMMANDS.keys)}_command"
+      CLI.const_get("#{name.capitalize}Command")
+    end
+
+    def help(io, status)
+      io.puts "Usage: rbsight COMMAND [options]", "", *COMMANDS.map { |name, what| "    #{name.ljust(9)}#{what}" }, "",
+              "Try: rbsight record -- ruby script.rb", "`rbsight COMMAND --help` lists a command's options."
+      status
+    end
+
+    def fail_with(message, status)
+      @err.puts "rbsight: #{Terminal.safe(message)}"
+      status
+    end
+  end
+  private_constant :CLI
+end

@@ -1,0 +1,45 @@
+# frozen_string_literal: true
+
+require "optparse"
+require_relative "../output_path"
+
+module Rbsight
+  class CLI
+    # What the commands share. A subclass has a BANNER, and defines #define_flags and #call.
+    class Command
+      DEFAULT_PROFILE = "profile.rbsight"
+
+      def initialize(out, err)
+        @out = out
+        @err = err
+        @flags = {}
+      end
+
+      def run(arguments) = call(operands(arguments))
+
+      private
+
+      attr_reader :out, :err, :flags
+
+      def operands(arguments)
+        parser = OptionParser.new("#{self.class::BANNER}\n", 26, "  ")
+        parser.base.long.clear # OptionParser's own --version and completions call exit
+        define_flags(parser)
+        parser.on("-h", "--help", "show this help") { throw :exit, out.puts(parser.help) || 0 }
+        parse(parser, arguments)
+      rescue OptionParser::InvalidOption => e
+        raise ArgumentError, Suggestion.unknown("flag", e.args.first.sub(/=.*/m, ""), long_flags(parser))
+      rescue OptionParser::ParseError => e
+        raise ArgumentError, "#{e.reason}: #{e.args.join(" ")}"
+      end
+
+      def parse(parser, arguments) = parser.permute(arguments)
+      def long_flags(parser) = parser.top.list.flat_map { _1.respond_to?(:long) ? _1.long : [] }
+
+      # Defines a flag whose value goes into `flags[key]`.
+      def flag(parser, key, *definition) = parser.on(*definition) { flags[key] = _1 }
+
+      def load_all(paths) = Profile.merge(paths.map { Profile.load(_1) })
+    end
+  end
+end

@@ -1,0 +1,43 @@
+# frozen_string_literal: true
+
+require_relative "command"
+
+module Rbsight
+  class CLI
+    # rbsight doctor
+    class DoctorCommand < Command
+      BANNER = <<~TEXT
+        Usage: rbsight doctor
+
+        Says which features work on this Ruby and this machine, and why the others do not.
+      TEXT
+
+      private
+
+      def define_flags(_parser) = nil
+
+      def call(operands)
+        raise ArgumentError, "doctor takes no arguments" if operands.any?
+
+        terminal = Terminal.new(out)
+        terminal.paragraph("rbsight #{VERSION}, file format #{Native::FORMAT_VERSION}, on #{RUBY_DESCRIPTION}", :bold)
+        terminal.line
+        findings.each do |feature, fault, instead|
+          terminal.line("#{fault ? terminal.paint("off", :yellow) : terminal.paint("ok ", :green)}  #{feature}")
+          terminal.line("     #{Terminal.safe([fault, instead].compact.join("; "))}") if fault
+        end
+        0
+      end
+
+      # [feature, why it is off, what happens instead]
+      def findings
+        [["trace mode"],
+         ["private VM layout: stack frames", Support.layout_fault(:frames),
+          "the tracer uses the public API, which is slower and does not see calls already in progress"],
+         ["wall time from the time-stamp counter", Support.tsc_fault, "the monotonic clock is used"],
+         ["--measure cycles", Support.measure_fault(:cycles)],
+         ["--measure user and system", Support.measure_fault(:user)]]
+      end
+    end
+  end
+end

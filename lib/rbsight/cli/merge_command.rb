@@ -1,0 +1,31 @@
+# frozen_string_literal: true
+
+require_relative "command"
+
+module Rbsight
+  class CLI
+    # rbsight merge
+    class MergeCommand < Command
+      BANNER = <<~TEXT
+        Usage: rbsight merge -o FILE FILE...
+
+        Joins profiles of the same mode and measure. Their processes stay apart, so
+        `report --process` still works.
+
+            rbsight merge -o all.rbsight profile.rbsight profile.*.rbsight
+      TEXT
+
+      private
+
+      def define_flags(parser) = flag(parser, :output, "-o", "--output FILE", "where to save the result")
+
+      def call(paths)
+        output = flags.fetch(:output) { raise ArgumentError, "merge needs -o FILE" }
+        OutputPath.check(output)
+        load_all(paths).save(output)
+        err.puts "Merged #{Units.plural(paths.size, "profile")} into #{Terminal.safe(output)}."
+        0
+      end
+    end
+  end
+end

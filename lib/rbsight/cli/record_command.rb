@@ -1,0 +1,77 @@
+# frozen_string_literal: true
+
+require_relative "../report/summary"
+require_relative "child"
+require_relative "command"
+require_relative "spool"
+
+module Rbsight
+  class CLI
+    # rbsight record
+    class RecordCommand < Command
+      BANNER = <<~TEXT.freeze
+        Usage: rbsight record [options] [--] COMMAND...
+               rbsight record [options] SCRIPT.rb [ARGUMENT...]
+
+        Runs the command, records every Ruby process that it starts, and exits as it did.
+
+            rbsight record --mode trace -- bundle exec rspec spec/slow_spec.rb
+      TEXT
+
+      private
+
+      def define_flags(parser)
+        flag(parser, :mode, "-m", "--mode MODE", "trace: exact calls and their times")
+        flag(parser, :output, "-o", "--output FILE", "where to save (default: #{DEFAULT_PROFILE})")
+        flag(parser, :measure, "--measure WHAT", "wall (default), cpu, user, system, cycles or", "allocations")
+        parser.on("--no-c-calls", "trace Ruby methods only, which is faster") { flags[:c_calls] = false }
+        flag(parser, :max_nodes, "--max-nodes N",
+             "call paths to keep (default: #{Units.count(Options::DEFAULTS.fetch(:max_nodes))})")
+        flag(parser, :quiet, "-q", "--quiet", "print no summary")
+      end
+
+      # The first word that is no flag starts the command, whose own flags follow it.
+      def parse(parser, arguments) = parser.order(arguments)
+
+      def call(command)
+        raise ArgumentError, "record needs a command, such as: rbsight record -- ruby script.rb" if command.empty?
+
+        options = Options.new(**flags.except(:output, :quiet))
+        output = File.expand_path(flags.fetch(:output, DEFAULT_PROFILE))
+        OutputPath.check(flags.fetch(:output, DEFAULT_PROFILE))
+        child = Child.new(command)
+        Spool.open(output) do |spool|
+          child.run(options.to_env.merge(spool.env))
+          finish(spool, child, output)
+        end
+        child.exit_alike
+      end
+
+      # Whatever happens to the profile, the exit status is the command's.
+      def finish(spool, child, output)
+        profile = spool.collect(child) { complain(_1) }
+        return complain(child.failure || "no Ruby process saved a profile") unless profile
+
+        save(profile, output, spool)
+        summarize(profile) unless flags[:quiet]
+      rescue Error, SystemCallError => e
+        complain(e.message) unless e.is_a?(Errno::EPIPE)
+      end
+
+      def save(profile, output, spool)
+        FileUtils.mkdir_p(File.dirname(output)) # the program may have deleted it
+        profile.save(output)
+      rescue SystemCallError => e
+        raise Error, "cannot save #{output}: #{e.class.new.message}. The recordings are in #{spool.keep}"
+      end
+
+      def summarize(profile)
+        err.puts
+        view = Report::View.new(profile.__send__(:tables))
+        Report::Summary.new(view, Terminal.safe(flags.fetch(:output, DEFAULT_PROFILE))).write(err)
+      end
+
+      def complain(message) = err.puts("rbsight: #{Terminal.safe(message)}")
+    end
+  end
+end

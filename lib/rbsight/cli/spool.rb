@@ -1,0 +1,73 @@
+# frozen_string_literal: true
+
+require "fileutils"
+require "tmpdir"
+
+module Rbsight
+  class CLI
+    # The private folder in which each process of a command leaves its profile.
+    class Spool
+      def self.open(output)
+        spool = new(output)
+        yield spool
+      ensure
+        spool&.close
+      end
+
+      def initialize(output)
+        @output = output
+        @root = File.expand_path(Dir.mktmpdir("rbsight"))
+        @open = File.join(@root, "open")
+        @closed = File.join(@root, "closed")
+        Dir.mkdir(@open)
+      end
+
+      def env = { "RBSIGHT_SPOOL" => @open, "RBSIGHT_COLLECTOR" => Process.pid.to_s, "RBSIGHT_OUTPUT" => @output }
+
+      # One profile of all that has been saved, or nil. Yields a message for each part that cannot be used.
+      # After the rename, a process that is still running finds the folder gone and saves a file of its own.
+      def collect(child, &)
+        File.rename(@open, @closed)
+        parts = Dir.glob("*.rbsight", base: @closed).filter_map { read(File.join(@closed, _1), &) }
+        parts = parts.reject { checkpoint_of_running_process?(_1) }.sort_by { _1.processes.first.started_at_ns }
+        Profile.__send__(:new, describe(parts.one? ? parts.first : Merger.new(parts).merge, child)) if parts.any?
+      end
+
+      # Leaves the parts for the user, and says where.
+      def keep
+        @kept = true
+        @closed
+      end
+
+      def close = (FileUtils.rm_rf(@root) unless @kept)
+
+      private
+
+      def read(path)
+        Profile.load(path).__send__(:tables)
+      rescue FormatError => e
+        yield e.message
+        nil
+      end
+
+      def checkpoint_of_running_process?(part)
+        part.losses.key?("killed_processes") && running?(part.processes.first.pid)
+      end
+
+      def running?(pid)
+        Process.kill(0, pid)
+        !(File.exist?("/proc/#{pid}/stat") && File.binread("/proc/#{pid}/stat").match?(/\) Z [^)]*\z/))
+      rescue SystemCallError
+        false
+      end
+
+      # If the command was a shell or make, the first Ruby that it started stands in as the main process.
+      def describe(tables, child)
+        pids = tables.processes.map(&:pid)
+        main = pids.include?(child.pid) ? child.pid : pids.first
+        processes = tables.processes.map { |process| process.dup.tap { _1.main = process.pid == main }.freeze }
+        tables.with(processes: processes, meta: tables.meta.merge("command" => child.description))
+      end
+    end
+  end
+end

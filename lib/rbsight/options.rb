@@ -1,0 +1,83 @@
+# frozen_string_literal: true
+
+require_relative "support"
+
+module Rbsight
+  # What to record, checked. The flags, the API and the environment all pass through here.
+  class Options
+    MEASURES = { trace: %i[wall cpu user system cycles allocations] }.freeze
+    DEFAULTS = { mode: :trace, measure: :wall, c_calls: true, max_nodes: 4_000_000 }.freeze
+    # The options that only some modes take.
+    MODES_OF = { c_calls: %i[trace] }.freeze
+    NODE_LIMITS = (100..1_000_000_000)
+    FLAG_WORDS = { "1" => true, "true" => true, "0" => false, "false" => false }.freeze
+
+    class << self
+      def variable(name) = "RBSIGHT_#{name.upcase}"
+
+      def from_env(env)
+        new(**DEFAULTS.keys.to_h { [_1, env[variable(_1)]] }.reject { |_, value| value.nil? || value.empty? })
+      end
+
+      # The name of the JIT compiler that is on, if any.
+      def jit = %i[YJIT ZJIT].find { RubyVM.const_defined?(_1, false) && RubyVM.const_get(_1).enabled? }
+    end
+
+    attr_reader :mode
+
+    def initialize(**given)
+      given = given.compact
+      given.each_key { choose("option", _1, DEFAULTS.keys) }
+      @mode = choose("mode", given.fetch(:mode, DEFAULTS[:mode]), MEASURES.keys)
+      @values = DEFAULTS.merge(given.to_h { |name, value| [name, parse(name, value)] }).freeze
+      check_mode_takes_values
+      check_machine
+    end
+
+    def disables_jit? = mode != :sample
+
+    def to_env = @values.to_h { |name, value| [Options.variable(name), value.to_s] }
+
+    def to_native = @values.merge(probes: Probes, own_folder: __dir__, jit: Options.jit)
+
+    private
+
+    def parse(name, value)
+      case name
+      when :mode then mode
+      when :measure then choose("measure for #{mode} mode", value, MEASURES.fetch(mode))
+      when :max_nodes then count(name, value)
+      else flag(name, value)
+      end
+    end
+
+    # Suggestion is loaded only when there is something to suggest.
+    def choose(what, value, known) = known.find { _1.name == value.to_s } || Suggestion.pick(what, value, known)
+
+    def flag(name, value)
+      FLAG_WORDS.fetch(value.to_s) { raise ArgumentError, "#{name} must be true or false, not #{value.inspect}" }
+    end
+
+    def count(name, value)
+      number = Integer(value.to_s, 10, exception: false)
+      return number if number && NODE_LIMITS.cover?(number)
+
+      raise ArgumentError, "#{name} must be a whole number from #{NODE_LIMITS.begin} to #{NODE_LIMITS.end}, " \
+                           "not #{value.inspect}"
+    end
+
+    def check_mode_takes_values
+      MODES_OF.each do |name, modes|
+        next if modes.include?(mode) || @values[name] == DEFAULTS[name]
+
+        raise ArgumentError, "#{name} applies to #{modes.join(" and ")} mode, not to #{mode}"
+      end
+    end
+
+    def check_machine
+      fault = Support.measure_fault(@values.fetch(:measure))
+      raise Error, "cannot measure #{@values[:measure]}: #{fault}" if fault
+    end
+  end
+  private_constant :Options
+end

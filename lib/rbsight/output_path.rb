@@ -1,0 +1,36 @@
+# frozen_string_literal: true
+
+module Rbsight
+  # Refuses a path that could not be written, before any work is done for it.
+  module OutputPath
+    class << self
+      def check(path)
+        fault = fault_of(path)
+        raise Error, "cannot write #{path}: #{fault}" if fault
+      end
+
+      private
+
+      def fault_of(path)
+        folder = File.dirname(path)
+        return "it is a folder" if File.directory?(path) || path.end_with?("/")
+        return (File.writable?(path) ? nil : "it is read-only") if File.exist?(path) && !File.file?(path)
+        return "the folder #{folder} does not exist" unless File.directory?(folder)
+
+        try_creating(File.exist?(path) ? File.join(folder, ".rbsight-#{Process.pid}.tmp") : path)
+      end
+
+      # Permission bits do not tell of read-only mounts, /proc or names that are too long.
+      def try_creating(path)
+        File.open(path, File::WRONLY | File::CREAT | File::EXCL).close
+        File.delete(path)
+        nil
+      rescue Errno::EEXIST
+        nil
+      rescue SystemCallError => e
+        e.class.new.message.downcase
+      end
+    end
+  end
+  private_constant :OutputPath
+end

@@ -1,0 +1,73 @@
+# frozen_string_literal: true
+
+require_relative "../rbsight"
+require_relative "profile/tables"
+require_relative "profile/reader"
+require_relative "profile/merger"
+require_relative "profile/filter"
+require_relative "report"
+
+module Rbsight
+  # What was recorded, in any mode, fresh or loaded. It is frozen; #filter and .merge return new ones.
+  class Profile
+    class << self
+      def load(path)
+        from_document(Native.decode(read(path)))
+      rescue FormatError => e
+        raise FormatError, "#{path} #{e.message}", cause: nil
+      end
+
+      # One profile of all the processes in these, which must share their mode and measure.
+      def merge(*profiles)
+        profiles = profiles.flatten
+        raise ArgumentError, "there is no profile to merge" if profiles.empty?
+
+        profiles.one? ? profiles.first : new(Merger.new(profiles.map { _1.__send__(:tables) }).merge)
+      end
+
+      private
+
+      def from_document(document) = new(Reader.new(document).tables)
+
+      # A foreign file is refused by its first bytes, however large it is.
+      def read(path)
+        File.open(path, "rb") do |file|
+          start = file.read(8) or raise FormatError, "is empty"
+          start == "RBSIGHT\0" ? start + file.read : start
+        end
+      end
+    end
+    private_class_method :new
+
+    def initialize(tables)
+      @tables = tables
+      freeze
+    end
+
+    def mode = tables.mode
+    def measure = tables.measure
+    def duration_ns = tables.duration_ns
+    def losses = tables.losses
+    def node_count = tables.parents.size
+
+    def save(path)
+      Native.replace_file(path, Native.encode(tables.to_document))
+      self
+    end
+
+    # Takes process:, thread:, label:, focus:, ignore:, hide_gems: and raw_times:, as `rbsight report` does.
+    def filter(**filters) = Profile.__send__(:new, Filter.new(**filters).apply(tables))
+
+    # Takes the filters, and min_percent:, sort: and limit:. Without a format, writes the mode's usual report.
+    def report(format = nil, io = $stdout, **options)
+      Report.write(tables, format, io, **options)
+      io
+    end
+
+    def inspect = "#<#{self.class} #{mode} of #{measure}, #{Units.duration(duration_ns)}, #{node_count} nodes>"
+
+    private
+
+    attr_reader :tables
+  end
+end

@@ -1,0 +1,39 @@
+# frozen_string_literal: true
+
+require_relative "context_filter"
+require_relative "stack_filter"
+
+module Rbsight
+  # The filters that change what a profile holds, as opposed to how much of it a report shows.
+  class Filter
+    CONTEXT_KEYS = %i[process thread label].freeze
+    STACK_KEYS = %i[focus ignore hide_gems].freeze
+    KEYS = [*CONTEXT_KEYS, *STACK_KEYS, :raw_times].freeze
+
+    def initialize(**filters)
+      filters.each_key { Suggestion.pick("filter", _1, KEYS) }
+      @filters = filters.select { |_, value| value }
+      @contexts = ContextFilter.new(**@filters.slice(*CONTEXT_KEYS))
+      @stacks = StackFilter.new(**@filters.slice(*STACK_KEYS))
+    end
+
+    def focus = @stacks.focus
+    def narrows? = @filters.except(:raw_times, :hide_gems).any?
+
+    def apply(tables)
+      tables = restore_overhead(tables) if @filters[:raw_times]
+      @stacks.apply(@contexts.apply(tables))
+    end
+
+    private
+
+    def restore_overhead(tables)
+      return tables unless tables.metric?("overhead")
+
+      measurements = tables.measurements
+      raw = measurements.fetch(tables.amount) + measurements.fetch("overhead")
+      tables.with(measurements: measurements.except("overhead").merge(tables.amount => raw))
+    end
+  end
+  private_constant :Filter
+end

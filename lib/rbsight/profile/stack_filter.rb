@@ -1,0 +1,87 @@
+# frozen_string_literal: true
+
+require_relative "../source_path"
+
+module Rbsight
+  # Keeps or drops the stacks that pass through some methods, and folds library code into its callers.
+  class StackFilter
+    GEMS = Function.new(name: "(gems)", kind: "vm").freeze
+
+    attr_reader :focus
+
+    def initialize(focus: nil, ignore: nil, hide_gems: false)
+      @focus = focus && pattern("focus", focus)
+      @ignore = ignore && pattern("ignore", ignore)
+      @hide_gems = hide_gems
+    end
+
+    def apply(tables)
+      tables = keep(tables, (below(tables, @ignore) * -1) + 1) if @ignore
+      tables = keep_focus(tables) if @focus
+      @hide_gems ? hide_gems(tables) : tables
+    end
+
+    private
+
+    def pattern(name, value)
+      value.is_a?(Regexp) ? value : Regexp.new(value.to_s.dup.force_encoding(Encoding::UTF_8))
+    rescue RegexpError => e
+      raise ArgumentError, "#{name} is not a valid regular expression: #{e.message}"
+    end
+
+    # Each stack's value by its function, or its caller's where the block gives -1; 0 if no caller has one.
+    def inherited(tables, &)
+      values = tables.parents.inherit(Column.from(tables.functions.map(&)).take(tables.functions_of_stacks))
+      Column.from([0, 0, 1]).take(values + 1)
+    end
+
+    # 1 for each stack that passes through a matching method, else 0.
+    def below(tables, pattern) = inherited(tables) { pattern.match?(_1.name) ? 1 : -1 }
+
+    # An id for each stack whose flag is 1, and -1 for the others.
+    def ids_where(flags, ids = Column.ids(flags.size)) = ((ids + 1) * flags) - 1
+
+    def keep(tables, flags) = tables.remap("stack", ids_where(flags))
+
+    # Zeroes these metrics on the stacks whose flag is 0.
+    def mask(tables, metrics, flags)
+      row_flags = flags.take(tables.measurements.fetch("stack"))
+      tables.with(measurements: tables.measurements.merge(metrics.to_h { [_1, tables.measurements[_1] * row_flags] }))
+    end
+
+    # The callers on the way keep their call counts, but only the time spent under the focus.
+    def keep_focus(tables)
+      focused = below(tables, @focus)
+      raise Error, "no method in the profile matches #{@focus.inspect}" if focused.sum.zero?
+
+      leading = tables.parents.sum_up(focused).rows_at_least(1)
+      flags = ((leading * 0) + 1).sum_by(leading, focused.size)
+      mask(keep(tables, flags), tables.metrics - ["calls"], focused)
+    end
+
+    # Core methods belong to whoever called them.
+    def hide_gems(tables)
+      hidden = inherited(tables) { |function| { core: -1, app: 0 }.fetch(SourcePath.origin(function.file), 1) }
+      shown = (hidden * -1) + 1
+      tables = mask(tables, tables.metrics & ["calls"], shown)
+      fold(with_gems_frame(tables), shown)
+    end
+
+    def with_gems_frame(tables)
+      frames = tables.frames.to_h do |name, column|
+        [name, Column.concat([column, Column.from([name == "function" ? tables.functions.size : 0])])]
+      end
+      tables.with(functions: [*tables.functions, GEMS], frames: frames)
+    end
+
+    # A hidden root has no caller to fold into, so it becomes "(gems)".
+    def fold(tables, shown)
+      is_root = (Column.ids(shown.size) * 0).take(tables.parents) * -1
+      gems_frame = tables.frames.fetch("line").size - 1
+      keys = ids_where(shown, tables.stacks.fetch("frame")) + ((is_root - (is_root * shown)) * (gems_frame + 1))
+      moved_to, parents, frames = tables.parents.merge_stacks(keys)
+      tables.remap("stack", moved_to).with(stacks: { "parent" => parents, "frame" => frames })
+    end
+  end
+  private_constant :StackFilter
+end

@@ -1,0 +1,67 @@
+# frozen_string_literal: true
+
+module Rbsight
+  Column = Native::Column
+
+  # The rows of a profile's small tables; docs/file-format.md describes their fields.
+  ProcessRow = Struct.new(:pid, :main, :command, :ruby, :jit, :started_at_ns, :duration_ns, :details, :losses,
+                          keyword_init: true)
+  ThreadRow = Struct.new(:process, :number, :name, :thread_count, keyword_init: true)
+  Context = Struct.new(:thread, :labels, keyword_init: true)
+  Function = Struct.new(:name, :kind, :file, :line, :last_line, keyword_init: true)
+
+  # The model behind Profile. Small tables are arrays of rows; big ones are hashes of columns, by name.
+  class Tables
+    ROWS = { processes: ProcessRow, threads: ThreadRow, contexts: Context, functions: Function }.freeze
+    COLUMNS = %i[frames stacks measurements].freeze
+    AMOUNTS = { cycles: "cycles", allocations: "allocations" }.freeze
+
+    attr_reader :meta, :processes, :threads, :contexts, :functions, :frames, :stacks, :measurements
+
+    def initialize(**parts)
+      @parts = parts.transform_values(&:freeze).freeze
+      @parts.each { |name, part| instance_variable_set(:"@#{name}", part) }
+      freeze
+    end
+
+    def with(**changes) = Tables.new(**@parts, **changes)
+
+    # Points each measurement's "stack" or "context" at its new id, and drops those whose new id is -1.
+    def remap(reference, new_ids)
+      moved = new_ids.take(measurements.fetch(reference))
+      kept = moved.rows_at_least(0)
+      with(measurements: measurements.merge(reference => moved).transform_values { _1.take(kept) })
+    end
+
+    def mode = meta.fetch("mode").to_sym
+    def measure = meta.fetch("measure").to_sym
+
+    # The name of the metric that the measure fills.
+    def amount = AMOUNTS.fetch(measure, "time")
+    def metrics = measurements.keys - %w[stack context]
+    def metric?(name) = measurements.key?(name)
+    def total(metric) = metric?(metric) ? measurements.fetch(metric).sum : 0
+
+    def parents = stacks.fetch("parent")
+    def functions_of_stacks = frames.fetch("function").take(stacks.fetch("frame"))
+    def by_stack(metric) = measurements.fetch(metric).sum_by(measurements.fetch("stack"), parents.size)
+    def by_context(metric) = measurements.fetch(metric).sum_by(measurements.fetch("context"), contexts.size)
+
+    def losses = processes.map(&:losses).reduce({}) { |all, some| all.merge(some) { |_, a, b| a + b } }.freeze
+
+    # The time during which any process was being recorded.
+    def duration_ns
+      reached = 0
+      processes.sort_by(&:started_at_ns).sum do |process|
+        start = [process.started_at_ns, reached].max
+        reached = [process.started_at_ns + process.duration_ns, start].max
+        reached - start
+      end
+    end
+
+    def to_document
+      @parts.to_h { |name, part| [name, ROWS.key?(name) ? part.map { _1.to_h.compact } : part] }
+    end
+  end
+  private_constant :Column, :ProcessRow, :ThreadRow, :Context, :Function, :Tables
+end

@@ -1,0 +1,52 @@
+# frozen_string_literal: true
+
+require_relative "../analysis/call_graph"
+require_relative "text"
+
+module Rbsight
+  module Report
+    # Each method between its callers and its callees.
+    class Graph < Text
+      METHODS = 8
+      NEIGHBOURS = 5
+
+      private
+
+      def write_body
+        @figures = figures(:total, :total_share, :own)
+        @table = new_table(@figures, "method")
+        graph = CallGraph.new(tables)
+        rows = listed
+        note("Callers (<) show their part of the method's figures; callees (>) what they took when it called them.")
+        rows.each { add_method(graph, _1) }
+        @table.write
+        rest = view.function_rows.size - rows.size
+        note("… #{Units.plural(rest, "more method")} (--limit 0 shows all, --focus picks one)") if rest.positive?
+      end
+
+      # The methods that --focus names come first.
+      def listed
+        focus = view.filter.focus
+        rows = view.ranked_functions
+        rows = rows.partition { focus.match?(tables.functions[_1.id].name) }.flatten(1) if focus
+        view.limited(rows, METHODS)
+      end
+
+      def add_method(graph, row)
+        @table.add_blank
+        add_edges(graph.callers(row.id), "  < ", "caller")
+        add_function(@table, @figures, row, row.id, style: :bold)
+        add_edges(graph.callees(row.id), "  > ", "callee")
+      end
+
+      def add_edges(edges, prefix, noun)
+        least = view.floor
+        shown = edges.select { |_, row| row.total >= least }
+        shown = shown.first(NEIGHBOURS) unless view.pruned?
+        shown.each { |function, row| add_function(@table, @figures, row, function, prefix: prefix) }
+        rest = edges.size - shown.size
+        @table.add([], "… #{Units.plural(rest, "more #{noun}")}", prefix: prefix, style: :dim) if rest.positive?
+      end
+    end
+  end
+end

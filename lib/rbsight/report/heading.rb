@@ -1,0 +1,81 @@
+# frozen_string_literal: true
+
+module Rbsight
+  module Report
+    # The top of every text report: what was recorded, the totals, and whatever limits their meaning.
+    class Heading
+      MEASURES = { wall: "wall time", cpu: "CPU time", user: "user CPU time", system: "system CPU time",
+                   cycles: "cycles", allocations: "allocated objects" }.freeze
+      LOSSES = {
+        "truncated_calls" => "%s calls took paths past the node limit (--max-nodes). Their counts are exact, and " \
+                             "their time is under (truncated).",
+        "ractors" => "Only the main Ractor is recorded; others started: %s.",
+        "allocations_after_ractor" => "Allocations were not counted after a Ractor started: this Ruby could crash.",
+        "out_of_memory" => "Memory ran out, and %s events were lost.",
+        "functions_past_limit" => "There were too many distinct methods; %s lookups went to (truncated).",
+        "labels_past_limit" => "There were too many distinct labels; %s uses have the label rbsight=too many labels.",
+        "killed_processes" => "Processes that were killed or crashed, and lost their last seconds: %s."
+      }.freeze
+
+      def initialize(view)
+        @view = view
+        @tables = view.tables
+      end
+
+      def write(terminal)
+        terminal.line(terminal.paint(Terminal.fit(Terminal.safe(title), terminal.width, keep: :start), :bold))
+        [totals, *trace_notes, filter_note].compact.each { terminal.paragraph(_1) }
+        tables.losses.each { |reason, count| terminal.paragraph("Warning: #{loss(reason, count)}", :yellow) }
+      end
+
+      private
+
+      attr_reader :view, :tables
+
+      def amount(number) = Units.amount(number, tables.amount)
+
+      def title
+        command = tables.meta["command"] || tables.processes.first&.command
+        "rbsight #{tables.mode}, #{MEASURES.fetch(tables.measure)}: #{command}"
+      end
+
+      def totals
+        unit = " #{MEASURES.fetch(tables.measure)}" unless tables.amount == "time"
+        calls = ", #{Units.plural(tables.total("calls"), "call")}" if tables.metric?("calls")
+        "#{amount(view.whole)}#{unit} in total#{extent}#{calls}; recorded for #{Units.duration(tables.duration_ns)}."
+      end
+
+      def extent
+        counts = { "processes" => tables.processes.map(&:pid).uniq.size, "threads" => tables.threads.sum(&:thread_count) }
+        several = counts.filter_map { |noun, count| "#{Units.count(count)} #{noun}" if count > 1 }
+        " over #{several.join(" and ")}" if several.any?
+      end
+
+      def trace_notes
+        return [] unless tables.mode == :trace
+
+        jit = tables.processes.filter_map(&:jit).first
+        [overhead_note, ("C methods count toward their Ruby callers." if without_c_calls?),
+         ("Tracing turned #{jit} off: these are the interpreter's times." if jit && tables.measure != :allocations)]
+      end
+
+      def without_c_calls? = tables.processes.any? { _1.details["c_calls"] == false }
+
+      def overhead_note
+        return if tables.measure == :allocations
+        return "These are raw times, which include the cost of tracing." unless tables.metric?("overhead")
+
+        "#{amount(tables.total("overhead"))} of tracing overhead was removed (--raw-times keeps it)."
+      end
+
+      def filter_note
+        return unless view.filter.narrows?
+
+        all = view.unfiltered.total(tables.amount)
+        "The filters keep #{Units.percent(view.whole, all)} of #{amount(all)}; percentages are of what they keep."
+      end
+
+      def loss(reason, count) = LOSSES.fetch(reason, "#{reason}: %s").sub("%s", Units.count(count))
+    end
+  end
+end

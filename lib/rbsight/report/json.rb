@@ -1,0 +1,60 @@
+# frozen_string_literal: true
+
+module Rbsight
+  module Report
+    # The report for scripts. Its fields are public interface: docs/reports.md lists them.
+    class Json
+      SUFFIXES = { "time" => "ns", "cycles" => "cycles", "allocations" => "allocations" }.freeze
+
+      def initialize(view)
+        @view = view
+        @tables = view.tables
+        @suffix = SUFFIXES.fetch(@tables.amount)
+      end
+
+      def write(io)
+        require "json"
+        io.write(JSON.generate(document), "\n")
+      end
+
+      private
+
+      attr_reader :view, :tables
+
+      def document
+        { mode: tables.mode, measure: tables.measure, duration_ns: tables.duration_ns, losses: tables.losses,
+          **overhead, processes: processes, threads: threads,
+          functions: view.limited(view.ranked_functions).map { function(_1) } }
+      end
+
+      def timed? = tables.measure != :allocations
+
+      def overhead
+        timed? && tables.metric?("overhead") ? { "overhead_#{@suffix}": tables.total("overhead") } : {}
+      end
+
+      def processes = tables.processes.map { _1.to_h.slice(:pid, :main, :command, :ruby, :duration_ns) }
+
+      def threads
+        of_contexts = Column.from(tables.contexts.map(&:thread))
+        totals = tables.by_context(tables.amount).sum_by(of_contexts, tables.threads.size).to_a
+        tables.threads.zip(totals).map do |thread, total|
+          { pid: tables.processes[thread.process].pid, number: thread.number.nonzero?, name: thread.name,
+            count: thread.thread_count, "total_#{@suffix}": total }
+        end
+      end
+
+      def function(row)
+        amounts = { self: row.own, total: row.total }
+        amounts.update(wait: row.wait, suspended: row.suspended) if %i[wall cycles].include?(tables.measure)
+        { **tables.functions[row.id].to_h.slice(:name, :file, :line, :kind), **{ calls: row.calls }.compact,
+          **amounts.compact.transform_keys { :"#{_1}_#{@suffix}" }, **cycles_as_time(amounts) }
+      end
+
+      def cycles_as_time(amounts)
+        rates = tables.processes.map { _1.details["cycles_per_second"] }.compact.select(&:positive?)
+        rates.empty? ? {} : amounts.to_h { |name, cycles| [:"#{name}_ns", cycles * 1_000_000_000 * rates.size / rates.sum] }
+      end
+    end
+  end
+end

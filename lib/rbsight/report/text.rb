@@ -1,0 +1,60 @@
+# frozen_string_literal: true
+
+require_relative "../source_path"
+require_relative "../terminal"
+require_relative "../units"
+require_relative "heading"
+require_relative "table"
+
+module Rbsight
+  module Report
+    # What the text reports share. A subclass writes its body.
+    class Text
+      HEADINGS = { own: "self", own_share: "self%", total: "total", total_share: "total%", wait: "wait",
+                   suspended: "suspended", calls: "calls" }.freeze
+
+      def initialize(view)
+        @view = view
+      end
+
+      def write(io)
+        @terminal = Terminal.new(io)
+        Heading.new(view).write(terminal)
+        terminal.line
+        view.function_rows.empty? ? terminal.paragraph("Nothing was recorded.") : write_body
+      end
+
+      private
+
+      attr_reader :view, :terminal
+
+      def tables = view.tables
+      def amount(number) = Units.amount(number, tables.amount)
+      def share(number) = Units.percent(number, view.whole)
+      def note(text) = terminal.paragraph(text, :dim)
+
+      # Waits get a column only where they amount to something.
+      def figures(*shares_and_amounts)
+        waits = %i[wait suspended].select { tables.total(_1.name) * 200 > view.whole }
+        [*shares_and_amounts, *waits, *(:calls if tables.metric?("calls"))]
+      end
+
+      def new_table(figures, name_heading) = Table.new(terminal, HEADINGS.values_at(*figures), name_heading)
+
+      def add_function(table, figures, row, function_id, **looks)
+        function = tables.functions[function_id]
+        place = "#{SourcePath.short(function.file)}:#{function.line}" if function.file
+        table.add(figures.map { cell(row, _1) }, function.name, place: place, **looks)
+      end
+
+      def cell(row, figure)
+        case figure
+        when :own_share then share(row.own)
+        when :total_share then share(row.total)
+        when :calls then row.calls.zero? ? "-" : Units.count(row.calls)
+        else amount(row[figure])
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,20 @@
+# frozen_string_literal: true
+
+module Rbsight
+  # Why a feature does not work on this Ruby or machine; nil where it does.
+  module Support
+    class << self
+      def layout_fault(layout) = Native.layout_faults.fetch(layout)
+
+      def tsc_fault = ("this machine has no invariant time-stamp counter" unless Native.invariant_tsc?)
+
+      def measure_fault(measure)
+        case measure
+        when :cycles then tsc_fault
+        when :user, :system then "this system does not split a thread's CPU time" unless Native.thread_usage?
+        end
+      end
+    end
+  end
+  private_constant :Support
+end

@@ -1,0 +1,39 @@
+# frozen_string_literal: true
+
+require_relative "output_path"
+
+module Rbsight
+  # Starts a recording that the extension saves when the process ends.
+  module WholeProcess
+    class << self
+      def start
+        output = File.expand_path(ENV.fetch("RBSIGHT_OUTPUT", "").then { _1.empty? ? "profile.rbsight" : _1 })
+        options = Options.from_env(ENV).to_native
+        Native.start(options.merge(ENV.key?("RBSIGHT_SPOOL") ? collected : on_its_own(output), { output: output }))
+      end
+
+      private
+
+      # `rbsight record` knows which process it started, and marks it as the main one afterwards.
+      def collected
+        { spool: ENV.fetch("RBSIGHT_SPOOL"), collector_pid: Integer(ENV.fetch("RBSIGHT_COLLECTOR")), main_pid: 0 }
+      end
+
+      # Children that inherit the environment must not overwrite the first process's file.
+      def on_its_own(output)
+        OutputPath.check(output)
+        main_pid, main_output = ENV.fetch("RBSIGHT_MAIN", "").split(":", 2)
+        if main_output != output
+          ENV["RBSIGHT_MAIN"] = "#{main_pid = Process.pid}:#{output}"
+        elsif main_pid.to_i == Process.pid && File.file?(output)
+          # This process saved that file as it called exec.
+          File.rename(output, "#{output.delete_suffix(".rbsight")}.#{Process.pid}.rbsight")
+        end
+        { main_pid: main_pid.to_i }
+      end
+    end
+  end
+  private_constant :WholeProcess
+
+  WholeProcess.start
+end
