@@ -3,17 +3,26 @@
 module Rbsight
   # Methods with known frames and known calls. The extension checks the VM's layout in one and times the others.
   module Probes
-    CALLS = 32 # CALLS_PER_RUN in record/trace_costs.c
+    BLOCK = proc {}
+    @left = @right = nil
 
+    # Each timed probe makes six calls (CALLS_PER_RUN in record/trace_costs.c). They alternate between two callees, as
+    # real code does, and are unrolled, since a loop would add calls of its own.
+    # rubocop:disable Style/Semicolon
     class << self
-      def layout = Native.check_layouts
-      def nothing(number) = number
+      attr_reader :left, :right
 
-      # Unrolled, since a loop would add calls of its own.
-      { ruby_calls: "nothing(number)", c_calls: "number.itself", operators: "number + 1" }.each do |name, call|
-        class_eval("def #{name}(number)\n#{"number = #{call}\n" * CALLS}end", __FILE__, __LINE__) # rubocop:disable Style/DocumentDynamicEvalDefinition
-      end
+      def layout = Native.check_layouts
+      def nothing(one) = one
+      def nor(one) = one
+      def ruby_calls(one) = (nothing(one); nor(one); nothing(one); nor(one); nothing(one); nor(one))
+      def c_calls(one) = (one.itself; one.pred; one.itself; one.pred; one.itself; one.pred)
+      def operators(one) = (_ = one + 1; _ = one < 2; _ = one + 1; _ = one < 2; _ = one + 1; one < 2)
+      def builtins(one) = (one.zero?; one.abs; one.zero?; one.abs; one.zero?; one.abs)
+      def attributes(_one) = (left; right; left; right; left; right)
+      def blocks(_one) = (BLOCK.call; BLOCK.call; BLOCK.call; BLOCK.call; BLOCK.call; BLOCK.call)
     end
+    # rubocop:enable Style/Semicolon
   end
   private_constant :Probes
 

@@ -29,7 +29,7 @@ check_layouts(VALUE self)
 static VALUE
 layout_faults(VALUE self)
 {
-    static const char *const NAMES[RS_VM_LAYOUT_COUNT] = {"frames"};
+    static const char *const NAMES[RS_VM_LAYOUT_COUNT] = {"frames", "scheduler", "call_sites"};
     VALUE faults = rb_hash_new();
 
     for (int i = 0; i < RS_VM_LAYOUT_COUNT; i++) {

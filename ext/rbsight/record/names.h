@@ -35,6 +35,7 @@ typedef struct {
     const rs_weak_t *owner; /* where `key.watch` is set */
     int32_t last_line;
     rs_role_t role;
+    bool is_attribute; /* known to the tracer only */
 } rs_function_t;
 
 /* Tree nodes are code, or say in what context the nodes below them ran. */

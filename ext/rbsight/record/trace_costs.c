@@ -3,17 +3,21 @@
 #include "os/clock.h"
 #include "record/trace_state.h"
 
-/* An operator is a C method that the interpreter runs inline unless it is traced. */
-typedef enum { RUBY_CALL, C_CALL, OPERATOR, KIND_COUNT, NO_CALL = KIND_COUNT } kind_t;
+/* Untraced, the interpreter runs operators, attribute readers and the simplest builtins without a frame. The kinds
+ * before C_CALL are those that fire Ruby's events. */
+typedef enum { RUBY_CALL, BUILTIN, C_CALL, OPERATOR, ATTRIBUTE, BLOCK, KIND_COUNT, NO_CALL = KIND_COUNT } kind_t;
 
 /* The clock is read inside the hook, so one part of a call's cost lands in the callee and the rest in the caller. */
 typedef struct {
     double in_callee, in_caller;
 } cost_t;
 
-enum { ROUNDS = 7, RUNS_PER_ROUND = 12, CALLS_PER_RUN = 32, ENOUGH_CALLS = 2000 };
+enum { ROUNDS = 7, RUNS_PER_ROUND = 24, CALLS_PER_RUN = 6, ENOUGH_CALLS = 2000 };
 
-static const char *const PROBES[KIND_COUNT] = {"ruby_calls", "c_calls", "operators"};
+/* Calls in real code overlap in the processor a little better than the probes' do. */
+static const double LEAST_SHARE = 0.85;
+
+static const char *const PROBES[KIND_COUNT] = {"ruby_calls", "builtins", "c_calls", "operators", "attributes", "blocks"};
 
 /* Operators whose own work takes next to no time: what they seem to take is the cost of tracing them. */
 static const char *const TRIVIAL_OPERATORS[] = {
@@ -29,7 +33,9 @@ static const char *const OTHER_OPERATORS[] = {
 };
 
 static double untraced_ns[KIND_COUNT];
-static cost_t costs[KIND_COUNT];
+static cost_t costs[KIND_COUNT + 1];
+/* What such a call takes untraced when the callee does nothing. No estimate of the cost may eat into this. */
+static cost_t least[KIND_COUNT + 1];
 
 static int
 compare_doubles(const void *left, const void *right)
@@ -79,23 +85,24 @@ rs_costs_time_untraced(VALUE probes)
     timed = true;
 }
 
-/* The probe's callee is the node that was called most often. */
 static cost_t
 trace_probe(rs_recording_t *recording, kind_t kind)
 {
     const double calls = RUNS_PER_ROUND * CALLS_PER_RUN;
+    cost_t traced = {0};
 
     for (size_t i = 0; i < recording->tree.nodes.count; i++) {
         recording->tree.nodes.items[i].count = recording->tree.nodes.items[i].amount = 0;
     }
     run_probe(recording->options.probes, PROBES[kind]);
+    /* Other threads may have run too, but hardly with these very counts. */
+    for (size_t i = 1; i < recording->tree.nodes.count; i++) {
+        const rs_node_t *node = &recording->tree.nodes.items[i];
 
-    const rs_node_t *nodes = recording->tree.nodes.items;
-    for (size_t i = recording->tree.nodes.count - 1; i; i--) {
-        if (nodes[i].count != (uint64_t)calls) continue;
-        return (cost_t){(double)nodes[i].amount / calls, (double)nodes[nodes[i].parent].amount / calls};
+        if (node->count == RUNS_PER_ROUND) traced.in_caller += (double)node->amount / calls;
+        if (node->count == RUNS_PER_ROUND * CALLS_PER_RUN / 2) traced.in_callee += (double)node->amount / calls;
     }
-    return (cost_t){0};
+    return traced;
 }
 
 static double
@@ -107,7 +114,7 @@ at_least_zero(double value)
 void
 rs_costs_calibrate(rs_recording_t *recording)
 {
-    int kinds = recording->options.c_calls ? KIND_COUNT : 1;
+    int kinds = recording->options.c_calls ? KIND_COUNT : C_CALL;
     double in_callee[KIND_COUNT][ROUNDS], in_caller[KIND_COUNT][ROUNDS];
     uint64_t start_ns = rs_clock_monotonic_ns(), start_tsc = rs_clock_tsc();
 
@@ -124,12 +131,13 @@ rs_costs_calibrate(rs_recording_t *recording)
         units_per_ns = (double)(rs_clock_tsc() - start_tsc) / (double)(rs_clock_monotonic_ns() - start_ns);
     }
     for (int kind = 0; kind < kinds; kind++) {
-        double own = untraced_ns[kind] * units_per_ns, own_in_callee = kind == OPERATOR ? 0 : own / 2;
+        double own = at_least_zero(untraced_ns[kind]) * units_per_ns, own_in_callee = kind >= OPERATOR ? 0 : own / 2;
 
-        costs[kind].in_callee = at_least_zero(median(in_callee[kind]) - own_in_callee);
+        least[kind] = (cost_t){own_in_callee, own - own_in_callee};
+        costs[kind].in_callee = at_least_zero(median(in_callee[kind]) - least[kind].in_callee);
         /* The probe is a Ruby method itself, and holds the cost of its own call too. */
-        costs[kind].in_caller = at_least_zero(median(in_caller[kind]) - (own - own_in_callee) -
-                                              costs[RUBY_CALL].in_callee / CALLS_PER_RUN);
+        costs[kind].in_caller = at_least_zero(median(in_caller[kind]) - least[kind].in_caller -
+                                              (costs[RUBY_CALL].in_callee + least[RUBY_CALL].in_callee) / CALLS_PER_RUN);
     }
 }
 
@@ -145,7 +153,10 @@ rs_costs_split(bool keep_system)
     for (int kind = 0; kind < KIND_COUNT; kind++) {
         cost_t rest = {at_least_zero(costs[kind].in_callee - system_call),
                        at_least_zero(costs[kind].in_caller - system_call)};
-        costs[kind] = keep_system ? (cost_t){system_call, system_call} : rest;
+        cost_t in_kernel = kind == BLOCK ? (cost_t){0} : (cost_t){system_call, system_call};
+
+        if (keep_system) least[kind] = (cost_t){0};
+        if (keep_system || kind != BLOCK) costs[kind] = keep_system ? in_kernel : rest;
     }
 }
 
@@ -153,6 +164,7 @@ void
 rs_costs_forget(void)
 {
     memset(costs, 0, sizeof(costs));
+    memset(least, 0, sizeof(least));
 }
 
 static bool
@@ -175,7 +187,11 @@ classify(const rs_names_t *names, uint32_t frame)
     const rs_function_t *function = rs_names_function_of(names, frame);
 
     if (!function || function->key.kind == RS_FUNCTION_VM) return (frame_cost_t){NO_CALL, false};
-    if (function->key.kind == RS_FUNCTION_RUBY) return (frame_cost_t){RUBY_CALL, false};
+    if (function->is_attribute) return (frame_cost_t){ATTRIBUTE, false};
+    if (function->key.kind == RS_FUNCTION_RUBY) {
+        bool builtin = !strncmp(rs_names_text(names, function->key.file), "<internal:", strlen("<internal:"));
+        return (frame_cost_t){builtin ? BUILTIN : RUBY_CALL, false};
+    }
 
     const char *name = rs_names_text(names, function->key.name);
     bool trivial = is_listed(name, TRIVIAL_OPERATORS, RS_LENGTH(TRIVIAL_OPERATORS));
@@ -224,27 +240,34 @@ rs_costs_estimate(const rs_recording_t *recording, const int64_t *waited, int64_
     const rs_tree_t *tree = &recording->tree;
     size_t frame_count = rs_pool_count(&recording->names.frames);
     frame_cost_t *frames = calloc(frame_count, sizeof(*frames));
+    struct {
+        double cost, least;
+    } *of_callees = frames ? calloc(tree->nodes.count, sizeof(*of_callees)) : NULL;
 
-    if (!frames) return;
-    for (uint32_t i = 0; i < frame_count; i++) frames[i] = classify(&recording->names, i);
+    for (uint32_t i = 0; of_callees && i < frame_count; i++) frames[i] = classify(&recording->names, i);
 
-    double scale = drift(tree, frames, waited);
-    cost_t truncated = recording->losses[RS_LOSS_TRUNCATED_CALLS] ? cost_of_truncated_calls(tree, frames) : (cost_t){0};
-    for (size_t i = tree->nodes.count - 1; i; i--) {
+    double scale = of_callees ? drift(tree, frames, waited) : 1;
+    bool any_truncated = of_callees && recording->losses[RS_LOSS_TRUNCATED_CALLS];
+    cost_t truncated = any_truncated ? cost_of_truncated_calls(tree, frames) : (cost_t){0};
+    for (size_t i = tree->nodes.count - 1; of_callees && i; i--) {
         const rs_node_t *node = &tree->nodes.items[i];
         kind_t kind = frames[node->frame].kind;
-        cost_t cost = node->frame == RS_TRUNCATED ? truncated : kind == NO_CALL ? (cost_t){0} : costs[kind];
-        int64_t available = (int64_t)node->amount - waited[i];
-        int64_t in_callee = (int64_t)(scale * cost.in_callee * (double)node->count);
+        if (kind == BUILTIN && of_callees[i].cost > 0) kind = RUBY_CALL; /* it calls others, so it has a frame */
 
-        if (available <= 0) {
-            overhead[i] = 0;
-            continue;
-        }
+        cost_t cost = node->frame == RS_TRUNCATED ? truncated : costs[kind];
+        double calls = scale * (double)node->count, spent = (double)((int64_t)node->amount - waited[i]);
+        double blocks = i < rs_trace.blocks.count ? scale * (double)rs_trace.blocks.items[i] : 0;
+
+        if (spent <= 0) continue;
+
+        double real = calls * least[kind].in_callee + blocks * least[BLOCK].in_caller + of_callees[i].least;
+        double removable = at_least_zero(spent - LEAST_SHARE * real);
+        double estimate = calls * cost.in_callee + blocks * costs[BLOCK].in_caller + of_callees[i].cost;
+        overhead[i] = (int64_t)(estimate < removable ? estimate : removable);
         /* Where the split between callee and caller is off, what the callee cannot pay the caller does. */
-        overhead[node->parent] += (int64_t)(scale * cost.in_caller * (double)node->count) +
-                                  (in_callee > available ? in_callee - available : 0);
-        overhead[i] = overhead[i] + in_callee < available ? overhead[i] + in_callee : available;
+        of_callees[node->parent].cost += calls * cost.in_caller + at_least_zero(calls * cost.in_callee - removable);
+        of_callees[node->parent].least += calls * least[kind].in_caller;
     }
+    free(of_callees);
     free(frames);
 }

@@ -2,6 +2,7 @@
  * everything else is taken as a sign that the shadow stack may be wrong, and is checked against the real frames. */
 #include "os/clock.h"
 #include "record/trace_state.h"
+#include "vm/call_data.h"
 #include "vm/event.h"
 
 #define CALLS (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL)
@@ -109,6 +110,18 @@ frame_of_event(const rb_trace_arg_t *event)
     return rs_vm_read_frame(rs_event_depth(event), &real) ? rs_trace_frame_of(&real) : RS_TRUNCATED;
 }
 
+/* The event does not tell an attribute from a C function, but the calling site's cache does. */
+static void
+note_if_attribute(uint32_t frame, const rb_trace_arg_t *event)
+{
+    rs_names_t *names = &rs_trace.recording->names;
+    rs_site_t site = rs_vm_can_read(RS_VM_CALL_SITES) ? rs_vm_site_at(rs_event_depth(event)) : NULL;
+
+    if (site && rs_vm_site_calls_attribute(site, rs_event_c_key(event).name)) {
+        names->functions.items[rs_names_frame_at(names, frame).subject].is_attribute = true;
+    }
+}
+
 static bool
 pop_if_at(rs_depth_t depth, uintptr_t key)
 {
@@ -152,7 +165,10 @@ on_unusual_event(rb_trace_arg_t *event, uint64_t now)
     rs_trace_charge(rs_trace.last > now ? rs_trace.last : now);
     if (kind & CALLS) {
         if (rs_trace.top->depth <= depth) rs_trace_rebuild(depth);
-        call(depth, key, frame_of_event(event));
+        uint32_t frame = frame_of_event(event);
+
+        if (!ruby_method) note_if_attribute(frame, event);
+        call(depth, key, frame);
     } else if (kind & RETURNS) {
         unmatched_return(event, depth, key);
     }
@@ -217,16 +233,35 @@ on_event(rb_trace_arg_t *event, uint64_t now)
     }
 }
 
+static RS_COLD bool
+make_room_for_blocks(size_t count)
+{
+    if (!RS_RESERVE(rs_trace.blocks, count)) return false;
+    memset(rs_trace.blocks.items + rs_trace.blocks.count, 0, (count - rs_trace.blocks.count) * sizeof(uint64_t));
+    rs_trace.blocks.count = count;
+    return true;
+}
+
+RS_INLINE bool
+count_if_block(rb_trace_arg_t *event)
+{
+    if (!(rs_event_kind(event) & RUBY_EVENT_B_CALL) || RS_UNLIKELY(rs_event_fiber(event) != rs_trace.fiber)) return false;
+
+    uint32_t node = rs_trace.top->node;
+    if (RS_LIKELY(node < rs_trace.blocks.count) || make_room_for_blocks(node + 1024)) rs_trace.blocks.items[node]++;
+    return true;
+}
+
 static void
 hook_with_tsc(VALUE unused, rb_trace_arg_t *event)
 {
-    on_event(event, rs_clock_tsc());
+    if (!count_if_block(event)) on_event(event, rs_clock_tsc());
 }
 
 static void
 hook_with_any_clock(VALUE unused, rb_trace_arg_t *event)
 {
-    on_event(event, rs_trace.now());
+    if (!count_if_block(event)) on_event(event, rs_trace.now());
 }
 
 static uint32_t

@@ -40,6 +40,8 @@ typedef struct {
     uint64_t last; /* the clock at the previous event */
     rs_recording_t *recording;
     uint64_t (*now)(void);
+    /* By node. Blocks are not in the tree, but tracing slows them down too, so their number is needed. */
+    RS_VECTOR(uint64_t) blocks;
 
     rs_traced_thread_t *thread;
     rs_map_t shadows;            /* by fiber */

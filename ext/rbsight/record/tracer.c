@@ -10,16 +10,47 @@ rs_trace_t rs_trace;
 
 static struct {
     uint64_t start_ns, start_tsc;
+    double ns_per_tick; /* a first estimate */
     RS_VECTOR(VALUE) ractors;
     bool saw_ractors, counts_allocations, hooked;
 } tracer;
 
 static _Thread_local uint64_t allocations;
+static _Thread_local struct {
+    uint64_t tsc;
+    double ns;
+} cpu_clock;
 
 uint64_t
 rs_trace_tsc(void)
 {
     return rs_clock_tsc();
+}
+
+/* Reading the CPU clock is a system call, ten times dearer than the rest of the hook. A thread that comes back within
+ * a few microseconds has not left its CPU, so the TSC serves for those steps. */
+static uint64_t
+cpu_ns_by_tsc(void)
+{
+    const double SHORT_NS = 10000;
+    uint64_t tsc = rs_clock_tsc();
+    double step_ns = (double)(tsc - cpu_clock.tsc) * tracer.ns_per_tick;
+
+    if (step_ns < SHORT_NS) {
+        cpu_clock.ns += step_ns;
+    } else {
+        double real_ns = (double)rs_clock_cpu_ns();
+        if (real_ns > cpu_clock.ns) cpu_clock.ns = real_ns;
+        tsc = rs_clock_tsc();
+    }
+    cpu_clock.tsc = tsc;
+    return (uint64_t)cpu_clock.ns;
+}
+
+static double
+ns_per_tick_so_far(void)
+{
+    return (double)(rs_clock_monotonic_ns() - tracer.start_ns) / (double)(rs_clock_tsc() - tracer.start_tsc);
 }
 
 static uint64_t
@@ -123,6 +154,7 @@ choose_clock(rs_measure_t measure)
                    : measure == RS_MEASURE_USER        ? rs_clock_user_ns
                    : measure == RS_MEASURE_SYSTEM      ? rs_clock_system_ns
                    : measure == RS_MEASURE_ALLOCATIONS ? allocations_so_far
+                   : rs_clock_tsc_is_invariant()       ? cpu_ns_by_tsc
                                                        : rs_clock_cpu_ns;
 }
 
@@ -134,7 +166,7 @@ calibrate(rs_recording_t *recording)
     /* The kernel splits CPU time into user and system by the tick, which is longer than the probes run. */
     bool split = measure == RS_MEASURE_USER || measure == RS_MEASURE_SYSTEM;
 
-    if (split) choose_clock(RS_MEASURE_CPU);
+    if (split) rs_trace.now = rs_clock_cpu_ns;
     recording->options.max_nodes = SIZE_MAX;
     rs_costs_calibrate(recording);
     recording->options.max_nodes = max_nodes;
@@ -156,10 +188,17 @@ start(rs_recording_t *recording)
     rs_costs_forget();
     rs_costs_time_untraced(recording->options.probes);
     if (RS_VM_RACTORS_DISARM_HOOKS) rs_vm_each_other_ractor(rs_trace_keep_ractor);
+    if (rs_trace.now == cpu_ns_by_tsc) {
+        const uint64_t ENOUGH_NS = 300000; /* for the rate to be right to a part in a thousand */
+        while (rs_clock_monotonic_ns() - tracer.start_ns < ENOUGH_NS) continue;
+        tracer.ns_per_tick = ns_per_tick_so_far();
+    }
 
-    rs_vm_add_hook(rs_trace_hook(), events | (recording->options.c_calls ? RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN : 0));
-    tracer.hooked = true;
     tracer.counts_allocations = recording->options.measure == RS_MEASURE_ALLOCATIONS;
+    if (recording->options.c_calls) events |= RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN;
+    if (recording->options.c_calls && rs_trace.reads_frames && !tracer.counts_allocations) events |= RUBY_EVENT_B_CALL;
+    rs_vm_add_hook(rs_trace_hook(), events);
+    tracer.hooked = true;
     if (tracer.counts_allocations) {
         rs_vm_add_hook(on_allocation, RUBY_INTERNAL_EVENT_NEWOBJ);
     } else {
@@ -182,6 +221,8 @@ forget(void)
     rs_trace_drop_shadows();
     rs_map_free(&rs_trace.waited);
     rs_map_free(&rs_trace.suspended);
+    RS_RELEASE(rs_trace.blocks);
+    memset(&cpu_clock, 0, sizeof(cpu_clock)); /* a child's starts at 0 */
     rs_trace.resumed_at = rs_trace.now();
 }
 
@@ -290,10 +331,7 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
     spread(&rs_trace.suspended, suspended);
     if (measured != RS_MEASURE_ALLOCATIONS) rs_costs_estimate(recording, waited, overhead);
 
-    double ns_per_tick = 1;
-    if (rs_trace.now == rs_trace_tsc) {
-        ns_per_tick = (double)(rs_clock_monotonic_ns() - tracer.start_ns) / (double)(rs_clock_tsc() - tracer.start_tsc);
-    }
+    double ns_per_tick = rs_trace.now == rs_trace_tsc ? ns_per_tick_so_far() : 1;
     double scale = measured == RS_MEASURE_CYCLES ? 1 : ns_per_tick;
     for (size_t i = 1; i < recording->tree.nodes.count; i++) {
         int64_t own = (int64_t)recording->tree.nodes.items[i].amount - waited[i] - overhead[i];

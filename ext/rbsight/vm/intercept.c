@@ -52,18 +52,22 @@ redefine(VALUE owner, const char *name, rs_intercept_t *intercept)
 void
 rs_vm_intercept(VALUE owner, const char *name, rs_intercept_t *intercept)
 {
-    ID id = rb_intern(name);
+    VALUE symbol = ID2SYM(rb_intern(name));
 
-    if (!rb_method_boundp(owner, id, 0)) return;
+    /* Not rb_method_boundp(): on a module it leaves a cache behind that crashes Ruby 4.0's compaction. */
+    if (!RTEST(rb_funcall(owner, rb_intern("method_defined?"), 1, symbol)) &&
+        !RTEST(rb_funcall(owner, rb_intern("private_method_defined?"), 1, symbol))) {
+        return;
+    }
 
-    VALUE method = rb_funcall(owner, rb_intern("instance_method"), 1, ID2SYM(id));
+    VALUE method = rb_funcall(owner, rb_intern("instance_method"), 1, symbol);
     if (rs_vm_can_read(RS_VM_FRAMES)) {
         swap_function(method, intercept);
         return;
     }
     if (!intercept->original_method && RB_TYPE_P(owner, T_CLASS)) {
         rb_gc_register_address(&intercept->original_method);
-        intercept->original_method = rb_obj_method(rs_vm_attached_object(owner), ID2SYM(id));
+        intercept->original_method = rb_obj_method(rs_vm_attached_object(owner), symbol);
     }
     redefine(owner, name, intercept);
 }

@@ -28,6 +28,8 @@ bool rs_vm_peek(const void *address, void *copy, size_t size);
 /* Each names the first field that is not where the headers say, or returns NULL. They run inside `probe`, a C method
  * that Probes.layout has called. */
 const char *rs_vm_check_frames(VALUE receiver, VALUE (*probe)(VALUE));
+const char *rs_vm_check_scheduler(void);
+const char *rs_vm_check_call_sites(VALUE receiver);
 #endif
 
 #endif

@@ -42,7 +42,12 @@ check_all(VALUE receiver, VALUE (*probe)(VALUE))
     } else if (pipe(peek_pipe)) {
         refuse_all("no file descriptor was free for the layout check");
     } else {
-        passes(RS_VM_FRAMES, rs_vm_check_frames(receiver, probe));
+        if (passes(RS_VM_FRAMES, rs_vm_check_frames(receiver, probe))) {
+            passes(RS_VM_SCHEDULER, rs_vm_check_scheduler());
+            passes(RS_VM_CALL_SITES, rs_vm_check_call_sites(receiver));
+        } else {
+            for (int i = RS_VM_FRAMES + 1; i < RS_VM_LAYOUT_COUNT; i++) memcpy(faults[i], faults[0], sizeof(faults[i]));
+        }
         close(peek_pipe[0]);
         close(peek_pipe[1]);
     }

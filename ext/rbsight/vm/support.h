@@ -10,7 +10,7 @@
 
 #define RS_RUBY_SERIES (RUBY_API_VERSION_MAJOR * 100 + RUBY_API_VERSION_MINOR)
 
-typedef enum { RS_VM_FRAMES, RS_VM_LAYOUT_COUNT } rs_vm_layout_t;
+typedef enum { RS_VM_FRAMES, RS_VM_SCHEDULER, RS_VM_CALL_SITES, RS_VM_LAYOUT_COUNT } rs_vm_layout_t;
 
 /* Runs once, inside `probe`. Until then nothing private is read. */
 void rs_vm_check_layouts(VALUE receiver, VALUE (*probe)(VALUE));

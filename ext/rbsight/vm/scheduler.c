@@ -1,0 +1,154 @@
+#include "vm/scheduler.h"
+
+#include "vm/private.h"
+
+#ifdef RS_PRIVATE_VM
+#include "ractor_core.h"
+
+#if RS_RUBY_SERIES >= 303
+#define SCHEDULER(ractor) ((ractor)->threads.sched)
+#define LOCK lock_
+#elif RS_RUBY_SERIES == 302
+#define SCHEDULER(ractor) ((ractor)->threads.sched)
+#define LOCK lock
+#else
+#define SCHEDULER(ractor) ((ractor)->threads.gvl)
+#define LOCK lock
+#endif
+
+#if RS_RUBY_SERIES >= 302
+#define HOLDER running
+#define QUEUE readyq
+#define QUEUE_NODE sched.node.readyq
+#define NATIVE(thread) ((thread)->nt)
+typedef struct ccan_list_node node_t;
+#else
+#define HOLDER owner
+#define QUEUE waitq
+#define QUEUE_NODE native_thread_data.node.gvl
+#define NATIVE(thread) (thread)
+typedef struct list_node node_t;
+#endif
+
+static rb_ractor_t *ractor;
+
+static const rb_thread_t *
+thread_at(const node_t *node, size_t offset)
+{
+    return (const rb_thread_t *)((const char *)node - offset);
+}
+
+rs_vm_thread_t
+rs_vm_thread(VALUE thread)
+{
+    return rs_vm_thread_struct(thread);
+}
+
+void
+rs_vm_each_thread(void (*visit)(VALUE thread))
+{
+    for (const node_t *node = ractor->threads.set.n.next; node != &ractor->threads.set.n; node = node->next) {
+        visit(thread_at(node, offsetof(rb_thread_t, lt_node))->self);
+    }
+}
+
+void
+rs_vm_lock_scheduler(void)
+{
+    pthread_mutex_lock(&SCHEDULER(ractor).LOCK);
+}
+
+void
+rs_vm_unlock_scheduler(void)
+{
+    pthread_mutex_unlock(&SCHEDULER(ractor).LOCK);
+}
+
+rs_vm_thread_t
+rs_vm_gvl_holder(void)
+{
+    return SCHEDULER(ractor).HOLDER;
+}
+
+void
+rs_vm_each_gvl_waiter(void (*visit)(rs_vm_thread_t thread))
+{
+    const node_t *head = &SCHEDULER(ractor).QUEUE.n;
+
+    for (const node_t *node = head->next; node != head; node = node->next) {
+        visit(thread_at(node, offsetof(rb_thread_t, QUEUE_NODE)));
+    }
+}
+
+bool
+rs_vm_native_thread(rs_vm_thread_t thread, pthread_t *native, long *kernel_id)
+{
+    const rb_thread_t *th = thread;
+
+    if (!NATIVE(th)) return false;
+    *native = NATIVE(th)->thread_id;
+#ifdef RB_THREAD_T_HAS_NATIVE_ID
+    *kernel_id = NATIVE(th)->tid;
+#else
+    *kernel_id = 0;
+#endif
+    return true;
+}
+
+bool
+rs_vm_shares_native_thread(rs_vm_thread_t thread)
+{
+#if RS_RUBY_SERIES >= 303
+    return !((const rb_thread_t *)thread)->has_dedicated_nt;
+#else
+    return false;
+#endif
+}
+
+bool
+rs_vm_is_in_blocking_region(rs_vm_thread_t thread)
+{
+    return ((const rb_thread_t *)thread)->blocking_region_buffer != NULL;
+}
+
+bool
+rs_vm_has_stack(rs_vm_thread_t thread)
+{
+    const rb_thread_t *th = thread;
+
+    return th->status != THREAD_KILLED && th->ec && th->ec->cfp && th->ec->vm_stack;
+}
+
+rs_fiber_t
+rs_vm_fiber_of(rs_vm_thread_t thread)
+{
+    return ((const rb_thread_t *)thread)->ec;
+}
+
+unsigned
+rs_vm_ractor_count(void)
+{
+    return ractor->threads.main->vm->ractor.cnt;
+}
+
+const char *
+rs_vm_check_scheduler(void)
+{
+    const rb_thread_t *thread = rs_vm_thread_struct(rb_thread_current());
+    rb_ractor_t *found = thread->ractor, copy;
+    const rb_ractor_t *main_ractor;
+    pthread_t native;
+    node_t node;
+    long id;
+
+    if (!RS_PEEK(found, copy) || copy.threads.main != rs_vm_thread_struct(rb_thread_main())) return "ractor.threads";
+    if (copy.threads.running_ec != thread->ec || SCHEDULER(&copy).HOLDER != thread) return "the GVL's holder";
+    if (!RS_PEEK(SCHEDULER(&copy).QUEUE.n.next, node) || node.prev != &SCHEDULER(found).QUEUE.n) return "the GVL's queue";
+    if (!RS_PEEK(copy.threads.set.n.next, node) || node.prev != &found->threads.set.n) return "the list of threads";
+    if (!RS_PEEK(&thread->vm->ractor.main_ractor, main_ractor) || main_ractor != found) return "vm.ractor";
+    if (thread->blocking_region_buffer) return "thread.blocking_region_buffer";
+    if (!rs_vm_native_thread(thread, &native, &id) || !pthread_equal(native, pthread_self())) return "thread.nt";
+    ractor = found;
+    return NULL;
+}
+#endif

@@ -1,0 +1,35 @@
+/* The main Ractor's GVL, seen from a thread that is not Ruby's. Everything here needs RS_VM_SCHEDULER.
+ *
+ * While the scheduler is locked the GVL cannot change hands. Then every thread but its holder stands still in Ruby,
+ * and if nobody holds it, so does the whole Ractor. */
+#ifndef RS_VM_SCHEDULER_H
+#define RS_VM_SCHEDULER_H
+
+#include <pthread.h>
+
+#include "vm/frames.h"
+
+/* The VM's struct for a thread, which stays where it is for as long as the Thread lives. */
+typedef const void *rs_vm_thread_t;
+
+/* With the GVL. */
+rs_vm_thread_t rs_vm_thread(VALUE thread);
+void rs_vm_each_thread(void (*visit)(VALUE thread));
+
+void rs_vm_lock_scheduler(void);
+void rs_vm_unlock_scheduler(void);
+
+/* The rest need the lock. */
+rs_vm_thread_t rs_vm_gvl_holder(void);
+void rs_vm_each_gvl_waiter(void (*visit)(rs_vm_thread_t thread));
+/* False for an M:N thread that has no native thread just now. */
+bool rs_vm_native_thread(rs_vm_thread_t thread, pthread_t *native, long *kernel_id);
+/* Whether it takes turns with other Ruby threads on native threads (M:N). */
+bool rs_vm_shares_native_thread(rs_vm_thread_t thread);
+/* Whether it has released the GVL to run C code, which may block or compute. */
+bool rs_vm_is_in_blocking_region(rs_vm_thread_t thread);
+bool rs_vm_has_stack(rs_vm_thread_t thread);
+rs_fiber_t rs_vm_fiber_of(rs_vm_thread_t thread);
+unsigned rs_vm_ractor_count(void);
+
+#endif
