@@ -1,0 +1,23 @@
+# frozen_string_literal: true
+
+require "json"
+
+# The output of `report -f json`.
+class JsonReport
+  attr_reader :fields
+
+  def initialize(text)
+    @fields = JSON.parse(text)
+  end
+
+  def [](field) = fields.fetch(field)
+  def functions = self["functions"]
+  def names = functions.map { _1["name"] }
+  def function(name) = functions.find { _1["name"] == name } || raise(KeyError, "no #{name} among #{names.first(40)}")
+
+  # Summed over the functions of that name; 0 if there is none.
+  def figure(name, field) = functions.select { _1["name"] == name }.sum { _1.fetch(field) }
+  def calls(name) = figure(name, "calls")
+
+  def rows_at(table, file, line) = fields.fetch(table, []).select { _1["file"] == file && _1["line"] == line }
+end
