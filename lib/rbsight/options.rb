@@ -1,14 +1,19 @@
 # frozen_string_literal: true
 
+require_relative "inline_script"
 require_relative "support"
 
 module Rbsight
   # What to record, checked. The flags, the API and the environment all pass through here.
   class Options
-    MEASURES = { trace: %i[wall cpu user system cycles allocations] }.freeze
-    DEFAULTS = { mode: :trace, measure: :wall, c_calls: true, max_nodes: 4_000_000 }.freeze
+    MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations] }.freeze
+    DEFAULTS = { mode: :sample, measure: :wall, interval: 0.001r, signals: true, source: true, c_calls: true,
+                 max_nodes: nil }.freeze
     # The options that only some modes take.
-    MODES_OF = { c_calls: %i[trace] }.freeze
+    MODES_OF = { interval: %i[sample], signals: %i[sample], c_calls: %i[trace] }.freeze
+    MAX_NODES = { sample: 1_000_000, trace: 4_000_000 }.freeze
+    INTERVALS = (0.0001r..1)
+    SECONDS_IN = { "us" => 0.000001r, "µs" => 0.000001r, "ms" => 0.001r, "s" => 1 }.freeze
     NODE_LIMITS = (100..1_000_000_000)
     FLAG_WORDS = { "1" => true, "true" => true, "0" => false, "false" => false }.freeze
 
@@ -29,16 +34,24 @@ module Rbsight
       given = given.compact
       given.each_key { choose("option", _1, DEFAULTS.keys) }
       @mode = choose("mode", given.fetch(:mode, DEFAULTS[:mode]), MEASURES.keys)
-      @values = DEFAULTS.merge(given.to_h { |name, value| [name, parse(name, value)] }).freeze
+      @values = DEFAULTS.merge({ max_nodes: MAX_NODES.fetch(mode) }, given.to_h { |name, value| [name, parse(name, value)] }).freeze
       check_mode_takes_values
       check_machine
     end
 
     def disables_jit? = mode != :sample
 
-    def to_env = @values.to_h { |name, value| [Options.variable(name), value.to_s] }
+    def to_env
+      @values.to_h do |name, value|
+        [Options.variable(name), value.is_a?(Rational) ? "#{(value * 1_000_000).round}us" : value.to_s]
+      end
+    end
 
-    def to_native = @values.merge(probes: Probes, own_folder: __dir__, jit: Options.jit)
+    def to_native
+      source = @values.fetch(:source) && mode != :trace
+      @values.merge(interval_ns: (@values.fetch(:interval) * 1_000_000_000).round, source: source, probes: Probes,
+                    inline_script: (InlineScript.text if source), own_folder: __dir__, jit: Options.jit)
+    end
 
     private
 
@@ -46,6 +59,7 @@ module Rbsight
       case name
       when :mode then mode
       when :measure then choose("measure for #{mode} mode", value, MEASURES.fetch(mode))
+      when :interval then interval(value)
       when :max_nodes then count(name, value)
       else flag(name, value)
       end
@@ -56,6 +70,22 @@ module Rbsight
 
     def flag(name, value)
       FLAG_WORDS.fetch(value.to_s) { raise ArgumentError, "#{name} must be true or false, not #{value.inspect}" }
+    end
+
+    # Seconds, from a number of them or from text with a unit.
+    def seconds(name, value)
+      return value.to_r.round(6) if value.is_a?(Numeric) && value.finite?
+
+      number, unit = value.to_s.dup.force_encoding(Encoding::UTF_8).scrub.match(/\A(\d+(?:\.\d+)?) ?(\D+)\z/)&.captures
+      SECONDS_IN.fetch(unit) { raise ArgumentError, "#{name} needs a unit, as in 500us, 1ms or 2s, not #{value.inspect}" } *
+        number.to_r
+    end
+
+    def interval(value)
+      seconds = seconds(:interval, value).to_r
+      return seconds if INTERVALS.cover?(seconds)
+
+      raise ArgumentError, "interval must be from 100us to 1s, not #{value}#{" seconds" if value.is_a?(Numeric)}"
     end
 
     def count(name, value)
@@ -75,6 +105,9 @@ module Rbsight
     end
 
     def check_machine
+      fault = Support.mode_fault(mode)
+      raise Error, "#{mode} mode does not work here: #{fault}. Trace mode does." if fault
+
       fault = Support.measure_fault(@values.fetch(:measure))
       raise Error, "cannot measure #{@values[:measure]}: #{fault}" if fault
     end

@@ -55,10 +55,11 @@ module Rbsight
       self
     end
 
-    # Takes process:, thread:, label:, focus:, ignore:, hide_gems: and raw_times:, as `rbsight report` does.
+    # Takes process:, thread:, label:, state:, focus:, ignore:, hide_gems: and raw_times:, as `rbsight report` does.
     def filter(**filters) = Profile.__send__(:new, Filter.new(**filters).apply(tables))
 
-    # Takes the filters, and min_percent:, sort: and limit:. Without a format, writes the mode's usual report.
+    # Takes the filters, and by:, min_percent:, sort:, limit:, idle: and timeline:.
+    # Without a format, writes the mode's usual report.
     def report(format = nil, io = $stdout, **options)
       Report.write(tables, format, io, **options)
       io

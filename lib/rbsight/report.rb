@@ -4,17 +4,21 @@ require_relative "report/view"
 require_relative "report/flat"
 require_relative "report/graph"
 require_relative "report/tree"
+require_relative "report/annotate"
+require_relative "report/breakdown"
 require_relative "report/json"
 
 module Rbsight
   # The report formats. Each is made from a View, and writes itself to an IO.
   module Report
-    FORMATS = { flat: Flat, graph: Graph, tree: Tree, json: Json }.freeze
+    FORMATS = { flat: Flat, graph: Graph, tree: Tree, annotate: Annotate, json: Json }.freeze
     EXTENSIONS = { ".json" => :json }.freeze
 
     class << self
       def write(tables, format, io, **options)
-        FORMATS.fetch(format ? named(format) : :flat).new(View.new(tables, **options)).write(io)
+        report = FORMATS.fetch(format ? named(format) : :flat)
+        report = Breakdown if options[:by] && report < Text
+        report.new(View.new(tables, **report::DEFAULTS, **options.compact)).write(io)
       end
 
       def named(format) = Suggestion.pick("format", format.to_s.tr("_", "-"), FORMATS.keys)

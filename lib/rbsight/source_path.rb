@@ -8,7 +8,7 @@ module Rbsight
 
     class << self
       def origin(file)
-        return :core if file.nil? || (file.start_with?("<internal:") && !file.include?("/"))
+        return :core if file.nil? || file.start_with?("<internal:")
         return :gem if GEM.match?(file)
 
         STANDARD_LIBRARY.match?(file) ? :standard_library : :app

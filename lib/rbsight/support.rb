@@ -8,6 +8,16 @@ module Rbsight
 
       def tsc_fault = ("this machine has no invariant time-stamp counter" unless Native.invariant_tsc?)
 
+      def mode_fault(mode)
+        return unless mode == :sample
+
+        Native.watches_threads? ? layout_fault(:scheduler) : "the sampler needs Linux"
+      end
+
+      def gc_pause_fault
+        "this Ruby's GC hooks slow allocation down and can crash a Ractor" unless Native.times_gc_pauses?
+      end
+
       def measure_fault(measure)
         case measure
         when :cycles then tsc_fault

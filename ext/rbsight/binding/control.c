@@ -1,9 +1,14 @@
 /* Starting, pausing and stopping a recording. Rbsight::Options has validated the options. */
 #include "binding/binding.h"
+#include "record/sampler.h"
 #include "record/session.h"
 #include "record/tracer.h"
 
-static const rs_recorder_t *const RECORDERS[] = {&rs_tracer};
+static const rs_recorder_t *const RECORDERS[] = {&rs_tracer,
+#ifdef RS_PRIVATE_VM
+&rs_sampler,
+#endif
+};
 
 /* The recording belongs to the block of Rbsight.profile, or is still starting. */
 static bool reserved;
@@ -68,6 +73,10 @@ start(VALUE self, VALUE options)
     rs_options_t parsed = {
         .measure = measure_for(text_option(options, "measure")),
         .c_calls = RTEST(option(options, "c_calls")),
+        .signals = RTEST(option(options, "signals")),
+        .source = RTEST(option(options, "source")),
+        .interval_ns = NUM2ULL(option(options, "interval_ns")),
+        .inline_script = option(options, "inline_script"),
         .from_require = output != NULL,
         .max_nodes = NUM2SIZET(option(options, "max_nodes")),
         .probes = option(options, "probes"),
@@ -77,8 +86,9 @@ start(VALUE self, VALUE options)
     if (output) {
         destination.collector_pid = spool ? NUM2LONG(option(options, "collector_pid")) : 0;
         destination.main_pid = NUM2LONG(option(options, "main_pid"));
-        rs_watch_endings();
     }
+    /* The sampler's thread must be stopped before the VM goes, whether or not there is anything to save. */
+    if (output || recorder != &rs_tracer) rs_watch_endings();
     parsed.own_folder = copy(own_folder);
     parsed.jit = copy(jit ? jit : "");
 
@@ -133,7 +143,9 @@ stop(VALUE self)
 static VALUE
 run_block(VALUE document)
 {
-    rs_session_recording()->recorder->enter_block(Qnil);
+    const rs_recorder_t *recorder = rs_session_recording()->recorder;
+
+    if (recorder->enter_block) recorder->enter_block(Qnil);
     rb_yield_values(0);
     require_recording();
     return *(VALUE *)document = finish();

@@ -11,20 +11,6 @@ static rs_intercept_t exec_intercept = {.replacement = save_then_exec};
 static rs_intercept_t exit_intercept = {.replacement = save_then_exit};
 static rs_intercept_t daemon_intercept = {.replacement = save_then_daemon};
 
-typedef struct {
-    const rs_intercept_t *intercept;
-    int argc;
-    VALUE *argv, self;
-} call_t;
-
-static VALUE
-call_original(VALUE data)
-{
-    const call_t *call = (const call_t *)data;
-
-    return rs_vm_call_original(call->intercept, call->argc, call->argv, call->self);
-}
-
 static VALUE
 resume(VALUE unused)
 {
@@ -34,34 +20,33 @@ resume(VALUE unused)
 
 /* The call may fail, or return in a daemon, and then the recording goes on. */
 static VALUE
-save_then_call(call_t call)
+save_then_call(rs_original_call_t call)
 {
     const rs_recording_t *recording = rs_session_recording();
 
-    if (!recording) return call_original((VALUE)&call);
+    if (!recording) return rs_vm_call_original((VALUE)&call);
 
     bool was_paused = recording->paused;
-    rs_session_set_paused(true);
     rs_session_save(false);
-    return was_paused ? call_original((VALUE)&call) : rb_ensure(call_original, (VALUE)&call, resume, Qnil);
+    return was_paused ? rs_vm_call_original((VALUE)&call) : rb_ensure(rs_vm_call_original, (VALUE)&call, resume, Qnil);
 }
 
 static VALUE
 save_then_exec(int argc, VALUE *argv, VALUE self)
 {
-    return save_then_call((call_t){&exec_intercept, argc, argv, self});
+    return save_then_call((rs_original_call_t){&exec_intercept, argc, argv, self});
 }
 
 static VALUE
 save_then_exit(int argc, VALUE *argv, VALUE self)
 {
-    return save_then_call((call_t){&exit_intercept, argc, argv, self});
+    return save_then_call((rs_original_call_t){&exit_intercept, argc, argv, self});
 }
 
 static VALUE
 save_then_daemon(int argc, VALUE *argv, VALUE self)
 {
-    return save_then_call((call_t){&daemon_intercept, argc, argv, self});
+    return save_then_call((rs_original_call_t){&daemon_intercept, argc, argv, self});
 }
 
 static VALUE

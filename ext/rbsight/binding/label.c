@@ -48,7 +48,7 @@ leave_block(VALUE unused)
 {
     const rs_recording_t *recording = rs_session_recording();
 
-    if (recording) recording->recorder->leave_block();
+    if (recording && recording->recorder->leave_block) recording->recorder->leave_block();
     return Qnil;
 }
 
@@ -64,7 +64,7 @@ label(VALUE self, VALUE pairs)
     if (rs_vm_can_read(RS_VM_FRAMES)) rs_vm_label_frame(labels);
 
     const rs_recording_t *recording = rs_session_recording();
-    if (recording) recording->recorder->enter_block(labels);
+    if (recording && recording->recorder->enter_block) recording->recorder->enter_block(labels);
     return rb_ensure(run_block, Qnil, leave_block, Qnil);
 }
 

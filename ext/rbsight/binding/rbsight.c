@@ -2,7 +2,9 @@
 #include "binding/binding.h"
 #include "core/container.h"
 #include "os/clock.h"
+#include "os/thread.h"
 #include "record/session.h"
+#include "vm/hooks.h"
 #include "vm/modules.h"
 
 VALUE rs_rbsight_module, rs_native_module;
@@ -51,6 +53,18 @@ thread_usage_p(VALUE self)
     return rs_clock_splits_cpu_by_thread() ? Qtrue : Qfalse;
 }
 
+static VALUE
+watches_threads_p(VALUE self)
+{
+    return RS_CAN_WATCH_THREADS ? Qtrue : Qfalse;
+}
+
+static VALUE
+times_gc_pauses_p(VALUE self)
+{
+    return RS_VM_RACTORS_CRASH_GC_HOOKS ? Qfalse : Qtrue;
+}
+
 RUBY_FUNC_EXPORTED void Init_rbsight(void);
 
 void
@@ -65,6 +79,8 @@ Init_rbsight(void)
     rb_define_singleton_method(rs_native_module, "layout_faults", layout_faults, 0);
     rb_define_singleton_method(rs_native_module, "invariant_tsc?", invariant_tsc_p, 0);
     rb_define_singleton_method(rs_native_module, "thread_usage?", thread_usage_p, 0);
+    rb_define_singleton_method(rs_native_module, "watches_threads?", watches_threads_p, 0);
+    rb_define_singleton_method(rs_native_module, "times_gc_pauses?", times_gc_pauses_p, 0);
 
     rs_vm_modules_init();
     rs_weak_init();

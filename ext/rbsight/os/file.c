@@ -61,6 +61,30 @@ rs_file_replace(const char *path, const uint8_t *bytes, size_t size)
     return error;
 }
 
+int
+rs_file_read(const char *path, size_t limit, uint64_t unchanged_since_ns, rs_buffer_t *out)
+{
+    struct stat status;
+
+    if (stat(path, &status)) return errno;
+    if (!S_ISREG(status.st_mode) || (uint64_t)status.st_size > limit) return EFBIG;
+#ifdef __APPLE__
+    struct timespec changed = status.st_ctimespec;
+#else
+    struct timespec changed = status.st_ctim;
+#endif
+    if ((uint64_t)changed.tv_sec * 1000000000 + (uint64_t)changed.tv_nsec > unchanged_since_ns) return ESTALE;
+
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return errno;
+
+    uint8_t *room = rs_buffer_room(out, (size_t)status.st_size);
+    bool whole = room && read(fd, room, (size_t)status.st_size) == status.st_size;
+    close(fd);
+    if (whole) out->size += (size_t)status.st_size;
+    return whole ? 0 : EIO;
+}
+
 void
 rs_file_make_parents(const char *path)
 {

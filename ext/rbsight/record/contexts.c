@@ -3,7 +3,10 @@
 typedef struct {
     uint32_t thread;
     uint32_t labels; /* a label set plus one, or 0 */
+    uint32_t state;
 } context_t;
+
+static const char *const STATE_NAMES[RS_STATE_COUNT] = {NULL, "running", "gvl_wait", "blocked", "gc_mark", "gc_sweep"};
 
 static const char *
 after(const char *text)
@@ -51,6 +54,7 @@ rs_contexts_narrow(rs_contexts_t *contexts, uint32_t outer, rs_frame_t frame)
     context_t context = outer ? *(const context_t *)rs_pool_at(&contexts->keys, outer - 1) : (context_t){0};
 
     if (frame.kind == RS_FRAME_THREAD) context.thread = frame.subject;
+    if (frame.kind == RS_FRAME_STATE) context.state = frame.subject;
     if (frame.kind == RS_FRAME_LABELS) context.labels = nest_labels(contexts, context.labels, frame.subject);
 
     uint32_t id = rs_pool_intern(&contexts->keys, &context, sizeof(context));
@@ -84,6 +88,7 @@ rs_contexts_write(const rs_contexts_t *contexts, rs_buffer_t *doc)
 
         rs_doc_tag(doc, RS_DOC_MAP);
         rs_doc_put_integer(doc, "thread", context->thread);
+        if (context->state) rs_doc_put_text(doc, "state", STATE_NAMES[context->state]);
         rs_doc_open(doc, "labels", RS_DOC_MAP);
         if (context->labels) {
             const char *labels = rs_pool_at(&contexts->label_sets, context->labels - 1);

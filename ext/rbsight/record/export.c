@@ -9,6 +9,10 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_RACTORS] = "ractors",
     [RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = "allocations_after_ractor",
     [RS_LOSS_OUT_OF_MEMORY] = "out_of_memory",
+    [RS_LOSS_TRUNCATED_SAMPLES] = "truncated_samples",
+    [RS_LOSS_DROPPED_SAMPLES] = "dropped_samples",
+    [RS_LOSS_CUT_STACKS] = "cut_stacks",
+    [RS_LOSS_UNTIMED_COLLECTIONS] = "untimed_collections",
 };
 
 /* Where a node of the recorder's tree lands in the profile. */
@@ -31,7 +35,7 @@ typedef struct {
     rs_metrics_t metrics;
     rs_contexts_t contexts;
     rs_pool_t functions, frames; /* of the profile: only those in use, and merged by their final names */
-    RS_VECTOR(int32_t) last_lines;
+    RS_VECTOR(uint32_t) originals; /* for each of those functions, one of the recording's */
     frame_info_t *frame_infos;
     place_t *places;
     int64_t *column; /* scratch, a value for each node */
@@ -56,7 +60,7 @@ export_frame(export_t *export, uint32_t id)
         rs_frame_t frame = info->frame;
 
         frame.subject = checked(export, rs_pool_intern(&export->functions, &key, sizeof(key)));
-        if (frame.subject == export->last_lines.count && !RS_APPEND(export->last_lines, function->last_line)) {
+        if (frame.subject == export->originals.count && !RS_APPEND(export->originals, info->frame.subject)) {
             export->doc->failed = true;
         }
         if (key.kind == RS_FUNCTION_VM) frame.line = 0;
@@ -122,11 +126,12 @@ write_stacks(export_t *export)
     free(frames);
 }
 
-#define WRITE_ROW_COLUMN(export, name, value)                                                                          \
+/* Writes `value` for each `i` of `count` that meets `condition`. */
+#define WRITE_COLUMN(export, name, count, condition, value)                                                            \
     do {                                                                                                               \
         size_t rows = 0;                                                                                               \
-        for (size_t i = 1; i < (export)->recording->tree.nodes.count; i++) {                                           \
-            if ((export)->places[i].has_row) (export)->column[rows++] = (value);                                       \
+        for (size_t i = 0; i < (count); i++) {                                                                         \
+            if (condition) (export)->column[rows++] = (int64_t)(value);                                                \
         }                                                                                                              \
         rs_doc_put_column((export)->doc, name, (export)->column, rows);                                                \
     } while (0)
@@ -134,31 +139,70 @@ write_stacks(export_t *export)
 static void
 write_measurements(export_t *export)
 {
+    const place_t *places = export->places;
+    size_t count = export->recording->tree.nodes.count;
+
     rs_doc_open(export->doc, "measurements", RS_DOC_MAP);
-    WRITE_ROW_COLUMN(export, "stack", export->places[i].stack);
-    WRITE_ROW_COLUMN(export, "context", export->places[i].context - 1);
+    WRITE_COLUMN(export, "stack", count, places[i].has_row, places[i].stack);
+    WRITE_COLUMN(export, "context", count, places[i].has_row, places[i].context - 1);
     for (size_t m = 0; m < export->metrics.count; m++) {
-        const int64_t *values = export->metrics.items[m].values;
-        WRITE_ROW_COLUMN(export, export->metrics.items[m].name, values[i]);
+        const rs_metric_t *metric = &export->metrics.items[m];
+        WRITE_COLUMN(export, metric->name, count, places[i].has_row, metric->values[i]);
     }
     rs_doc_tag(export->doc, RS_DOC_END);
 }
 
-#define WRITE_FRAME_COLUMN(export, name, field)                                                                        \
-    do {                                                                                                               \
-        for (size_t i = 0; i < rs_pool_count(&(export)->frames); i++) {                                                \
-            (export)->column[i] = ((const rs_frame_t *)rs_pool_at(&(export)->frames, i))->field;                       \
-        }                                                                                                              \
-        rs_doc_put_column((export)->doc, name, (export)->column, rs_pool_count(&(export)->frames));                    \
-    } while (0)
+static void
+write_timeline(export_t *export)
+{
+    const rs_span_t *spans = export->recording->timeline.spans.items;
+    size_t count = export->recording->timeline.spans.count;
+    const place_t *places = export->places;
+
+    rs_doc_open(export->doc, "timeline", RS_DOC_MAP);
+    WRITE_COLUMN(export, "stack", count, places[spans[i].node].has_row, places[spans[i].node].stack);
+    WRITE_COLUMN(export, "context", count, places[spans[i].node].has_row, places[spans[i].node].context - 1);
+    WRITE_COLUMN(export, "start_ns", count, places[spans[i].node].has_row, spans[i].start_ns);
+    WRITE_COLUMN(export, "duration_ns", count, places[spans[i].node].has_row, spans[i].end_ns - spans[i].start_ns);
+    rs_doc_tag(export->doc, RS_DOC_END);
+}
+
+static const rs_frame_t *
+exported_frame(const export_t *export, size_t id)
+{
+    return rs_pool_at(&export->frames, id);
+}
 
 static void
 write_frames(export_t *export)
 {
+    size_t count = rs_pool_count(&export->frames);
+
     rs_doc_open(export->doc, "frames", RS_DOC_MAP);
-    WRITE_FRAME_COLUMN(export, "function", subject);
-    WRITE_FRAME_COLUMN(export, "line", line);
+    WRITE_COLUMN(export, "function", count, true, exported_frame(export, i)->subject);
+    WRITE_COLUMN(export, "line", count, true, exported_frame(export, i)->line);
     rs_doc_tag(export->doc, RS_DOC_END);
+}
+
+static void
+write_sources(export_t *export)
+{
+    rs_recording_t *recording = export->recording;
+    rs_pool_t written = {0};
+
+    rs_doc_open(export->doc, "sources", RS_DOC_LIST);
+    for (size_t i = 0; i < rs_pool_count(&export->frames) && !export->doc->failed; i++) {
+        const rs_frame_t *frame = exported_frame(export, i);
+        const rs_function_t *function = &recording->names.functions.items[export->originals.items[frame->subject]];
+        rs_lines_t lines = rs_sources_lines_to_show(function, frame->line);
+        const int32_t key[] = {(int32_t)frame->subject, lines.first};
+        size_t count = rs_pool_count(&written);
+
+        if (rs_pool_intern(&written, key, sizeof(key)) != count) continue;
+        rs_sources_write(&recording->sources, &recording->names, function, lines, frame->subject, export->doc);
+    }
+    rs_doc_tag(export->doc, RS_DOC_END);
+    rs_pool_free(&written);
 }
 
 static void
@@ -177,7 +221,7 @@ write_functions(export_t *export)
         if (key->file) {
             rs_names_put(names, doc, "file", key->file);
             rs_doc_put_integer(doc, "line", key->line);
-            rs_doc_put_integer(doc, "last_line", export->last_lines.items[i]);
+            rs_doc_put_integer(doc, "last_line", names->functions.items[export->originals.items[i]].last_line);
         }
         rs_doc_tag(doc, RS_DOC_END);
     }
@@ -237,7 +281,7 @@ prepare(export_t *export)
     size_t nodes = export->recording->tree.nodes.count, frames = rs_pool_count(&names->frames);
     export->frame_infos = calloc(frames, sizeof(*export->frame_infos));
     export->places = calloc(nodes, sizeof(*export->places));
-    export->column = malloc((nodes + frames) * sizeof(*export->column));
+    export->column = malloc((nodes + frames + export->recording->timeline.spans.count) * sizeof(*export->column));
     if (!export->frame_infos || !export->places || !export->column) return false;
     for (uint32_t i = 0; i < frames; i++) {
         const rs_function_t *function = rs_names_function_of(names, i);
@@ -262,12 +306,15 @@ rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *d
         rs_contexts_write(&export.contexts, doc);
         write_frames(&export);
         write_functions(&export);
+        if (recording->timeline.spans.count) write_timeline(&export);
+        if (recording->options.source) write_sources(&export);
+        if (recording->recorder->write_tables) recording->recorder->write_tables(doc);
     }
     rs_doc_tag(doc, RS_DOC_END);
 
     for (size_t i = 0; i < export.metrics.count; i++) free(export.metrics.items[i].values);
     RS_RELEASE(export.metrics);
-    RS_RELEASE(export.last_lines);
+    RS_RELEASE(export.originals);
     rs_contexts_free(&export.contexts);
     rs_pool_free(&export.functions);
     rs_pool_free(&export.frames);

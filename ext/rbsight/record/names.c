@@ -1,5 +1,6 @@
 #include "record/names.h"
 
+#include "os/clock.h"
 #include "vm/modules.h"
 
 /* A `def` inside Class.new may run a million times. This many of its classes can still be named later. */
@@ -50,7 +51,8 @@ intern_function(rs_names_t *names, const rs_function_key_t *key, int last_line)
         return RS_TRUNCATED;
     }
     names->functions.items[names->functions.count++] =
-        (rs_function_t){.key = *key, .final_name = key->name, .last_line = last_line, .role = role_of(names, key)};
+        (rs_function_t){.key = *key, .final_name = key->name, .last_line = last_line, .role = role_of(names, key),
+ .named_at_ns = rs_clock_epoch_ns()};
     return id;
 }
 

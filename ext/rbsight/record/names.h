@@ -34,16 +34,28 @@ typedef struct {
     uint32_t final_name;
     const rs_weak_t *owner; /* where `key.watch` is set */
     int32_t last_line;
+    uint64_t named_at_ns; /* of the epoch: a file that changed later no longer holds this code */
     rs_role_t role;
     bool is_attribute; /* known to the tracer only */
 } rs_function_t;
 
-/* Tree nodes are code, or say in what context the nodes below them ran. */
-typedef enum { RS_FRAME_CODE, RS_FRAME_THREAD, RS_FRAME_LABELS } rs_frame_kind_t;
+/* Tree nodes are code, or say in what context the nodes below them ran. A clause, of rescue or ensure, is only a
+ * line: it never gets into the tree. */
+typedef enum { RS_FRAME_CODE, RS_FRAME_THREAD, RS_FRAME_LABELS, RS_FRAME_STATE, RS_FRAME_CLAUSE } rs_frame_kind_t;
+
+typedef enum {
+    RS_STATE_NONE,
+    RS_STATE_RUNNING,
+    RS_STATE_GVL_WAIT,
+    RS_STATE_BLOCKED,
+    RS_STATE_GC_MARK,
+    RS_STATE_GC_SWEEP,
+    RS_STATE_COUNT
+} rs_state_t;
 
 typedef struct {
     uint32_t kind;
-    uint32_t subject; /* a function, a thread group, or a string of labels */
+    uint32_t subject; /* a function, a thread group, a string of labels or a state */
     int32_t line;
 } rs_frame_t;
 

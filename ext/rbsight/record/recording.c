@@ -6,6 +6,8 @@
 
 const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT] = {"wall", "cpu", "user", "system", "cycles", "allocations"};
 
+enum { MAX_SPANS = 100000 };
+
 /* Set in a cache entry's value, above the frame, if a minor GC may free one of its objects. */
 static const uint64_t YOUNG = (uint64_t)1 << 32;
 static VALUE major_by;
@@ -39,6 +41,7 @@ rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options)
     }
     recording->recorder = recorder;
     recording->options = *options;
+    recording->timeline.limit = MAX_SPANS;
     recording->threads = (rs_threads_t){.names = &recording->names, .record_size = recorder->thread_record_size};
     if (!options->own_folder || !options->jit || !rs_names_init(&recording->names, options->own_folder) ||
         !rs_tree_init(&recording->tree, 1000)) {
@@ -55,6 +58,8 @@ rs_recording_free(rs_recording_t *recording)
     rs_threads_clear(&recording->threads);
     rs_names_free(&recording->names);
     rs_tree_free(&recording->tree);
+    rs_timeline_clear(&recording->timeline);
+    rs_sources_free(&recording->sources);
     rs_map_free(&recording->frame_cache);
     free(recording->options.own_folder);
     free(recording->options.jit);
@@ -68,8 +73,10 @@ rs_recording_restart(rs_recording_t *recording)
     recording->recorder->forget();
     rs_threads_clear(&recording->threads);
     rs_tree_clear(&recording->tree);
+    rs_timeline_clear(&recording->timeline);
     memset(recording->losses, 0, sizeof(recording->losses));
     start_clock(recording);
+    recording->recorder->begin();
 }
 
 uint64_t

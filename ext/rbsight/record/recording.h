@@ -2,7 +2,9 @@
 #ifndef RS_RECORDING_H
 #define RS_RECORDING_H
 
+#include "core/timeline.h"
 #include "core/tree.h"
+#include "record/sources.h"
 #include "record/threads.h"
 
 typedef enum {
@@ -22,16 +24,22 @@ typedef enum {
     RS_LOSS_RACTORS,
     RS_LOSS_ALLOCATIONS_AFTER_RACTOR,
     RS_LOSS_OUT_OF_MEMORY,
+    RS_LOSS_TRUNCATED_SAMPLES,
+    RS_LOSS_DROPPED_SAMPLES,
+    RS_LOSS_CUT_STACKS,
+    RS_LOSS_UNTIMED_COLLECTIONS,
     RS_LOSS_COUNT
 } rs_loss_t;
 
 typedef struct {
     rs_measure_t measure;
-    bool c_calls;
+    bool c_calls, signals, source;
+    uint64_t interval_ns;
     bool from_require; /* started by requiring a file, whose frames are not the program's */
     size_t max_nodes;
     VALUE probes; /* Rbsight::Probes */
     char *own_folder, *jit;
+    VALUE inline_script; /* the text given with -e, or nil; like `probes`, valid only while starting */
 } rs_options_t;
 
 /* One value for each node of the tree. */
@@ -55,6 +63,8 @@ typedef struct {
     void (*pause_or_resume)(void);
     /* Forgets what was recorded: the tree and the threads are about to be cleared. */
     void (*forget)(void);
+    /* Called once they have been, in a new recording and again in a forked child. */
+    void (*begin)(void);
     void (*stop)(void);
     void (*free)(void);
     /* In a child, straight after fork(): only async-signal-safe work. */
@@ -62,11 +72,13 @@ typedef struct {
     void (*mark)(void);
     /* At a safepoint after rs_vm_trigger_job(). */
     void (*job)(void);
-    /* Around the block of Rbsight.label; with nil, before the block of Rbsight.profile. */
+    /* Optional: around the block of Rbsight.label; with nil, before the block of Rbsight.profile. */
     void (*enter_block)(VALUE labels);
     void (*leave_block)(void);
     /* Adds the recorder's metrics, and writes its entries of the process's details. */
     void (*measure)(rs_metrics_t *metrics, rs_buffer_t *details);
+    /* Optional: writes tables of its own, as entries of the document. */
+    void (*write_tables)(rs_buffer_t *doc);
 } rs_recorder_t;
 
 struct rs_recording {
@@ -75,6 +87,8 @@ struct rs_recording {
     rs_names_t names;
     rs_threads_t threads;
     rs_tree_t tree;
+    rs_timeline_t timeline;
+    rs_sources_t sources;
     /* From the addresses of VM objects to frames. It keeps nothing alive: each GC drops what it might free. */
     rs_map_t frame_cache;
     size_t young_cache_entries;
@@ -84,6 +98,10 @@ struct rs_recording {
     uint64_t resumed_ns, earlier_duration_ns;
     bool paused;
     volatile bool forked; /* the tables are still the parent's */
+    /* If set, these keep a copy for the case that the process is killed. They need no GVL, and only the first reads
+     * the tables. */
+    void (*export_checkpoint)(rs_buffer_t *doc);
+    void (*save_checkpoint)(const rs_buffer_t *doc);
 };
 
 void rs_recording_init(void);

@@ -29,7 +29,7 @@ after_fork(void)
     if (!recording) return;
     recording->forked = true;
     recording->recorder->forked();
-    rs_vm_trigger_job();
+    if (ruby_native_thread_p()) rs_vm_trigger_job();
 }
 
 rs_recording_t *
@@ -66,12 +66,37 @@ read_command(void)
     rs_buffer_add(&command, "", 1);
 }
 
+static void
+export_as(bool complete, rs_buffer_t *doc)
+{
+    const char *title = command.failed ? "" : (const char *)command.bytes;
+
+    rs_export(recording, &(rs_process_t){recording->pid == started_pid, complete, title}, doc);
+}
+
+static void
+export_checkpoint(rs_buffer_t *doc)
+{
+    export_as(false, doc);
+}
+
+static void
+save_checkpoint(const rs_buffer_t *doc)
+{
+    rs_destination_save(&destination, recording, doc, false);
+}
+
 void
 rs_session_open(rs_recording_t *opened, rs_destination_t chosen)
 {
     recording = opened;
     destination = chosen;
     started_pid = chosen.output ? chosen.main_pid : opened->pid;
+    read_command();
+    if (chosen.output) {
+        opened->export_checkpoint = export_checkpoint;
+        opened->save_checkpoint = save_checkpoint;
+    }
 }
 
 bool
@@ -107,9 +132,7 @@ export_with_final_names(rs_buffer_t *doc)
     rs_names_update(&recording->names);
     rs_threads_update_names(&recording->threads);
     read_command();
-
-    const char *title = command.failed ? "" : (const char *)command.bytes;
-    rs_export(recording, &(rs_process_t){recording->pid == started_pid, true, title}, doc);
+    export_as(true, doc);
 }
 
 void
@@ -126,10 +149,12 @@ rs_session_save(bool last)
 {
     rs_buffer_t doc = {0};
 
-    if (!rs_session_recording() || !rs_session_saves_at_end()) return;
+    if (!rs_session_recording()) return;
     rs_session_set_paused(true);
-    export_with_final_names(&doc);
-    rs_destination_save(&destination, recording, &doc, true);
-    rs_buffer_free(&doc);
+    if (rs_session_saves_at_end()) {
+        export_with_final_names(&doc);
+        rs_destination_save(&destination, recording, &doc, true);
+        rs_buffer_free(&doc);
+    }
     if (last) rs_session_discard();
 }

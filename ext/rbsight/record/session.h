@@ -14,7 +14,7 @@ void rs_session_set_paused(bool paused);
 /* Ends the recording and writes it to `doc`. */
 void rs_session_finish(rs_buffer_t *doc);
 void rs_session_discard(void);
-/* If there is a destination: pauses, saves what there is so far, and with `last` ends the recording. */
+/* Pauses, saves what there is so far if there is a destination, and with `last` ends the recording. */
 void rs_session_save(bool last);
 
 #endif

@@ -223,6 +223,11 @@ forget(void)
     rs_map_free(&rs_trace.suspended);
     RS_RELEASE(rs_trace.blocks);
     memset(&cpu_clock, 0, sizeof(cpu_clock)); /* a child's starts at 0 */
+}
+
+static void
+begin(void)
+{
     rs_trace.resumed_at = rs_trace.now();
 }
 
@@ -353,6 +358,7 @@ const rs_recorder_t rs_tracer = {
     .settle = settle,
     .pause_or_resume = pause_or_resume,
     .forget = forget,
+    .begin = begin,
     .stop = stop,
     .free = free_all,
     .forked = forked,

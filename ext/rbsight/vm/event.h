@@ -20,7 +20,10 @@ typedef struct {
 #define rs_event_iseq(event) ((VALUE)(event)->cfp->iseq)
 #define rs_event_ruby_key(event) ((rs_method_key_t){(event)->cfp->ep[VM_ENV_DATA_INDEX_ME_CREF], 0})
 #define rs_event_c_key(event) ((rs_method_key_t){(event)->klass, (event)->id})
+/* Of a script_compiled event: the iseq, or for eval an Array of the text and the iseq. */
+#define rs_event_data(event) ((event)->data)
 #else
+#define rs_event_data(event) Qnil
 #define rs_event_kind(event) ((rb_event_flag_t)0)
 #define rs_event_fiber(event) ((rs_fiber_t)NULL)
 #define rs_event_depth(event) ((rs_depth_t)0)

@@ -50,7 +50,7 @@ rs_vm_callee_of(rs_depth_t depth)
 bool
 rs_vm_read_frame(rs_depth_t depth, rs_vm_frame_t *frame)
 {
-    return rs_vm_read_control_frame((const rb_control_frame_t *)depth, frame);
+    return rs_vm_read_control_frame((const rb_control_frame_t *)depth, (rs_relocation_t){0}, frame);
 }
 
 void
@@ -128,17 +128,34 @@ rs_vm_describe(const rs_vm_frame_t *frame, rs_code_t *code)
     return true;
 }
 
+bool
+rs_vm_describe_eval(VALUE data, VALUE *text, rs_code_t *code)
+{
+    if (!RB_TYPE_P(data, T_ARRAY) || RARRAY_LEN(data) != 2) return false;
+    *text = RARRAY_AREF(data, 0);
+    return RB_TYPE_P(*text, T_STRING) && rs_vm_describe(&(rs_vm_frame_t){.iseq = RARRAY_AREF(data, 1)}, code);
+}
+
+void
+rs_vm_place_frame(rs_vm_frame_t *frame)
+{
+    const rb_iseq_t *iseq = (const void *)frame->iseq;
+
+    if (!iseq) return;
+
+    const struct rb_iseq_constant_body *body = rs_vm_is_imemo(frame->iseq, imemo_iseq) ? iseq->body : NULL;
+    size_t position = body ? (frame->position - (uintptr_t)body->iseq_encoded) / sizeof(VALUE) : 0;
+    /* JIT code leaves a new frame's pc unset, so it may point into any other method. */
+    frame->position = body && position <= body->iseq_size ? position : 0;
+}
+
 int
 rs_vm_line_of(const rs_vm_frame_t *frame)
 {
     const rb_iseq_t *iseq = (const void *)frame->iseq;
-    size_t position = ((uintptr_t)frame->pc - (uintptr_t)iseq->body->iseq_encoded) / sizeof(VALUE);
+    /* The position is past the instruction that runs; rb_iseq_line_no() steps back. */
+    int line = frame->position ? (int)rb_iseq_line_no(iseq, frame->position) : 0;
 
-    /* JIT code leaves a new frame's pc unset, so it may point into any other method. */
-    if (!position || position > iseq->body->iseq_size) return FIX2INT(rb_iseq_first_lineno(iseq));
-
-    /* The pc is past the instruction that runs; rb_iseq_line_no() steps back. */
-    int line = (int)rb_iseq_line_no(iseq, position);
     return line ? line : FIX2INT(rb_iseq_first_lineno(iseq));
 }
 

@@ -10,9 +10,9 @@ typedef const void *rs_fiber_t;
 typedef uintptr_t rs_depth_t;
 
 typedef struct {
-    const void *pc; /* NULL in a C frame */
-    VALUE iseq;     /* 0 in a C frame */
-    VALUE method;   /* the method entry, or 0 outside methods; in a frame of Rbsight.label, the labels */
+    uintptr_t position; /* of the next instruction, once rs_vm_place_frame() has worked that out from the pc */
+    VALUE iseq;         /* 0 in a C frame */
+    VALUE method;       /* the method entry, or 0 outside methods; in a frame of Rbsight.label, the labels */
 } rs_vm_frame_t;
 
 typedef enum {
@@ -42,9 +42,14 @@ rs_depth_t rs_vm_callee_of(rs_depth_t depth);
 
 /* False for frames that no backtrace shows. Safe in a signal handler. */
 bool rs_vm_read_frame(rs_depth_t depth, rs_vm_frame_t *frame);
+/* Makes `position` 0 where the pc is not inside the frame's code. */
+void rs_vm_place_frame(rs_vm_frame_t *frame);
 /* These two allocate nothing, so they may run while the GC marks. False if the frame makes no sense. */
 bool rs_vm_describe(const rs_vm_frame_t *frame, rs_code_t *code);
 int rs_vm_line_of(const rs_vm_frame_t *frame);
+
+/* From the data of a script_compiled event. False unless it is for eval. */
+bool rs_vm_describe_eval(VALUE data, VALUE *text, rs_code_t *code);
 
 /* Stores `labels`, a String, in the calling C method's frame, where it lasts exactly as long as that call. */
 void rs_vm_label_frame(VALUE labels);

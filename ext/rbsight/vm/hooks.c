@@ -2,9 +2,6 @@
 
 #include <ruby/ractor.h>
 
-/* Exported by every CRuby for the objspace extension, but declared in no installed header. */
-void rb_objspace_each_objects(int (*visit)(void *start, void *end, size_t stride, void *data), void *data);
-
 static rb_event_hook_func_t
 untyped(rs_hook_t hook)
 {

@@ -73,8 +73,10 @@ rs_vm_intercept(VALUE owner, const char *name, rs_intercept_t *intercept)
 }
 
 VALUE
-rs_vm_call_original(const rs_intercept_t *intercept, int argc, VALUE *argv, VALUE self)
+rs_vm_call_original(VALUE data)
 {
-    if (intercept->original) return intercept->original(argc, argv, self);
-    return rb_method_call(argc, argv, intercept->original_method);
+    const rs_original_call_t *call = (const rs_original_call_t *)data;
+
+    if (call->intercept->original) return call->intercept->original(call->argc, call->argv, call->self);
+    return rb_method_call(call->argc, call->argv, call->intercept->original_method);
 }

@@ -15,6 +15,14 @@ typedef struct {
 /* With RS_VM_FRAMES only a function pointer changes, so that ancestors, backtraces and hooks stay as they were.
  * Without it the method is redefined, and a singleton class must be the first owner given. */
 void rs_vm_intercept(VALUE owner, const char *name, rs_intercept_t *intercept);
-VALUE rs_vm_call_original(const rs_intercept_t *intercept, int argc, VALUE *argv, VALUE self);
+
+typedef struct {
+    const rs_intercept_t *intercept;
+    int argc;
+    VALUE *argv, self;
+} rs_original_call_t;
+
+/* Takes the address of the above, as rb_ensure() would pass it. */
+VALUE rs_vm_call_original(VALUE call);
 
 #endif

@@ -1,5 +1,10 @@
 #include "vm/scheduler.h"
 
+#include <ruby/thread.h>
+#include <stdatomic.h>
+
+#include "os/clock.h"
+#include "vm/hooks.h"
 #include "vm/private.h"
 
 #ifdef RS_PRIVATE_VM
@@ -52,10 +57,15 @@ rs_vm_each_thread(void (*visit)(VALUE thread))
     }
 }
 
-void
+bool
 rs_vm_lock_scheduler(void)
 {
-    pthread_mutex_lock(&SCHEDULER(ractor).LOCK);
+    const uint64_t PATIENCE_NS = 50000;
+
+    for (uint64_t start = rs_clock_monotonic_ns(); pthread_mutex_trylock(&SCHEDULER(ractor).LOCK);) {
+        if (rs_clock_monotonic_ns() - start > PATIENCE_NS) return false;
+    }
+    return true;
 }
 
 void
@@ -67,16 +77,16 @@ rs_vm_unlock_scheduler(void)
 rs_vm_thread_t
 rs_vm_gvl_holder(void)
 {
-    return SCHEDULER(ractor).HOLDER;
+    return __atomic_load_n(&SCHEDULER(ractor).HOLDER, __ATOMIC_RELAXED);
 }
 
 void
-rs_vm_each_gvl_waiter(void (*visit)(rs_vm_thread_t thread))
+rs_vm_each_gvl_waiter(void (*visit)(VALUE thread))
 {
     const node_t *head = &SCHEDULER(ractor).QUEUE.n;
 
     for (const node_t *node = head->next; node != head; node = node->next) {
-        visit(thread_at(node, offsetof(rb_thread_t, QUEUE_NODE)));
+        visit(thread_at(node, offsetof(rb_thread_t, QUEUE_NODE))->self);
     }
 }
 
@@ -119,17 +129,81 @@ rs_vm_has_stack(rs_vm_thread_t thread)
     return th->status != THREAD_KILLED && th->ec && th->ec->cfp && th->ec->vm_stack;
 }
 
+VALUE
+rs_vm_thread_handle(rs_vm_thread_t thread)
+{
+    return ((const rb_thread_t *)thread)->self;
+}
+
 rs_fiber_t
 rs_vm_fiber_of(rs_vm_thread_t thread)
 {
     return ((const rb_thread_t *)thread)->ec;
 }
 
-unsigned
-rs_vm_ractor_count(void)
+#if RS_RUBY_SERIES >= 303
+static atomic_uint other_ractors;
+
+void
+rs_vm_trigger_job_on(rs_vm_thread_t holder)
 {
-    return ractor->threads.main->vm->ractor.cnt;
+    rs_vm_trigger_job();
 }
+
+static void
+on_thread_start(rb_event_flag_t event, const rb_internal_thread_event_data_t *data, void *unused)
+{
+    const rb_thread_t *thread = rs_vm_thread_struct(data->thread);
+
+    if (thread->ractor != ractor && thread->invoke_type == thread_invoke_type_ractor_proc) other_ractors++;
+}
+
+/* The heap is walked under the VM's lock, which is really taken only once there has been a second Ractor. */
+static int
+note_vm_lock(void *start, void *end, size_t stride, void *unused)
+{
+    if (ractor->threads.main->vm->ractor.sync.lock_rec && !other_ractors) other_ractors = 1;
+    return 1;
+}
+
+void
+rs_vm_watch_ractors(bool watch)
+{
+    static rb_internal_thread_event_hook_t *hook;
+
+    if (hook) rb_internal_thread_remove_event_hook(hook);
+    hook = watch ? rb_internal_thread_add_event_hook(on_thread_start, RUBY_INTERNAL_THREAD_EVENT_STARTED, NULL) : NULL;
+    if (watch) rb_objspace_each_objects(note_vm_lock, NULL);
+}
+
+unsigned
+rs_vm_other_ractors(void)
+{
+    return other_ractors;
+}
+#else
+/* Here the job goes to the calling thread's execution context, so we borrow the holder's. */
+void
+rs_vm_trigger_job_on(rs_vm_thread_t holder)
+{
+#ifdef __linux__
+    ruby_current_ec = ((const rb_thread_t *)holder)->ec;
+    rs_vm_trigger_job();
+    ruby_current_ec = NULL;
+#endif
+}
+
+void
+rs_vm_watch_ractors(bool watch)
+{
+}
+
+unsigned
+rs_vm_other_ractors(void)
+{
+    return ruby_single_main_ractor == NULL;
+}
+#endif
 
 const char *
 rs_vm_check_scheduler(void)

@@ -16,12 +16,17 @@ typedef const void *rs_vm_thread_t;
 rs_vm_thread_t rs_vm_thread(VALUE thread);
 void rs_vm_each_thread(void (*visit)(VALUE thread));
 
-void rs_vm_lock_scheduler(void);
+/* Gives up after a moment: a thread may hold the lock while it waits for another Ractor's GC, which waits for us. */
+bool rs_vm_lock_scheduler(void);
 void rs_vm_unlock_scheduler(void);
 
-/* The rest need the lock. */
+/* Without the lock this is a hint, and the thread must not be read. */
 rs_vm_thread_t rs_vm_gvl_holder(void);
-void rs_vm_each_gvl_waiter(void (*visit)(rs_vm_thread_t thread));
+
+/* The rest need the lock. */
+void rs_vm_each_gvl_waiter(void (*visit)(VALUE thread));
+/* As rs_vm_trigger_job(), for the holder of the GVL. */
+void rs_vm_trigger_job_on(rs_vm_thread_t holder);
 /* False for an M:N thread that has no native thread just now. */
 bool rs_vm_native_thread(rs_vm_thread_t thread, pthread_t *native, long *kernel_id);
 /* Whether it takes turns with other Ruby threads on native threads (M:N). */
@@ -30,6 +35,11 @@ bool rs_vm_shares_native_thread(rs_vm_thread_t thread);
 bool rs_vm_is_in_blocking_region(rs_vm_thread_t thread);
 bool rs_vm_has_stack(rs_vm_thread_t thread);
 rs_fiber_t rs_vm_fiber_of(rs_vm_thread_t thread);
-unsigned rs_vm_ractor_count(void);
+VALUE rs_vm_thread_handle(rs_vm_thread_t thread);
+
+/* Once a second Ractor has existed, much of Ruby's API takes a lock that only Ruby's own threads can take.
+ * Watching needs the GVL; the count, a lower bound, can be read anywhere. */
+void rs_vm_watch_ractors(bool watch);
+unsigned rs_vm_other_ractors(void);
 
 #endif

@@ -10,6 +10,9 @@
 
 #define RS_RUBY_SERIES (RUBY_API_VERSION_MAJOR * 100 + RUBY_API_VERSION_MINOR)
 
+/* Exported by every CRuby for the objspace extension, but declared in no installed header. */
+void rb_objspace_each_objects(int (*visit)(void *start, void *end, size_t stride, void *data), void *data);
+
 typedef enum { RS_VM_FRAMES, RS_VM_SCHEDULER, RS_VM_CALL_SITES, RS_VM_LAYOUT_COUNT } rs_vm_layout_t;
 
 /* Runs once, inside `probe`. Until then nothing private is read. */

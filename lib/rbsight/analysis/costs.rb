@@ -1,11 +1,24 @@
 # frozen_string_literal: true
 
+require_relative "activity"
+
 module Rbsight
   # The figures of a set of things, such as methods, call paths or lines: a column for each figure, made on demand.
   class Costs
-    Row = Struct.new(:id, :own, :total, :calls, :wait, :suspended)
+    Row = Struct.new(:id, :own, :total, :calls, :wait, :suspended, :running, :total_running)
 
     def self.of_functions(tables) = new(tables, tables.functions_of_stacks, tables.functions.size)
+
+    # Keyed by what the block gives for a frame's function and line, which is nil for frames that are no such thing.
+    # Returns the costs and the things, by id.
+    def self.of_frames(tables)
+      ids = {}
+      keys = tables.frames.values_at("function", "line").map(&:to_a).transpose.map do |function, line|
+        thing = yield(function, line)
+        thing ? ids[thing] ||= ids.size : -1
+      end
+      [new(tables, Column.from(keys).take(tables.stacks.fetch("frame")), ids.size), ids.keys]
+    end
 
     # `keys` gives each stack's thing, of `count`. A stack counts toward a total only where its thing first
     # appears on it, so recursion counts once.
@@ -27,6 +40,9 @@ module Rbsight
       @self_amount ||= @tables.metric?("wait") ? own(@tables.amount) - own("wait") : own(@tables.amount)
     end
 
+    # With the amount of the frames below that are no thing of their own, such as the C methods that a line calls.
+    def reach = @reach ||= by_stack(@tables.amount).sum_by(@tables.parents.inherit(@keys), @count)
+
     def total_amount = total(@tables.amount)
 
     # Positive for the things that are on any measured stack.
@@ -40,12 +56,17 @@ module Rbsight
 
     def row(id)
       extras = %w[calls wait suspended].map { own(_1)[id] if @tables.metric?(_1) }
-      Row.new(id, self_amount[id], total_amount[id], *extras)
+      running = @tables.mode == :sample ? [own(:running)[id], total(:running)[id]] : []
+      Row.new(id, self_amount[id], total_amount[id], *extras, *running)
     end
 
     private
 
-    def by_stack(metric) = @columns[[:stack, metric]] ||= @tables.by_stack(metric)
+    # Besides the profile's own metrics there is :running, the time in which a thread was not waiting.
+    def by_stack(metric)
+      @columns[[:stack, metric]] ||= metric == :running ? Activity.running_by_stack(@tables) : @tables.by_stack(metric)
+    end
+
     def outermost = @outermost ||= @tables.parents.outermost(@keys, @count)
   end
   private_constant :Costs

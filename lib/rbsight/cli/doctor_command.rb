@@ -31,9 +31,13 @@ module Rbsight
 
       # [feature, why it is off, what happens instead]
       def findings
-        [["trace mode"],
+        [["sample mode", Support.mode_fault(:sample)],
+         ["exact GC pauses", Support.gc_pause_fault, "pauses are measured to the nearest sample"],
+         ["trace mode"],
          ["private VM layout: stack frames", Support.layout_fault(:frames),
           "the tracer uses the public API, which is slower and does not see calls already in progress"],
+         ["private VM layout: the GVL", Support.layout_fault(:scheduler)],
+         ["private VM layout: call sites", Support.layout_fault(:call_sites)],
          ["wall time from the time-stamp counter", Support.tsc_fault, "the monotonic clock is used"],
          ["--measure cycles", Support.measure_fault(:cycles)],
          ["--measure user and system", Support.measure_fault(:user)]]

@@ -15,20 +15,33 @@ module Rbsight
 
         Runs the command, records every Ruby process that it starts, and exits as it did.
 
+            rbsight record -- bundle exec rubocop
             rbsight record --mode trace -- bundle exec rspec spec/slow_spec.rb
       TEXT
 
       private
 
       def define_flags(parser)
-        flag(parser, :mode, "-m", "--mode MODE", "trace: exact calls and their times")
+        flag(parser, :mode, "-m", "--mode MODE", "sample (default): where the time goes, cheaply",
+             "trace: exact calls and their times")
         flag(parser, :output, "-o", "--output FILE", "where to save (default: #{DEFAULT_PROFILE})")
-        flag(parser, :measure, "--measure WHAT", "wall (default), cpu, user, system, cycles or", "allocations")
-        parser.on("--no-c-calls", "trace Ruby methods only, which is faster") { flags[:c_calls] = false }
-        flag(parser, :max_nodes, "--max-nodes N",
-             "call paths to keep (default: #{Units.count(Options::DEFAULTS.fetch(:max_nodes))})")
+        flag(parser, :measure, "--measure WHAT", "wall (default) or cpu; when tracing also user,",
+             "system, cycles or allocations")
+        flag(parser, :max_nodes, "--max-nodes N", "call paths to keep (default: 1 million when", "sampling, else 4)")
         flag(parser, :quiet, "-q", "--quiet", "print no summary")
+        switch_off(parser, :source, "leave source lines out of the profile")
+        define_mode_flags(parser)
       end
+
+      def define_mode_flags(parser)
+        parser.separator("\nSampling:")
+        flag(parser, :interval, "--interval TIME", "from 100us to 1s (default: 1ms)")
+        switch_off(parser, :signals, "sample at safepoints, for C code that cannot", "bear signals; this is biased")
+        parser.separator("\nTracing:")
+        switch_off(parser, :c_calls, "Ruby methods only, which is faster")
+      end
+
+      def switch_off(parser, key, *help) = parser.on("--no-#{key.name.tr("_", "-")}", *help) { flags[key] = false }
 
       # The first word that is no flag starts the command, whose own flags follow it.
       def parse(parser, arguments) = parser.order(arguments)

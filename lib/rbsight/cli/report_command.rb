@@ -24,15 +24,19 @@ module Rbsight
         parser.separator("\nWhat to keep:")
         define_filters(parser)
         parser.separator("\nHow to show it:")
+        flag(parser, :by, "--by KEY", "a row for each value of a label, or for each", "thread, process or state")
         flag(parser, :sort, "--sort KEY", Report::View::SORT_KEYS.keys.join(", "))
         flag(parser, :limit, "--limit N", OptionParser::DecimalInteger, "at most N rows; 0 for all")
         flag(parser, :min_percent, "--min-percent P", Float, "leave out what is below P%")
         flag(parser, :raw_times, "--raw-times", "leave the tracer's own cost in the times")
+        flag(parser, :idle, "--idle", "keep idle threads in text reports")
+        flag(parser, :timeline, "--timeline", "add the timeline to JSON")
       end
 
       def define_filters(parser)
         flag(parser, :process, "--process main|PID", String, "one process; main is the one that was started")
         flag(parser, :thread, "--thread NAME|NUMBER", "these threads; main is each process's first")
+        flag(parser, :state, "--state STATE", "running, gvl_wait, blocked, gc, gc_mark, gc_sweep")
         parser.on("--label KEY=VALUE", "what ran under this label; may be repeated") { add_label(_1) }
         flag(parser, :focus, "--focus REGEXP", "only stacks through a matching method")
         flag(parser, :ignore, "--ignore REGEXP", "no stacks through a matching method")

@@ -1,18 +1,29 @@
 # frozen_string_literal: true
 
 module Rbsight
-  # Keeps what ran in some processes or threads, or under some labels.
+  # Keeps what ran in some processes or threads, under some labels or in some state.
   class ContextFilter
-    def initialize(process: nil, thread: nil, label: nil)
+    STATES = { running: %w[running], gvl_wait: %w[gvl_wait], blocked: %w[blocked], gc: %w[gc_mark gc_sweep],
+               gc_mark: %w[gc_mark], gc_sweep: %w[gc_sweep] }.freeze
+
+    def initialize(process: nil, thread: nil, label: nil, state: nil)
       @process = process&.to_s
       @thread = thread&.to_s
       @labels = label.to_h { |key, value| [key.to_s, value.to_s] }
+      @states = state && STATES.fetch(Suggestion.pick("state", state.to_s.tr("-", "_"), STATES.keys))
     end
 
     def apply(tables)
       tables = keep_process(tables) if @process
       tables = keep_threads(tables) if @thread
+      tables = keep_states(tables) if @states
       @labels.reduce(tables) { |kept, (key, value)| keep_label(kept, key, value) }
+    end
+
+    # Keeps the threads whose id the block accepts.
+    def keep_threads_by_id(tables)
+      id = -1
+      keep_thread_rows(tables, select(tables.threads) { yield(id += 1) })
     end
 
     private
@@ -20,7 +31,8 @@ module Rbsight
     def keep_process(tables)
       process_ids, processes = select(tables.processes) { @process == "main" ? _1.main : _1.pid.to_s == @process }
       refuse("process #{@process}", tables.processes.map { "#{_1.pid}#{" (main)" if _1.main}" }) if processes.empty?
-      keep_thread_rows(tables.with(processes: processes), follow(tables.threads, :process, process_ids))
+      tables = tables.with(processes: processes).remap("process", Column.from(process_ids))
+      keep_thread_rows(tables, follow(tables.threads, :process, process_ids))
     end
 
     def keep_threads(tables)
@@ -29,6 +41,12 @@ module Rbsight
       end
       refuse("thread #{@thread.inspect}", tables.threads.map(&:name)) if kept.last.empty?
       keep_thread_rows(tables, kept)
+    end
+
+    def keep_states(tables)
+      raise Error, "only a sampled profile knows the states of its threads" unless tables.mode == :sample
+
+      keep_context_rows(tables, select(tables.contexts) { @states.include?(_1.state) })
     end
 
     def keep_label(tables, key, value)

@@ -6,7 +6,7 @@ require_relative "stack_filter"
 module Rbsight
   # The filters that change what a profile holds, as opposed to how much of it a report shows.
   class Filter
-    CONTEXT_KEYS = %i[process thread label].freeze
+    CONTEXT_KEYS = %i[process thread label state].freeze
     STACK_KEYS = %i[focus ignore hide_gems].freeze
     KEYS = [*CONTEXT_KEYS, *STACK_KEYS, :raw_times].freeze
 

@@ -12,12 +12,15 @@ module Rbsight
     end
 
     def merge
-      functions, frames, frame_ids = merge_frames
+      functions, function_ids = merge_functions
+      frames, frame_ids = merge_frames(function_ids)
       moved_to, parents, stack_frames = merge_stacks(frame_ids)
       Tables.new(meta: @parts.first.meta.select { |key, value| @parts.all? { _1.meta[key] == value } },
-                 processes: @parts.flat_map(&:processes), threads: renumbered(:threads, :process, :processes),
-                 contexts: renumbered(:contexts, :thread, :threads), functions: functions, frames: frames,
-                 stacks: { "parent" => parents, "frame" => stack_frames }, measurements: merge_measurements(moved_to))
+                 processes: @parts.flat_map(&:processes), threads: joined_rows(:threads, :process),
+                 contexts: joined_rows(:contexts, :thread), functions: functions,
+                 sources: joined_rows(:sources, :function, function_ids).uniq, frames: frames,
+                 stacks: { "parent" => parents, "frame" => stack_frames },
+                 **Tables::FACTS.keys.to_h { [_1, joined_columns(_1)] }).remap("stack", moved_to)
     end
 
     private
@@ -26,45 +29,46 @@ module Rbsight
       raise Error, "cannot merge profiles of different #{what}: #{values.uniq.join(" and ")}" if values.uniq.size > 1
     end
 
-    # Maps each part, given how many rows the parts before it have by `sizes`.
-    def with_offsets(sizes)
+    # Maps each part, given how many rows of the kind that `reference` refers to come before its own.
+    def with_offsets(reference)
       offset = 0
-      @parts.zip(sizes).map { |part, size| yield(part, offset).tap { offset += size } }
+      @parts.map { |part| yield(part, offset).tap { offset += part.count_of(reference) || 0 } }
     end
 
-    def renumbered(table, field, target)
-      with_offsets(@parts.map { _1.public_send(target).size }) do |part, offset|
-        part.public_send(table).map { |row| row.dup.tap { _1[field] += offset }.freeze }
+    def joined_rows(table, field, new_ids = nil)
+      with_offsets(field.name) do |part, offset|
+        part.public_send(table).map do |row|
+          row.dup.tap { _1[field] = new_ids ? new_ids[row[field] + offset] : row[field] + offset }.freeze
+        end
       end.flatten(1)
     end
 
-    def joined(table, column) = Column.concat(@parts.map { _1.public_send(table).fetch(column) })
-
-    # The column of all parts, with its references moved to where their rows are once the parts are joined.
-    def joined_ids(table, column, sizes)
-      Column.concat(with_offsets(sizes) { |part, offset| part.public_send(table).fetch(column).shift_ids(offset) })
+    # The columns that all parts have, with their references moved to where the rows are once the parts are joined.
+    def joined_columns(table)
+      @parts.map { _1.public_send(table).keys }.reduce(:&).to_h do |name|
+        columns = with_offsets(name == "parent" ? "stack" : name) do |part, offset|
+          part.public_send(table).fetch(name).shift_ids(offset)
+        end
+        [name, Column.concat(columns)]
+      end
     end
 
-    def merge_frames
+    def merge_functions
       ids = {}
       function_ids = Column.from(@parts.flat_map(&:functions).map { ids[_1] ||= ids.size })
-      functions = function_ids.take(joined_ids(:frames, "function", @parts.map { _1.functions.size }))
-      lines = joined(:frames, "line")
-      frame_ids, distinct = functions.number_pairs(lines)
-      [ids.keys, { "function" => functions.take(distinct), "line" => lines.take(distinct) }, frame_ids]
+      [ids.keys, function_ids]
     end
 
-    def stack_counts = @parts.map { _1.parents.size }
+    def merge_frames(function_ids)
+      frames = joined_columns(:frames)
+      frames["function"] = function_ids.take(frames.fetch("function"))
+      frame_ids, distinct = frames.values.reduce([frames.fetch("function")]) { |(ids), column| ids.number_pairs(column) }
+      [frames.transform_values { _1.take(distinct) }, frame_ids]
+    end
 
     def merge_stacks(frame_ids)
-      frames = frame_ids.take(joined_ids(:stacks, "frame", @parts.map { _1.frames.fetch("line").size }))
-      joined_ids(:stacks, "parent", stack_counts).merge_stacks(frames)
-    end
-
-    def merge_measurements(moved_to)
-      metrics = @parts.map(&:metrics).reduce(:&).to_h { [_1, joined(:measurements, _1)] }
-      { "stack" => moved_to.take(joined_ids(:measurements, "stack", stack_counts)),
-        "context" => joined_ids(:measurements, "context", @parts.map { _1.contexts.size }), **metrics }
+      stacks = joined_columns(:stacks)
+      stacks.fetch("parent").merge_stacks(frame_ids.take(stacks.fetch("frame")))
     end
   end
   private_constant :Merger

@@ -14,11 +14,13 @@ module Rbsight
                    duration_ns: COUNT, details: map_of(->(value) { COUNT.call(value) || FLAG.call(value) }),
                    losses: map_of(COUNT) },
       threads: { process: COUNT, number: COUNT, name: String, thread_count: COUNT },
-      contexts: { thread: COUNT, labels: map_of(String) },
+      contexts: { thread: COUNT, labels: map_of(String), state: optional(String) },
       functions: { name: String, kind: String, file: optional(String), line: optional(Integer),
-                   last_line: optional(Integer) }
+                   last_line: optional(Integer) },
+      sources: { function: COUNT, line: Integer, text: String }
     }.freeze
-    REQUIRED_COLUMNS = { frames: %w[function line], stacks: %w[parent frame], measurements: %w[stack context] }.freeze
+    REQUIRED_COLUMNS = { frames: %w[function line], stacks: %w[parent frame], **Tables::FACTS }.freeze
+    OPTIONAL = %i[sources timeline gc_pauses].freeze
     LARGEST = (2**63) - 1
 
     def initialize(document)
@@ -48,7 +50,7 @@ module Rbsight
     end
 
     def rows(table)
-      maps = @document[table.name]
+      maps = @document.fetch(table.name) { [] if OPTIONAL.include?(table) }
       expect(table, maps.is_a?(Array) && maps.all?(Hash))
       maps.map do |map|
         row = Tables::ROWS.fetch(table).new
@@ -58,25 +60,28 @@ module Rbsight
     end
 
     def columns(table)
-      columns = @document[table.name]
+      columns = @document.fetch(table.name) do
+        REQUIRED_COLUMNS.fetch(table).to_h { [_1, Column.ids(0)] } if OPTIONAL.include?(table)
+      end
       expect(table, Reader.map_of(Column).call(columns) && REQUIRED_COLUMNS.fetch(table).all? { columns.key?(_1) } &&
                     columns.values.map(&:size).uniq.one?)
       columns
     end
 
     def check_references(tables)
-      expect(:threads, tables.threads.all? { _1.process < tables.processes.size })
-      expect(:contexts, tables.contexts.all? { _1.thread < tables.threads.size })
-      expect(:frames, tables.frames.fetch("function").within?(0, tables.functions.size))
-      frame_count = tables.frames.fetch("line").size
-      expect(:stacks, tables.parents.parents_first? && tables.stacks.fetch("frame").within?(0, frame_count))
-      check_measurements(tables)
+      { threads: :process, contexts: :thread, sources: :function }.each do |table, field|
+        count = tables.count_of(field.name)
+        expect(table, tables.public_send(table).all? { _1[field] < count })
+      end
+      expect(:stacks, tables.parents.parents_first?)
+      expect(:measurements, tables.metric?(tables.amount))
+      REQUIRED_COLUMNS.each_key { check_columns(tables, _1) }
     end
 
-    def check_measurements(tables)
-      limits = { "stack" => tables.parents.size, "context" => tables.contexts.size }
-      expect(:measurements, tables.metric?(tables.amount) &&
-                            tables.measurements.all? { |name, column| column.within?(0, limits.fetch(name, LARGEST)) })
+    def check_columns(tables, table)
+      tables.public_send(table).except("parent", "line").each do |name, column|
+        expect(table, column.within?(0, tables.count_of(name) || LARGEST))
+      end
     end
   end
   private_constant :Reader

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../source_path"
+
 module Rbsight
   Column = Native::Column
 
@@ -7,16 +9,25 @@ module Rbsight
   ProcessRow = Struct.new(:pid, :main, :command, :ruby, :jit, :started_at_ns, :duration_ns, :details, :losses,
                           keyword_init: true)
   ThreadRow = Struct.new(:process, :number, :name, :thread_count, keyword_init: true)
-  Context = Struct.new(:thread, :labels, keyword_init: true)
-  Function = Struct.new(:name, :kind, :file, :line, :last_line, keyword_init: true)
+  Context = Struct.new(:thread, :labels, :state, keyword_init: true)
+  Function = Struct.new(:name, :kind, :file, :line, :last_line, keyword_init: true) do
+    # Whether it has no Ruby source that a user could read.
+    def core? = kind != "ruby" || SourcePath.origin(file) == :core
+  end
+  Excerpt = Struct.new(:function, :line, :text, keyword_init: true)
 
   # The model behind Profile. Small tables are arrays of rows; big ones are hashes of columns, by name.
   class Tables
-    ROWS = { processes: ProcessRow, threads: ThreadRow, contexts: Context, functions: Function }.freeze
-    COLUMNS = %i[frames stacks measurements].freeze
+    ROWS = { processes: ProcessRow, threads: ThreadRow, contexts: Context, functions: Function,
+             sources: Excerpt }.freeze
+    # Tables whose rows tell of something that happened, with the columns that they always have. Nothing refers to
+    # these rows, and they refer to others through columns called "stack", "context" and "process".
+    FACTS = { measurements: %w[stack context], timeline: %w[stack context start_ns duration_ns],
+              gc_pauses: %w[process start_ns duration_ns] }.freeze
     AMOUNTS = { cycles: "cycles", allocations: "allocations" }.freeze
 
-    attr_reader :meta, :processes, :threads, :contexts, :functions, :frames, :stacks, :measurements
+    attr_reader :meta, :processes, :threads, :contexts, :functions, :sources, :frames, :stacks, :measurements,
+                :timeline, :gc_pauses
 
     def initialize(**parts)
       @parts = parts.transform_values(&:freeze).freeze
@@ -26,11 +37,20 @@ module Rbsight
 
     def with(**changes) = Tables.new(**@parts, **changes)
 
-    # Points each measurement's "stack" or "context" at its new id, and drops those whose new id is -1.
+    # Points every "stack", "context" or "process" at its new id, and drops the facts whose new id is -1.
     def remap(reference, new_ids)
-      moved = new_ids.take(measurements.fetch(reference))
-      kept = moved.rows_at_least(0)
-      with(measurements: measurements.merge(reference => moved).transform_values { _1.take(kept) })
+      changes = @parts.slice(*FACTS.keys).select { |_, table| table.key?(reference) }.transform_values do |table|
+        moved = new_ids.take(table.fetch(reference))
+        kept = moved.rows_at_least(0)
+        table.merge(reference => moved).transform_values { _1.take(kept) }
+      end
+      with(**changes)
+    end
+
+    # How many rows a column of this name may refer to.
+    def count_of(reference)
+      { "stack" => parents, "context" => contexts, "process" => processes, "thread" => threads,
+        "function" => functions, "frame" => frames.fetch("line") }[reference]&.size
     end
 
     def mode = meta.fetch("mode").to_sym
@@ -46,6 +66,13 @@ module Rbsight
     def functions_of_stacks = frames.fetch("function").take(stacks.fetch("frame"))
     def by_stack(metric) = measurements.fetch(metric).sum_by(measurements.fetch("stack"), parents.size)
     def by_context(metric) = measurements.fetch(metric).sum_by(measurements.fetch("context"), contexts.size)
+
+    def detail(name) = processes.filter_map { _1.details[name] }
+
+    # The sum of the measured amount for each value that the block gives a context.
+    def amount_by
+      contexts.zip(by_context(amount).to_a).each_with_object(Hash.new(0)) { |(context, sum), sums| sums[yield(context)] += sum }
+    end
 
     def losses = processes.map(&:losses).reduce({}) { |all, some| all.merge(some) { |_, a, b| a + b } }.freeze
 
@@ -63,5 +90,5 @@ module Rbsight
       @parts.to_h { |name, part| [name, ROWS.key?(name) ? part.map { _1.to_h.compact } : part] }
     end
   end
-  private_constant :Column, :ProcessRow, :ThreadRow, :Context, :Function, :Tables
+  private_constant :Column, :ProcessRow, :ThreadRow, :Context, :Function, :Excerpt, :Tables
 end

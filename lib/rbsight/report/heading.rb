@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "sample_notes"
+
 module Rbsight
   module Report
     # The top of every text report: what was recorded, the totals, and whatever limits their meaning.
@@ -9,8 +11,12 @@ module Rbsight
       LOSSES = {
         "truncated_calls" => "%s calls took paths past the node limit (--max-nodes). Their counts are exact, and " \
                              "their time is under (truncated).",
-        "ractors" => "Only the main Ractor is recorded; others started: %s.",
+        "ractors" => "Only the main Ractor is recorded; at least %s more ran.",
         "allocations_after_ractor" => "Allocations were not counted after a Ractor started: this Ruby could crash.",
+        "truncated_samples" => "%s samples had paths past the node limit (--max-nodes), and are under (truncated).",
+        "dropped_samples" => "%s samples could not be kept. Their time is under (dropped samples).",
+        "cut_stacks" => "%s samples were deeper than 20,000 frames. Their outer frames are replaced by (stack cut).",
+        "untimed_collections" => "%s collections ran on other Ractors, and are not among the GC's pauses.",
         "out_of_memory" => "Memory ran out, and %s events were lost.",
         "functions_past_limit" => "There were too many distinct methods; %s lookups went to (truncated).",
         "labels_past_limit" => "There were too many distinct labels; %s uses have the label rbsight=too many labels.",
@@ -24,7 +30,7 @@ module Rbsight
 
       def write(terminal)
         terminal.line(terminal.paint(Terminal.fit(Terminal.safe(title), terminal.width, keep: :start), :bold))
-        [totals, *trace_notes, filter_note].compact.each { terminal.paragraph(_1) }
+        [totals, *trace_notes, *(SampleNotes.new(view).to_a if tables.mode == :sample), filter_note].compact.each { terminal.paragraph(_1) }
         tables.losses.each { |reason, count| terminal.paragraph("Warning: #{loss(reason, count)}", :yellow) }
       end
 
@@ -41,8 +47,8 @@ module Rbsight
 
       def totals
         unit = " #{MEASURES.fetch(tables.measure)}" unless tables.amount == "time"
-        calls = ", #{Units.plural(tables.total("calls"), "call")}" if tables.metric?("calls")
-        "#{amount(view.whole)}#{unit} in total#{extent}#{calls}; recorded for #{Units.duration(tables.duration_ns)}."
+        counts = (tables.metrics & %w[calls samples]).map { ", #{Units.plural(tables.total(_1), _1.chop)}" }.join
+        "#{amount(view.whole)}#{unit} in total#{extent}#{counts}; recorded for #{Units.duration(tables.duration_ns)}."
       end
 
       def extent

@@ -1,9 +1,13 @@
 # frozen_string_literal: true
 
+require_relative "../analysis/groups"
+require_relative "json_samples"
+
 module Rbsight
   module Report
     # The report for scripts. Its fields are public interface: docs/reports.md lists them.
     class Json
+      DEFAULTS = { idle: true }.freeze
       SUFFIXES = { "time" => "ns", "cycles" => "cycles", "allocations" => "allocations" }.freeze
 
       def initialize(view)
@@ -24,7 +28,14 @@ module Rbsight
       def document
         { mode: tables.mode, measure: tables.measure, duration_ns: tables.duration_ns, losses: tables.losses,
           **overhead, processes: processes, threads: threads,
-          functions: view.limited(view.ranked_functions).map { function(_1) } }
+          functions: view.limited(view.ranked_functions).map { function(_1) },
+          **(tables.mode == :sample ? JsonSamples.new(view).to_h : {}), **breakdown }
+      end
+
+      def breakdown
+        return {} unless view.by
+
+        { by: Groups.new(tables, view.by).to_a.map { { value: _1.value, "total_#{@suffix}": _1.total } } }
       end
 
       def timed? = tables.measure != :allocations
@@ -36,23 +47,24 @@ module Rbsight
       def processes = tables.processes.map { _1.to_h.slice(:pid, :main, :command, :ruby, :duration_ns) }
 
       def threads
-        of_contexts = Column.from(tables.contexts.map(&:thread))
-        totals = tables.by_context(tables.amount).sum_by(of_contexts, tables.threads.size).to_a
-        tables.threads.zip(totals).map do |thread, total|
+        totals = tables.amount_by(&:thread)
+        tables.threads.each_with_index.map do |thread, id|
           { pid: tables.processes[thread.process].pid, number: thread.number.nonzero?, name: thread.name,
-            count: thread.thread_count, "total_#{@suffix}": total }
+            count: thread.thread_count, "total_#{@suffix}": totals[id] }
         end
       end
 
       def function(row)
         amounts = { self: row.own, total: row.total }
+        amounts[:self_running] = row.running
+        amounts[:total_running] = row.total_running
         amounts.update(wait: row.wait, suspended: row.suspended) if %i[wall cycles].include?(tables.measure)
         { **tables.functions[row.id].to_h.slice(:name, :file, :line, :kind), **{ calls: row.calls }.compact,
-          **amounts.compact.transform_keys { :"#{_1}_#{@suffix}" }, **cycles_as_time(amounts) }
+          **amounts.compact.transform_keys { :"#{_1}_#{@suffix}" }, **cycles_as_time(amounts.compact) }
       end
 
       def cycles_as_time(amounts)
-        rates = tables.processes.map { _1.details["cycles_per_second"] }.compact.select(&:positive?)
+        rates = tables.detail("cycles_per_second").select(&:positive?)
         rates.empty? ? {} : amounts.to_h { |name, cycles| [:"#{name}_ns", cycles * 1_000_000_000 * rates.size / rates.sum] }
       end
     end

@@ -8,7 +8,7 @@ module Rbsight
     # The one screen that `rbsight record` prints.
     class Summary < Flat
       ROWS = 10
-      NEXT_FORMATS = { trace: "tree" }.freeze
+      NEXT_FORMATS = { sample: "annotate", trace: "tree" }.freeze
 
       def initialize(view, path)
         super(view)

@@ -2,14 +2,15 @@
 
 module Rbsight
   module Report
-    # Right-aligned figures, then a name and its place, fitted to the terminal.
+    # Right-aligned figures, then a name and its place, fitted to the terminal. `keep` says which end of a name.
     class Table
       Line = Struct.new(:cells, :name, :place, :prefix, :style)
       GAP = "  "
       LEAST_PLACE_WIDTH = 14
 
-      def initialize(terminal, headings, name_heading)
+      def initialize(terminal, headings, name_heading, keep: :end)
         @terminal = terminal
+        @keep = keep
         @lines = [Line.new(headings, name_heading, nil, "", :bold)]
       end
 
@@ -31,7 +32,7 @@ module Rbsight
       private
 
       def label(line, room)
-        name = Terminal.fit(line.name, room && [room, 12].max)
+        name = Terminal.fit(line.name, room && [room, 12].max, keep: @keep)
         room &&= room - Terminal.width_of(name) - GAP.size
         place = GAP + Terminal.fit(line.place, room) if line.place && (room.nil? || room >= LEAST_PLACE_WIDTH)
         @terminal.paint(line.prefix, :dim) + @terminal.paint(name, line.style) + @terminal.paint(place.to_s, :dim)

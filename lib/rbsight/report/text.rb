@@ -10,8 +10,10 @@ module Rbsight
   module Report
     # What the text reports share. A subclass writes its body.
     class Text
+      DEFAULTS = {}.freeze
       HEADINGS = { own: "self", own_share: "self%", total: "total", total_share: "total%", wait: "wait",
-                   suspended: "suspended", calls: "calls" }.freeze
+                   suspended: "suspended", running: "running", total_running: "running",
+                    calls: "calls" }.freeze
 
       def initialize(view)
         @view = view
@@ -21,12 +23,18 @@ module Rbsight
         @terminal = Terminal.new(io)
         Heading.new(view).write(terminal)
         terminal.line
-        view.function_rows.empty? ? terminal.paragraph("Nothing was recorded.") : write_body
+        view.function_rows.empty? ? terminal.paragraph(empty_message) : write_body
       end
 
       private
 
       attr_reader :view, :terminal
+
+      def empty_message
+        return "Nothing was recorded." unless tables.mode == :sample && !view.filter.narrows?
+
+        "No sample was taken: the run was too short. Try --interval 100us, or --mode trace."
+      end
 
       def tables = view.tables
       def amount(number) = Units.amount(number, tables.amount)
@@ -36,16 +44,18 @@ module Rbsight
       # Waits get a column only where they amount to something.
       def figures(*shares_and_amounts)
         waits = %i[wait suspended].select { tables.total(_1.name) * 200 > view.whole }
-        [*shares_and_amounts, *waits, *(:calls if tables.metric?("calls"))]
+        running = shares_and_amounts.first == :total ? :total_running : :running
+        [*(running if view.leads_with_running?), *shares_and_amounts, *waits, *(:calls if tables.metric?("calls"))]
       end
 
       def new_table(figures, name_heading) = Table.new(terminal, HEADINGS.values_at(*figures), name_heading)
 
       def add_function(table, figures, row, function_id, **looks)
         function = tables.functions[function_id]
-        place = "#{SourcePath.short(function.file)}:#{function.line}" if function.file
-        table.add(figures.map { cell(row, _1) }, function.name, place: place, **looks)
+        table.add(figures.map { cell(row, _1) }, function.name, place: place(function), **looks)
       end
+
+      def place(function) = function.file && [SourcePath.short(function.file), *function.line&.nonzero?].join(":")
 
       def cell(row, figure)
         case figure

@@ -6,17 +6,19 @@ module Rbsight
   module Report
     # A filtered profile, and how much of it to show in what order.
     class View
-      KEYS = %i[min_percent sort limit].freeze
-      SORT_KEYS = { self: :own, total: :total, calls: :calls, wait: :wait, name: nil }.freeze
+      KEYS = %i[by min_percent sort limit idle timeline].freeze
+      SORT_KEYS = { self: :own, total: :total, running: :running, calls: :calls, wait: :wait, name: nil }.freeze
 
-      attr_reader :tables, :unfiltered, :filter, :min_percent
+      attr_reader :tables, :unfiltered, :filter, :min_percent, :by, :idle_threads
 
       def initialize(tables, **options)
         options.each_key { Suggestion.pick("report option", _1, KEYS + Filter::KEYS) }
         @filter = Filter.new(**options.except(*KEYS))
         @unfiltered = Filter.new(**options.slice(:raw_times)).apply(tables)
+        @by, @min_percent, @limit, @timeline = options.values_at(:by, :min_percent, :limit, :timeline)
+        @idle_threads = []
         @tables = @filter.apply(tables)
-        @min_percent, @limit = options.values_at(:min_percent, :limit)
+        leave_out_idle_threads unless options[:idle] || @filter.narrows? || by
         @sort = options[:sort] && Suggestion.pick("sort key", options[:sort], sort_keys)
         check_ranges
       end
@@ -26,7 +28,12 @@ module Rbsight
       def function_costs = @function_costs ||= Costs.of_functions(tables)
       def function_rows = @function_rows ||= function_costs.present.map { function_costs.row(_1) }
 
+      def timeline? = @timeline
+
+      # With several threads, wall time is mostly their waiting for each other, so what they ran comes first.
+      def leads_with_running? = @sort ? @sort == :running : activity.concurrent?
       def sort(default) = @sort || default
+      def activity = @activity ||= Activity.new(tables)
 
       # Asking for any pruning replaces a report's own; nil means no limit.
       def pruned? = !(@limit || min_percent).nil?
@@ -36,6 +43,7 @@ module Rbsight
       # Sorts rows, for each of which the block gives the function.
       def sorted(rows, key)
         field = SORT_KEYS.fetch(key)
+        field = key == :total ? :total_running : :running if leads_with_running? && key != :running
         rows.sort_by do |row|
           name = tables.functions[yield(row)].name
           field ? [-row[field], -row.total, name, row.id] : [name, row.id]
@@ -53,7 +61,15 @@ module Rbsight
 
       private
 
-      def sort_keys = SORT_KEYS.keys - %i[calls wait].reject { tables.metric?(_1.name) }
+      def leave_out_idle_threads
+        idle = Activity.new(tables).idle_thread_ids
+        @idle_threads = tables.threads.values_at(*idle)
+        @tables = ContextFilter.new.keep_threads_by_id(tables) { !idle.include?(_1) } if idle.any?
+      end
+
+      def sort_keys
+        SORT_KEYS.keys - %i[calls wait].reject { tables.metric?(_1.name) } - (tables.mode == :sample ? [] : [:running])
+      end
 
       def check_ranges
         unless @limit.nil? || (@limit.is_a?(Integer) && @limit >= 0)

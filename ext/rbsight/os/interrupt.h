@@ -1,0 +1,18 @@
+/* Runs a function on another thread, in a signal handler, without the program noticing. One caller at a time. */
+#ifndef RS_OS_INTERRUPT_H
+#define RS_OS_INTERRUPT_H
+
+#include <pthread.h>
+
+#include "core/base.h"
+
+/* Gets the interrupted registers, as a ucontext_t. */
+typedef void (*rs_interrupt_t)(void *context);
+
+/* Returns once `action` has run; or false, and it never will, if the thread did not respond in time or no signal is
+ * free. `on_cpu` says that the answer is worth spinning for. */
+bool rs_interrupt(pthread_t thread, bool on_cpu, rs_interrupt_t action);
+/* Leaves the signal as it was found, so that the program can see and change its handler. */
+void rs_interrupt_lend_signal(void);
+
+#endif

@@ -1,0 +1,83 @@
+#include "os/thread.h"
+
+#include <fcntl.h>
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "os/clock.h"
+
+int
+rs_thread_start(pthread_t *thread, void *(*run)(void *))
+{
+    sigset_t all, before;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+
+    int error = pthread_create(thread, NULL, run, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+#if RS_CAN_WATCH_THREADS
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+uint64_t
+rs_thread_cpu_ns(long id)
+{
+    /* The kernel's MAKE_THREAD_CPUCLOCK. pthread_getcpuclockid() would crash on a thread that has ended. */
+    clockid_t clock = (clockid_t)(~(unsigned)id << 3 | 6);
+    struct timespec time;
+
+    if (!id || clock_gettime(clock, &time)) return 0;
+    return (uint64_t)time.tv_sec * RS_NS_PER_SECOND + (uint64_t)time.tv_nsec;
+}
+
+bool
+rs_thread_is_runnable(long id)
+{
+    char text[64];
+
+    (void)snprintf(text, sizeof(text), "/proc/self/task/%ld/stat", id);
+
+    int fd = open(text, O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return false;
+
+    ssize_t size = read(fd, text, sizeof(text)); /* "ID (NAME) STATE ..." */
+    close(fd);
+
+    const char *name_end = size > 0 ? memrchr(text, ')', (size_t)size) : NULL;
+    return name_end && name_end + 2 < text + size && name_end[2] == 'R';
+}
+
+void
+rs_thread_detach_from_program(void)
+{
+    prctl(PR_SET_NAME, "rbsight");
+    prctl(PR_SET_TIMERSLACK, 1000UL);
+#ifdef SYS_close_range
+    enum { UNSHARE = 2 }; /* CLOSE_RANGE_UNSHARE, from Linux 5.9; before that the table stays shared */
+    syscall(SYS_close_range, 0U, ~0U, UNSHARE);
+#endif
+}
+#else
+uint64_t
+rs_thread_cpu_ns(long id)
+{
+    return 0;
+}
+
+bool
+rs_thread_is_runnable(long id)
+{
+    return false;
+}
+
+void
+rs_thread_detach_from_program(void)
+{
+}
+#endif

@@ -1,0 +1,25 @@
+/* Looking at other threads of this process, and starting one that the program does not notice. */
+#ifndef RS_OS_THREAD_H
+#define RS_OS_THREAD_H
+
+#include <pthread.h>
+
+#include "core/base.h"
+
+#ifdef __linux__
+#define RS_CAN_WATCH_THREADS 1
+#else
+#define RS_CAN_WATCH_THREADS 0
+#endif
+
+/* By kernel id. 0 if the thread has ended. */
+uint64_t rs_thread_cpu_ns(long id);
+/* Whether it is running or waiting for a CPU, not asleep. Takes some 10 microseconds. */
+bool rs_thread_is_runnable(long id);
+
+/* The new thread receives no signal. Returns 0 or an errno. */
+int rs_thread_start(pthread_t *thread, void *(*run)(void *));
+/* For that thread to call first: gives it exact timers, and file descriptors apart from the program's. */
+void rs_thread_detach_from_program(void);
+
+#endif

@@ -1,0 +1,228 @@
+/* The log between the ticker, which may not name methods, and the tree. */
+#include "record/sample_state.h"
+
+#ifdef RS_PRIVATE_VM
+#define MAX_LOG_SIZE (32 << 20)
+
+/* Either a run, or a change of stack that is followed by its new frames. */
+typedef struct {
+    rs_sampled_thread_t *thread;
+    rs_run_t run;
+    uint32_t kept_frames, new_frames;
+    bool changes_stack, cut;
+} entry_t;
+
+static bool
+append(const entry_t *entry, const rs_vm_frame_t *frames)
+{
+    rs_buffer_t *log = &rs_sampling.log;
+    size_t frames_size = entry->new_frames * sizeof(*frames);
+
+    if (log->size + sizeof(*entry) + frames_size > MAX_LOG_SIZE || !rs_buffer_room(log, sizeof(*entry) + frames_size)) {
+        log->failed = false;
+        return false;
+    }
+    rs_buffer_add(log, entry, sizeof(*entry));
+    rs_buffer_add(log, frames, frames_size);
+    return true;
+}
+
+static void
+drop(rs_sampled_thread_t *thread, const rs_run_t *run)
+{
+    thread->dropped_ns += run->weight_ns;
+    rs_sampling.recording->losses[RS_LOSS_DROPPED_SAMPLES] += run->samples;
+}
+
+static void
+close_run(rs_sampled_thread_t *thread)
+{
+    if (thread->run.samples && !append(&(entry_t){.thread = thread, .run = thread->run}, NULL)) drop(thread, &thread->run);
+    thread->run = (rs_run_t){0};
+}
+
+bool
+rs_log_stack(rs_sampled_thread_t *thread)
+{
+    rs_stack_copy_t *copy = rs_sampling.copy;
+    size_t shared = 0;
+
+    for (size_t i = 0; i < copy->count; i++) rs_vm_place_frame(&copy->frames[i]);
+    while (shared < copy->count && shared < thread->stack.count &&
+           !memcmp(&copy->frames[shared], &thread->stack.items[shared], sizeof(rs_vm_frame_t))) {
+        shared++;
+    }
+
+    bool same = thread->has_stack && shared == copy->count && shared == thread->stack.count;
+    bool trusted = thread->has_stack && thread->stack_epoch == rs_sampling.epoch;
+    if (same && (trusted || thread->still_ticks)) return false;
+
+    size_t kept = trusted && !copy->cut && thread->stack.count < RS_MAX_DEPTH ? shared : 0;
+    entry_t entry = {thread, {0}, (uint32_t)kept, (uint32_t)(copy->count - kept), true, copy->cut};
+    close_run(thread);
+    thread->has_stack = RS_RESERVE(thread->stack, copy->count + 1) && append(&entry, copy->frames + kept);
+    thread->stack.count = thread->has_stack ? copy->count : 0;
+    thread->stack_epoch = rs_sampling.epoch;
+    if (thread->has_stack) memcpy(thread->stack.items + kept, copy->frames + kept, entry.new_frames * sizeof(rs_vm_frame_t));
+    return !same;
+}
+
+void
+rs_log_run(rs_sampled_thread_t *thread, rs_run_t run)
+{
+    if (!thread->has_stack) {
+        drop(thread, &run);
+    } else if (thread->run.samples && thread->run.state == run.state && thread->run.end_ns >= run.start_ns) {
+        thread->run.end_ns = run.end_ns;
+        thread->run.weight_ns += run.weight_ns;
+        thread->run.samples += run.samples;
+    } else {
+        close_run(thread);
+        thread->run = run;
+    }
+}
+
+static uint32_t
+pseudo_frame(const char *name)
+{
+    rs_names_t *names = &rs_sampling.recording->names;
+
+    return rs_names_code_frame(names, rs_names_pseudo_function(names, name), 0);
+}
+
+static uint32_t
+name_frame(const rs_vm_frame_t *raw)
+{
+    rs_names_t *names = &rs_sampling.recording->names;
+    rs_code_t code;
+
+    if (!rs_vm_describe(raw, &code)) return pseudo_frame("(unknown)");
+
+    int line = raw->iseq ? rs_vm_line_of(raw) : 0;
+    if (code.kind == RS_CODE_RESCUE) return rs_names_frame(names, (rs_frame_t){.kind = RS_FRAME_CLAUSE, .line = line});
+    return rs_names_code_frame(names, rs_names_function(names, &code), line);
+}
+
+static uint32_t
+frame_of(const rs_vm_frame_t *raw)
+{
+    enum { POSITION_BITS = 16 }; /* what an address leaves free of a word */
+    rs_recording_t *recording = rs_sampling.recording;
+    uintptr_t place = raw->iseq << POSITION_BITS | raw->position;
+    uintptr_t first = place ? place : raw->method, second = place ? raw->method : 1;
+
+    if (raw->position >> POSITION_BITS) return name_frame(raw);
+
+    const uint64_t *cached = rs_map_find(&recording->frame_cache, first, second);
+    if (cached) return (uint32_t)*cached;
+    if (rs_vm_is_label_frame(raw)) return rs_names_labels_frame(&recording->names, raw->method);
+
+    uint32_t frame = name_frame(raw);
+    rs_recording_cache(recording, first, second, frame, raw->iseq, raw->method);
+    return frame;
+}
+
+/* A rescue or ensure clause is no call: it takes its method's place, with its own line. */
+static uint32_t
+descend(uint32_t node, uint32_t frame)
+{
+    rs_recording_t *recording = rs_sampling.recording;
+    uint32_t child = rs_tree_find(&recording->tree, node, frame);
+
+    if (child) return child;
+
+    rs_frame_t inner = rs_names_frame_at(&recording->names, frame);
+    if (inner.kind != RS_FRAME_CLAUSE) return rs_recording_child(recording, node, frame);
+
+    const rs_node_t above = recording->tree.nodes.items[node];
+    rs_frame_t outer = rs_names_frame_at(&recording->names, above.frame);
+    if (outer.kind != RS_FRAME_CODE || above.frame == RS_TRUNCATED) return node;
+    return rs_recording_child(recording, above.parent, rs_names_code_frame(&recording->names, outer.subject, inner.line));
+}
+
+static void
+replay_stack(const entry_t *entry, const rs_vm_frame_t *frames)
+{
+    rs_recording_t *recording = rs_sampling.recording;
+    rs_sampled_thread_t *thread = entry->thread;
+
+    if (entry->kept_frames < thread->path.count) thread->path.count = entry->kept_frames;
+    if (!thread->path.count) {
+        thread->path_root = rs_recording_thread_root(recording, &thread->base);
+        if (entry->cut) thread->path_root = rs_recording_child(recording, thread->path_root, pseudo_frame("(stack cut)"));
+        thread->path_is_cut = entry->cut;
+    }
+
+    uint32_t node = thread->path.count ? thread->path.items[thread->path.count - 1] : thread->path_root;
+    for (uint32_t i = 0; i < entry->new_frames; i++) {
+        node = descend(node, frame_of(&frames[i]));
+        recording->losses[RS_LOSS_OUT_OF_MEMORY] += !RS_APPEND(thread->path, node);
+    }
+}
+
+static uint32_t
+leaf_of(const rs_sampled_thread_t *thread, rs_state_t state)
+{
+    rs_recording_t *recording = rs_sampling.recording;
+    uint32_t node = thread->path.count ? thread->path.items[thread->path.count - 1] : thread->path_root;
+
+    if (!thread->path.count) node = rs_recording_child(recording, node, pseudo_frame("(outside Ruby code)"));
+    if (state == RS_STATE_GC_MARK) node = rs_recording_child(recording, node, pseudo_frame("(GC marking)"));
+    if (state == RS_STATE_GC_SWEEP) node = rs_recording_child(recording, node, pseudo_frame("(GC sweeping)"));
+    return node;
+}
+
+static void
+count_run(rs_sampled_thread_t *thread, const rs_run_t *run)
+{
+    rs_recording_t *recording = rs_sampling.recording;
+    uint32_t leaf = leaf_of(thread, run->state);
+    uint32_t state = rs_names_frame(&recording->names, (rs_frame_t){.kind = RS_FRAME_STATE, .subject = run->state});
+    uint32_t node = rs_tree_child(&recording->tree, leaf, state);
+
+    recording->tree.nodes.items[node].count += run->samples;
+    recording->tree.nodes.items[node].amount += run->weight_ns;
+    if (recording->tree.nodes.items[leaf].frame == RS_TRUNCATED) recording->losses[RS_LOSS_TRUNCATED_SAMPLES] += run->samples;
+    if (thread->path_is_cut) recording->losses[RS_LOSS_CUT_STACKS] += run->samples;
+    rs_timeline_add(&recording->timeline, (rs_span_t){run->start_ns, run->end_ns, thread->base.group, node});
+}
+
+static void
+count_dropped(rs_sampled_thread_t *thread)
+{
+    rs_recording_t *recording = rs_sampling.recording;
+    uint32_t root = rs_recording_thread_root(recording, &thread->base);
+    uint32_t node = rs_tree_child(&recording->tree, root, pseudo_frame("(dropped samples)"));
+
+    recording->tree.nodes.items[node].amount += thread->dropped_ns;
+    thread->dropped_ns = 0;
+}
+
+void
+rs_log_drain(void)
+{
+    rs_buffer_t *log = &rs_sampling.log;
+
+    for (size_t at = 0; at < log->size;) {
+        const entry_t *entry = (const entry_t *)(log->bytes + at);
+
+        if (entry->changes_stack) {
+            replay_stack(entry, (const rs_vm_frame_t *)(entry + 1));
+        } else {
+            count_run(entry->thread, &entry->run);
+        }
+        at += sizeof(*entry) + entry->new_frames * sizeof(rs_vm_frame_t);
+    }
+    log->size = 0;
+    rs_sampling.drains++;
+    rs_sampling.wants_drain = false;
+}
+
+void
+rs_log_settle_thread(rs_sampled_thread_t *thread)
+{
+    if (thread->run.samples) count_run(thread, &thread->run);
+    thread->run = (rs_run_t){0};
+    if (thread->dropped_ns) count_dropped(thread);
+}
+#endif

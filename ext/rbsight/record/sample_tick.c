@@ -1,0 +1,290 @@
+/* One tick: finds out what each thread is doing, and gets its stack in the least intrusive way that is exact.
+ *
+ * Only the holder of the GVL can change its stack, so only it is signalled, and only while it is really running. */
+#include "os/clock.h"
+#include "os/interrupt.h"
+#include "os/thread.h"
+#include "record/gc_pauses.h"
+#include "record/sample_state.h"
+
+#ifdef RS_PRIVATE_VM
+/* What the signal handler is asked for, and answers. */
+static struct {
+    rs_vm_thread_t thread;
+    rs_state_t gc_state;
+    bool copied;
+    uint64_t took_ns;
+} answer;
+
+static bool
+measures_cpu(void)
+{
+    return rs_sampling.recording->options.measure == RS_MEASURE_CPU;
+}
+
+/* The GC marks, and so waits for our lock, before it moves anything. */
+static bool
+stacks_are_readable(rs_state_t gc_state)
+{
+    return gc_state == RS_STATE_NONE || !rs_sampling.may_be_moving;
+}
+
+/* In a signal handler, while the ticker waits. */
+static void
+copy_own_stack(void *context)
+{
+    uint64_t start_ns = rs_clock_monotonic_ns();
+
+    answer.gc_state = rs_gc_state();
+    answer.copied = stacks_are_readable(answer.gc_state);
+    if (answer.copied) rs_vm_copy_stack(rs_vm_fiber_of(answer.thread), rs_sampling.copy);
+    answer.took_ns = rs_clock_monotonic_ns() - start_ns;
+}
+
+/* A thread that has stood still for long is looked at closely less often, so that idle threads cost little. The gap
+ * is at most an eighth of the time that it has stood still. */
+static bool
+is_due_a_close_look(const rs_sampled_thread_t *thread)
+{
+    enum { LONGEST_GAP = 128 };
+    uint32_t gap = 1;
+
+    while (gap < LONGEST_GAP && gap * 16 <= thread->still_ticks) gap *= 2;
+    return (thread->still_ticks + thread->base.serial) % gap == 0;
+}
+
+/* A thread's CPU clock moves between two readings only if it is on a CPU. If it has run at all since the last look,
+ * it may also be waiting for one, which only the slower call can tell. */
+static void
+ask_kernel(rs_sampled_thread_t *thread, bool thoroughly)
+{
+    uint64_t before = thread->cpu_ns, first = rs_thread_cpu_ns(thread->kernel_id);
+
+    if (first == before && !thread->on_cpu) return;
+    thread->cpu_ns = rs_thread_cpu_ns(thread->kernel_id);
+    thread->on_cpu = thread->cpu_ns != first;
+    thread->runnable = thread->on_cpu || (thoroughly && rs_thread_is_runnable(thread->kernel_id));
+    if (thread->cpu_ns < before) thread->cpu_ns = before; /* it has ended */
+}
+
+/* M:N threads move between native threads. */
+static bool
+follow_native_thread(rs_sampled_thread_t *thread)
+{
+    long before = thread->kernel_id;
+
+    if (!rs_vm_native_thread(thread->vm, &thread->native, &thread->kernel_id)) thread->kernel_id = 0;
+    if (thread->kernel_id != before) {
+        thread->cpu_ns = thread->counted_cpu_ns = rs_thread_cpu_ns(thread->kernel_id);
+        thread->runnable = true;
+        thread->on_cpu = false;
+    }
+    return thread->kernel_id != 0;
+}
+
+/* With the CPU clock, a running thread's sample stands for all the CPU time since its last one. A thread's first
+ * stands for a whole tick at least, which makes up for the threads that end before any tick finds them. */
+static rs_run_t
+weigh(rs_sampled_thread_t *thread, rs_run_t run, rs_state_t state)
+{
+    uint64_t interval_ns = rs_sampling.recording->options.interval_ns;
+
+    run.state = state;
+    if (run.start_ns + interval_ns < thread->born_ns) run.start_ns = thread->born_ns - interval_ns;
+    run.weight_ns = run.end_ns - run.start_ns;
+    if (!measures_cpu()) return run;
+    if (state == RS_STATE_BLOCKED || state == RS_STATE_GVL_WAIT) return (rs_run_t){0};
+    if (rs_vm_shares_native_thread(thread->vm)) return run;
+
+    bool first = thread->born_ns && !thread->weighed;
+    uint64_t used_ns = thread->cpu_ns - thread->counted_cpu_ns;
+    run.weight_ns = first && used_ns < interval_ns ? interval_ns : used_ns;
+    thread->counted_cpu_ns = thread->cpu_ns;
+    thread->weighed = true;
+    return run;
+}
+
+static void
+log_unseen(rs_sampled_thread_t *thread)
+{
+    if (thread->unseen.samples) rs_log_run(thread, thread->unseen);
+    thread->unseen = (rs_run_t){0};
+}
+
+static void
+log_seen(rs_sampled_thread_t *thread, rs_run_t run)
+{
+    log_unseen(thread);
+    if (run.samples) rs_log_run(thread, run);
+}
+
+/* Keeps the tick for the next stack that can be had. */
+static void
+postpone(rs_sampled_thread_t *thread, rs_run_t run)
+{
+    if (!run.samples) return;
+    if (thread->unseen.samples) run.start_ns = thread->unseen.start_ns;
+    run.weight_ns += thread->unseen.weight_ns;
+    run.samples += thread->unseen.samples;
+    thread->unseen = run;
+}
+
+static void
+sample_without_gvl(rs_sampled_thread_t *thread, rs_run_t run, bool readable)
+{
+    rs_fiber_t fiber = rs_vm_fiber_of(thread->vm);
+    uint64_t fingerprint = rs_vm_stack_fingerprint(fiber);
+    bool moved = fingerprint != thread->fingerprint || !thread->has_stack;
+
+    thread->in_blocking_region = !thread->waits_for_gvl && rs_vm_is_in_blocking_region(thread->vm);
+    if (moved || thread->waits_for_gvl) thread->still_ticks = 0;
+    if (thread->in_blocking_region && moved && follow_native_thread(thread)) {
+        thread->runnable = false;
+        ask_kernel(thread, false);
+    }
+
+    rs_state_t state = thread->waits_for_gvl                            ? RS_STATE_GVL_WAIT
+                       : thread->in_blocking_region && thread->runnable ? RS_STATE_RUNNING
+                                                                        : RS_STATE_BLOCKED;
+    bool look = moved || state == RS_STATE_RUNNING || is_due_a_close_look(thread);
+    run = weigh(thread, run, state);
+    if (look && readable) {
+        rs_vm_copy_stack(fiber, rs_sampling.copy);
+        if (rs_log_stack(thread)) thread->still_ticks = 0;
+        thread->fingerprint = fingerprint;
+    } else if (moved) {
+        postpone(thread, run);
+        return;
+    }
+    thread->still_ticks++;
+    log_seen(thread, run);
+}
+
+/* The snapshot is whole if the thread used no CPU while it was taken. */
+static bool
+copy_sleeping_stack(const rs_sampled_thread_t *thread)
+{
+    uint64_t cpu_ns = rs_thread_cpu_ns(thread->kernel_id);
+
+    if (!cpu_ns || !rs_vm_snapshot_stack(rs_vm_fiber_of(thread->vm), &rs_sampling.snapshot)) return false;
+    if (rs_thread_cpu_ns(thread->kernel_id) != cpu_ns) return false;
+    rs_vm_copy_snapshot(&rs_sampling.snapshot, rs_sampling.copy);
+    return true;
+}
+
+static bool
+interrupt_holder(const rs_sampled_thread_t *thread, uint64_t *held_up_ns)
+{
+    /* Delivering a signal and returning from it, which the handler cannot time. */
+    const uint64_t LONGEST_DELIVERY_NS = 10000;
+    uint64_t start_ns = rs_clock_monotonic_ns();
+
+    answer.thread = thread->vm;
+    if (!rs_interrupt(thread->native, thread->on_cpu, copy_own_stack)) return false;
+
+    uint64_t waited_ns = rs_clock_monotonic_ns() - start_ns, most_ns = answer.took_ns + LONGEST_DELIVERY_NS;
+    *held_up_ns = waited_ns < most_ns ? waited_ns : most_ns;
+    return true;
+}
+
+static uint64_t
+sample_holder(rs_sampled_thread_t *thread, rs_run_t run, rs_state_t gc_state)
+{
+    bool native = follow_native_thread(thread), readable = stacks_are_readable(gc_state), copied = false;
+    bool may_signal = rs_sampling.recording->options.signals && !rs_sampling.signal_is_lent;
+    uint64_t held_up_ns = 0;
+
+    if (native && readable && thread->runnable && may_signal && interrupt_holder(thread, &held_up_ns)) {
+        gc_state = answer.gc_state;
+        copied = answer.copied;
+        readable = copied;
+    } else if (native && readable && !thread->on_cpu) {
+        copied = copy_sleeping_stack(thread);
+    }
+
+    run = weigh(thread, run, gc_state ? gc_state : thread->runnable ? RS_STATE_RUNNING : RS_STATE_BLOCKED);
+    thread->still_ticks = 0;
+    thread->fingerprint = 0;
+    thread->in_blocking_region = false;
+    if (copied) rs_log_stack(thread);
+    if (copied || (!readable && thread->has_stack)) {
+        /* In the second case the stack is the one that was logged as this GC began to mark. */
+        log_seen(thread, run);
+    } else {
+        postpone(thread, run);
+        if (!may_signal) rs_vm_trigger_job_on(thread->vm);
+    }
+    return held_up_ns;
+}
+
+static void
+note_gvl_waiter(VALUE handle)
+{
+    rs_sampled_thread_t *thread = rs_sampled_thread(handle);
+
+    if (thread) thread->waits_for_gvl = true;
+}
+
+/* Before the scheduler is locked: a thread that ran into that lock would seem to be blocked. The likely holder of
+ * the GVL comes last, to leave it the least time to block before its signal arrives. */
+static rs_sampled_thread_t *
+survey_threads(void)
+{
+    rs_vm_thread_t holder = rs_vm_gvl_holder();
+    rs_sampled_thread_t *likely_holder = NULL;
+
+    RS_EACH_SAMPLED_THREAD (thread) {
+        thread->waits_for_gvl = false;
+        if (thread->vm == holder) {
+            likely_holder = thread;
+        } else if (thread->in_blocking_region && (thread->runnable || is_due_a_close_look(thread))) {
+            ask_kernel(thread, true);
+        }
+    }
+    if (likely_holder) {
+        likely_holder->on_cpu |= likely_holder->fingerprint != 0; /* it has just come to hold it: ask afresh */
+        ask_kernel(likely_holder, true);
+    }
+    return likely_holder;
+}
+
+uint64_t
+rs_sample_tick(uint64_t now_ns)
+{
+    rs_run_t run = {.start_ns = rs_sampling.last_tick_ns, .end_ns = now_ns, .samples = 1};
+    const rs_sampled_thread_t *surveyed = survey_threads();
+    uint64_t held_up_ns = 0;
+
+    if (!rs_vm_lock_scheduler()) return 0;
+
+    rs_vm_thread_t holder_vm = rs_vm_gvl_holder();
+    rs_sampled_thread_t *holder = holder_vm ? rs_sampled_thread(rs_vm_thread_handle(holder_vm)) : NULL;
+    rs_state_t gc_state = rs_gc_state();
+    if (!gc_state) rs_sampling.may_be_moving = false;
+    if (holder && holder != surveyed) holder->runnable = true;
+    if (holder && rs_vm_has_stack(holder->vm)) held_up_ns = sample_holder(holder, run, gc_state);
+
+    rs_vm_each_gvl_waiter(note_gvl_waiter);
+    RS_EACH_SAMPLED_THREAD (thread) {
+        if (thread != holder && rs_vm_has_stack(thread->vm)) sample_without_gvl(thread, run, stacks_are_readable(gc_state));
+    }
+    rs_vm_unlock_scheduler();
+    rs_gc_note_tick(run.start_ns, run.end_ns, gc_state);
+    rs_sampling.last_tick_ns = now_ns;
+    rs_sampling.cost_ns += held_up_ns;
+    return held_up_ns;
+}
+
+void
+rs_sample_own_stack(void)
+{
+    rs_sampled_thread_t *thread = rs_sampled_thread(rb_thread_current());
+
+    if (!thread) return;
+    thread->still_ticks = 0;
+    thread->fingerprint = 0;
+    rs_vm_copy_stack(rs_vm_current_fiber(), rs_sampling.copy);
+    rs_log_stack(thread);
+    log_unseen(thread);
+}
+#endif

@@ -1,0 +1,195 @@
+#include "record/sources.h"
+
+#include <ctype.h>
+
+#include "os/file.h"
+#include "os/text.h"
+#include "vm/modules.h"
+
+enum {
+    MAX_FILE_SIZE = 4 << 20,
+    MAX_ALL_TEXT_SIZE = 64 << 20,
+    MAX_EVAL_BYTES = 4 << 20,
+    MAX_WHOLE_LINES = 120,
+    EXCERPT_LINES = 4,
+    MAX_EVALS_COMPARED = 2000,
+    MAX_EXCERPT_SIZE = 64 << 10
+};
+
+typedef struct {
+    const char *start, *end;
+} slice_t;
+
+/* Drops the byte order mark and the carriage returns that end lines, and returns the script plus one, or 0. */
+static uint32_t
+add_text(rs_sources_t *sources, rs_buffer_t *text, int first_line, uint32_t earlier)
+{
+    size_t size = 0, start = text->size >= 3 && !memcmp(text->bytes, "\xEF\xBB\xBF", 3) ? 3 : 0;
+
+    for (size_t i = start; i < text->size; i++) {
+        if (text->bytes[i] != '\r' || (i + 1 < text->size && text->bytes[i + 1] != '\n')) text->bytes[size++] = text->bytes[i];
+    }
+
+    bool fits = !text->failed && sources->texts.storage.size + size <= MAX_ALL_TEXT_SIZE;
+    uint32_t id = fits ? rs_pool_intern(&sources->texts, text->bytes, size) : RS_NONE;
+    rs_buffer_free(text);
+    if (id == RS_NONE || !RS_APPEND(sources->scripts, (rs_script_t){id, first_line, earlier})) return 0;
+    return (uint32_t)sources->scripts.count;
+}
+
+void
+rs_sources_add_script(rs_sources_t *sources, uint32_t file, int first_line, VALUE text)
+{
+    size_t size = (size_t)RSTRING_LEN(text), cost = size + 128;
+    rs_buffer_t converted = {0};
+
+    if (sources->eval_bytes + cost > MAX_EVAL_BYTES) {
+        sources->evals_lost = true;
+        return;
+    }
+
+    const uint32_t key[] = {file, (uint32_t)first_line, (uint32_t)size, rs_hash_bytes(RSTRING_PTR(text), size)};
+    size_t count = rs_pool_count(&sources->known);
+    uint64_t *latest = rs_map_slot(&sources->evals, file + 1, 0);
+    if (!latest || rs_pool_intern(&sources->known, key, sizeof(key)) != count) return;
+    sources->eval_bytes += cost;
+    rs_vm_add_string(&converted, text);
+
+    uint32_t script = add_text(sources, &converted, first_line, (uint32_t)*latest);
+    if (script) *latest = script;
+}
+
+/* A magic comment stands on the first line, or on the second after a shebang. */
+static const char *
+declared_encoding(const rs_buffer_t *file, char *name, size_t room)
+{
+    const char *line = (const char *)file->bytes, *end = line + file->size, *line_end = memchr(line, '\n', file->size);
+
+    if (line_end && !strncmp(line, "#!", 2)) {
+        line = line_end + 1;
+        line_end = memchr(line, '\n', (size_t)(end - line));
+    }
+
+    const char *at = line_end && *line == '#' ? memmem(line, (size_t)(line_end - line), "coding", 6) : NULL;
+    size_t size = 0;
+    if (!at) return NULL;
+    for (at += 6; at < line_end && strchr(":= \t", *at); at++) continue;
+    while (at < line_end && size + 1 < room && (isalnum((unsigned char)*at) || *at == '-' || *at == '_')) name[size++] = *at++;
+    name[size] = '\0';
+    return size ? name : NULL;
+}
+
+static uint32_t
+read_file(rs_sources_t *sources, const char *path, uint64_t unchanged_since_ns)
+{
+    rs_buffer_t raw = {0}, text = {0};
+    char encoding[40];
+    bool read = *path == '/' && !rs_file_read(path, MAX_FILE_SIZE, unchanged_since_ns, &raw);
+
+    if (read) rs_text_add(&text, raw.bytes, raw.size, declared_encoding(&raw, encoding, sizeof(encoding)));
+    rs_buffer_free(&raw);
+    return read ? add_text(sources, &text, 1, 0) : 0;
+}
+
+/* Moves `lines->first` up to the script's own first line. Empty if the script has none of them. */
+static slice_t
+slice_of(const rs_sources_t *sources, uint32_t script_id, rs_lines_t *lines)
+{
+    const rs_script_t *script = &sources->scripts.items[script_id - 1];
+    const char *at = rs_pool_at(&sources->texts, script->text), *end = at + rs_pool_size_of(&sources->texts, script->text);
+    slice_t slice = {end, end};
+
+    if (lines->first < script->first_line) lines->first = script->first_line;
+    for (int64_t line = script->first_line; at < end && line <= lines->last; line++) {
+        const char *line_end = memchr(at, '\n', (size_t)(end - at));
+
+        if (line == lines->first) slice.start = at;
+        at = line_end ? line_end + 1 : end;
+        if (line >= lines->first) slice.end = at;
+    }
+    return slice;
+}
+
+static bool
+same_text(slice_t left, slice_t right)
+{
+    return left.end - left.start == right.end - right.start &&
+           !memcmp(left.start, right.start, (size_t)(left.end - left.start));
+}
+
+/* The first line of a method holds its name; that of a block or a define_method body may not. */
+static bool
+could_hold(const rs_sources_t *sources, uint32_t script, const rs_function_t *function, const char *name)
+{
+    rs_lines_t first = {function->key.line, function->key.line}, last = {function->last_line, function->last_line};
+    slice_t head = slice_of(sources, script, &first), tail = slice_of(sources, script, &last);
+    const char *method = strchr(name, ' ') && *name != '(' ? NULL : name + strcspn(name, "#.");
+
+    if (tail.start == tail.end || (head.start == head.end && method)) return false;
+    if (!method || !*method || !memmem(head.start, (size_t)(head.end - head.start), "def ", 4)) return true;
+    return memmem(head.start, (size_t)(head.end - head.start), method + 1, strlen(method + 1)) != NULL;
+}
+
+/* Many evals may share a file name, such as "(eval)". If those that could hold the function disagree, none is shown. */
+static slice_t
+slice_of_evals(const rs_sources_t *sources, const rs_names_t *names, const rs_function_t *function, rs_lines_t *lines)
+{
+    const uint64_t *latest = rs_map_find(&sources->evals, function->key.file + 1, 0);
+    const rs_lines_t wanted = *lines;
+    slice_t found = {0};
+    int compared = 0;
+
+    for (uint32_t id = latest ? (uint32_t)*latest : 0; id; id = sources->scripts.items[id - 1].earlier) {
+        if (++compared > MAX_EVALS_COMPARED) return (slice_t){0};
+        if (!could_hold(sources, id, function, rs_names_text(names, function->key.name))) continue;
+        *lines = wanted;
+
+        slice_t slice = slice_of(sources, id, lines);
+        if (found.start && !same_text(found, slice)) return (slice_t){0};
+        found = slice;
+    }
+    return sources->evals_lost && compared > 1 ? (slice_t){0} : found;
+}
+
+rs_lines_t
+rs_sources_lines_to_show(const rs_function_t *function, int line)
+{
+    bool short_enough = (int64_t)function->last_line - function->key.line < MAX_WHOLE_LINES;
+
+    if (short_enough && line <= function->last_line) return (rs_lines_t){function->key.line, function->last_line};
+
+    /* On a fixed grid, so that the excerpts of nearby lines do not overlap. */
+    int32_t first = line - (line - 1) % EXCERPT_LINES;
+    return (rs_lines_t){first, first < INT32_MAX - EXCERPT_LINES ? first + EXCERPT_LINES - 1 : first};
+}
+
+void
+rs_sources_write(rs_sources_t *sources, const rs_names_t *names, const rs_function_t *function, rs_lines_t lines,
+                 uint32_t exported_function, rs_buffer_t *doc)
+{
+    uint32_t file = function->key.file;
+    bool tried = rs_map_find(&sources->files, file + 1, 0);
+    uint64_t *script = file ? rs_map_slot(&sources->files, file + 1, 0) : NULL;
+
+    if (!script) return;
+    if (!tried) *script = read_file(sources, rs_names_text(names, file), function->named_at_ns);
+
+    slice_t slice = *script ? slice_of(sources, (uint32_t)*script, &lines) : slice_of_evals(sources, names, function, &lines);
+    if (slice.start == slice.end || slice.end - slice.start > MAX_EXCERPT_SIZE) return;
+    rs_doc_tag(doc, RS_DOC_MAP);
+    rs_doc_put_integer(doc, "function", exported_function);
+    rs_doc_put_integer(doc, "line", lines.first);
+    rs_doc_text(doc, "text");
+    rs_doc_bytes(doc, slice.start, (size_t)(slice.end - slice.start));
+    rs_doc_tag(doc, RS_DOC_END);
+}
+
+void
+rs_sources_free(rs_sources_t *sources)
+{
+    rs_pool_free(&sources->texts);
+    rs_pool_free(&sources->known);
+    RS_RELEASE(sources->scripts);
+    rs_map_free(&sources->files);
+    rs_map_free(&sources->evals);
+}

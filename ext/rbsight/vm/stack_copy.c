@@ -1,0 +1,75 @@
+#include "vm/stack_copy.h"
+
+#include "vm/frame_reader.h"
+
+#ifdef RS_PRIVATE_VM
+/* Heads a snapshot, whose bytes then lie as those of the stack do. */
+typedef struct {
+    uintptr_t start, size;
+    size_t innermost_at;
+} snapshot_t;
+
+RS_INLINE void
+copy_frames(const rb_control_frame_t *cfp, const rb_control_frame_t *end, rs_relocation_t relocation,
+            rs_stack_copy_t *copy)
+{
+    rs_vm_frame_t *frame = copy->room + RS_MAX_DEPTH;
+
+    for (; cfp < end && frame > copy->room; cfp++) frame -= rs_vm_read_control_frame(cfp, relocation, frame - 1);
+    copy->frames = frame;
+    copy->count = (size_t)(copy->room + RS_MAX_DEPTH - frame);
+    copy->cut = cfp + 1 < end; /* the last is always a dummy */
+}
+
+void
+rs_vm_copy_stack(rs_fiber_t fiber, rs_stack_copy_t *copy)
+{
+    const rb_execution_context_t *ec = fiber;
+    const rb_control_frame_t *cfp = ec && ec->vm_stack ? ec->cfp : NULL, *end = cfp ? RUBY_VM_END_CONTROL_FRAME(ec) : NULL;
+
+    /* Switching fibers or continuations sets these one after the other. */
+    if (cfp && ((const VALUE *)cfp < ec->vm_stack || cfp > end)) cfp = end = NULL;
+    copy_frames(cfp, end, (rs_relocation_t){0}, copy);
+}
+
+bool
+rs_vm_snapshot_stack(rs_fiber_t fiber, rs_buffer_t *snapshot)
+{
+    const rb_execution_context_t ec = *(const rb_execution_context_t *)fiber;
+    const uint8_t *stack = (const uint8_t *)ec.vm_stack;
+    snapshot_t head = {(uintptr_t)stack, ec.vm_stack_size * sizeof(VALUE), (uintptr_t)ec.cfp - (uintptr_t)stack};
+
+    snapshot->size = 0;
+    if (!stack || head.innermost_at >= head.size) return false;
+
+    uint8_t *room = rs_buffer_room(snapshot, sizeof(head) + head.size);
+    size_t values_size = (uintptr_t)ec.cfp->sp - head.start;
+    if (!room || values_size > head.innermost_at) return false;
+    memcpy(room, &head, sizeof(head));
+    memcpy(room + sizeof(head), stack, values_size);
+    memcpy(room + sizeof(head) + head.innermost_at, ec.cfp, head.size - head.innermost_at);
+    return true;
+}
+
+void
+rs_vm_copy_snapshot(const rs_buffer_t *snapshot, rs_stack_copy_t *copy)
+{
+    const uint8_t *stack = snapshot->bytes + sizeof(snapshot_t);
+    snapshot_t head;
+
+    memcpy(&head, snapshot->bytes, sizeof(head));
+    copy_frames((const void *)(stack + head.innermost_at), (const void *)(stack + head.size),
+                (rs_relocation_t){head.start, head.size, (intptr_t)stack - (intptr_t)head.start}, copy);
+}
+
+uint64_t
+rs_vm_stack_fingerprint(rs_fiber_t fiber)
+{
+    const rb_execution_context_t *ec = fiber;
+    const rb_control_frame_t *cfp = ec->cfp, *end = RUBY_VM_END_CONTROL_FRAME(ec);
+    uint64_t print = (uintptr_t)cfp;
+
+    for (int i = 0; i < 3 && cfp + i < end; i++) print = print * 31 + (uintptr_t)cfp[i].pc;
+    return print;
+}
+#endif

@@ -1,0 +1,27 @@
+# frozen_string_literal: true
+
+require_relative "costs"
+
+module Rbsight
+  # What the garbage collector did during a sampled profile.
+  class Collections
+    def initialize(tables)
+      @tables = tables
+    end
+
+    def count = @tables.detail("gc_count").sum
+    def total_ns = @tables.detail("gc_total_ns").sum
+    def longest_ns = @tables.detail("gc_longest_ns").max || 0
+    def exact? = @tables.processes.all? { _1.details["gc_exact"] }
+
+    # [function, time] pairs, dearest first. The function is the innermost that is not Ruby's own, since `Array#*`
+    # or `Class#new` says little about what to change.
+    def triggers
+      in_gc = ContextFilter.new(state: :gc).apply(@tables)
+      own = Column.from(@tables.functions.each_with_index.map { |function, id| function.core? ? -1 : id })
+      times = Costs.new(in_gc, own.take(in_gc.functions_of_stacks), own.size).reach
+      times.rows_at_least(1).to_a.map { [@tables.functions[_1], times[_1]] }.sort_by { |_, time| -time }
+    end
+  end
+  private_constant :Collections
+end
