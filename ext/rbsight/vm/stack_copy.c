@@ -21,6 +21,44 @@ copy_frames(const rb_control_frame_t *cfp, const rb_control_frame_t *end, rs_rel
     copy->cut = cfp + 1 < end; /* the last is always a dummy */
 }
 
+static bool
+has_frame_flags(VALUE flags, const rb_control_frame_t *cfp)
+{
+    switch (flags & VM_FRAME_MAGIC_MASK) {
+    case VM_FRAME_MAGIC_CFUNC:
+        return !cfp->iseq && !cfp->pc;
+    case VM_FRAME_MAGIC_METHOD:
+    case VM_FRAME_MAGIC_BLOCK:
+    case VM_FRAME_MAGIC_CLASS:
+    case VM_FRAME_MAGIC_TOP:
+    case VM_FRAME_MAGIC_EVAL:
+    case VM_FRAME_MAGIC_RESCUE:
+        return cfp->iseq != NULL;
+    default:
+        return false;
+    }
+}
+
+/* YJIT on 3.1, and the interpreter before 3.2.5 and 3.3.4, may publish a frame before they fill it in, and then it
+ * holds the pointers of some long-gone frame. The innermost one is followed only if its fields agree. */
+static bool
+is_filled_in(const rb_control_frame_t *cfp, const VALUE *stack)
+{
+    const VALUE *ep = cfp->ep, *limit = (const VALUE *)cfp;
+    bool on_stack = ep >= stack + VM_ENV_DATA_SIZE - 1 && ep < limit;
+
+    if (!ep || cfp->sp < stack || cfp->sp > limit) return false;
+#if RS_RUBY_SERIES < 303
+    if (cfp->__bp__ <= stack || cfp->__bp__ > limit || (on_stack && cfp->__bp__ != ep + 1)) return false;
+
+    /* An environment that moves to the heap leaves itself in its old place. */
+    VALUE env = cfp->__bp__[-1];
+    if (!on_stack && (!rs_vm_is_imemo(env, imemo_env) || ((const rb_env_t *)env)->ep != ep)) return false;
+#endif
+    VALUE flags = ep[VM_ENV_DATA_INDEX_FLAGS], outer = ep[VM_ENV_DATA_INDEX_SPECVAL];
+    return has_frame_flags(flags, cfp) && (flags & VM_ENV_FLAG_LOCAL || ((outer & 7) == 1 && outer > UINT32_MAX));
+}
+
 void
 rs_vm_copy_stack(rs_fiber_t fiber, rs_stack_copy_t *copy)
 {
@@ -29,6 +67,7 @@ rs_vm_copy_stack(rs_fiber_t fiber, rs_stack_copy_t *copy)
 
     /* Switching fibers or continuations sets these one after the other. */
     if (cfp && ((const VALUE *)cfp < ec->vm_stack || cfp > end)) cfp = end = NULL;
+    if (cfp != end && !is_filled_in(cfp, ec->vm_stack)) cfp++;
     copy_frames(cfp, end, (rs_relocation_t){0}, copy);
 }
 
