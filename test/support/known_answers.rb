@@ -62,7 +62,9 @@ class KnownAnswers
   def headers(key) = @lines.filter_map { _1[/\A# #{key}: (.*)/, 1]&.split }
 
   # [line number, words] for each comment that follows code.
-  def marks(key) = @lines.each.with_index(1).filter_map { |line, n| line[/\S +# #{key}: (.*)/, 1]&.then { [n, _1.split] } }
+  def marks(key)
+    @lines.each.with_index(1).filter_map { |line, n| line[/\S +# #{key}: (.*)/, 1]&.then { [n, _1.split] } }
+  end
 
   def same(what, got, wanted) = ("#{what}: #{got.inspect}, expected #{wanted.inspect}" unless got == wanted)
 

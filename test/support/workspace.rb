@@ -66,6 +66,7 @@ class Workspace
       return
     end
     status = waiter.value
-    Result.new(readers[0].value, readers[1].value.scrub, status.exitstatus || (128 + status.termsig), status.termsig, pid)
+    out, err = readers.map(&:value)
+    Result.new(out, err.scrub, status.exitstatus || (128 + status.termsig), status.termsig, pid)
   end
 end
