@@ -61,6 +61,21 @@ start_recorder(VALUE unused)
     return Qnil;
 }
 
+/* Discards the recording if `step` raises or jumps out. Not with rb_ensure(), which also fires when a continuation
+ * jumps within the step. */
+static void
+run_reserved(VALUE (*step)(VALUE))
+{
+    int jump = 0;
+
+    reserved = true;
+    rb_protect(step, Qnil, &jump);
+    reserved = false;
+    if (!jump) return;
+    if (rs_session_recording()) rs_session_discard();
+    rb_jump_tag(jump);
+}
+
 static VALUE
 start(VALUE self, VALUE options)
 {
@@ -93,18 +108,11 @@ start(VALUE self, VALUE options)
     parsed.jit = copy(jit ? jit : "");
 
     rs_recording_t *recording = rs_recording_new(recorder, &parsed);
-    int jump = 0;
     if (!recording) rb_memerror();
     destination.output = copy(output);
     destination.spool = copy(spool);
-    reserved = true;
     rs_session_open(recording, destination);
-    rb_protect(start_recorder, Qnil, &jump);
-    reserved = false;
-    if (jump) {
-        rs_session_discard();
-        rb_jump_tag(jump);
-    }
+    run_reserved(start_recorder);
     return Qnil;
 }
 
@@ -141,34 +149,21 @@ stop(VALUE self)
 }
 
 static VALUE
-run_block(VALUE document)
+run_block(VALUE unused)
 {
     const rs_recorder_t *recorder = rs_session_recording()->recorder;
 
     if (recorder->enter_block) recorder->enter_block(Qnil);
-    rb_yield_values(0);
-    require_recording();
-    return *(VALUE *)document = finish();
-}
-
-static VALUE
-end_block(VALUE document)
-{
-    reserved = false;
-    if (*(VALUE *)document == Qundef && rs_session_recording()) rs_session_discard();
-    return Qnil;
+    return rb_yield_values(0);
 }
 
 static VALUE
 profile(VALUE self, VALUE options)
 {
-    VALUE document = Qundef;
-
     start(self, options);
-    reserved = true;
-    /* Not rb_protect(), which a continuation may not cross. */
-    rb_ensure(run_block, (VALUE)&document, end_block, (VALUE)&document);
-    return document;
+    run_reserved(run_block);
+    require_recording();
+    return finish();
 }
 
 static VALUE

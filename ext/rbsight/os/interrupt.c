@@ -81,8 +81,16 @@ undo_interruption(ucontext_t *context)
     registers[REG_RAX] = call;
     registers[REG_RIP] -= SYSCALL_SIZE;
 }
+
+/* The thread that we wait for may be on the same core's other hardware thread. */
+static void
+relax(void)
+{
+    for (int i = 0; i < 8; i++) __builtin_ia32_pause();
+}
 #else
 #define undo_interruption(context) ((void)0)
+#define relax() ((void)0)
 #endif
 
 static void
@@ -151,7 +159,10 @@ await_answer(bool on_cpu)
     for (int stage; (stage = atomic_load(&request.stage)) != IDLE;) {
         uint64_t waited = rs_clock_monotonic_ns() - start;
 
-        if (on_cpu && waited < SPIN_NS) continue;
+        if (on_cpu && waited < SPIN_NS) {
+            relax();
+            continue;
+        }
         if (waited > PATIENCE_NS && stage == REQUESTED && atomic_compare_exchange_strong(&request.stage, &stage, IDLE)) {
             return false;
         }
@@ -162,19 +173,19 @@ await_answer(bool on_cpu)
 }
 
 bool
-rs_interrupt(pthread_t thread, bool on_cpu, rs_interrupt_t action)
+rs_interrupt(pthread_t thread, long kernel_id, bool on_cpu, rs_interrupt_t action)
 {
     if (!have_signal()) return false;
     request.thread = thread;
     request.action = action;
     atomic_store(&request.sleeping, false);
     atomic_store(&request.stage, REQUESTED);
-    pthread_kill(thread, chosen_signal);
+    syscall(SYS_tgkill, getpid(), kernel_id, chosen_signal); /* pthread_kill() makes two more calls */
     return await_answer(on_cpu);
 }
 #else
 bool
-rs_interrupt(pthread_t thread, bool on_cpu, rs_interrupt_t action)
+rs_interrupt(pthread_t thread, long kernel_id, bool on_cpu, rs_interrupt_t action)
 {
     return false;
 }
@@ -184,3 +195,15 @@ rs_interrupt_lend_signal(void)
 {
 }
 #endif
+
+uintptr_t
+rs_interrupted_address(const void *context)
+{
+#if RS_CAN_WATCH_THREADS && defined(__x86_64__)
+    return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
+#elif RS_CAN_WATCH_THREADS && defined(__aarch64__)
+    return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.pc;
+#else
+    return 0;
+#endif
+}

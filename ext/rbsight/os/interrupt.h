@@ -11,7 +11,9 @@ typedef void (*rs_interrupt_t)(void *context);
 
 /* Returns once `action` has run; or false, and it never will, if the thread did not respond in time or no signal is
  * free. `on_cpu` says that the answer is worth spinning for. */
-bool rs_interrupt(pthread_t thread, bool on_cpu, rs_interrupt_t action);
+bool rs_interrupt(pthread_t thread, long kernel_id, bool on_cpu, rs_interrupt_t action);
+/* The address of the interrupted instruction, or 0 where we do not know the registers. */
+uintptr_t rs_interrupted_address(const void *context);
 /* Leaves the signal as it was found, so that the program can see and change its handler. */
 void rs_interrupt_lend_signal(void);
 

@@ -2,7 +2,7 @@
  *
  * A sample goes through three hands. The ticker thread, or a signal handler on its behalf, copies raw frames. The
  * ticker logs how they differ from that thread's previous sample. Later the log is drained into the tree, which
- * means naming methods, and so needs the VM to stand still: at the start of a GC, at a safepoint, or while nobody
+ * means naming methods, and so needs the VM to stand still: at the start of a GC, at a safepoint, in JIT code or while nobody
  * holds the GVL. As every GC drains the log before it frees or moves anything, the log needs no marking.
  *
  * `lock` guards all of this and the recording's tables. It is taken before the scheduler's lock. */
@@ -36,7 +36,9 @@ typedef struct {
     RS_VECTOR(rs_vm_frame_t) stack; /* of the last sample */
     uint64_t stack_epoch;           /* after a GC, equal addresses no longer mean equal code */
     uint64_t fingerprint;
-    uint32_t still_ticks;
+    uint32_t still_ticks, next_close_look; /* both count ticks since it last moved */
+    size_t roster_slot;
+    uint64_t sampled_until_ns, sampled_until_tick;
     bool has_stack, in_blocking_region, waits_for_gvl;
     rs_run_t run;    /* with that stack, not logged yet */
     rs_run_t unseen; /* for which no stack could be had yet */
@@ -48,8 +50,16 @@ typedef struct {
     bool path_is_cut;
 } rs_sampled_thread_t;
 
+/* Apart from the threads' own records, so that a tick passes over idle ones without touching their memory. */
+typedef struct {
+    rs_sampled_thread_t *thread;
+    rs_vm_thread_t vm;
+    uint64_t due_tick;
+} rs_roster_entry_t;
+
 typedef struct {
     rs_recording_t *recording;
+    RS_VECTOR(rs_roster_entry_t) roster;
     pthread_mutex_t lock;
     rs_stack_copy_t *copy; /* scratch */
     rs_buffer_t snapshot;  /* scratch */
@@ -58,7 +68,7 @@ typedef struct {
     bool may_be_moving;  /* the GC has marked since a tick last found it idle, and may be compacting */
     bool signal_is_lent; /* the program is inside `trap` */
     bool wants_drain;
-    uint64_t last_tick_ns, drains;
+    uint64_t ticks, last_tick_ns, drains;
     uint64_t cost_ns; /* spent on the program's own threads */
 } rs_sampling_t;
 
@@ -89,6 +99,8 @@ void rs_log_settle_thread(rs_sampled_thread_t *thread);
 
 /* Samples every thread. Returns how long it held up the program. */
 uint64_t rs_sample_tick(uint64_t now_ns);
+/* Logs the ticks that passed over a thread while it was idle. */
+void rs_sample_catch_up(rs_sampled_thread_t *thread);
 /* Samples the calling Ruby thread, if it is one of ours, for the ticks that could not. */
 void rs_sample_own_stack(void);
 

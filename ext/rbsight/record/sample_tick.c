@@ -1,6 +1,8 @@
 /* One tick: finds out what each thread is doing, and gets its stack in the least intrusive way that is exact.
  *
  * Only the holder of the GVL can change its stack, so only it is signalled, and only while it is really running. */
+#include <dlfcn.h>
+
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "os/thread.h"
@@ -14,7 +16,10 @@ static struct {
     rs_state_t gc_state;
     bool copied;
     uint64_t took_ns;
+    uintptr_t page, jit_page; /* where the thread was interrupted, and the last such page that held JIT code */
 } answer;
+
+enum { PAGE_BITS = 12, LONGEST_SKIP = 16, LONGEST_GLANCING = 512 };
 
 static bool
 measures_cpu(void)
@@ -38,19 +43,35 @@ copy_own_stack(void *context)
     answer.gc_state = rs_gc_state();
     answer.copied = stacks_are_readable(answer.gc_state);
     if (answer.copied) rs_vm_copy_stack(rs_vm_fiber_of(answer.thread), rs_sampling.copy);
+    answer.page = rs_interrupted_address(context) >> PAGE_BITS;
+    /* JIT code is never halfway through malloc or a change to the VM's tables, so here it is as safe to drain as at a
+     * safepoint, and the method stays in JIT code. */
+    if (rs_sampling.wants_drain && answer.page && answer.page == answer.jit_page && !rs_vm_other_ractors()) rs_log_drain();
     answer.took_ns = rs_clock_monotonic_ns() - start_ns;
 }
 
-/* A thread that has stood still for long is looked at closely less often, so that idle threads cost little. The gap
- * is at most an eighth of the time that it has stood still. */
+/* Idle threads must cost little. One that has stood still for long is passed over for some ticks, and on most of the
+ * others gets only a glance at its innermost frames. Neither gap exceeds an eighth of the time it has stood still. */
+static uint32_t
+gap_for(const rs_sampled_thread_t *thread, uint32_t longest)
+{
+    uint32_t gap = thread->still_ticks / 8;
+
+    /* Threads that started together must not all fall due together. */
+    return gap < longest ? (gap ? gap : 1) : longest - thread->base.serial % (longest / 4);
+}
+
 static bool
 is_due_a_close_look(const rs_sampled_thread_t *thread)
 {
-    enum { LONGEST_GAP = 128 };
-    uint32_t gap = 1;
+    return thread->still_ticks >= thread->next_close_look;
+}
 
-    while (gap < LONGEST_GAP && gap * 16 <= thread->still_ticks) gap *= 2;
-    return (thread->still_ticks + thread->base.serial) % gap == 0;
+static void
+wake(rs_sampled_thread_t *thread)
+{
+    thread->still_ticks = thread->next_close_look = 0;
+    rs_sampling.roster.items[thread->roster_slot].due_tick = 0;
 }
 
 /* A thread's CPU clock moves between two readings only if it is on a CPU. If it has run at all since the last look,
@@ -137,7 +158,7 @@ sample_without_gvl(rs_sampled_thread_t *thread, rs_run_t run, bool readable)
     bool moved = fingerprint != thread->fingerprint || !thread->has_stack;
 
     thread->in_blocking_region = !thread->waits_for_gvl && rs_vm_is_in_blocking_region(thread->vm);
-    if (moved || thread->waits_for_gvl) thread->still_ticks = 0;
+    if (moved || thread->waits_for_gvl) wake(thread);
     if (thread->in_blocking_region && moved && follow_native_thread(thread)) {
         thread->runnable = false;
         ask_kernel(thread, false);
@@ -150,7 +171,8 @@ sample_without_gvl(rs_sampled_thread_t *thread, rs_run_t run, bool readable)
     run = weigh(thread, run, state);
     if (look && readable) {
         rs_vm_copy_stack(fiber, rs_sampling.copy);
-        if (rs_log_stack(thread)) thread->still_ticks = 0;
+        if (rs_log_stack(thread)) wake(thread);
+        thread->next_close_look = thread->still_ticks + gap_for(thread, LONGEST_GLANCING);
         thread->fingerprint = fingerprint;
     } else if (moved) {
         postpone(thread, run);
@@ -158,6 +180,9 @@ sample_without_gvl(rs_sampled_thread_t *thread, rs_run_t run, bool readable)
     }
     thread->still_ticks++;
     log_seen(thread, run);
+    if (state == RS_STATE_BLOCKED) {
+        rs_sampling.roster.items[thread->roster_slot].due_tick = rs_sampling.ticks + gap_for(thread, LONGEST_SKIP);
+    }
 }
 
 /* The snapshot is whole if the thread used no CPU while it was taken. */
@@ -180,10 +205,11 @@ interrupt_holder(const rs_sampled_thread_t *thread, uint64_t *held_up_ns)
     uint64_t start_ns = rs_clock_monotonic_ns();
 
     answer.thread = thread->vm;
-    if (!rs_interrupt(thread->native, thread->on_cpu, copy_own_stack)) return false;
+    if (!rs_interrupt(thread->native, thread->kernel_id, thread->on_cpu, copy_own_stack)) return false;
 
     uint64_t waited_ns = rs_clock_monotonic_ns() - start_ns, most_ns = answer.took_ns + LONGEST_DELIVERY_NS;
     *held_up_ns = waited_ns < most_ns ? waited_ns : most_ns;
+    if (rs_sampling.wants_drain && !dladdr((void *)(answer.page << PAGE_BITS), &(Dl_info){0})) answer.jit_page = answer.page;
     return true;
 }
 
@@ -203,7 +229,7 @@ sample_holder(rs_sampled_thread_t *thread, rs_run_t run, rs_state_t gc_state)
     }
 
     run = weigh(thread, run, gc_state ? gc_state : thread->runnable ? RS_STATE_RUNNING : RS_STATE_BLOCKED);
-    thread->still_ticks = 0;
+    wake(thread);
     thread->fingerprint = 0;
     thread->in_blocking_region = false;
     if (copied) rs_log_stack(thread);
@@ -222,7 +248,9 @@ note_gvl_waiter(VALUE handle)
 {
     rs_sampled_thread_t *thread = rs_sampled_thread(handle);
 
-    if (thread) thread->waits_for_gvl = true;
+    if (!thread) return;
+    thread->waits_for_gvl = true;
+    rs_sampling.roster.items[thread->roster_slot].due_tick = 0;
 }
 
 /* Before the scheduler is locked: a thread that ran into that lock would seem to be blocked. The likely holder of
@@ -233,10 +261,13 @@ survey_threads(void)
     rs_vm_thread_t holder = rs_vm_gvl_holder();
     rs_sampled_thread_t *likely_holder = NULL;
 
-    RS_EACH_SAMPLED_THREAD (thread) {
-        thread->waits_for_gvl = false;
-        if (thread->vm == holder) {
+    for (size_t i = 0; i < rs_sampling.roster.count; i++) {
+        rs_sampled_thread_t *thread = rs_sampling.roster.items[i].thread;
+
+        if (rs_sampling.roster.items[i].vm == holder) {
             likely_holder = thread;
+        } else if (rs_sampling.roster.items[i].due_tick > rs_sampling.ticks) {
+            continue;
         } else if (thread->in_blocking_region && (thread->runnable || is_due_a_close_look(thread))) {
             ask_kernel(thread, true);
         }
@@ -246,6 +277,48 @@ survey_threads(void)
         ask_kernel(likely_holder, true);
     }
     return likely_holder;
+}
+
+void
+rs_sample_catch_up(rs_sampled_thread_t *thread)
+{
+    uint64_t skipped = rs_sampling.ticks - thread->sampled_until_tick;
+    rs_run_t run = {thread->sampled_until_ns, rs_sampling.last_tick_ns, 0, (uint32_t)skipped, RS_STATE_BLOCKED};
+
+    if (skipped && thread->still_ticks) {
+        log_seen(thread, weigh(thread, run, RS_STATE_BLOCKED));
+        thread->still_ticks += skipped;
+    }
+    thread->sampled_until_tick = rs_sampling.ticks;
+    thread->sampled_until_ns = rs_sampling.last_tick_ns;
+}
+
+static void
+count_this_tick(rs_sampled_thread_t *thread, uint64_t now_ns)
+{
+    rs_sample_catch_up(thread);
+    thread->sampled_until_tick++;
+    thread->sampled_until_ns = now_ns;
+}
+
+static void
+sample_others(const rs_sampled_thread_t *holder, rs_run_t run, bool readable)
+{
+    rs_vm_each_gvl_waiter(note_gvl_waiter);
+    for (size_t i = 0; i < rs_sampling.roster.count; i++) {
+        rs_sampled_thread_t *thread = rs_sampling.roster.items[i].thread;
+
+        if (thread == holder || rs_sampling.roster.items[i].due_tick > rs_sampling.ticks) continue;
+        count_this_tick(thread, run.end_ns);
+        if (rs_vm_has_stack(thread->vm)) {
+            sample_without_gvl(thread, run, readable);
+        } else if (rs_vm_thread_has_ended(thread->base.handle)) {
+            /* It has ended, and waits for the next GC to be forgotten. */
+            wake(thread);
+            rs_sampling.roster.items[i].due_tick = UINT64_MAX;
+        }
+        thread->waits_for_gvl = false;
+    }
 }
 
 uint64_t
@@ -261,15 +334,15 @@ rs_sample_tick(uint64_t now_ns)
     rs_sampled_thread_t *holder = holder_vm ? rs_sampled_thread(rs_vm_thread_handle(holder_vm)) : NULL;
     rs_state_t gc_state = rs_gc_state();
     if (!gc_state) rs_sampling.may_be_moving = false;
-    if (holder && holder != surveyed) holder->runnable = true;
-    if (holder && rs_vm_has_stack(holder->vm)) held_up_ns = sample_holder(holder, run, gc_state);
-
-    rs_vm_each_gvl_waiter(note_gvl_waiter);
-    RS_EACH_SAMPLED_THREAD (thread) {
-        if (thread != holder && rs_vm_has_stack(thread->vm)) sample_without_gvl(thread, run, stacks_are_readable(gc_state));
+    if (holder && rs_vm_has_stack(holder->vm)) {
+        holder->runnable |= holder != surveyed;
+        count_this_tick(holder, now_ns);
+        held_up_ns = sample_holder(holder, run, gc_state);
     }
+    sample_others(holder, run, stacks_are_readable(gc_state));
     rs_vm_unlock_scheduler();
     rs_gc_note_tick(run.start_ns, run.end_ns, gc_state);
+    rs_sampling.ticks++;
     rs_sampling.last_tick_ns = now_ns;
     rs_sampling.cost_ns += held_up_ns;
     return held_up_ns;
@@ -281,7 +354,8 @@ rs_sample_own_stack(void)
     rs_sampled_thread_t *thread = rs_sampled_thread(rb_thread_current());
 
     if (!thread) return;
-    thread->still_ticks = 0;
+    rs_sample_catch_up(thread);
+    wake(thread);
     thread->fingerprint = 0;
     rs_vm_copy_stack(rs_vm_current_fiber(), rs_sampling.copy);
     rs_log_stack(thread);

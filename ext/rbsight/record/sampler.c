@@ -32,11 +32,18 @@ unlock(void)
 static rs_sampled_thread_t *
 meet(VALUE handle)
 {
-    rs_sampled_thread_t *thread = (rs_sampled_thread_t *)rs_threads_meet(&rs_sampling.recording->threads, handle);
+    rs_sampled_thread_t *thread = NULL;
 
+    if (RS_RESERVE(rs_sampling.roster, rs_sampling.roster.count + 1)) {
+        thread = (rs_sampled_thread_t *)rs_threads_meet(&rs_sampling.recording->threads, handle);
+    }
     rs_sampling.recording->losses[RS_LOSS_OUT_OF_MEMORY] += !thread;
     if (!thread) return NULL;
-    thread->vm = rs_vm_thread(handle);
+    if (!thread->vm) {
+        thread->vm = rs_vm_thread(handle);
+        thread->roster_slot = rs_sampling.roster.count++;
+        rs_sampling.roster.items[thread->roster_slot] = (rs_roster_entry_t){thread, thread->vm, 0};
+    }
     if (rs_vm_native_thread(thread->vm, &thread->native, &thread->kernel_id)) {
         thread->cpu_ns = thread->counted_cpu_ns = rs_thread_cpu_ns(thread->kernel_id);
     }
@@ -107,7 +114,9 @@ pause_or_resume(void)
     sampler.running = running;
     rs_gc_set_counting(running);
     RS_EACH_SAMPLED_THREAD (thread) {
-        thread->fingerprint = 0;
+        thread->next_close_look = 0;
+        thread->sampled_until_ns = rs_clock_monotonic_ns() - rs_sampling.recording->started_ns;
+        rs_sampling.roster.items[thread->roster_slot].due_tick = 0;
         if (running) thread->cpu_ns = thread->counted_cpu_ns = rs_thread_cpu_ns(thread->kernel_id);
     }
     unlock();
@@ -148,6 +157,7 @@ start(rs_recording_t *recording)
 static void
 settle_thread(rs_sampled_thread_t *thread)
 {
+    rs_sample_catch_up(thread);
     if (thread->unseen.samples) rs_log_run(thread, thread->unseen);
     thread->unseen = (rs_run_t){0};
     rs_log_drain();
@@ -174,6 +184,7 @@ static void
 forget(void)
 {
     RS_EACH_SAMPLED_THREAD (thread) free_thread(thread);
+    RS_RELEASE(rs_sampling.roster);
     rs_buffer_free(&rs_sampling.log);
     rs_gc_forget();
     rs_sampling.cost_ns = 0;
@@ -208,10 +219,15 @@ forked(void)
 }
 
 static void
-say_farewell(rs_thread_t *thread)
+say_farewell(rs_thread_t *base)
 {
-    settle_thread((rs_sampled_thread_t *)thread);
-    free_thread((rs_sampled_thread_t *)thread);
+    rs_sampled_thread_t *thread = (rs_sampled_thread_t *)base;
+    rs_roster_entry_t last = rs_sampling.roster.items[--rs_sampling.roster.count];
+
+    settle_thread(thread);
+    rs_sampling.roster.items[thread->roster_slot] = last;
+    last.thread->roster_slot = thread->roster_slot;
+    free_thread(thread);
 }
 
 static void

@@ -38,7 +38,8 @@ jittered(uint64_t interval_ns)
     return interval_ns * 4 / 5 + (ticker.random >> 24) % (interval_ns * 2 / 5 + 1);
 }
 
-/* Most programs drain the log often enough by collecting garbage. A safepoint job is a last resort, as it throws the
+/* Most programs drain the log often enough by collecting garbage, and JIT code drains it in the signal handler.
+ * A safepoint job is a last resort, as it throws the
  * running method out of JIT code. A holder that reaches no safepoint for seconds is inside one long C call, and is
  * not defining the names that the drain reads. Returns whether the log has been drained. */
 static bool
@@ -59,8 +60,8 @@ have_drained(uint64_t now_ns)
     } else if (!ticker.asked_at_ns) {
         ticker.asked_at_ns = now_ns;
         ticker.drains_when_asked = rs_sampling.drains;
-    } else if (holder && (now_ns - ticker.asked_at_ns > DRAIN_PATIENCE_NS / 4 || rs_sampling.log.size > DRAIN_AT_SIZE)) {
         rs_sampling.wants_drain = true;
+    } else if (holder && (now_ns - ticker.asked_at_ns > DRAIN_PATIENCE_NS / 4 || rs_sampling.log.size > DRAIN_AT_SIZE * 2)) {
         rs_vm_trigger_job_on(holder);
     }
     rs_vm_unlock_scheduler();

@@ -140,11 +140,17 @@ unmatched_return(rb_trace_arg_t *event, rs_depth_t depth, uintptr_t key)
         rs_trace_keep_ractor(rb_tracearg_return_value(event));
         return;
     }
+
     /* A stack overflow unwinds Ruby methods without their return events. */
+    bool skipped = rs_trace.top->depth < depth || (from_c && rs_trace.top->depth == depth && rs_trace.top->key != key);
     while (rs_trace.top->depth < depth) rs_trace.top--;
-    if (pop_if_at(depth, key)) return;
+    if (from_c && rs_trace.top->depth == depth && rs_trace.top->key != key) rs_trace.top--;
     /* While an exception unwinds, a C method's return fires before its frame is popped. */
-    if (from_c && pop_if_at(rs_event_depth(event), key)) return;
+    if (pop_if_at(depth, key) || (from_c && pop_if_at(rs_event_depth(event), key))) {
+        /* The caller may be unwound silently too. At depth 0 it matches nothing, so the next event checks. */
+        if (skipped && rs_trace.top->depth != UINTPTR_MAX) rs_trace.top->depth = 0;
+        return;
+    }
     rs_trace_rebuild(depth);
     if (from_c) pop_if_at(rs_event_depth(event), key);
 }

@@ -12,6 +12,7 @@ static struct {
     uint64_t start_ns, start_tsc;
     double ns_per_tick; /* a first estimate */
     RS_VECTOR(VALUE) ractors;
+    rs_fiber_t base_fiber;
     bool saw_ractors, counts_allocations, hooked;
 } tracer;
 
@@ -107,12 +108,23 @@ meet_current_fiber(void)
     return meet_current_fiber_at(rs_trace.now());
 }
 
+/* Stands in for the real frame, where that cannot be read. */
+static void
+push_base(void)
+{
+    rs_names_t *names = &rs_trace.recording->names;
+
+    tracer.base_fiber = rs_trace.fiber;
+    rs_trace_push(0, RS_KEY_BLOCK, rs_names_code_frame(names, rs_names_pseudo_function(names, "Rbsight::Native.profile"), 0));
+}
+
 static void
 pause_or_resume(void)
 {
     rs_trace_drop_shadows();
     rs_trace.resumed_at = rs_trace.now();
     meet_current_fiber_at(rs_trace.resumed_at);
+    if (rs_trace.fiber && rs_trace.fiber == tracer.base_fiber) push_base();
     rs_trace.last = rs_trace.now();
 }
 
@@ -273,14 +285,13 @@ enter_block(VALUE labels)
     rs_names_t *names = &rs_trace.recording->names;
 
     if (!meet_current_fiber()) return;
-    if (!rs_trace.reads_frames) {
-        uint32_t base = rs_names_code_frame(names, rs_names_pseudo_function(names, "Rbsight::Native.profile"), 0);
-        rs_trace_push(0, RS_KEY_BLOCK, NIL_P(labels) ? base : rs_names_labels_frame(names, labels));
+    if (NIL_P(labels)) {
+        if (!rs_trace.reads_frames) push_base();
         return;
     }
 
-    rs_depth_t depth = rs_vm_innermost(rs_trace.fiber);
-    bool read_from_real_frames = NIL_P(labels) || (rs_trace.top->depth == depth && rs_trace.top->key == RS_KEY_BLOCK);
+    rs_depth_t depth = rs_trace.reads_frames ? rs_vm_innermost(rs_trace.fiber) : 0;
+    bool read_from_real_frames = depth && rs_trace.top->depth == depth && rs_trace.top->key == RS_KEY_BLOCK;
     if (!read_from_real_frames) rs_trace_push(depth, RS_KEY_BLOCK, rs_names_labels_frame(names, labels));
 }
 

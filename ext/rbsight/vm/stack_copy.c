@@ -45,10 +45,10 @@ static bool
 is_filled_in(const rb_control_frame_t *cfp, const VALUE *stack)
 {
     const VALUE *ep = cfp->ep, *limit = (const VALUE *)cfp;
-    bool on_stack = ep >= stack + VM_ENV_DATA_SIZE - 1 && ep < limit;
 
     if (!ep || cfp->sp < stack || cfp->sp > limit) return false;
 #if RS_RUBY_SERIES < 303
+    bool on_stack = ep >= stack + VM_ENV_DATA_SIZE - 1 && ep < limit;
     if (cfp->__bp__ <= stack || cfp->__bp__ > limit || (on_stack && cfp->__bp__ != ep + 1)) return false;
 
     /* An environment that moves to the heap leaves itself in its old place. */

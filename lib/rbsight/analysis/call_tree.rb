@@ -8,15 +8,17 @@ module Rbsight
     ROOT = -1
 
     def initialize(tables)
-      paths, parents, @functions = tables.parents.merge_stacks(tables.functions_of_stacks)
-      @costs = Costs.new(tables, paths, parents.size)
-      @first_children, @next_siblings = parents.links
+      paths, @parents, @functions = tables.parents.merge_stacks(tables.functions_of_stacks)
+      @costs = Costs.new(tables, paths, @parents.size)
+      @first_children, @next_siblings = @parents.links
       @present = @costs.presence
     end
 
     def size = @present.rows_at_least(1).size
     def function(node) = @functions[node]
     def row(node) = @costs.row(node)
+    def own(node) = @costs.self_amount[node]
+    def parent(node) = @parents[node]
     def total(node) = @costs.total_amount[node]
 
     def children(node)

@@ -46,12 +46,7 @@ module Rbsight
     def total_amount = total(@tables.amount)
 
     # Positive for the things that are on any measured stack.
-    def presence
-      stacks = @tables.measurements.fetch("stack")
-      measured = ((stacks * 0) + 1).sum_by(stacks, @keys.size)
-      @tables.parents.sum_up(measured).sum_by(@keys, @count)
-    end
-
+    def presence = @tables.parents.sum_up(@tables.rows_by_stack).sum_by(@keys, @count)
     def present = presence.rows_at_least(1).to_a
 
     def row(id)

@@ -18,6 +18,7 @@ module Rbsight
     end
 
     def focus = @stacks.focus
+    def hides_gems? = @filters.key?(:hide_gems)
     def narrows? = @filters.except(:raw_times, :hide_gems).any?
 
     def apply(tables)

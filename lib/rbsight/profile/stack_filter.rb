@@ -54,7 +54,7 @@ module Rbsight
       focused = below(tables, @focus)
       raise Error, "no method in the profile matches #{@focus.inspect}" if focused.sum.zero?
 
-      leading = tables.parents.sum_up(focused).rows_at_least(1)
+      leading = tables.parents.sum_up(focused * tables.rows_by_stack).rows_at_least(1)
       flags = ((leading * 0) + 1).sum_by(leading, focused.size)
       mask(keep(tables, flags), tables.metrics - ["calls"], focused)
     end

@@ -65,6 +65,7 @@ module Rbsight
     def parents = stacks.fetch("parent")
     def functions_of_stacks = frames.fetch("function").take(stacks.fetch("frame"))
     def by_stack(metric) = measurements.fetch(metric).sum_by(measurements.fetch("stack"), parents.size)
+    def rows_by_stack = measurements.fetch("stack").then { ((_1 * 0) + 1).sum_by(_1, parents.size) }
     def by_context(metric) = measurements.fetch(metric).sum_by(measurements.fetch("context"), contexts.size)
 
     def detail(name) = processes.filter_map { _1.details[name] }

@@ -17,7 +17,8 @@ module Rbsight
         @table = new_table(@figures, "method")
         graph = CallGraph.new(tables)
         rows = listed
-        note("Callers (<) show their part of the method's figures; callees (>) what they took when it called them.")
+        note("Each method (*) stands between its callers (<) and callees (>), which show the figures of those calls. " \
+             "Under recursion their totals overlap.")
         rows.each { add_method(graph, _1) }
         @table.write
         rest = view.function_rows.size - rows.size
@@ -35,7 +36,7 @@ module Rbsight
       def add_method(graph, row)
         @table.add_blank
         add_edges(graph.callers(row.id), "  < ", "caller")
-        add_function(@table, @figures, row, row.id, style: :bold)
+        add_function(@table, @figures, row, row.id, prefix: "* ", style: :bold)
         add_edges(graph.callees(row.id), "  > ", "callee")
       end
 

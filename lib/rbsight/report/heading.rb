@@ -30,7 +30,7 @@ module Rbsight
 
       def write(terminal)
         terminal.line(terminal.paint(Terminal.fit(Terminal.safe(title), terminal.width, keep: :start), :bold))
-        [totals, *trace_notes, *(SampleNotes.new(view).to_a if tables.mode == :sample), filter_note].compact.each { terminal.paragraph(_1) }
+        [totals, *trace_notes, *(SampleNotes.new(view).to_a if tables.mode == :sample), filter_note, gems_note].compact.each { terminal.paragraph(_1) }
         tables.losses.each { |reason, count| terminal.paragraph("Warning: #{loss(reason, count)}", :yellow) }
       end
 
@@ -80,6 +80,8 @@ module Rbsight
         all = view.unfiltered.total(tables.amount)
         "The filters keep #{Units.percent(view.whole, all)} of #{amount(all)}; percentages are of what they keep."
       end
+
+      def gems_note = ("Gems and the standard library count toward the code that called them." if view.filter.hides_gems?)
 
       def loss(reason, count) = LOSSES.fetch(reason, "#{reason}: %s").sub("%s", Units.count(count))
     end

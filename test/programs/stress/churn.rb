@@ -17,8 +17,8 @@ CHORES = [
   -> { check fib(18) == 2584 },
   -> { dive(300) { fib(10) } },
   -> { 500.times { |i| [1].each { [2].each { check escape(i).call > i } } } },
-  -> { check Array.new(4) { |i| Thread.new { fib(10) + i } }.sum(&:value) == 226 },
-  -> { Thread.new { sleep }.tap { Thread.pass }.kill.join },
+  -> { MN_THREADS || check(Array.new(4) { |i| Thread.new { fib(10) + i } }.sum(&:value) == 226) },
+  -> { MN_THREADS || Thread.new { sleep }.tap { Thread.pass }.kill.join },
   -> { 30.times { fiber = Fiber.new { dive(5) { Fiber.yield }; 1 }; fiber.resume; fiber.resume if _1.even? } },
   -> { numbers = [1, 2, 3].cycle; check Array.new(100) { numbers.next }.sum == 199 },
   -> { 20.times { |i| check Class.new { class_eval "def m#{i}(x) = [x].map { _1 + fib(5) }" }.new.send("m#{i}", 1) == [6] } },
@@ -34,12 +34,15 @@ CHORES = [
 
 RARE_CHORES = [
   -> { GC.compact },
-  -> { check Process.wait2(fork { CHORES.first(3).each(&:call); GC.start; exit!(0) }).last.success? },
+  -> { check(Process.wait2(fork { CHORES.first(3).each(&:call); GC.start; exit!(0) }).last.success?) },
   -> { check `echo hi` == "hi\n" },
   -> { bottomless(0) },
   -> { trap("URG", trap("URG") { abort "a sample reached the program's trap" }) },
   -> { Rbsight.pause; fib(10); Rbsight.resume }
 ].freeze
+
+# Ruby 4.0 crashes or hangs by itself when M:N threads come and go this fast.
+MN_THREADS = ENV.key?("RUBY_MN_THREADS")
 
 def work(random)
   until Process.clock_gettime(Process::CLOCK_MONOTONIC) > DEADLINE
