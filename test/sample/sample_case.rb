@@ -1,0 +1,27 @@
+# frozen_string_literal: true
+
+require_relative "../test_helper"
+
+# Programs recorded here can call `spin(seconds)`, which works for that much CPU time.
+class SampleCase < TestCase
+  SPIN = File.expand_path("../programs/sample/spin.rb", __dir__)
+  MS = 1_000_000
+
+  def run_sampled(source, *flags, mode: :sample, name: "program.rb", **options)
+    rbsight("record", "--quiet", "--mode", mode.to_s, *flags, "--", *Workspace::BARE_RUBY, "-r", SPIN,
+            write(name, source), **options)
+  end
+
+  def output_of(...) = assert_success(run_sampled(...)).out
+  def sampled(...) = output_of(...).then { saved }
+  def report(*arguments) = assert_success(rbsight("report", *arguments, env: { "COLUMNS" => "200" })).out
+  def total(profile, name, **filters) = json(profile, **filters).figure(name, "total_ns")
+  def ruby_from?(version) = Gem::Version.new(RUBY_VERSION) >= Gem::Version.new(version)
+
+  # Which of the methods of Object, `spin` and its helper aside, the filtered profile holds.
+  def methods_in(profile, **filters)
+    json(profile, **filters).names.filter_map { _1[/\AObject#(\w+)\z/, 1] }.sort - %w[spin cpu_now]
+  end
+
+  def assert_at_least(milliseconds, nanoseconds) = assert_operator(nanoseconds, :>=, milliseconds * MS)
+end
