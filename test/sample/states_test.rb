@@ -99,10 +99,10 @@ class SampleStatesTest < SampleCase
   end
 
   def test_the_profile_states_its_settings_and_cost
-    fields = json(sampled("spin(0.2)", "--interval", "0.5ms", "--no-signals"))
+    fields = json(sampled("spin", "--interval", "0.5ms", "--no-signals"))
 
     assert_equal 500_000, fields["interval_ns"]
-    assert_predicate fields["overhead_ns"], :positive?
+    assert_predicate fields["sampler_cpu_ns"], :positive?
     assert_match(/Sampling every 500 µs .* Without signals, samples fall on the next safepoint/, report)
   end
 
