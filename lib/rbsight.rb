@@ -14,7 +14,10 @@ require_relative "rbsight/options"
 module Rbsight
   autoload :Profile, File.join(__dir__, "rbsight/profile")
   autoload :Suggestion, File.join(__dir__, "rbsight/suggestion")
-  private_constant :Native, :Suggestion
+  autoload :CallSite, File.join(__dir__, "rbsight/call_site")
+  autoload :SiteFinder, File.join(__dir__, "rbsight/site_finder")
+  autoload :MissCosts, File.join(__dir__, "rbsight/miss_costs")
+  private_constant :Native, :Suggestion, :SiteFinder, :MissCosts
 
   class << self
     # Records the block, and every other thread while it runs.
@@ -30,6 +33,9 @@ module Rbsight
     def resume = Native.resume
     def recording? = Native.recording?
     def paused? = Native.paused?
+
+    # The call sites of a method, proc, instruction sequence, class or module, with their caches as they are now.
+    def call_sites(code) = SiteFinder.new.find(code)
 
     private
 

@@ -6,14 +6,15 @@ require_relative "support"
 module Rbsight
   # What to record, checked. The flags, the API and the environment all pass through here.
   class Options
-    MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations] }.freeze
+    MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations],
+                 sites: %i[wall] }.freeze
     DEFAULTS = { mode: :sample, measure: :wall, interval: 0.001r, signals: true, source: true, c_calls: true,
-                 max_nodes: nil }.freeze
+                 after: 0, max_nodes: nil }.freeze
     # The options that only some modes take.
-    MODES_OF = { interval: %i[sample], signals: %i[sample], c_calls: %i[trace] }.freeze
-    MAX_NODES = { sample: 1_000_000, trace: 4_000_000 }.freeze
+    MODES_OF = { interval: %i[sample], signals: %i[sample], c_calls: %i[trace sites], after: %i[sites] }.freeze
+    MAX_NODES = { sample: 1_000_000, trace: 4_000_000, sites: 1_000_000 }.freeze
     INTERVALS = (0.0001r..1)
-    SECONDS_IN = { "us" => 0.000001r, "µs" => 0.000001r, "ms" => 0.001r, "s" => 1 }.freeze
+    SECONDS_IN = { "us" => 0.000001r, "µs" => 0.000001r, "ms" => 0.001r, "s" => 1, "m" => 60 }.freeze
     NODE_LIMITS = (100..1_000_000_000)
     FLAG_WORDS = { "1" => true, "true" => true, "0" => false, "false" => false }.freeze
 
@@ -43,13 +44,14 @@ module Rbsight
 
     def to_env
       @values.to_h do |name, value|
-        [Options.variable(name), value.is_a?(Rational) ? "#{(value * 1_000_000).round}us" : value.to_s]
+        [Options.variable(name), %i[interval after].include?(name) ? "#{(value * 1_000_000).round}us" : value.to_s]
       end
     end
 
     def to_native
       source = @values.fetch(:source) && mode != :trace
-      @values.merge(interval_ns: (@values.fetch(:interval) * 1_000_000_000).round, source: source, probes: Probes,
+      interval_ns, after_ns = @values.values_at(:interval, :after).map { (_1 * 1_000_000_000).round }
+      @values.merge(interval_ns:, after_ns:, source:, probes: Probes, miss_costs: (MissCosts.measured if mode == :sites),
                     inline_script: (InlineScript.text if source), own_folder: __dir__, jit: Options.jit)
     end
 
@@ -60,6 +62,7 @@ module Rbsight
       when :mode then mode
       when :measure then choose("measure for #{mode} mode", value, MEASURES.fetch(mode))
       when :interval then interval(value)
+      when :after then seconds(name, value).clamp(0, 1_000_000)
       when :max_nodes then count(name, value)
       else flag(name, value)
       end

@@ -50,6 +50,9 @@ module Rbsight
     def losses = tables.losses
     def node_count = tables.parents.size
 
+    # After a recording in sites mode, its CallSite values; else empty.
+    def sites = SiteList.new(tables).with_columns
+
     def save(path)
       Native.replace_file(path, Native.encode(tables.to_document))
       self
@@ -58,7 +61,7 @@ module Rbsight
     # Takes process:, thread:, label:, state:, focus:, ignore:, hide_gems: and raw_times:, as `rbsight report` does.
     def filter(**filters) = Profile.__send__(:new, Filter.new(**filters).apply(tables))
 
-    # Takes the filters, and by:, min_percent:, sort:, limit:, idle: and timeline:.
+    # Takes the filters, and by:, min_percent:, sort:, limit:, idle:, timeline:, target: and uncalled:.
     # Without a format, writes the mode's usual report.
     def report(format = nil, io = $stdout, **options)
       Report.write(tables, format, io, **options)

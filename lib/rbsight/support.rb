@@ -9,9 +9,16 @@ module Rbsight
       def tsc_fault = ("this machine has no invariant time-stamp counter" unless Native.invariant_tsc?)
 
       def mode_fault(mode)
-        return unless mode == :sample
+        case mode
+        when :sample then Native.watches_threads? ? layout_fault(:scheduler) : "the sampler needs Linux"
+        when :sites then layout_fault(:call_sites)
+        end
+      end
 
-        Native.watches_threads? ? layout_fault(:scheduler) : "the sampler needs Linux"
+      def shapes_fault = ("this Ruby has no object shapes" if RUBY_VERSION.start_with?("3.1."))
+
+      def constants_fault
+        "this Ruby has no const_added hook" unless Module.private_method_defined?(:const_added)
       end
 
       def gc_pause_fault

@@ -37,10 +37,11 @@ module Rbsight
     # For text that is already safe and fitted.
     def line(text = "") = @io.write("#{text.rstrip}\n")
 
-    def paragraph(text, style = nil)
+    def paragraph(text, style = nil, indent: "")
       text = Terminal.safe(text)
-      lines = width ? text.scan(/\S.{0,#{[width - 1, 0].max}}(?=\s|\z)|\S{1,#{width}}/) : [text]
-      lines.each { line(paint(_1, style)) }
+      room = width && [width - indent.size, 1].max
+      lines = room ? text.scan(/\S.{0,#{room - 1}}(?=\s|\z)|\S{1,#{room}}/) : [text]
+      lines.each { line(indent + paint(_1, style)) }
     end
 
     private

@@ -17,7 +17,9 @@ class NaiveCounter
     yield
     trace.disable
     starts.disable
-    @counts.reject { |path, _| path.include?("TracePoint#") }
+    # From 3.3 such builtins run as C, and fire only some of their events unless C calls are traced.
+    inlined = RUBY_VERSION >= "3.3" && !events.include?(:c_call)
+    @counts.reject { |path, _| path.include?("TracePoint#") || (inlined && path.end_with?("#zero?")) }
   end
 
   private

@@ -22,7 +22,7 @@ class TraceUnwindingTest < TestCase
       RUBY
       assert_equal ["(profiled block) > Work.around > Work.leaf", "(profiled block) > Work.other"],
                    paths_to(profile, "Work.leaf", "Work.other")
-    end
+    end unless env.any? # without real frames, nothing tells which calls an overflow has ended
 
     define_method(:"test_continuations#{suffix}") do
       profile = profile_from(<<~RUBY, env: env)

@@ -2,11 +2,13 @@
 #include "binding/binding.h"
 #include "record/sampler.h"
 #include "record/session.h"
+#include "record/site_recorder.h"
 #include "record/tracer.h"
 
 static const rs_recorder_t *const RECORDERS[] = {&rs_tracer,
 #ifdef RS_PRIVATE_VM
 &rs_sampler,
+&rs_site_recorder,
 #endif
 };
 
@@ -91,6 +93,8 @@ start(VALUE self, VALUE options)
         .signals = RTEST(option(options, "signals")),
         .source = RTEST(option(options, "source")),
         .interval_ns = NUM2ULL(option(options, "interval_ns")),
+        .after_ns = NUM2ULL(option(options, "after_ns")),
+        .miss_costs = option(options, "miss_costs"),
         .inline_script = option(options, "inline_script"),
         .from_require = output != NULL,
         .max_nodes = NUM2SIZET(option(options, "max_nodes")),
@@ -103,7 +107,7 @@ start(VALUE self, VALUE options)
         destination.main_pid = NUM2LONG(option(options, "main_pid"));
     }
     /* The sampler's thread must be stopped before the VM goes, whether or not there is anything to save. */
-    if (output || recorder != &rs_tracer) rs_watch_endings();
+    if (output || !strcmp(recorder->mode, "sample")) rs_watch_endings();
     parsed.own_folder = copy(own_folder);
     parsed.jit = copy(jit ? jit : "");
 

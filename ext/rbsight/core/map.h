@@ -43,5 +43,9 @@ void rs_map_free(rs_map_t *map);
 #define RS_MAP_EACH(map, entry)                                                                                        \
     for (size_t at_ = 0; at_ < (map)->slot_count; at_++)                                                               \
         for (rs_map_entry_t *entry = &(map)->entries[at_]; (entry) && (entry)->first; (entry) = NULL)
+/* For a map whose values are pointers; skips the null ones. */
+#define RS_MAP_EACH_POINTER(map, type, pointer)                                                                        \
+    RS_MAP_EACH (map, entry_)                                                                                          \
+        for (type *pointer = (type *)(uintptr_t)entry_->value; (pointer); (pointer) = NULL)
 
 #endif

@@ -13,6 +13,7 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_DROPPED_SAMPLES] = "dropped_samples",
     [RS_LOSS_CUT_STACKS] = "cut_stacks",
     [RS_LOSS_UNTIMED_COLLECTIONS] = "untimed_collections",
+    [RS_LOSS_CALLS_PAST_SITE_LIMIT] = "calls_past_site_limit",
 };
 
 /* Where a node of the recorder's tree lands in the profile. */
@@ -30,12 +31,18 @@ typedef struct {
 } frame_info_t;
 
 typedef struct {
+    uint32_t function;
+    rs_lines_t lines;
+} excerpt_t;
+
+typedef struct rs_export {
     rs_recording_t *recording;
     rs_buffer_t *doc;
     rs_metrics_t metrics;
     rs_contexts_t contexts;
     rs_pool_t functions, frames; /* of the profile: only those in use, and merged by their final names */
     RS_VECTOR(uint32_t) originals; /* for each of those functions, one of the recording's */
+    rs_pool_t excerpts;
     frame_info_t *frame_infos;
     place_t *places;
     int64_t *column; /* scratch, a value for each node */
@@ -49,6 +56,41 @@ checked(export_t *export, uint32_t id)
     return id == RS_NONE ? 0 : id;
 }
 
+uint32_t
+rs_export_function(export_t *export, uint32_t id)
+{
+    const rs_function_t *function = &export->recording->names.functions.items[id];
+    rs_function_key_t key = {function->final_name, function->key.file, function->key.line, function->key.kind, 0};
+    uint32_t exported = checked(export, rs_pool_intern(&export->functions, &key, sizeof(key)));
+
+    export->doc->failed |= exported == export->originals.count && !RS_APPEND(export->originals, id);
+    return exported;
+}
+
+int64_t
+rs_export_context(const export_t *export, uint32_t node)
+{
+    return (int64_t)export->places[node].context - 1;
+}
+
+int64_t
+rs_export_stack(const export_t *export, uint32_t node)
+{
+    return export->places[node].has_row ? export->places[node].stack : -1;
+}
+
+static void
+want_source(export_t *export, uint32_t function, rs_lines_t lines)
+{
+    checked(export, rs_pool_intern(&export->excerpts, &(excerpt_t){function, lines}, sizeof(excerpt_t)));
+}
+
+void
+rs_export_source_line(export_t *export, uint32_t function, int line)
+{
+    want_source(export, function, (rs_lines_t){line, line});
+}
+
 static uint32_t
 export_frame(export_t *export, uint32_t id)
 {
@@ -56,14 +98,10 @@ export_frame(export_t *export, uint32_t id)
 
     if (!info->exported) {
         const rs_function_t *function = &export->recording->names.functions.items[info->frame.subject];
-        rs_function_key_t key = {function->final_name, function->key.file, function->key.line, function->key.kind, 0};
-        rs_frame_t frame = info->frame;
+        rs_frame_t frame = {.subject = rs_export_function(export, info->frame.subject)};
 
-        frame.subject = checked(export, rs_pool_intern(&export->functions, &key, sizeof(key)));
-        if (frame.subject == export->originals.count && !RS_APPEND(export->originals, info->frame.subject)) {
-            export->doc->failed = true;
-        }
-        if (key.kind == RS_FUNCTION_VM) frame.line = 0;
+        if (function->key.kind != RS_FUNCTION_VM) frame.line = info->frame.line;
+        if (function->key.file) want_source(export, frame.subject, rs_sources_lines_to_show(function, frame.line));
         info->exported = checked(export, rs_pool_intern(&export->frames, &frame, sizeof(frame))) + 1;
     }
     return info->exported - 1;
@@ -188,21 +226,15 @@ static void
 write_sources(export_t *export)
 {
     rs_recording_t *recording = export->recording;
-    rs_pool_t written = {0};
 
     rs_doc_open(export->doc, "sources", RS_DOC_LIST);
-    for (size_t i = 0; i < rs_pool_count(&export->frames) && !export->doc->failed; i++) {
-        const rs_frame_t *frame = exported_frame(export, i);
-        const rs_function_t *function = &recording->names.functions.items[export->originals.items[frame->subject]];
-        rs_lines_t lines = rs_sources_lines_to_show(function, frame->line);
-        const int32_t key[] = {(int32_t)frame->subject, lines.first};
-        size_t count = rs_pool_count(&written);
+    for (uint32_t i = 0; i < rs_pool_count(&export->excerpts) && !export->doc->failed; i++) {
+        const excerpt_t *excerpt = rs_pool_at(&export->excerpts, i);
+        const rs_function_t *function = &recording->names.functions.items[export->originals.items[excerpt->function]];
 
-        if (rs_pool_intern(&written, key, sizeof(key)) != count) continue;
-        rs_sources_write(&recording->sources, &recording->names, function, lines, frame->subject, export->doc);
+        rs_sources_write(&recording->sources, &recording->names, function, excerpt->lines, excerpt->function, export->doc);
     }
     rs_doc_tag(export->doc, RS_DOC_END);
-    rs_pool_free(&written);
 }
 
 static void
@@ -304,11 +336,11 @@ rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *d
         write_stacks(&export);
         write_measurements(&export);
         rs_contexts_write(&export.contexts, doc);
+        if (recording->recorder->write_tables) recording->recorder->write_tables(&export, doc);
         write_frames(&export);
         write_functions(&export);
         if (recording->timeline.spans.count) write_timeline(&export);
         if (recording->options.source) write_sources(&export);
-        if (recording->recorder->write_tables) recording->recorder->write_tables(doc);
     }
     rs_doc_tag(doc, RS_DOC_END);
 
@@ -318,6 +350,7 @@ rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *d
     rs_contexts_free(&export.contexts);
     rs_pool_free(&export.functions);
     rs_pool_free(&export.frames);
+    rs_pool_free(&export.excerpts);
     free(export.frame_infos);
     free(export.places);
     free(export.column);

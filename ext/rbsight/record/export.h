@@ -13,4 +13,12 @@ typedef struct {
 /* Leaves the recording as it is. Sets `doc->failed` when memory runs out. */
 void rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *doc);
 
+/* For a recorder's own tables: the profile's ids for the recording's function, and for a node of its tree. */
+uint32_t rs_export_function(rs_export_t *export, uint32_t function);
+int64_t rs_export_context(const rs_export_t *export, uint32_t node);
+/* -1 for a node that is left out. */
+int64_t rs_export_stack(const rs_export_t *export, uint32_t node);
+/* Has the profile carry one line of an exported function. */
+void rs_export_source_line(rs_export_t *export, uint32_t function, int line);
+
 #endif

@@ -150,7 +150,7 @@ rs_gc_write_details(rs_buffer_t *details)
 }
 
 void
-rs_gc_write_pauses(rs_buffer_t *doc)
+rs_gc_write_pauses(rs_export_t *export, rs_buffer_t *doc)
 {
     size_t count = gc.listed.count;
     int64_t *column = calloc(count + 1, sizeof(*column));

@@ -21,6 +21,6 @@ void rs_gc_note_tick(uint64_t start_ns, uint64_t end_ns, bool in_gc);
 void rs_gc_exclude(uint64_t own_ns);
 
 void rs_gc_write_details(rs_buffer_t *details);
-void rs_gc_write_pauses(rs_buffer_t *doc);
+void rs_gc_write_pauses(rs_export_t *export, rs_buffer_t *doc);
 
 #endif

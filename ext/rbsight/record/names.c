@@ -134,7 +134,7 @@ refer_to(rs_names_t *names, VALUE module)
 static uint32_t
 watched_function(rs_names_t *names, rs_function_key_t key, int last_line, const rs_unnamed_t *unnamed)
 {
-    for (key.watch = 1; key.watch <= MAX_WATCHES_PER_DEFINITION; key.watch++) {
+    for (key.watch = 1; key.watch <= MAX_WATCHES_PER_DEFINITION && names->functions.count < RS_MAX_FUNCTIONS; key.watch++) {
         uint32_t id = rs_pool_find(&names->function_keys, &key, sizeof(key));
 
         if (id != RS_NONE && names->functions.items[id].owner->module == unnamed->module) return id;
@@ -184,10 +184,25 @@ rs_names_function(rs_names_t *names, const rs_code_t *code)
     }
     key.name = rs_names_take_scratch(names);
     key.file = rs_names_ruby_string(names, code->path);
-    if (unnamed.module && names->functions.count < RS_MAX_FUNCTIONS) {
-        return watched_function(names, key, code->last_line, &unnamed);
-    }
+    if (unnamed.module) return watched_function(names, key, code->last_line, &unnamed);
     return intern_function(names, &key, code->last_line);
+}
+
+uint32_t
+rs_names_class(rs_names_t *names, VALUE klass)
+{
+    bool final = rs_vm_add_module_name(&names->scratch, klass);
+    rs_unnamed_t unnamed = {klass, 0, names->scratch.size};
+    rs_function_key_t key = {.name = rs_names_take_scratch(names), .kind = RS_FUNCTION_VM};
+
+    return final ? intern_function(names, &key, 0) : watched_function(names, key, 0, &unnamed);
+}
+
+uint32_t
+rs_names_id(rs_names_t *names, ID id)
+{
+    rs_vm_add_id(&names->scratch, id);
+    return rs_names_take_scratch(names);
 }
 
 void

@@ -18,7 +18,7 @@ typedef enum {
     RS_ROLE_PLAIN,
     RS_ROLE_OWN,     /* rbsight's: left out of the profile, with all that it calls */
     RS_ROLE_BASE,    /* runs the block of Rbsight.profile: the profile starts below it */
-    RS_ROLE_THROUGH, /* rbsight's, but runs the program's block: only the frame is left out */
+    RS_ROLE_THROUGH, /* only the frame is left out, as for Rbsight.label, which runs the program's block */
     RS_ROLE_RACTOR_NEW
 } rs_role_t;
 
@@ -88,6 +88,9 @@ uint32_t rs_names_string(rs_names_t *names, const char *text);
 uint32_t rs_names_take_scratch(rs_names_t *names);
 uint32_t rs_names_ruby_string(rs_names_t *names, VALUE string);
 uint32_t rs_names_function(rs_names_t *names, const rs_code_t *code);
+/* A stand-in whose name is a class's, so that this too is as it stands when recording ends. */
+uint32_t rs_names_class(rs_names_t *names, VALUE klass);
+uint32_t rs_names_id(rs_names_t *names, ID id);
 /* A function that stands for no code, such as "(thread)". */
 uint32_t rs_names_pseudo_function(rs_names_t *names, const char *name);
 uint32_t rs_names_frame(rs_names_t *names, rs_frame_t frame);

@@ -48,6 +48,9 @@ rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options)
         rs_recording_free(recording);
         return NULL;
     }
+    if (RB_TYPE_P(options->inline_script, T_STRING)) {
+        rs_sources_add_script(&recording->sources, rs_names_string(&recording->names, "-e"), 1, options->inline_script);
+    }
     start_clock(recording);
     return recording;
 }

@@ -28,17 +28,19 @@ typedef enum {
     RS_LOSS_DROPPED_SAMPLES,
     RS_LOSS_CUT_STACKS,
     RS_LOSS_UNTIMED_COLLECTIONS,
+    RS_LOSS_CALLS_PAST_SITE_LIMIT,
     RS_LOSS_COUNT
 } rs_loss_t;
 
 typedef struct {
     rs_measure_t measure;
     bool c_calls, signals, source;
-    uint64_t interval_ns;
+    uint64_t interval_ns, after_ns;
     bool from_require; /* started by requiring a file, whose frames are not the program's */
     size_t max_nodes;
     VALUE probes; /* Rbsight::Probes */
     char *own_folder, *jit;
+    VALUE miss_costs;    /* a Hash of Strings and Integers for the details, or nil */
     VALUE inline_script; /* the text given with -e, or nil; like `probes`, valid only while starting */
 } rs_options_t;
 
@@ -50,6 +52,7 @@ typedef struct {
 
 typedef RS_VECTOR(rs_metric_t) rs_metrics_t;
 typedef struct rs_recording rs_recording_t;
+typedef struct rs_export rs_export_t;
 
 /* Only one recording runs in a process, so recorders keep their state in statics. All run with the GVL. */
 typedef struct {
@@ -57,6 +60,8 @@ typedef struct {
     size_t thread_record_size;
     /* May raise, and stop() is called even then. */
     void (*start)(rs_recording_t *recording);
+    /* Optional: called with the GVL before a complete profile is written. */
+    void (*conclude)(void);
     /* Brings the tables up to this moment. */
     void (*settle)(void);
     /* Called after `paused` has changed. */
@@ -78,7 +83,7 @@ typedef struct {
     /* Adds the recorder's metrics, and writes its entries of the process's details. */
     void (*measure)(rs_metrics_t *metrics, rs_buffer_t *details);
     /* Optional: writes tables of its own, as entries of the document. */
-    void (*write_tables)(rs_buffer_t *doc);
+    void (*write_tables)(rs_export_t *export, rs_buffer_t *doc);
 } rs_recorder_t;
 
 struct rs_recording {

@@ -1,4 +1,5 @@
 /* The log between the ticker, which may not name methods, and the tree. */
+#include "record/paths.h"
 #include "record/sample_state.h"
 
 #ifdef RS_PRIVATE_VM
@@ -85,59 +86,7 @@ rs_log_run(rs_sampled_thread_t *thread, rs_run_t run)
 static uint32_t
 pseudo_frame(const char *name)
 {
-    rs_names_t *names = &rs_sampling.recording->names;
-
-    return rs_names_code_frame(names, rs_names_pseudo_function(names, name), 0);
-}
-
-static uint32_t
-name_frame(const rs_vm_frame_t *raw)
-{
-    rs_names_t *names = &rs_sampling.recording->names;
-    rs_code_t code;
-
-    if (!rs_vm_describe(raw, &code)) return pseudo_frame("(unknown)");
-
-    int line = raw->iseq ? rs_vm_line_of(raw) : 0;
-    if (code.kind == RS_CODE_RESCUE) return rs_names_frame(names, (rs_frame_t){.kind = RS_FRAME_CLAUSE, .line = line});
-    return rs_names_code_frame(names, rs_names_function(names, &code), line);
-}
-
-static uint32_t
-frame_of(const rs_vm_frame_t *raw)
-{
-    enum { POSITION_BITS = 16 }; /* what an address leaves free of a word */
-    rs_recording_t *recording = rs_sampling.recording;
-    uintptr_t place = raw->iseq << POSITION_BITS | raw->position;
-    uintptr_t first = place ? place : raw->method, second = place ? raw->method : 1;
-
-    if (raw->position >> POSITION_BITS) return name_frame(raw);
-
-    const uint64_t *cached = rs_map_find(&recording->frame_cache, first, second);
-    if (cached) return (uint32_t)*cached;
-    if (rs_vm_is_label_frame(raw)) return rs_names_labels_frame(&recording->names, raw->method);
-
-    uint32_t frame = name_frame(raw);
-    rs_recording_cache(recording, first, second, frame, raw->iseq, raw->method);
-    return frame;
-}
-
-/* A rescue or ensure clause is no call: it takes its method's place, with its own line. */
-static uint32_t
-descend(uint32_t node, uint32_t frame)
-{
-    rs_recording_t *recording = rs_sampling.recording;
-    uint32_t child = rs_tree_find(&recording->tree, node, frame);
-
-    if (child) return child;
-
-    rs_frame_t inner = rs_names_frame_at(&recording->names, frame);
-    if (inner.kind != RS_FRAME_CLAUSE) return rs_recording_child(recording, node, frame);
-
-    const rs_node_t above = recording->tree.nodes.items[node];
-    rs_frame_t outer = rs_names_frame_at(&recording->names, above.frame);
-    if (outer.kind != RS_FRAME_CODE || above.frame == RS_TRUNCATED) return node;
-    return rs_recording_child(recording, above.parent, rs_names_code_frame(&recording->names, outer.subject, inner.line));
+    return rs_paths_pseudo_frame(rs_sampling.recording, name);
 }
 
 static void
@@ -155,7 +104,7 @@ replay_stack(const entry_t *entry, const rs_vm_frame_t *frames)
 
     uint32_t node = thread->path.count ? thread->path.items[thread->path.count - 1] : thread->path_root;
     for (uint32_t i = 0; i < entry->new_frames; i++) {
-        node = descend(node, frame_of(&frames[i]));
+        node = rs_paths_descend(recording, node, &frames[i]);
         recording->losses[RS_LOSS_OUT_OF_MEMORY] += !RS_APPEND(thread->path, node);
     }
 }

@@ -60,15 +60,13 @@ static void
 on_event(VALUE unused, rb_trace_arg_t *event)
 {
     rs_recording_t *recording = rs_sampling.recording;
-    rs_code_t code;
-    VALUE text;
 
     lock();
     if (rs_event_kind(event) & RUBY_EVENT_THREAD_BEGIN) {
         rs_sampled_thread_t *thread = meet(rb_thread_current());
         if (thread) thread->born_ns = rs_clock_monotonic_ns() - recording->started_ns;
-    } else if (rs_vm_describe_eval(rs_event_data(event), &text, &code) && !recording->sources.evals_lost) {
-        rs_sources_add_script(&recording->sources, rs_names_ruby_string(&recording->names, code.path), code.line, text);
+    } else {
+        rs_sources_note_compiled(&recording->sources, &recording->names, rs_event_data(event));
     }
     unlock();
 }
@@ -135,15 +133,10 @@ begin(void)
 static void
 start(rs_recording_t *recording)
 {
-    VALUE inline_script = recording->options.inline_script;
-
     rs_ticker_init();
     rs_sampling.recording = recording;
     rs_sampling.copy = malloc(sizeof(*rs_sampling.copy));
     if (!rs_sampling.copy) rb_memerror();
-    if (RB_TYPE_P(inline_script, T_STRING)) {
-        rs_sources_add_script(&recording->sources, rs_names_string(&recording->names, "-e"), 1, inline_script);
-    }
     if (recording->options.signals) intercept_trap();
     rs_vm_watch_ractors(true);
     rs_vm_add_hook(on_event, RUBY_EVENT_THREAD_BEGIN | (recording->options.source ? RUBY_EVENT_SCRIPT_COMPILED : 0));

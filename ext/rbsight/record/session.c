@@ -128,6 +128,7 @@ rs_session_discard(void)
 static void
 export_with_final_names(rs_buffer_t *doc)
 {
+    if (recording->recorder->conclude) recording->recorder->conclude();
     if (recording->names.watches.count) rs_weak_finish_sweep();
     rs_names_update(&recording->names);
     rs_threads_update_names(&recording->threads);

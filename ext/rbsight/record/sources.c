@@ -59,6 +59,19 @@ rs_sources_add_script(rs_sources_t *sources, uint32_t file, int first_line, VALU
     if (script) *latest = script;
 }
 
+void
+rs_sources_note_compiled(rs_sources_t *sources, rs_names_t *names, VALUE data)
+{
+    rs_code_t code;
+    VALUE text;
+
+    if (sources->evals_lost || !rs_vm_describe_eval(data, &text, &code)) return;
+
+    /* The text of -e comes here too, but has been added already. */
+    uint32_t file = rs_names_ruby_string(names, code.path);
+    if (code.kind == RS_CODE_EVAL) rs_sources_add_script(sources, file, code.line, text);
+}
+
 /* A magic comment stands on the first line, or on the second after a shebang. */
 static const char *
 declared_encoding(const rs_buffer_t *file, char *name, size_t room)

@@ -26,6 +26,8 @@ typedef struct {
 
 /* Keeps the text of a script that is in no file, up to a few megabytes in all. */
 void rs_sources_add_script(rs_sources_t *sources, uint32_t file, int first_line, VALUE text);
+/* Takes the data of a script_compiled event. Needs RS_VM_FRAMES. */
+void rs_sources_note_compiled(rs_sources_t *sources, rs_names_t *names, VALUE data);
 /* A short function whole; of a long one, the lines around `line`. */
 rs_lines_t rs_sources_lines_to_show(const rs_function_t *function, int line);
 /* Writes a row of the sources table, unless the text is not known for certain. */

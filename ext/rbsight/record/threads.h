@@ -30,9 +30,7 @@ typedef struct {
     uint32_t numbered;
 } rs_threads_t;
 
-#define RS_EACH_THREAD(threads, type, thread)                                                                          \
-    RS_MAP_EACH (&(threads)->by_handle, entry_)                                                                        \
-        for (type *thread = (type *)(uintptr_t)entry_->value; (thread); (thread) = NULL)
+#define RS_EACH_THREAD(threads, type, thread) RS_MAP_EACH_POINTER (&(threads)->by_handle, type, thread)
 
 /* Finds or adds; NULL when memory runs out. */
 rs_thread_t *rs_threads_meet(rs_threads_t *threads, VALUE handle);

@@ -9,10 +9,12 @@
 #define RETURNS (RUBY_EVENT_RETURN | RUBY_EVENT_C_RETURN)
 #define C_EVENTS (RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN)
 
-static rs_role_t
-role_of(uint32_t frame)
+static rs_function_t *
+function_of(uint32_t frame)
 {
-    return rs_names_function_of(&rs_trace.recording->names, frame)->role;
+    rs_names_t *names = &rs_trace.recording->names;
+
+    return &names->functions.items[rs_names_frame_at(names, frame).subject];
 }
 
 static uint32_t
@@ -22,7 +24,7 @@ name_and_cache(rs_method_key_t key, const rs_code_t *code)
     uint32_t frame = rs_names_code_frame(&recording->names, rs_names_function(&recording->names, code), 0);
 
     /* Ractor.new stays out of the cache, so that each call of it comes down the slow path. */
-    if (role_of(frame) != RS_ROLE_RACTOR_NEW) rs_recording_cache(recording, key.object, key.name, frame, key.object, 0);
+    if (function_of(frame)->role != RS_ROLE_RACTOR_NEW) rs_recording_cache(recording, key.object, key.name, frame, key.object, 0);
     return frame;
 }
 
@@ -40,7 +42,14 @@ rs_trace_frame_of(const rs_vm_frame_t *frame)
     rs_code_t code;
 
     if (found) return (uint32_t)*found;
-    return rs_vm_describe(frame, &code) ? name_and_cache(key, &code) : RS_TRUNCATED;
+    if (!rs_vm_describe(frame, &code)) return RS_TRUNCATED;
+
+    uint32_t named = name_and_cache(key, &code);
+    /* Only some of its calls are seen, so it is left out as the C methods are. */
+    if (frame->iseq && !rs_trace.recording->options.c_calls && rs_vm_is_inlined_builtin(frame->iseq)) {
+        function_of(named)->role = RS_ROLE_THROUGH;
+    }
+    return named;
 }
 
 static uint32_t
@@ -72,10 +81,7 @@ count_call(uint32_t frame)
 static void
 call(rs_depth_t depth, uintptr_t key, uint32_t frame)
 {
-    if (role_of(frame) == RS_ROLE_RACTOR_NEW) {
-        rs_trace_note_ractor_start();
-        if (rs_trace.reads_frames) key = RS_KEY_RACTOR_NEW;
-    }
+    if (function_of(frame)->role == RS_ROLE_RACTOR_NEW) rs_trace_note_ractor_start();
     if (rs_trace_push(depth, key, frame)) count_call(frame);
 }
 
@@ -114,11 +120,10 @@ frame_of_event(const rb_trace_arg_t *event)
 static void
 note_if_attribute(uint32_t frame, const rb_trace_arg_t *event)
 {
-    rs_names_t *names = &rs_trace.recording->names;
     rs_site_t site = rs_vm_can_read(RS_VM_CALL_SITES) ? rs_vm_site_at(rs_event_depth(event)) : NULL;
 
     if (site && rs_vm_site_calls_attribute(site, rs_event_c_key(event).name)) {
-        names->functions.items[rs_names_frame_at(names, frame).subject].is_attribute = true;
+        function_of(frame)->is_attribute = true;
     }
 }
 
@@ -135,11 +140,6 @@ static void
 unmatched_return(rb_trace_arg_t *event, rs_depth_t depth, uintptr_t key)
 {
     bool from_c = rs_event_kind(event) & C_EVENTS;
-
-    if (pop_if_at(depth, RS_KEY_RACTOR_NEW)) {
-        rs_trace_keep_ractor(rb_tracearg_return_value(event));
-        return;
-    }
 
     /* A stack overflow unwinds Ruby methods without their return events. */
     bool skipped = rs_trace.top->depth < depth || (from_c && rs_trace.top->depth == depth && rs_trace.top->key != key);

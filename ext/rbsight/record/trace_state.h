@@ -7,8 +7,8 @@
 #include "record/recording.h"
 #include "vm/hooks.h"
 
-/* Keys that no method has, for shadow frames whose return needs a closer look. */
-enum { RS_KEY_BLOCK = 1, RS_KEY_RACTOR_NEW = 2 };
+/* A key that no method has, for the block of Rbsight.label. */
+enum { RS_KEY_BLOCK = 1 };
 
 typedef struct {
     rs_depth_t depth;
@@ -86,6 +86,5 @@ uint32_t rs_trace_frame_of(const rs_vm_frame_t *frame);
 
 uint64_t rs_trace_tsc(void);
 void rs_trace_note_ractor_start(void);
-void rs_trace_keep_ractor(VALUE ractor);
 
 #endif

@@ -3,17 +3,15 @@
 #include "os/clock.h"
 #include "record/trace_costs.h"
 #include "record/trace_state.h"
-
-#define MAX_KEPT_RACTORS 10000
+#include "vm/ractors.h"
 
 rs_trace_t rs_trace;
 
 static struct {
     uint64_t start_ns, start_tsc;
     double ns_per_tick; /* a first estimate */
-    RS_VECTOR(VALUE) ractors;
     rs_fiber_t base_fiber;
-    bool saw_ractors, counts_allocations, hooked;
+    bool counts_allocations, hooked;
 } tracer;
 
 static _Thread_local uint64_t allocations;
@@ -82,15 +80,7 @@ rs_trace_note_ractor_start(void)
         stop_counting_allocations();
         rs_trace.recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR]++;
     }
-    tracer.saw_ractors = true;
-}
-
-/* Freeing a Ractor would switch the hooks off, so those that we know of live until the recording ends. */
-void
-rs_trace_keep_ractor(VALUE ractor)
-{
-    tracer.saw_ractors = true;
-    if (RS_VM_RACTORS_DISARM_HOOKS && tracer.ractors.count < MAX_KEPT_RACTORS) (void)RS_APPEND(tracer.ractors, ractor);
+    rs_ractors_keep_next();
 }
 
 static bool
@@ -199,7 +189,7 @@ start(rs_recording_t *recording)
     choose_clock(recording->options.measure);
     rs_costs_forget();
     rs_costs_time_untraced(recording->options.probes);
-    if (RS_VM_RACTORS_DISARM_HOOKS) rs_vm_each_other_ractor(rs_trace_keep_ractor);
+    rs_ractors_keep_all();
     if (rs_trace.now == cpu_ns_by_tsc) {
         const uint64_t ENOUGH_NS = 300000; /* for the rate to be right to a part in a thousand */
         while (rs_clock_monotonic_ns() - tracer.start_ns < ENOUGH_NS) continue;
@@ -247,7 +237,7 @@ static void
 stop(void)
 {
     if (tracer.hooked) rs_vm_remove_hook(rs_trace_hook());
-    tracer.hooked = tracer.saw_ractors = false;
+    tracer.hooked = false;
     stop_counting_allocations();
 }
 
@@ -255,7 +245,7 @@ static void
 free_all(void)
 {
     forget();
-    RS_RELEASE(tracer.ractors);
+    rs_ractors_release();
 }
 
 static void
@@ -268,15 +258,7 @@ static void
 mark(void)
 {
     rs_threads_mark(&rs_trace.recording->threads, rs_trace_drop_thread);
-    for (size_t i = 0; i < tracer.ractors.count; i++) rb_gc_mark(tracer.ractors.items[i]);
-    if (RS_VM_RACTORS_DISARM_HOOKS && tracer.saw_ractors) rs_vm_trigger_job();
-}
-
-/* A Ractor that another one started may have been freed. */
-static void
-job(void)
-{
-    if (RS_VM_RACTORS_DISARM_HOOKS && tracer.saw_ractors) rs_vm_rearm_hooks();
+    rs_ractors_mark();
 }
 
 static void
@@ -284,11 +266,8 @@ enter_block(VALUE labels)
 {
     rs_names_t *names = &rs_trace.recording->names;
 
-    if (!meet_current_fiber()) return;
-    if (NIL_P(labels)) {
-        if (!rs_trace.reads_frames) push_base();
-        return;
-    }
+    if (NIL_P(labels) && !rs_trace.reads_frames && rs_trace.fiber) push_base();
+    if (NIL_P(labels) || !meet_current_fiber()) return;
 
     rs_depth_t depth = rs_trace.reads_frames ? rs_vm_innermost(rs_trace.fiber) : 0;
     bool read_from_real_frames = depth && rs_trace.top->depth == depth && rs_trace.top->key == RS_KEY_BLOCK;
@@ -374,7 +353,7 @@ const rs_recorder_t rs_tracer = {
     .free = free_all,
     .forked = forked,
     .mark = mark,
-    .job = job,
+    .job = rs_ractors_rearm,
     .enter_block = enter_block,
     .leave_block = leave_block,
     .measure = measure,

@@ -17,6 +17,9 @@ typedef struct {
 /* The Ruby method's own frame; for a C method, whose frame is not there yet or any more, its caller's. */
 #define rs_event_depth(event) ((rs_depth_t)(event)->cfp)
 #define rs_event_callee_depth(event) ((rs_depth_t)((event)->cfp - 1))
+#define rs_event_caller_depth(event) ((rs_depth_t)((event)->cfp + 1))
+#define rs_event_self(event) ((event)->self)
+#define rs_event_c_called_name(event) ((event)->called_id)
 #define rs_event_iseq(event) ((VALUE)(event)->cfp->iseq)
 #define rs_event_ruby_key(event) ((rs_method_key_t){(event)->cfp->ep[VM_ENV_DATA_INDEX_ME_CREF], 0})
 #define rs_event_c_key(event) ((rs_method_key_t){(event)->klass, (event)->id})

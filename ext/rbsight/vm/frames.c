@@ -15,12 +15,6 @@ rs_vm_current_fiber(void)
     return rs_vm_thread_struct(rb_thread_current())->ec;
 }
 
-VALUE
-rs_vm_thread_of(rs_fiber_t fiber)
-{
-    return context_of(fiber)->thread_ptr->self;
-}
-
 bool
 rs_vm_is_root_fiber(rs_fiber_t fiber)
 {
@@ -47,6 +41,12 @@ rs_vm_callee_of(rs_depth_t depth)
     return depth - sizeof(rb_control_frame_t);
 }
 
+rs_depth_t
+rs_vm_caller_of(rs_depth_t depth)
+{
+    return depth + sizeof(rb_control_frame_t);
+}
+
 bool
 rs_vm_read_frame(rs_depth_t depth, rs_vm_frame_t *frame)
 {
@@ -62,6 +62,12 @@ rs_vm_label_frame(VALUE labels)
     rs_vm_label_method = cfp->ep[VM_ENV_DATA_INDEX_ME_CREF];
     /* The VM marks a C frame's receiver, but has no further use for it once the function is running. */
     cfp->self = labels;
+}
+
+bool
+rs_vm_any_frame_labelled(void)
+{
+    return rs_vm_label_method != 0;
 }
 
 static bool
@@ -88,6 +94,18 @@ kind_of(const rb_iseq_t *iseq, const rb_callable_method_entry_t *method)
     default:
         return RS_CODE_BODY;
     }
+}
+
+bool
+rs_vm_is_inlined_builtin(VALUE iseq)
+{
+#if RS_RUBY_SERIES >= 303
+    enum { SINGLE_NOARG_LEAF = RS_RUBY_SERIES == 303 ? 0x04 : 0x02 }; /* its name differs between patch releases */
+
+    return ((const rb_iseq_t *)iseq)->body->builtin_attrs & SINGLE_NOARG_LEAF;
+#else
+    return false;
+#endif
 }
 
 static VALUE
@@ -153,8 +171,8 @@ int
 rs_vm_line_of(const rs_vm_frame_t *frame)
 {
     const rb_iseq_t *iseq = (const void *)frame->iseq;
-    /* The position is past the instruction that runs; rb_iseq_line_no() steps back. */
-    int line = frame->position ? (int)rb_iseq_line_no(iseq, frame->position) : 0;
+    /* The position is past the instruction that runs. */
+    int line = frame->position ? (int)rb_iseq_line_no(iseq, frame->position - 1) : 0;
 
     return line ? line : FIX2INT(rb_iseq_first_lineno(iseq));
 }

@@ -34,11 +34,11 @@ typedef struct {
 } rs_code_t;
 
 rs_fiber_t rs_vm_current_fiber(void);
-VALUE rs_vm_thread_of(rs_fiber_t fiber);
 bool rs_vm_is_root_fiber(rs_fiber_t fiber);
 rs_depth_t rs_vm_outermost(rs_fiber_t fiber);
 rs_depth_t rs_vm_innermost(rs_fiber_t fiber);
 rs_depth_t rs_vm_callee_of(rs_depth_t depth);
+rs_depth_t rs_vm_caller_of(rs_depth_t depth);
 
 /* False for frames that no backtrace shows. Safe in a signal handler. */
 bool rs_vm_read_frame(rs_depth_t depth, rs_vm_frame_t *frame);
@@ -48,11 +48,15 @@ void rs_vm_place_frame(rs_vm_frame_t *frame);
 bool rs_vm_describe(const rs_vm_frame_t *frame, rs_code_t *code);
 int rs_vm_line_of(const rs_vm_frame_t *frame);
 
+/* Such a method, like Integer#zero?, is written in Ruby but runs as C, without events, unless C calls are traced. */
+bool rs_vm_is_inlined_builtin(VALUE iseq);
+
 /* From the data of a script_compiled event. False unless it is for eval. */
 bool rs_vm_describe_eval(VALUE data, VALUE *text, rs_code_t *code);
 
 /* Stores `labels`, a String, in the calling C method's frame, where it lasts exactly as long as that call. */
 void rs_vm_label_frame(VALUE labels);
+bool rs_vm_any_frame_labelled(void);
 
 static inline bool
 rs_vm_is_label_frame(const rs_vm_frame_t *frame)

@@ -1,7 +1,5 @@
 #include "vm/hooks.h"
 
-#include <ruby/ractor.h>
-
 static rb_event_hook_func_t
 untyped(rs_hook_t hook)
 {
@@ -42,30 +40,6 @@ rs_vm_rearm_hooks(void)
 {
     add_raw(ignore_event, RUBY_EVENT_THREAD_END);
     rs_vm_remove_hook(ignore_event);
-}
-
-typedef struct {
-    void (*visit)(VALUE ractor);
-    VALUE main;
-} ractor_search_t;
-
-static int
-visit_page(void *start, void *end, size_t stride, void *data)
-{
-    const ractor_search_t *search = data;
-
-    for (VALUE object = (VALUE)start; object != (VALUE)end; object += stride) {
-        if (BUILTIN_TYPE(object) == T_DATA && RBASIC(object)->klass == rb_cRactor && object != search->main) {
-            search->visit(object);
-        }
-    }
-    return 0;
-}
-
-void
-rs_vm_each_other_ractor(void (*visit)(VALUE ractor))
-{
-    rb_objspace_each_objects(visit_page, &(ractor_search_t){visit, rb_funcall(rb_cRactor, rb_intern("current"), 0)});
 }
 
 #ifdef HAVE_RB_POSTPONED_JOB_PREREGISTER

@@ -15,8 +15,6 @@ void rs_vm_remove_hook(rs_hook_t hook);
 #define RS_VM_RACTORS_CRASH_GC_HOOKS (RS_RUBY_SERIES < 303)
 
 void rs_vm_rearm_hooks(void);
-/* Visits every Ractor object but the main one. `visit` must allocate no object. */
-void rs_vm_each_other_ractor(void (*visit)(VALUE ractor));
 
 /* A job that Ruby runs with the GVL at its next safepoint. There is one; triggering is safe in a signal handler. */
 void rs_vm_define_job(void (*job)(void *));

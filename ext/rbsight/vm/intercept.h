@@ -10,6 +10,9 @@ typedef VALUE (*rs_variadic_t)(int argc, VALUE *argv, VALUE self);
 typedef struct {
     rs_variadic_t replacement, original;
     VALUE original_method;
+    /* With RS_VM_FRAMES a method may have a fixed number of arguments; then both functions are cast from their type. */
+    bool fixed;
+    int argument_count;
 } rs_intercept_t;
 
 /* With RS_VM_FRAMES only a function pointer changes, so that ancestors, backtraces and hooks stay as they were.

@@ -42,6 +42,12 @@ rs_vm_add_id(rs_buffer_t *out, ID id)
     }
 }
 
+VALUE
+rs_vm_main_object(void)
+{
+    return main_object;
+}
+
 bool
 rs_vm_is_singleton(VALUE klass)
 {
@@ -56,12 +62,6 @@ rs_vm_attached_object(VALUE singleton)
 #else
     return rb_attr_get(singleton, id_attached);
 #endif
-}
-
-static bool
-is_module(VALUE object)
-{
-    return RB_TYPE_P(object, T_CLASS) || RB_TYPE_P(object, T_MODULE);
 }
 
 /* A constant under an anonymous module is called "#<Module:0x...>::Name"; the address differs from run to run. */
@@ -81,7 +81,7 @@ add_provisional_name(rs_buffer_t *out, VALUE module, VALUE name)
 static bool
 add_plain_name(rs_buffer_t *out, VALUE module)
 {
-    VALUE name = is_module(module) ? rb_mod_name(module) : Qnil;
+    VALUE name = rs_vm_is_module(module) ? rb_mod_name(module) : Qnil;
     bool final = !NIL_P(name) && RSTRING_LEN(name) && RSTRING_PTR(name)[0] != '#';
 
     if (final) {
@@ -112,7 +112,7 @@ add_singleton_name(rs_buffer_t *out, VALUE object)
     for (; rs_vm_is_singleton(object); object = rs_vm_attached_object(object), levels++) {
         rs_buffer_add_text(out, "#<Class:");
     }
-    if (is_module(object)) {
+    if (rs_vm_is_module(object)) {
         add_plain_name(out, object);
     } else {
         add_object_name(out, object);
@@ -142,11 +142,11 @@ rs_vm_add_owner(rs_buffer_t *out, VALUE owner, rs_unnamed_t *unnamed)
 {
     *unnamed = (rs_unnamed_t){.start = out->size};
     if (RB_TYPE_P(owner, T_ICLASS)) owner = RBASIC(owner)->klass;
-    if (!is_module(owner) || !RBASIC(owner)->klass) return;
+    if (!rs_vm_is_module(owner) || !RBASIC(owner)->klass) return;
 
     bool singleton = rs_vm_is_singleton(owner);
     VALUE subject = singleton ? rs_vm_attached_object(owner) : owner;
-    if (!is_module(subject)) {
+    if (!rs_vm_is_module(subject)) {
         add_object_name(out, subject);
     } else if (!rs_vm_add_module_name(out, subject)) {
         unnamed->module = subject;

@@ -22,6 +22,14 @@ typedef struct {
 /* Appends what precedes a method's name: "Foo#", "Foo." or "#<Foo>.". Nothing for the VM's hidden classes. */
 void rs_vm_add_owner(rs_buffer_t *out, VALUE owner, rs_unnamed_t *unnamed);
 
+VALUE rs_vm_main_object(void);
+
+static inline bool
+rs_vm_is_module(VALUE object)
+{
+    return RB_TYPE_P(object, T_CLASS) || RB_TYPE_P(object, T_MODULE);
+}
+
 bool rs_vm_is_singleton(VALUE klass);
 VALUE rs_vm_attached_object(VALUE singleton);
 

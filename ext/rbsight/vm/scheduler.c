@@ -2,6 +2,7 @@
 
 #include <ruby/thread.h>
 #include <stdatomic.h>
+#include <unistd.h>
 
 #include "os/clock.h"
 #include "vm/hooks.h"
@@ -98,7 +99,8 @@ rs_vm_native_thread(rs_vm_thread_t thread, pthread_t *native, long *kernel_id)
     if (!NATIVE(th)) return false;
     *native = NATIVE(th)->thread_id;
 #ifdef RB_THREAD_T_HAS_NATIVE_ID
-    *kernel_id = NATIVE(th)->tid;
+    /* In a forked child, Ruby 3.1 keeps the parent's id for the thread that forked, which now has the process's. */
+    *kernel_id = RS_RUBY_SERIES == 301 && th == th->ractor->threads.main ? getpid() : NATIVE(th)->tid;
 #else
     *kernel_id = 0;
 #endif

@@ -5,22 +5,27 @@ require_relative "activity"
 module Rbsight
   # A profile's amount, split by the value of a label, or by thread, process or state.
   class Groups
-    # `value` is nil for what ran without the label. `running` is for sampled wall time only.
-    Group = Struct.new(:value, :total, :running)
+    # `value` is nil for what ran without the label. `running` is for samples; `calls` and `misses` for sites.
+    Group = Struct.new(:value, :total, :running, :calls, :misses)
     BUILT_IN = %w[thread process state].freeze
+    LACKING = { sample: [], trace: %w[state], sites: %w[thread state] }.freeze
 
     def initialize(tables, key)
       @tables = tables
       labels = tables.contexts.flat_map { _1.labels.keys }.uniq
-      @key = Suggestion.pick("label", key, labels | (BUILT_IN - (tables.mode == :sample ? [] : ["state"])))
+      @key = Suggestion.pick("label", key, labels | (BUILT_IN - LACKING.fetch(tables.mode)))
       @label = labels.include?(@key)
     end
 
     # Dearest first.
     def to_a
       running = @tables.amount_by { Activity::WAITING.include?(_1.state) ? :waiting : value_of(_1) }
-      totals = @tables.amount_by { value_of(_1) }.select { |_, total| total.positive? }
-      totals.map { |value, total| Group.new(value, total, running[value]) }.sort_by { [-_1.total, _1.value.to_s] }
+      sites = @tables.sites.group_by { value_of(@tables.contexts[_1.context]) }
+      groups = @tables.amount_by { value_of(_1) }.map do |value, total|
+        rows = sites.fetch(value, [])
+        Group.new(value, total, running[value], rows.sum(&:calls), rows.sum { _1.misses.values.sum })
+      end
+      groups.select { (_1.total + _1.calls).positive? }.sort_by { [-_1.misses, -_1.total, _1.value.to_s] }
     end
 
     private

@@ -23,11 +23,11 @@ module Rbsight
 
       def define_flags(parser)
         flag(parser, :mode, "-m", "--mode MODE", "sample (default): where the time goes, cheaply",
-             "trace: exact calls and their times")
+             "trace: exact calls and their times", "sites: inline caches, their misses and invalidations")
         flag(parser, :output, "-o", "--output FILE", "where to save (default: #{DEFAULT_PROFILE})")
         flag(parser, :measure, "--measure WHAT", "wall (default) or cpu; when tracing also user,",
              "system, cycles or allocations")
-        flag(parser, :max_nodes, "--max-nodes N", "call paths to keep (default: 1 million when", "sampling, else 4)")
+        flag(parser, :max_nodes, "--max-nodes N", "call paths to keep (default: 4 million when", "tracing, else 1)")
         flag(parser, :quiet, "-q", "--quiet", "print no summary")
         switch_off(parser, :source, "leave source lines out of the profile")
         define_mode_flags(parser)
@@ -37,8 +37,9 @@ module Rbsight
         parser.separator("\nSampling:")
         flag(parser, :interval, "--interval TIME", "from 100us to 1s (default: 1ms)")
         switch_off(parser, :signals, "sample at safepoints, for C code that cannot", "bear signals; this is biased")
-        parser.separator("\nTracing:")
+        parser.separator("\nTracing and call sites:")
         switch_off(parser, :c_calls, "Ruby methods only, which is faster")
+        flag(parser, :after, "--after TIME", "call sites only: skip the warm-up, such as 5s")
       end
 
       def switch_off(parser, key, *help) = parser.on("--no-#{key.name.tr("_", "-")}", *help) { flags[key] = false }
@@ -80,8 +81,7 @@ module Rbsight
 
       def summarize(profile)
         err.puts
-        view = Report::View.new(profile.__send__(:tables))
-        Report::Summary.new(view, Terminal.safe(flags.fetch(:output, DEFAULT_PROFILE))).write(err)
+        Report::Summary.write(profile.__send__(:tables), Terminal.safe(flags.fetch(:output, DEFAULT_PROFILE)), err)
       end
 
       def complain(message) = err.puts("rbsight: #{Terminal.safe(message)}")

@@ -29,6 +29,8 @@ module Rbsight
         flag(parser, :limit, "--limit N", OptionParser::DecimalInteger, "at most N rows; 0 for all")
         flag(parser, :min_percent, "--min-percent P", Float, "leave out what is below P%")
         flag(parser, :raw_times, "--raw-times", "leave the tracer's own cost in the times")
+        flag(parser, :target, "--target METHOD", "the call sites that were bound to Foo#bar")
+        flag(parser, :uncalled, "--uncalled", "the project's call sites that never ran")
         flag(parser, :idle, "--idle", "keep idle threads in text reports")
         flag(parser, :timeline, "--timeline", "add the timeline to JSON")
       end

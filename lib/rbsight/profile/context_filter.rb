@@ -36,6 +36,8 @@ module Rbsight
     end
 
     def keep_threads(tables)
+      raise Error, "a sites profile is not kept by thread: threads share their caches" if tables.mode == :sites
+
       kept = select(tables.threads) do |thread|
         [thread.name, (thread.number.to_s if thread.number.positive?), ("main" if thread.number == 1)].include?(@thread)
       end
@@ -69,8 +71,7 @@ module Rbsight
 
     # As #select, for the rows whose `field` refers to a row that was kept.
     def follow(rows, field, new_ids)
-      ids, kept = select(rows) { new_ids[_1[field]] >= 0 }
-      [ids, kept.map { |row| row.dup.tap { _1[field] = new_ids[row[field]] }.freeze }]
+      [select(rows) { new_ids[_1[field]] >= 0 }.first, Tables.remap_rows(rows, field) { new_ids[_1] }]
     end
 
     def keep_thread_rows(tables, (ids, threads))

@@ -15,10 +15,9 @@ module Rbsight
       functions, function_ids = merge_functions
       frames, frame_ids = merge_frames(function_ids)
       moved_to, parents, stack_frames = merge_stacks(frame_ids)
+      rows = (Tables::ROWS.keys - [:functions]).to_h { [_1, joined_rows(_1, function_ids)] }
       Tables.new(meta: @parts.first.meta.select { |key, value| @parts.all? { _1.meta[key] == value } },
-                 processes: @parts.flat_map(&:processes), threads: joined_rows(:threads, :process),
-                 contexts: joined_rows(:contexts, :thread), functions: functions,
-                 sources: joined_rows(:sources, :function, function_ids).uniq, frames: frames,
+                 **rows, sources: rows.fetch(:sources).uniq, functions: functions, frames: frames,
                  stacks: { "parent" => parents, "frame" => stack_frames },
                  **Tables::FACTS.keys.to_h { [_1, joined_columns(_1)] }).remap("stack", moved_to)
     end
@@ -35,12 +34,12 @@ module Rbsight
       @parts.map { |part| yield(part, offset).tap { offset += part.count_of(reference) || 0 } }
     end
 
-    def joined_rows(table, field, new_ids = nil)
-      with_offsets(field.name) do |part, offset|
-        part.public_send(table).map do |row|
-          row.dup.tap { _1[field] = new_ids ? new_ids[row[field] + offset] : row[field] + offset }.freeze
-        end
-      end.flatten(1)
+    def joined_rows(table, function_ids)
+      parts = Tables::REFERENCES.reduce(@parts.map { _1.public_send(table) }) do |rows_by_part, field|
+        offsets = with_offsets(field.name) { |_, offset| offset }
+        rows_by_part.zip(offsets).map { |rows, offset| Tables.remap_rows(rows, field) { _1 + offset } }
+      end
+      Tables.remap_rows(parts.flatten(1), :function) { function_ids[_1] }
     end
 
     # The columns that all parts have, with their references moved to where the rows are once the parts are joined.

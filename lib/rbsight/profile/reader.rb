@@ -5,7 +5,11 @@ module Rbsight
   class Reader
     COUNT = ->(value) { value.is_a?(Integer) && !value.negative? }
     FLAG = ->(value) { [true, false].include?(value) }
+    RECEIVER = lambda do |value|
+      value.is_a?(Hash) && value.values_at("class", "target").all?(String) && COUNT.call(value["calls"])
+    end
 
+    def self.list_of(type) = ->(value) { value.is_a?(Array) && value.all?(type) }
     def self.optional(type) = ->(value) { value.nil? || type === value } # rubocop:disable Style/CaseEquality
     def self.map_of(type) = ->(value) { value.is_a?(Hash) && value.values.all?(type) }
 
@@ -17,10 +21,16 @@ module Rbsight
       contexts: { thread: COUNT, labels: map_of(String), state: optional(String) },
       functions: { name: String, kind: String, file: optional(String), line: optional(Integer),
                    last_line: optional(Integer) },
-      sources: { function: COUNT, line: Integer, text: String }
+      sources: { function: COUNT, line: Integer, text: String },
+      sites: { context: COUNT, function: COUNT, line: Integer, node_id: Integer, name: String, kind: String,
+               via: optional(String), observable: optional(FLAG), argument_count: COUNT, argument_flags: COUNT,
+               calls: COUNT, classes: COUNT, misses: map_of(COUNT), hits: list_of(COUNT), receivers: list_of(RECEIVER) },
+      shapes: { context: COUNT, function: COUNT, line: Integer, class_name: String, shapes: COUNT, changes: COUNT,
+                too_complex: FLAG },
+      invalidations: { stack: COUNT, context: COUNT, cause: String, name: String, times: COUNT }
     }.freeze
     REQUIRED_COLUMNS = { frames: %w[function line], stacks: %w[parent frame], **Tables::FACTS }.freeze
-    OPTIONAL = %i[sources timeline gc_pauses].freeze
+    OPTIONAL = %i[sources timeline gc_pauses sites shapes invalidations].freeze
     LARGEST = (2**63) - 1
 
     def initialize(document)
@@ -69,13 +79,15 @@ module Rbsight
     end
 
     def check_references(tables)
-      { threads: :process, contexts: :thread, sources: :function }.each do |table, field|
-        count = tables.count_of(field.name)
-        expect(table, tables.public_send(table).all? { _1[field] < count })
-      end
+      FIELDS.each { |table, fields| (fields.keys & Tables::REFERENCES).each { check_rows(tables, table, _1) } }
       expect(:stacks, tables.parents.parents_first?)
       expect(:measurements, tables.metric?(tables.amount))
       REQUIRED_COLUMNS.each_key { check_columns(tables, _1) }
+    end
+
+    def check_rows(tables, table, field)
+      count = tables.count_of(field.name)
+      expect(table, tables.public_send(table).all? { _1[field] < count })
     end
 
     def check_columns(tables, table)

@@ -16,6 +16,7 @@ module Rbsight
     end
 
     def apply(tables)
+      tables = keep_sites(tables) if tables.mode == :sites
       tables = keep(tables, (below(tables, @ignore) * -1) + 1) if @ignore
       tables = keep_focus(tables) if @focus
       @hide_gems ? hide_gems(tables) : tables
@@ -27,6 +28,18 @@ module Rbsight
       value.is_a?(Regexp) ? value : Regexp.new(value.to_s.dup.force_encoding(Encoding::UTF_8))
     rescue RegexpError => e
       raise ArgumentError, "#{name} is not a valid regular expression: #{e.message}"
+    end
+
+    # A site has no stack. It goes by the method that it stands in and those that it called.
+    def keep_sites(tables)
+      sites = tables.sites.select { |site| wanted?(tables.functions[site.function], site.receivers.map { _1["target"] }) }
+      tables.with(sites: sites, shapes: tables.shapes.select { wanted?(tables.functions[_1.function], []) })
+    end
+
+    def wanted?(function, targets)
+      names = [function.name, *targets]
+      (@focus.nil? || names.any?(@focus)) && (@ignore.nil? || names.none?(@ignore)) &&
+        (!@hide_gems || SourcePath.origin(function.file) == :app)
     end
 
     # Each stack's value by its function, or its caller's where the block gives -1; 0 if no caller has one.
@@ -52,7 +65,7 @@ module Rbsight
     # The callers on the way keep their call counts, but only the time spent under the focus.
     def keep_focus(tables)
       focused = below(tables, @focus)
-      raise Error, "no method in the profile matches #{@focus.inspect}" if focused.sum.zero?
+      raise Error, "no method in the profile matches #{@focus.inspect}" if focused.sum.zero? && tables.sites.empty?
 
       leading = tables.parents.sum_up(focused * tables.rows_by_stack).rows_at_least(1)
       flags = ((leading * 0) + 1).sum_by(leading, focused.size)

@@ -15,11 +15,17 @@ module Rbsight
     def core? = kind != "ruby" || SourcePath.origin(file) == :core
   end
   Excerpt = Struct.new(:function, :line, :text, keyword_init: true)
+  SiteRow = Struct.new(:context, :function, :line, :node_id, :name, :kind, :via, :observable, :argument_count,
+                       :argument_flags, :calls, :classes, :misses, :hits, :receivers, keyword_init: true)
+  ShapeRow = Struct.new(:context, :function, :line, :class_name, :shapes, :changes, :too_complex, keyword_init: true)
+  InvalidationRow = Struct.new(:stack, :context, :cause, :name, :times, keyword_init: true)
 
   # The model behind Profile. Small tables are arrays of rows; big ones are hashes of columns, by name.
   class Tables
     ROWS = { processes: ProcessRow, threads: ThreadRow, contexts: Context, functions: Function,
-             sources: Excerpt }.freeze
+             sources: Excerpt, sites: SiteRow, shapes: ShapeRow, invalidations: InvalidationRow }.freeze
+    # The fields of those rows that hold the id of a row elsewhere.
+    REFERENCES = %i[process thread context function stack].freeze
     # Tables whose rows tell of something that happened, with the columns that they always have. Nothing refers to
     # these rows, and they refer to others through columns called "stack", "context" and "process".
     FACTS = { measurements: %w[stack context], timeline: %w[stack context start_ns duration_ns],
@@ -27,7 +33,17 @@ module Rbsight
     AMOUNTS = { cycles: "cycles", allocations: "allocations" }.freeze
 
     attr_reader :meta, :processes, :threads, :contexts, :functions, :sources, :frames, :stacks, :measurements,
-                :timeline, :gc_pauses
+                :timeline, :gc_pauses, :sites, :shapes, :invalidations
+
+    # The rows with `field` changed by the block, if they have it, less those for which that gives -1.
+    def self.remap_rows(rows, field)
+      return rows unless rows.first&.members&.include?(field)
+
+      rows.filter_map do |row|
+        id = yield(row[field])
+        row.dup.tap { _1[field] = id }.freeze unless id.negative?
+      end
+    end
 
     def initialize(**parts)
       @parts = parts.transform_values(&:freeze).freeze
@@ -44,7 +60,10 @@ module Rbsight
         kept = moved.rows_at_least(0)
         table.merge(reference => moved).transform_values { _1.take(kept) }
       end
-      with(**changes)
+      rows = @parts.slice(:sites, :shapes, :invalidations).transform_values do |table|
+        Tables.remap_rows(table, reference.to_sym) { new_ids[_1] }
+      end
+      with(**changes, **rows)
     end
 
     # How many rows a column of this name may refer to.
@@ -57,7 +76,7 @@ module Rbsight
     def measure = meta.fetch("measure").to_sym
 
     # The name of the metric that the measure fills.
-    def amount = AMOUNTS.fetch(measure, "time")
+    def amount = mode == :sites ? "invalidations" : AMOUNTS.fetch(measure, "time")
     def metrics = measurements.keys - %w[stack context]
     def metric?(name) = measurements.key?(name)
     def total(metric) = metric?(metric) ? measurements.fetch(metric).sum : 0
@@ -91,5 +110,6 @@ module Rbsight
       @parts.to_h { |name, part| [name, ROWS.key?(name) ? part.map { _1.to_h.compact } : part] }
     end
   end
-  private_constant :Column, :ProcessRow, :ThreadRow, :Context, :Function, :Excerpt, :Tables
+  private_constant :Column, :ProcessRow, :ThreadRow, :Context, :Function, :Excerpt, :SiteRow, :ShapeRow,
+                   :InvalidationRow, :Tables
 end

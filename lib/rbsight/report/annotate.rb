@@ -13,7 +13,7 @@ module Rbsight
       FIGURES = %i[own own_share total total_share].freeze
 
       def write(io)
-        raise Error, "annotate needs a sampled profile: a trace has no times by line" if tables.mode == :trace
+        raise Error, "annotate needs a sampled profile: only that has times by line" unless tables.mode == :sample
 
         super
       end

@@ -16,10 +16,19 @@ module Rbsight
 
       private
 
+      def empty? = @groups.empty?
+
+      def figures
+        return %i[calls misses invalidations] if tables.mode == :sites
+
+        [:total, :total_share, *(:running if tables.mode == :sample && tables.measure == :wall)]
+      end
+
+      def cell(group, figure) = super(group, figure == :invalidations ? :total : figure)
+
       def write_body
         least = view.floor
         shown = view.limited(@groups.select { _1.total >= least }, ROWS)
-        figures = [:total, :total_share, *(:running if tables.mode == :sample && tables.measure == :wall)]
         table = new_table(figures, view.by.to_s)
         shown.each { |group| table.add(figures.map { cell(group, _1) }, group.value || "(none)") }
         table.write

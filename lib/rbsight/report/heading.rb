@@ -17,6 +17,7 @@ module Rbsight
         "dropped_samples" => "%s samples could not be kept. Their time is under (dropped samples).",
         "cut_stacks" => "%s samples were deeper than 20,000 frames. Their outer frames are replaced by (stack cut).",
         "untimed_collections" => "%s collections ran on other Ractors, and are not among the GC's pauses.",
+        "calls_past_site_limit" => "There were too many call sites; %s calls were not counted.",
         "out_of_memory" => "Memory ran out, and %s events were lost.",
         "functions_past_limit" => "There were too many distinct methods; %s lookups went to (truncated).",
         "labels_past_limit" => "There were too many distinct labels; %s uses have the label rbsight=too many labels.",
@@ -42,13 +43,23 @@ module Rbsight
 
       def title
         command = tables.meta["command"] || tables.processes.first&.command
-        "rbsight #{tables.mode}, #{MEASURES.fetch(tables.measure)}: #{command}"
+        "rbsight #{tables.mode}#{", #{MEASURES.fetch(tables.measure)}" unless tables.mode == :sites}: #{command}"
       end
 
       def totals
+        return site_totals if tables.mode == :sites
+
         unit = " #{MEASURES.fetch(tables.measure)}" unless tables.amount == "time"
         counts = (tables.metrics & %w[calls samples]).map { ", #{Units.plural(tables.total(_1), _1.chop)}" }.join
         "#{amount(view.whole)}#{unit} in total#{extent}#{counts}; recorded for #{Units.duration(tables.duration_ns)}."
+      end
+
+      def site_totals
+        after = tables.detail("after_ns").max.to_i
+        "Recorded for #{Units.duration(tables.duration_ns)}#{extent}" \
+          "#{", after a warm-up of #{Units.duration(after)}" if after.positive?}" \
+          "#{", without calls of C methods" if without_c_calls?}. " \
+          "#{Units.plural(view.whole, "change")} that can invalidate caches, definitions at boot included."
       end
 
       def extent
@@ -75,13 +86,13 @@ module Rbsight
       end
 
       def filter_note
-        return unless view.filter.narrows?
+        return unless view.filter.narrows? && tables.mode != :sites
 
         all = view.unfiltered.total(tables.amount)
         "The filters keep #{Units.percent(view.whole, all)} of #{amount(all)}; percentages are of what they keep."
       end
 
-      def gems_note = ("Gems and the standard library count toward the code that called them." if view.filter.hides_gems?)
+      def gems_note = ("Gems and the standard library count toward the code that called them." if view.filter.hides_gems? && tables.mode != :sites)
 
       def loss(reason, count) = LOSSES.fetch(reason, "#{reason}: %s").sub("%s", Units.count(count))
     end

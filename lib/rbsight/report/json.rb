@@ -2,13 +2,16 @@
 
 require_relative "../analysis/groups"
 require_relative "json_samples"
+require_relative "json_sites"
 
 module Rbsight
   module Report
     # The report for scripts. Its fields are public interface: docs/reports.md lists them.
     class Json
       DEFAULTS = { idle: true }.freeze
-      SUFFIXES = { "time" => "ns", "cycles" => "cycles", "allocations" => "allocations" }.freeze
+      MODE_FIELDS = { sample: JsonSamples, sites: JsonSites }.freeze
+      SUFFIXES = { "time" => "ns", "cycles" => "cycles", "allocations" => "allocations",
+                   "invalidations" => "invalidations" }.freeze
 
       def initialize(view)
         @view = view
@@ -29,13 +32,18 @@ module Rbsight
         { mode: tables.mode, measure: tables.measure, duration_ns: tables.duration_ns, losses: tables.losses,
           **overhead, processes: processes, threads: threads,
           functions: view.limited(view.ranked_functions).map { function(_1) },
-          **(tables.mode == :sample ? JsonSamples.new(view).to_h : {}), **breakdown }
+          **MODE_FIELDS[tables.mode]&.new(view).to_h, **breakdown }
       end
 
       def breakdown
         return {} unless view.by
 
-        { by: Groups.new(tables, view.by).to_a.map { { value: _1.value, "total_#{@suffix}": _1.total } } }
+        { by: Groups.new(tables, view.by).to_a.map { group(_1) } }
+      end
+
+      def group(group)
+        { value: group.value, "total_#{@suffix}": group.total,
+          **(tables.mode == :sites ? group.to_h.slice(:calls, :misses) : {}) }
       end
 
       def timed? = tables.measure != :allocations

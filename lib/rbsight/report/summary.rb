@@ -2,30 +2,40 @@
 
 require "shellwords"
 require_relative "flat"
+require_relative "sites"
 
 module Rbsight
   module Report
     # The one screen that `rbsight record` prints.
-    class Summary < Flat
-      ROWS = 10
-      NEXT_FORMATS = { sample: "annotate", trace: "tree" }.freeze
+    module Summary
+      NEXT_FORMATS = { sample: "annotate", trace: "tree", sites: "sites" }.freeze
 
-      def initialize(view, path)
-        super(view)
-        @path = path
+      # The flat report, shorter.
+      class TopMethods < Flat
+        ROWS = 10
+
+        private
+
+        def note_the_rest(rest)
+          note("… #{Units.plural(rest.size, "more method")} with #{share(rest.sum(&:own))} self") if rest.any?
+        end
       end
 
-      def write(io)
-        super
+      # The sites report, shorter.
+      class TopFindings < Sites
+        FINDINGS = 2
+
+        private
+
+        def write_what_if = nil
+      end
+
+      def self.write(tables, path, io)
+        (tables.mode == :sites ? TopFindings : TopMethods).new(View.new(tables)).write(io)
+        terminal = Terminal.new(io)
         terminal.line
-        path = @path.match?(/\A[[:alnum:]_.\/-]+\z/) ? @path : Shellwords.escape(@path)
-        terminal.paragraph("Saved #{@path}. Next: rbsight report #{path} -f #{NEXT_FORMATS.fetch(tables.mode)}")
-      end
-
-      private
-
-      def note_the_rest(rest)
-        note("… #{Units.plural(rest.size, "more method")} with #{share(rest.sum(&:own))} self") if rest.any?
+        word = path.match?(%r{\A[[:alnum:]_./-]+\z}) ? path : Shellwords.escape(path)
+        terminal.paragraph("Saved #{path}. Next: rbsight report #{word} -f #{NEXT_FORMATS.fetch(tables.mode)}")
       end
     end
   end

@@ -13,7 +13,7 @@ module Rbsight
       DEFAULTS = {}.freeze
       HEADINGS = { own: "self", own_share: "self%", total: "total", total_share: "total%", wait: "wait",
                    suspended: "suspended", running: "running", total_running: "running",
-                    calls: "calls" }.freeze
+                    calls: "calls", misses: "misses", invalidations: "invalidations" }.freeze
 
       def initialize(view)
         @view = view
@@ -23,12 +23,14 @@ module Rbsight
         @terminal = Terminal.new(io)
         Heading.new(view).write(terminal)
         terminal.line
-        view.function_rows.empty? ? terminal.paragraph(empty_message) : write_body
+        empty? ? terminal.paragraph(empty_message) : write_body
       end
 
       private
 
       attr_reader :view, :terminal
+
+      def empty? = view.function_rows.empty?
 
       def empty_message
         return "Nothing was recorded." unless tables.mode == :sample && !view.filter.narrows?

@@ -1,21 +1,23 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/costs"
+require_relative "../analysis/site_list"
 
 module Rbsight
   module Report
     # A filtered profile, and how much of it to show in what order.
     class View
-      KEYS = %i[by min_percent sort limit idle timeline].freeze
+      KEYS = %i[by min_percent sort limit idle timeline target uncalled].freeze
       SORT_KEYS = { self: :own, total: :total, running: :running, calls: :calls, wait: :wait, name: nil }.freeze
 
-      attr_reader :tables, :unfiltered, :filter, :min_percent, :by, :idle_threads
+      attr_reader :tables, :unfiltered, :filter, :min_percent, :by, :target, :idle_threads
 
       def initialize(tables, **options)
         options.each_key { Suggestion.pick("report option", _1, KEYS + Filter::KEYS) }
         @filter = Filter.new(**options.except(*KEYS))
         @unfiltered = Filter.new(**options.slice(:raw_times)).apply(tables)
         @by, @min_percent, @limit, @timeline = options.values_at(:by, :min_percent, :limit, :timeline)
+        @target, @uncalled = options.values_at(:target, :uncalled)
         @idle_threads = []
         @tables = @filter.apply(tables)
         leave_out_idle_threads unless options[:idle] || @filter.narrows? || by
@@ -29,6 +31,14 @@ module Rbsight
       def function_rows = @function_rows ||= function_costs.present.map { function_costs.row(_1) }
 
       def timeline? = @timeline
+      def uncalled? = @uncalled
+      def site_list = @site_list ||= SiteList.new(tables)
+
+      # The sites that --target and --uncalled ask for; without those, all.
+      def sites
+        sites = target ? site_list.bound_to(target.to_s) : site_list.to_a
+        uncalled? ? sites.select { _1.calls.zero? } : sites
+      end
 
       # With several threads, wall time is mostly their waiting for each other, so what they ran comes first.
       def leads_with_running? = @sort ? @sort == :running : activity.concurrent?
@@ -72,6 +82,7 @@ module Rbsight
       end
 
       def check_ranges
+        raise Error, "--target and --uncalled need a profile recorded with --mode sites" if (target || uncalled?) && tables.mode != :sites
         unless @limit.nil? || (@limit.is_a?(Integer) && @limit >= 0)
           raise ArgumentError, "limit must be a whole number, or 0 for no limit, not #{@limit.inspect}"
         end

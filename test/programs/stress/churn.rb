@@ -34,7 +34,7 @@ CHORES = [
 
 RARE_CHORES = [
   -> { GC.compact },
-  -> { check(Process.wait2(fork { CHORES.first(3).each(&:call); GC.start; exit!(0) }).last.success?) },
+  -> { MN_THREADS || check(Process.wait2(fork { CHORES.first(3).each(&:call); GC.start; exit!(0) }).last.success?) },
   -> { check `echo hi` == "hi\n" },
   -> { bottomless(0) },
   -> { trap("URG", trap("URG") { abort "a sample reached the program's trap" }) },

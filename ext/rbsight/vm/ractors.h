@@ -1,0 +1,18 @@
+/* Keeps call events coming where freeing a Ractor would switch them off: the Ractors that we know of live until the
+ * recording ends, and in case of others the hooks are armed again after each GC. Public API only. */
+#ifndef RS_VM_RACTORS_H
+#define RS_VM_RACTORS_H
+
+#include "vm/support.h"
+
+/* Those that exist now. Walks the heap. */
+void rs_ractors_keep_all(void);
+/* From a hook, on a call of Ractor.new: keeps the one that it returns. */
+void rs_ractors_keep_next(void);
+/* Triggers the job if there have been Ractors. */
+void rs_ractors_mark(void);
+/* From the job. */
+void rs_ractors_rearm(void);
+void rs_ractors_release(void);
+
+#endif

@@ -1,0 +1,81 @@
+# frozen_string_literal: true
+
+module Rbsight
+  # Finds where on its line a call's name stands. Bytecode has only the id of a syntax node, so this parses the file.
+  class SiteColumns
+    PRISM = RUBY_DESCRIPTION.include?("+PRISM")
+
+    def initialize
+      @lines = {}
+      @starts = {}
+    end
+
+    # In bytes from 0; nil if the file is gone or no longer has such a call there.
+    def find(file, line, name, node_id)
+      text = lines(file)[line - 1] if line.positive?
+      return unless text
+
+      word = name.to_s.b.sub(/(?<=\w)=\z/n, "").sub(/\A\[\]=?\z/n, "[").delete_suffix("@")
+      pattern = Regexp.new(word.match?(/\A\w/n) ? "(?<![\\w@$])#{Regexp.escape(word)}(?![\\w?!])" : Regexp.escape(word),
+                           Regexp::NOENCODING)
+      first = text.index(pattern)
+      return first if first.nil? || first == text.rindex(pattern)
+
+      start_line, start = starts(file)[node_id]
+      text.index(pattern, start_line == line ? start : 0) if start_line && start_line <= line
+    end
+
+    private
+
+    def lines(file)
+      @lines[file] ||= file&.start_with?("/") && File.file?(file) ? File.binread(file).lines : []
+    rescue SystemCallError
+      @lines[file] = []
+    end
+
+    # By node id, the line and column from which to look for the name: the end of the receiver, if there is one.
+    def starts(file)
+      @starts[file] ||= PRISM ? starts_by_prism(file) : starts_by_parse_y(file)
+    rescue SyntaxError, LoadError, SystemCallError
+      @starts[file] = {}
+    end
+
+    def each_node(root)
+      pending = [root]
+      while (node = pending.pop)
+        pending.concat(yield(node))
+      end
+    end
+
+    def starts_by_prism(file)
+      require "prism"
+      {}.tap do |starts|
+        each_node(Prism.parse_file(file).value) do |node|
+          place = (node.message_loc if node.respond_to?(:message_loc)) || node.location
+          starts[node.node_id] = [place.start_line, place.start_column]
+          node.compact_child_nodes
+        end
+      end
+    end
+
+    def starts_by_parse_y(file)
+      {}.tap do |starts|
+        each_node(quietly { RubyVM::AbstractSyntaxTree.parse_file(file) }) do |node|
+          receiver = node.children.first if %i[CALL OPCALL QCALL ATTRASGN].include?(node.type)
+          starts[node.node_id] = receiver ? [receiver.last_lineno, receiver.last_column] : [node.first_lineno, node.first_column]
+          node.children.grep(RubyVM::AbstractSyntaxTree::Node)
+        end
+      end
+    end
+
+    # The parser would repeat the file's warnings.
+    def quietly
+      verbose = $VERBOSE
+      $VERBOSE = nil
+      yield
+    ensure
+      $VERBOSE = verbose
+    end
+  end
+  private_constant :SiteColumns
+end
