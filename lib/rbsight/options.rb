@@ -35,7 +35,9 @@ module Rbsight
       given = given.compact
       given.each_key { choose("option", _1, DEFAULTS.keys) }
       @mode = choose("mode", given.fetch(:mode, DEFAULTS[:mode]), MEASURES.keys)
-      @values = DEFAULTS.merge({ max_nodes: MAX_NODES.fetch(mode) }, given.to_h { |name, value| [name, parse(name, value)] }).freeze
+      @values = DEFAULTS.merge({ max_nodes: MAX_NODES.fetch(mode) }, given.to_h do |name, value|
+        [name, parse(name, value)]
+      end).freeze
       check_mode_takes_values
       check_machine
     end
@@ -51,7 +53,9 @@ module Rbsight
     def to_native
       source = @values.fetch(:source) && mode != :trace
       interval_ns, after_ns = @values.values_at(:interval, :after).map { (_1 * 1_000_000_000).round }
-      @values.merge(interval_ns:, after_ns:, source:, probes: Probes, miss_costs: (MissCosts.measured if mode == :sites),
+      @values.merge(interval_ns:, after_ns:, source:, probes: Probes, miss_costs: (if mode == :sites
+                                                                                     MissCosts.measured
+                                                                                   end),
                     inline_script: (InlineScript.text if source), own_folder: __dir__, jit: Options.jit)
     end
 
@@ -80,7 +84,9 @@ module Rbsight
       return value.to_r.round(6) if value.is_a?(Numeric) && value.finite?
 
       number, unit = value.to_s.dup.force_encoding(Encoding::UTF_8).scrub.match(/\A(\d+(?:\.\d+)?) ?(\D+)\z/)&.captures
-      SECONDS_IN.fetch(unit) { raise ArgumentError, "#{name} needs a unit, as in 500us, 1ms or 2s, not #{value.inspect}" } *
+      SECONDS_IN.fetch(unit) do
+        raise ArgumentError, "#{name} needs a unit, as in 500us, 1ms or 2s, not #{value.inspect}"
+      end *
         number.to_r
     end
 

@@ -62,7 +62,8 @@ module Rbsight
       {}.tap do |starts|
         each_node(quietly { RubyVM::AbstractSyntaxTree.parse_file(file) }) do |node|
           receiver = node.children.first if %i[CALL OPCALL QCALL ATTRASGN].include?(node.type)
-          starts[node.node_id] = receiver ? [receiver.last_lineno, receiver.last_column] : [node.first_lineno, node.first_column]
+          starts[node.node_id] =
+            receiver ? [receiver.last_lineno, receiver.last_column] : [node.first_lineno, node.first_column]
           node.children.grep(RubyVM::AbstractSyntaxTree::Node)
         end
       end

@@ -6,7 +6,9 @@ module Rbsight
   # Lists the call sites of live code. It goes through Ruby's own reflection methods, which a class may override.
   class SiteFinder
     ISeq = RubyVM::InstructionSequence
-    REFLECTION = %i[instance_method instance_methods private_instance_methods].to_h { [_1, Module.instance_method(_1)] }.freeze
+    REFLECTION = %i[instance_method instance_methods private_instance_methods].to_h do
+      [_1, Module.instance_method(_1)]
+    end.freeze
     SINGLETON_CLASS = Kernel.instance_method(:singleton_class)
     EMPTY_CACHES = %i[empty stale].to_h { [_1, CallSite::Cache.new(state: _1).freeze] }.freeze
 

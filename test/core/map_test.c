@@ -32,7 +32,7 @@ check_contents(const rs_map_t *map)
             count += found != NULL;
         }
     }
-    RS_MAP_EACH(map, entry) visited++;
+    RS_MAP_EACH (map, entry) visited++;
     CHECK(map->count == count && visited == count);
 }
 

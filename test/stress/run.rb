@@ -12,7 +12,9 @@ class StressRun
   PROGRAM = File.expand_path("../programs/stress/churn.rb", __dir__)
   GRACE_SECONDS = 90
 
-  def self.ruby_takes?(flag) = system(RbConfig.ruby, flag, "-w", "-e", "exit RUBY_DESCRIPTION.include?('JIT')", err: File::NULL)
+  def self.ruby_takes?(flag)
+    system(RbConfig.ruby, flag, "-w", "-e", "exit RUBY_DESCRIPTION.include?('JIT')", err: File::NULL)
+  end
 
   # [environment, Ruby's flags, rbsight's flags]
   def self.settings
@@ -64,7 +66,9 @@ settings = StressRun.settings
 total = Float(ENV.fetch("STRESS_SECONDS", 600))
 runs = settings.size * (total / settings.size / 30).ceil
 results = Dir.mktmpdir do |folder|
-  settings.cycle.first(runs).each_with_index.map { |setting, seed| StressRun.new(folder, seed, total / runs, setting).passed? }
+  settings.cycle.first(runs).each_with_index.map do |setting, seed|
+    StressRun.new(folder, seed, total / runs, setting).passed?
+  end
 end
 puts "stress: #{results.count(true)} passed, #{results.count(false)} failed"
 exit results.all?

@@ -5,10 +5,11 @@
 #include "record/site_recorder.h"
 #include "record/tracer.h"
 
-static const rs_recorder_t *const RECORDERS[] = {&rs_tracer,
+static const rs_recorder_t *const RECORDERS[] = {
+    &rs_tracer,
 #ifdef RS_PRIVATE_VM
-&rs_sampler,
-&rs_site_recorder,
+    &rs_sampler,
+    &rs_site_recorder,
 #endif
 };
 

@@ -85,7 +85,8 @@ links(VALUE self)
 {
     const rs_column_t *parents = parents_of(self);
     int64_t *first_child, *next_sibling;
-    VALUE firsts = rs_column_new(parents->count + 1, &first_child), nexts = rs_column_new(parents->count, &next_sibling);
+    VALUE firsts = rs_column_new(parents->count + 1, &first_child),
+          nexts = rs_column_new(parents->count, &next_sibling);
 
     rs_stacks_link(parents->values, parents->count, first_child, next_sibling);
     return rb_assoc_new(firsts, nexts);

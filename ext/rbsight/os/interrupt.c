@@ -31,11 +31,11 @@ static int chosen_signal;
 static bool
 is_safe_to_repeat(uint32_t call)
 {
-    static const uint32_t CALLS[] = {SYS_poll,         SYS_ppoll,       SYS_select,         SYS_pselect6,
-                                     SYS_nanosleep,    SYS_pause,       SYS_clock_nanosleep, SYS_epoll_wait,
-                                     SYS_epoll_pwait,  SYS_recvfrom,    SYS_recvmsg,        SYS_accept,
-                                     SYS_accept4,      SYS_sendto,      SYS_sendmsg,        SYS_rt_sigtimedwait,
-                                     SYS_write,        SYS_semtimedop};
+    static const uint32_t CALLS[] = {SYS_poll,        SYS_ppoll,     SYS_select,          SYS_pselect6,
+                                     SYS_nanosleep,   SYS_pause,     SYS_clock_nanosleep, SYS_epoll_wait,
+                                     SYS_epoll_pwait, SYS_recvfrom,  SYS_recvmsg,         SYS_accept,
+                                     SYS_accept4,     SYS_sendto,    SYS_sendmsg,         SYS_rt_sigtimedwait,
+                                     SYS_write,       SYS_semtimedop};
 
     for (size_t i = 0; i < RS_LENGTH(CALLS); i++) {
         if (call == CALLS[i]) return true;
@@ -163,11 +163,13 @@ await_answer(bool on_cpu)
             relax();
             continue;
         }
-        if (waited > PATIENCE_NS && stage == REQUESTED && atomic_compare_exchange_strong(&request.stage, &stage, IDLE)) {
+        if (waited > PATIENCE_NS && stage == REQUESTED &&
+            atomic_compare_exchange_strong(&request.stage, &stage, IDLE)) {
             return false;
         }
         atomic_store(&request.sleeping, true);
-        syscall(SYS_futex, &request.stage, FUTEX_WAIT_PRIVATE, stage, &(struct timespec){0, (long)PATIENCE_NS}, NULL, 0);
+        syscall(SYS_futex, &request.stage, FUTEX_WAIT_PRIVATE, stage, &(struct timespec){0, (long)PATIENCE_NS}, NULL,
+                0);
     }
     return true;
 }

@@ -14,7 +14,8 @@ after(const char *text)
     return text + strlen(text) + 1;
 }
 
-#define EACH_LABEL(key, labels, size) for (const char *key = (labels); (key) < (labels) + (size); (key) = after(after(key)))
+#define EACH_LABEL(key, labels, size)                                                                                  \
+    for (const char *key = (labels); (key) < (labels) + (size); (key) = after(after(key)))
 
 static bool
 has_key(const char *labels, size_t size, const char *wanted)

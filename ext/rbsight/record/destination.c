@@ -52,7 +52,8 @@ rs_destination_save(const rs_destination_t *destination, const rs_recording_t *r
 {
     char path[PATH_MAX + 64];
     rs_buffer_t file = {0};
-    rs_container_status_t status = doc->failed ? RS_CONTAINER_NO_MEMORY : rs_container_pack(&file, doc->bytes, doc->size);
+    rs_container_status_t status =
+        doc->failed ? RS_CONTAINER_NO_MEMORY : rs_container_pack(&file, doc->bytes, doc->size);
     int error = status == RS_CONTAINER_TOO_LARGE ? EFBIG : ENOMEM;
 
     own_path(path, sizeof(path), destination, recording->pid);

@@ -40,7 +40,7 @@ typedef struct rs_export {
     rs_buffer_t *doc;
     rs_metrics_t metrics;
     rs_contexts_t contexts;
-    rs_pool_t functions, frames; /* of the profile: only those in use, and merged by their final names */
+    rs_pool_t functions, frames;   /* of the profile: only those in use, and merged by their final names */
     RS_VECTOR(uint32_t) originals; /* for each of those functions, one of the recording's */
     rs_pool_t excerpts;
     frame_info_t *frame_infos;
@@ -70,7 +70,7 @@ rs_export_function(export_t *export, uint32_t id)
 int64_t
 rs_export_context(const export_t *export, uint32_t node)
 {
-    return (int64_t)export->places[node].context - 1;
+    return (int64_t) export->places[node].context - 1;
 }
 
 int64_t
@@ -127,7 +127,8 @@ choose_nodes(export_t *export)
     for (size_t i = count - 1; i; i--) {
         places[i].has_row &= !places[i].hidden;
         places[i].wanted |= places[i].has_row;
-        if (export->frame_infos[nodes[i].frame].role != RS_ROLE_BASE) places[nodes[i].parent].wanted |= places[i].wanted;
+        if (export->frame_infos[nodes[i].frame].role != RS_ROLE_BASE)
+            places[nodes[i].parent].wanted |= places[i].wanted;
     }
 }
 
@@ -232,7 +233,8 @@ write_sources(export_t *export)
         const excerpt_t *excerpt = rs_pool_at(&export->excerpts, i);
         const rs_function_t *function = &recording->names.functions.items[export->originals.items[excerpt->function]];
 
-        rs_sources_write(&recording->sources, &recording->names, function, excerpt->lines, excerpt->function, export->doc);
+        rs_sources_write(&recording->sources, &recording->names, function, excerpt->lines, excerpt->function,
+                         export->doc);
     }
     rs_doc_tag(export->doc, RS_DOC_END);
 }
@@ -317,7 +319,8 @@ prepare(export_t *export)
     if (!export->frame_infos || !export->places || !export->column) return false;
     for (uint32_t i = 0; i < frames; i++) {
         const rs_function_t *function = rs_names_function_of(names, i);
-        export->frame_infos[i] = (frame_info_t){rs_names_frame_at(names, i), function ? function->role : RS_ROLE_PLAIN, 0};
+        export->frame_infos[i] =
+            (frame_info_t){rs_names_frame_at(names, i), function ? function->role : RS_ROLE_PLAIN, 0};
     }
     return true;
 }

@@ -124,7 +124,8 @@ rs_gc_start(rs_recording_t *recording, pthread_mutex_t *lock)
     gc.lock = lock;
     gc.hooked = USES_HOOKS;
     if (!gc.hooked) return;
-    rs_vm_add_hook(on_gc_event, RUBY_INTERNAL_EVENT_GC_START | RUBY_INTERNAL_EVENT_GC_ENTER | RUBY_INTERNAL_EVENT_GC_EXIT);
+    rs_vm_add_hook(on_gc_event,
+                   RUBY_INTERNAL_EVENT_GC_START | RUBY_INTERNAL_EVENT_GC_ENTER | RUBY_INTERNAL_EVENT_GC_EXIT);
 }
 
 void

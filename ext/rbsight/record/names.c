@@ -50,9 +50,11 @@ intern_function(rs_names_t *names, const rs_function_key_t *key, int last_line)
         names->lost_functions++;
         return RS_TRUNCATED;
     }
-    names->functions.items[names->functions.count++] =
-        (rs_function_t){.key = *key, .final_name = key->name, .last_line = last_line, .role = role_of(names, key),
- .named_at_ns = rs_clock_epoch_ns()};
+    names->functions.items[names->functions.count++] = (rs_function_t){.key = *key,
+                                                                       .final_name = key->name,
+                                                                       .last_line = last_line,
+                                                                       .role = role_of(names, key),
+                                                                       .named_at_ns = rs_clock_epoch_ns()};
     return id;
 }
 
@@ -87,7 +89,8 @@ rs_names_ruby_string(rs_names_t *names, VALUE string)
 uint32_t
 rs_names_pseudo_function(rs_names_t *names, const char *name)
 {
-    return intern_function(names, &(rs_function_key_t){.name = rs_names_string(names, name), .kind = RS_FUNCTION_VM}, 0);
+    return intern_function(names, &(rs_function_key_t){.name = rs_names_string(names, name), .kind = RS_FUNCTION_VM},
+                           0);
 }
 
 uint32_t
@@ -134,13 +137,15 @@ refer_to(rs_names_t *names, VALUE module)
 static uint32_t
 watched_function(rs_names_t *names, rs_function_key_t key, int last_line, const rs_unnamed_t *unnamed)
 {
-    for (key.watch = 1; key.watch <= MAX_WATCHES_PER_DEFINITION && names->functions.count < RS_MAX_FUNCTIONS; key.watch++) {
+    for (key.watch = 1; key.watch <= MAX_WATCHES_PER_DEFINITION && names->functions.count < RS_MAX_FUNCTIONS;
+         key.watch++) {
         uint32_t id = rs_pool_find(&names->function_keys, &key, sizeof(key));
 
         if (id != RS_NONE && names->functions.items[id].owner->module == unnamed->module) return id;
         if (id != RS_NONE) continue;
 
-        rs_weak_t *owner = RS_RESERVE(names->watches, names->watches.count + 1) ? refer_to(names, unnamed->module) : NULL;
+        rs_weak_t *owner =
+            RS_RESERVE(names->watches, names->watches.count + 1) ? refer_to(names, unnamed->module) : NULL;
         if (!owner) break;
         id = intern_function(names, &key, last_line);
         names->watches.items[names->watches.count++] = (rs_watch_t){owner, id, unnamed->start, unnamed->size};

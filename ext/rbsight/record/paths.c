@@ -54,5 +54,6 @@ rs_paths_descend(rs_recording_t *recording, uint32_t node, const rs_vm_frame_t *
     const rs_node_t above = recording->tree.nodes.items[node];
     rs_frame_t outer = rs_names_frame_at(&recording->names, above.frame);
     if (outer.kind != RS_FRAME_CODE || above.frame == RS_TRUNCATED) return node;
-    return rs_recording_child(recording, above.parent, rs_names_code_frame(&recording->names, outer.subject, inner.line));
+    return rs_recording_child(recording, above.parent,
+                              rs_names_code_frame(&recording->names, outer.subject, inner.line));
 }

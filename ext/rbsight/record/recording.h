@@ -121,8 +121,8 @@ void rs_recording_set_paused(rs_recording_t *recording, bool paused);
 uint64_t rs_recording_duration_ns(const rs_recording_t *recording);
 
 /* Caches `frame` under a key that stays unique for as long as both objects live. Either may be 0. */
-void rs_recording_cache(rs_recording_t *recording, uintptr_t first, uintptr_t second, uint32_t frame,
-                        VALUE object, VALUE other_object);
+void rs_recording_cache(rs_recording_t *recording, uintptr_t first, uintptr_t second, uint32_t frame, VALUE object,
+                        VALUE other_object);
 /* Past the node limit this is the parent's "(truncated)" child, which takes in everything below it. */
 uint32_t rs_recording_child(rs_recording_t *recording, uint32_t parent, uint32_t frame);
 uint32_t rs_recording_thread_root(rs_recording_t *recording, const rs_thread_t *thread);

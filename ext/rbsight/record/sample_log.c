@@ -38,7 +38,8 @@ drop(rs_sampled_thread_t *thread, const rs_run_t *run)
 static void
 close_run(rs_sampled_thread_t *thread)
 {
-    if (thread->run.samples && !append(&(entry_t){.thread = thread, .run = thread->run}, NULL)) drop(thread, &thread->run);
+    if (thread->run.samples && !append(&(entry_t){.thread = thread, .run = thread->run}, NULL))
+        drop(thread, &thread->run);
     thread->run = (rs_run_t){0};
 }
 
@@ -64,7 +65,8 @@ rs_log_stack(rs_sampled_thread_t *thread)
     thread->has_stack = RS_RESERVE(thread->stack, copy->count + 1) && append(&entry, copy->frames + kept);
     thread->stack.count = thread->has_stack ? copy->count : 0;
     thread->stack_epoch = rs_sampling.epoch;
-    if (thread->has_stack) memcpy(thread->stack.items + kept, copy->frames + kept, entry.new_frames * sizeof(rs_vm_frame_t));
+    if (thread->has_stack)
+        memcpy(thread->stack.items + kept, copy->frames + kept, entry.new_frames * sizeof(rs_vm_frame_t));
     return !same;
 }
 
@@ -98,7 +100,8 @@ replay_stack(const entry_t *entry, const rs_vm_frame_t *frames)
     if (entry->kept_frames < thread->path.count) thread->path.count = entry->kept_frames;
     if (!thread->path.count) {
         thread->path_root = rs_recording_thread_root(recording, &thread->base);
-        if (entry->cut) thread->path_root = rs_recording_child(recording, thread->path_root, pseudo_frame("(stack cut)"));
+        if (entry->cut)
+            thread->path_root = rs_recording_child(recording, thread->path_root, pseudo_frame("(stack cut)"));
         thread->path_is_cut = entry->cut;
     }
 
@@ -131,7 +134,8 @@ count_run(rs_sampled_thread_t *thread, const rs_run_t *run)
 
     recording->tree.nodes.items[node].count += run->samples;
     recording->tree.nodes.items[node].amount += run->weight_ns;
-    if (recording->tree.nodes.items[leaf].frame == RS_TRUNCATED) recording->losses[RS_LOSS_TRUNCATED_SAMPLES] += run->samples;
+    if (recording->tree.nodes.items[leaf].frame == RS_TRUNCATED)
+        recording->losses[RS_LOSS_TRUNCATED_SAMPLES] += run->samples;
     if (thread->path_is_cut) recording->losses[RS_LOSS_CUT_STACKS] += run->samples;
     rs_timeline_add(&recording->timeline, (rs_span_t){run->start_ns, run->end_ns, thread->base.group, node});
 }

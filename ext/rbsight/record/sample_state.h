@@ -2,8 +2,8 @@
  *
  * A sample goes through three hands. The ticker thread, or a signal handler on its behalf, copies raw frames. The
  * ticker logs how they differ from that thread's previous sample. Later the log is drained into the tree, which
- * means naming methods, and so needs the VM to stand still: at the start of a GC, at a safepoint, in JIT code or while nobody
- * holds the GVL. As every GC drains the log before it frees or moves anything, the log needs no marking.
+ * means naming methods, and so needs the VM to stand still: at the start of a GC, at a safepoint, in JIT code or while
+ * nobody holds the GVL. As every GC drains the log before it frees or moves anything, the log needs no marking.
  *
  * `lock` guards all of this and the recording's tables. It is taken before the scheduler's lock. */
 #ifndef RS_SAMPLE_STATE_H

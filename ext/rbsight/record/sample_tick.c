@@ -46,7 +46,8 @@ copy_own_stack(void *context)
     answer.page = rs_interrupted_address(context) >> PAGE_BITS;
     /* JIT code is never halfway through malloc or a change to the VM's tables, so here it is as safe to drain as at a
      * safepoint, and the method stays in JIT code. */
-    if (rs_sampling.wants_drain && answer.page && answer.page == answer.jit_page && !rs_vm_other_ractors()) rs_log_drain();
+    if (rs_sampling.wants_drain && answer.page && answer.page == answer.jit_page && !rs_vm_other_ractors())
+        rs_log_drain();
     answer.took_ns = rs_clock_monotonic_ns() - start_ns;
 }
 
@@ -209,7 +210,8 @@ interrupt_holder(const rs_sampled_thread_t *thread, uint64_t *held_up_ns)
 
     uint64_t waited_ns = rs_clock_monotonic_ns() - start_ns, most_ns = answer.took_ns + LONGEST_DELIVERY_NS;
     *held_up_ns = waited_ns < most_ns ? waited_ns : most_ns;
-    if (rs_sampling.wants_drain && !dladdr((void *)(answer.page << PAGE_BITS), &(Dl_info){0})) answer.jit_page = answer.page;
+    if (rs_sampling.wants_drain && !dladdr((void *)(answer.page << PAGE_BITS), &(Dl_info){0}))
+        answer.jit_page = answer.page;
     return true;
 }
 

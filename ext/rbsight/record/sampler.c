@@ -90,7 +90,8 @@ static VALUE
 lend_signal_to_trap(int argc, VALUE *argv, VALUE self)
 {
     set_lent(Qtrue);
-    return rb_ensure(rs_vm_call_original, (VALUE) & (rs_original_call_t){&trap_intercept, argc, argv, self}, set_lent, Qfalse);
+    return rb_ensure(rs_vm_call_original, (VALUE) & (rs_original_call_t){&trap_intercept, argc, argv, self}, set_lent,
+                     Qfalse);
 }
 
 static void
@@ -238,7 +239,8 @@ mark(void)
     rs_threads_mark(&recording->threads, say_farewell);
     rs_sampling.epoch++;
     rs_sampling.may_be_moving = true;
-    if (recording->names.loosened < recording->names.watches.count || (RS_VM_RACTORS_DISARM_HOOKS && rs_vm_other_ractors())) {
+    if (recording->names.loosened < recording->names.watches.count ||
+        (RS_VM_RACTORS_DISARM_HOOKS && rs_vm_other_ractors())) {
         rs_vm_trigger_job();
     }
 

@@ -6,13 +6,15 @@
 /* A library's site is worth its source line from this many misses. */
 #define NOTABLE_MISSES 100
 
-static const char *const CAUSE_NAMES[RS_MISS_CAUSE_COUNT] = {"method_missing", "singleton", "invalidation", "polymorphism",
-                                                             "cold"};
+static const char *const CAUSE_NAMES[RS_MISS_CAUSE_COUNT] = {"method_missing", "singleton", "invalidation",
+                                                             "polymorphism", "cold"};
 
-/* Names that the compiler turns into instructions which may do without any call: "a".freeze, "#{a}", a literal `when`. */
-static const char *const INLINED_NAMES[] = {"freeze", "-@", "to_s", "===", "==", "!=", "!", "nil?", "[]", "[]=", "=~",
+/* Names that the compiler turns into instructions which may do without any call: "a".freeze, "#{a}", a literal `when`.
+ */
+static const char *const INLINED_NAMES[] = {
+    "freeze", "-@",        "to_s", "===", "==", "!=", "!", "nil?", "[]", "[]=", "=~",
 #if RS_RUBY_SERIES >= 400
-                                            "new", "initialize"
+    "new",    "initialize"
 #endif
 };
 
@@ -46,7 +48,8 @@ static bool
 is_observable(const rs_site_record_t *record)
 {
     const uint64_t *warm = rs_map_find(&rs_sites.warm, (uintptr_t)record->site, 0);
-    bool filled_since = rs_vm_cache_is_filled(record->site->cache) && !(warm && *warm == (uintptr_t)record->site->cache);
+    bool filled_since =
+        rs_vm_cache_is_filled(record->site->cache) && !(warm && *warm == (uintptr_t)record->site->cache);
     const rs_recording_t *recording = rs_sites.recording;
 
     if (record->ran_unseen || filled_since) return false;
@@ -110,7 +113,8 @@ write_counts(rs_export_t *export, rs_buffer_t *doc, const rs_tally_t *tally)
     }
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_open(doc, "hits", RS_DOC_LIST);
-    for (uint32_t i = 0; i < RS_WAYS && (i < 2 || i < tally->classes); i++) rs_doc_integer(doc, (int64_t)tally->hits_at[i]);
+    for (uint32_t i = 0; i < RS_WAYS && (i < 2 || i < tally->classes); i++)
+        rs_doc_integer(doc, (int64_t)tally->hits_at[i]);
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_open(doc, "receivers", RS_DOC_LIST);
     for (size_t i = 0; i < tally->receivers.count; i++) {
@@ -133,7 +137,8 @@ calls_only_rbsight(const rs_tally_t *tally)
 {
     const rs_function_t *functions = rs_sites.recording->names.functions.items;
 
-    return tally->called_from_c && tally->receivers.count && functions[tally->receivers.items[0].target].role == RS_ROLE_OWN;
+    return tally->called_from_c && tally->receivers.count &&
+           functions[tally->receivers.items[0].target].role == RS_ROLE_OWN;
 }
 
 static void
@@ -155,11 +160,13 @@ write_site(rs_export_t *export, rs_buffer_t *doc, const rs_site_record_t *record
     if (tally->called_from_c) rs_names_put(names, doc, "via", record->name);
     if (!tally->calls) rs_doc_put_flag(doc, "observable", record->observable);
     rs_doc_put_integer(doc, "argument_count", info->argument_count);
-    rs_doc_put_integer(doc, "argument_flags", info->splat | info->keywords << 1 | info->keyword_splat << 2 | info->block_argument << 3);
+    rs_doc_put_integer(doc, "argument_flags",
+                       info->splat | info->keywords << 1 | info->keyword_splat << 2 | info->block_argument << 3);
 
     uint64_t misses = write_counts(export, doc, tally);
     rs_doc_tag(doc, RS_DOC_END);
-    if (misses >= NOTABLE_MISSES || may_be_project(rs_names_text(names, names->functions.items[record->function].key.file)) || record->listed) {
+    if (misses >= NOTABLE_MISSES ||
+        may_be_project(rs_names_text(names, names->functions.items[record->function].key.file)) || record->listed) {
         rs_export_source_line(export, function, info->line);
     }
 }
@@ -169,14 +176,16 @@ write_shapes(rs_export_t *export, rs_buffer_t *doc)
 {
     rs_doc_open(doc, "shapes", RS_DOC_LIST);
     RS_MAP_EACH_POINTER (&rs_sites.shapes, rs_shapes_t, shapes) {
-        if (!shapes->changes || rs_sites.recording->names.functions.items[shapes->function].role == RS_ROLE_OWN) continue;
+        if (!shapes->changes || rs_sites.recording->names.functions.items[shapes->function].role == RS_ROLE_OWN)
+            continue;
 
         uint32_t function = rs_export_function(export, shapes->function);
         rs_doc_tag(doc, RS_DOC_MAP);
         rs_doc_put_integer(doc, "context", rs_export_context(export, rs_sites.root));
         rs_doc_put_integer(doc, "function", function);
         rs_doc_put_integer(doc, "line", shapes->line);
-        rs_names_put(&rs_sites.recording->names, doc, "class_name", rs_sites.recording->names.functions.items[shapes->klass].final_name);
+        rs_names_put(&rs_sites.recording->names, doc, "class_name",
+                     rs_sites.recording->names.functions.items[shapes->klass].final_name);
         rs_doc_put_integer(doc, "shapes", shapes->distinct);
         rs_doc_put_integer(doc, "changes", (int64_t)shapes->changes);
         rs_doc_put_flag(doc, "too_complex", shapes->too_complex);

@@ -82,7 +82,8 @@ count_receiver(rs_tally_t *tally, const call_t *call, uint32_t *distance)
         rs_vm_frame_t frame;
 
         way->receiver = rs_sites_receiver(tally, call->klass, function);
-        way->shapes = call->depth && rs_vm_read_frame(call->depth, &frame) ? rs_sites_shapes(frame.iseq, function) : NULL;
+        way->shapes =
+            call->depth && rs_vm_read_frame(call->depth, &frame) ? rs_sites_shapes(frame.iseq, function) : NULL;
         way->target = way->receiver == RS_NONE ? 0 : call->target;
         if (rs_sites.recording->names.functions.items[function].role == RS_ROLE_RACTOR_NEW) {
             way->target = 0; /* so that each call comes here */
@@ -142,7 +143,8 @@ record_at(rs_depth_t depth, rs_site_t site)
 
     size_t position = rs_vm_position_of(depth, site);
     rs_site_record_t *record = rs_sites_record(site, &caller, position);
-    rs_site_t new_site = record && record->info.name == rs_sites.id_initialize ? rs_vm_inlined_new(caller.iseq, &position) : NULL;
+    rs_site_t new_site =
+        record && record->info.name == rs_sites.id_initialize ? rs_vm_inlined_new(caller.iseq, &position) : NULL;
     if (new_site) record->inlined_new = rs_sites_record(new_site, &caller, position);
     rs_sites.recording->losses[RS_LOSS_CALLS_PAST_SITE_LIMIT] += !record;
     return record;
@@ -153,7 +155,8 @@ static void
 count_inlined_new(rs_site_record_t *record, VALUE object)
 {
     VALUE klass = rb_class_real(CLASS_OF(object));
-    call_t call = {.self = klass, .klass = CLASS_OF(klass), .key = {rb_cClass, record->info.name}, .target = record->info.name};
+    call_t call = {
+        .self = klass, .klass = CLASS_OF(klass), .key = {rb_cClass, record->info.name}, .target = record->info.name};
 
     count_direct(record, &call, false);
 }
@@ -176,8 +179,8 @@ is_sites_own(const rs_site_record_t *record, const call_t *call)
 static bool
 went_to_method_missing(const rs_site_record_t *record, const call_t *call)
 {
-    return call->name == rs_sites.id_method_missing && record->info.name != call->name && record->info.kind != RS_SITE_SEND &&
-           (record->info.name || !rs_vm_cache_is_filled(record->site->cache));
+    return call->name == rs_sites.id_method_missing && record->info.name != call->name &&
+           record->info.kind != RS_SITE_SEND && (record->info.name || !rs_vm_cache_is_filled(record->site->cache));
 }
 
 /* Against the nearest Ruby frame that is calling from a site. */
@@ -222,9 +225,11 @@ on_unusual_event(rb_trace_arg_t *event)
 {
     rb_event_flag_t kind = rs_event_kind(event);
     rs_names_t *names = &rs_sites.recording->names;
-    call_t call = {.self = rs_event_self(event), .klass = CLASS_OF(rs_event_self(event)), .caller = rs_event_depth(event)};
+    call_t call = {
+        .self = rs_event_self(event), .klass = CLASS_OF(rs_event_self(event)), .caller = rs_event_depth(event)};
 
-    if (kind & RUBY_EVENT_SCRIPT_COMPILED) rs_sources_note_compiled(&rs_sites.recording->sources, names, rs_event_data(event));
+    if (kind & RUBY_EVENT_SCRIPT_COMPILED)
+        rs_sources_note_compiled(&rs_sites.recording->sources, names, rs_event_data(event));
     if (kind & (RUBY_EVENT_FIBER_SWITCH | RUBY_EVENT_THREAD_BEGIN)) rs_sites.fiber = NULL;
     if (!(kind & (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL | RUBY_EVENT_RAISE))) return;
     if (rs_event_fiber(event) != rs_sites.fiber && !rs_sites_are_counting()) return;
@@ -264,7 +269,8 @@ void
 rs_sites_hook(VALUE unused, rb_trace_arg_t *event)
 {
     bool is_c = rs_event_kind(event) & RUBY_EVENT_C_CALL;
-    bool is_call = rs_event_kind(event) & (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL) && rs_event_fiber(event) == rs_sites.fiber;
+    bool is_call =
+        rs_event_kind(event) & (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL) && rs_event_fiber(event) == rs_sites.fiber;
     rs_site_t site = is_call ? rs_vm_site_at(is_c ? rs_event_depth(event) : rs_event_caller_depth(event)) : NULL;
     const uint64_t *found = site ? rs_map_find(&rs_sites.sites, (uintptr_t)site, 0) : NULL;
     const rs_site_record_t *record = found ? (const rs_site_record_t *)(uintptr_t)*found : NULL;

@@ -146,10 +146,12 @@ call_with_1(watch_t watch, VALUE self, VALUE argument)
     bool mixes_in = cause == INCLUDE || cause == PREPEND || cause == EXTEND;
     /* Including a module a second time changes nothing. */
     VALUE target = cause == EXTEND ? CLASS_OF(argument) : argument;
-    bool repeated = mixes_in && cause != PREPEND && RB_TYPE_P(target, T_CLASS) && rb_class_inherited_p(target, self) == Qtrue;
+    bool repeated =
+        mixes_in && cause != PREPEND && RB_TYPE_P(target, T_CLASS) && rb_class_inherited_p(target, self) == Qtrue;
     VALUE result = ORIGINAL(watch, VALUE, VALUE)(self, argument);
 
-    if (!repeated || (cause == EXTEND && target != CLASS_OF(argument))) note_call(watch, self, mixes_in ? self : argument);
+    if (!repeated || (cause == EXTEND && target != CLASS_OF(argument)))
+        note_call(watch, self, mixes_in ? self : argument);
     return result;
 }
 
@@ -214,7 +216,8 @@ rs_invalidations_watch(void)
     enum { any = -1 };
 
     if (watches[0].id) return;
-#define AS_INSTALL(name, home, count, cause) install(WATCH_##name, #name, home, count, cause, (void (*)(void))replace_##name);
+#define AS_INSTALL(name, home, count, cause)                                                                           \
+    install(WATCH_##name, #name, home, count, cause, (void (*)(void))replace_##name);
     WATCHED_METHODS(AS_INSTALL)
     install(WATCH_main_using, "using", IN_MAIN, 1, REFINEMENT, (void (*)(void))replace_main_using);
 }

@@ -41,7 +41,8 @@ find_context(void)
     if (!rs_vm_any_frame_labelled()) return;
     for (rs_depth_t depth = rs_vm_outermost(rs_sites.fiber); depth >= innermost; depth = rs_vm_callee_of(depth)) {
         if (!rs_vm_read_frame(depth, &frame) || !rs_vm_is_label_frame(&frame)) continue;
-        rs_sites.context = rs_recording_child(recording, rs_sites.context, rs_names_labels_frame(&recording->names, frame.method));
+        rs_sites.context =
+            rs_recording_child(recording, rs_sites.context, rs_names_labels_frame(&recording->names, frame.method));
     }
 }
 
@@ -101,7 +102,8 @@ start(rs_recording_t *recording)
 {
     const rs_options_t *options = &recording->options;
     rb_event_flag_t events = RUBY_EVENT_CALL | RUBY_EVENT_RAISE | RUBY_EVENT_FIBER_SWITCH | RUBY_EVENT_THREAD_BEGIN |
-                             (options->c_calls ? RUBY_EVENT_C_CALL : 0) | (options->source ? RUBY_EVENT_SCRIPT_COMPILED : 0);
+                             (options->c_calls ? RUBY_EVENT_C_CALL : 0) |
+                             (options->source ? RUBY_EVENT_SCRIPT_COMPILED : 0);
 
     rs_sites = (rs_sites_t){.recording = recording, .counting = true};
     rs_sites.id_initialize = rb_intern("initialize");
@@ -116,7 +118,8 @@ start(rs_recording_t *recording)
     rs_vm_add_hook(rs_sites_hook, events);
     recorder.hooked = true;
     uint64_t traced_ns = time_probes_ns(options->probes);
-    recorder.event_ps = traced_ns > untraced_ns && rs_sites.events ? (traced_ns - untraced_ns) * 1000 / rs_sites.events : 0;
+    recorder.event_ps =
+        traced_ns > untraced_ns && rs_sites.events ? (traced_ns - untraced_ns) * 1000 / rs_sites.events : 0;
 
     rs_recording_restart(recording);
     rs_sites.counts_from_ns = options->after_ns ? recording->started_ns + options->after_ns : 0;

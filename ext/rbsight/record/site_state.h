@@ -71,12 +71,12 @@ struct rs_site_record {
 
 typedef struct {
     rs_recording_t *recording;
-    rs_fiber_t fiber; /* NULL sends the next event down the slow path */
+    rs_fiber_t fiber;       /* NULL sends the next event down the slow path */
     uint32_t root, context; /* the tree's nodes for no labels, and for that fiber's */
-    rs_map_t sites;   /* rs_site_t => rs_site_record_t */
-    rs_map_t tallies; /* (record, context and name called from C) => rs_tally_t */
-    rs_map_t shapes;  /* iseq of a method that has been called => its rs_shapes_t, or 0 */
-    rs_map_t warm;    /* rs_site_t => the cache that it had when recording began */
+    rs_map_t sites;         /* rs_site_t => rs_site_record_t */
+    rs_map_t tallies;       /* (record, context and name called from C) => rs_tally_t */
+    rs_map_t shapes;        /* iseq of a method that has been called => its rs_shapes_t, or 0 */
+    rs_map_t warm;          /* rs_site_t => the cache that it had when recording began */
     rs_map_t invalidations; /* (node + 1, cause and name) => count */
     uint64_t events, counted_events, counts_from_ns;
     ID id_initialize, id_method_missing;

@@ -93,8 +93,9 @@ class_function(VALUE klass)
     const uint64_t *cached = rs_map_find(&recording->frame_cache, klass, CLASS_KEY);
     if (cached) return (uint32_t)*cached;
 
-    uint32_t function = RB_TYPE_P(klass, T_CLASS) && RBASIC(klass)->klass ? rs_names_class(&recording->names, klass)
-                                                                         : rs_names_pseudo_function(&recording->names, "(VM)");
+    uint32_t function = RB_TYPE_P(klass, T_CLASS) && RBASIC(klass)->klass
+                            ? rs_names_class(&recording->names, klass)
+                            : rs_names_pseudo_function(&recording->names, "(VM)");
     rs_recording_cache(recording, klass, CLASS_KEY, function, klass, 0);
     return function;
 }
@@ -104,7 +105,9 @@ find_receiver(const rs_tally_t *tally, rs_receiver_t wanted)
 {
     for (uint32_t i = 0; i < tally->receivers.count; i++) {
         const rs_receiver_t *receiver = &tally->receivers.items[i];
-        if (receiver->klass == wanted.klass && receiver->target == wanted.target && receiver->singleton == wanted.singleton) return i;
+        if (receiver->klass == wanted.klass && receiver->target == wanted.target &&
+            receiver->singleton == wanted.singleton)
+            return i;
     }
     return RS_NONE;
 }
@@ -148,7 +151,8 @@ rs_sites_shapes(VALUE iseq, uint32_t function)
 void
 rs_sites_note_shape(rs_shapes_t *shapes, VALUE object)
 {
-    uint32_t shape = rs_vm_shape_of(object), known = shapes->distinct < RS_MAX_SHAPES ? shapes->distinct : RS_MAX_SHAPES;
+    uint32_t shape = rs_vm_shape_of(object),
+             known = shapes->distinct < RS_MAX_SHAPES ? shapes->distinct : RS_MAX_SHAPES;
     bool too_complex = rs_vm_is_too_complex(object);
 
     /* No cache serves an object that is too complex, so each call counts. */

@@ -27,7 +27,8 @@ add_text(rs_sources_t *sources, rs_buffer_t *text, int first_line, uint32_t earl
     size_t size = 0, start = text->size >= 3 && !memcmp(text->bytes, "\xEF\xBB\xBF", 3) ? 3 : 0;
 
     for (size_t i = start; i < text->size; i++) {
-        if (text->bytes[i] != '\r' || (i + 1 < text->size && text->bytes[i + 1] != '\n')) text->bytes[size++] = text->bytes[i];
+        if (text->bytes[i] != '\r' || (i + 1 < text->size && text->bytes[i + 1] != '\n'))
+            text->bytes[size++] = text->bytes[i];
     }
 
     bool fits = !text->failed && sources->texts.storage.size + size <= MAX_ALL_TEXT_SIZE;
@@ -87,7 +88,8 @@ declared_encoding(const rs_buffer_t *file, char *name, size_t room)
     size_t size = 0;
     if (!at) return NULL;
     for (at += 6; at < line_end && strchr(":= \t", *at); at++) continue;
-    while (at < line_end && size + 1 < room && (isalnum((unsigned char)*at) || *at == '-' || *at == '_')) name[size++] = *at++;
+    while (at < line_end && size + 1 < room && (isalnum((unsigned char)*at) || *at == '-' || *at == '_'))
+        name[size++] = *at++;
     name[size] = '\0';
     return size ? name : NULL;
 }
@@ -109,7 +111,8 @@ static slice_t
 slice_of(const rs_sources_t *sources, uint32_t script_id, rs_lines_t *lines)
 {
     const rs_script_t *script = &sources->scripts.items[script_id - 1];
-    const char *at = rs_pool_at(&sources->texts, script->text), *end = at + rs_pool_size_of(&sources->texts, script->text);
+    const char *at = rs_pool_at(&sources->texts, script->text),
+               *end = at + rs_pool_size_of(&sources->texts, script->text);
     slice_t slice = {end, end};
 
     if (lines->first < script->first_line) lines->first = script->first_line;
@@ -187,7 +190,8 @@ rs_sources_write(rs_sources_t *sources, const rs_names_t *names, const rs_functi
     if (!script) return;
     if (!tried) *script = read_file(sources, rs_names_text(names, file), function->named_at_ns);
 
-    slice_t slice = *script ? slice_of(sources, (uint32_t)*script, &lines) : slice_of_evals(sources, names, function, &lines);
+    slice_t slice =
+        *script ? slice_of(sources, (uint32_t)*script, &lines) : slice_of_evals(sources, names, function, &lines);
     if (slice.start == slice.end || slice.end - slice.start > MAX_EXCERPT_SIZE) return;
     rs_doc_tag(doc, RS_DOC_MAP);
     rs_doc_put_integer(doc, "function", exported_function);

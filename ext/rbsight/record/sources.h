@@ -13,9 +13,9 @@ typedef struct {
 typedef struct {
     rs_pool_t texts; /* UTF-8, with plain line feeds */
     RS_VECTOR(rs_script_t) scripts;
-    rs_map_t files;     /* a file's name + 1 => its script + 1, or 0 if it could not be read */
-    rs_map_t evals;     /* a file's name + 1 => the latest script given that name, plus one */
-    rs_pool_t known;    /* a digest of each eval, as the same one may run again and again */
+    rs_map_t files;  /* a file's name + 1 => its script + 1, or 0 if it could not be read */
+    rs_map_t evals;  /* a file's name + 1 => the latest script given that name, plus one */
+    rs_pool_t known; /* a digest of each eval, as the same one may run again and again */
     size_t eval_bytes;
     bool evals_lost;
 } rs_sources_t;

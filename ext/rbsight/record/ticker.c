@@ -61,7 +61,8 @@ have_drained(uint64_t now_ns)
         ticker.asked_at_ns = now_ns;
         ticker.drains_when_asked = rs_sampling.drains;
         rs_sampling.wants_drain = true;
-    } else if (holder && (now_ns - ticker.asked_at_ns > DRAIN_PATIENCE_NS / 4 || rs_sampling.log.size > DRAIN_AT_SIZE * 2)) {
+    } else if (holder &&
+               (now_ns - ticker.asked_at_ns > DRAIN_PATIENCE_NS / 4 || rs_sampling.log.size > DRAIN_AT_SIZE * 2)) {
         rs_vm_trigger_job_on(holder);
     }
     rs_vm_unlock_scheduler();

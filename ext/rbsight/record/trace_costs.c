@@ -17,18 +17,19 @@ enum { ROUNDS = 7, RUNS_PER_ROUND = 24, CALLS_PER_RUN = 6, ENOUGH_CALLS = 2000 }
 /* Calls in real code overlap in the processor a little better than the probes' do. */
 static const double LEAST_SHARE = 0.85;
 
-static const char *const PROBES[KIND_COUNT] = {"ruby_calls", "builtins", "c_calls", "operators", "attributes", "blocks"};
+static const char *const PROBES[KIND_COUNT] = {"ruby_calls", "builtins",   "c_calls",
+                                               "operators",  "attributes", "blocks"};
 
 /* Operators whose own work takes next to no time: what they seem to take is the cost of tracing them. */
 static const char *const TRIVIAL_OPERATORS[] = {
-    "Integer#+",  "Integer#-",    "Integer#<",    "Integer#>",    "Integer#<=", "Integer#>=",    "Integer#==",
-    "Integer#&",  "Integer#|",    "Integer#succ", "Array#length", "Array#size", "Array#empty?",  "Kernel#nil?",
-    "Symbol#==",  "NilClass#nil?", "BasicObject#!", "BasicObject#==", "String#empty?", "Hash#empty?", "Hash#size",
+    "Integer#+", "Integer#-",     "Integer#<",     "Integer#>",      "Integer#<=",    "Integer#>=",   "Integer#==",
+    "Integer#&", "Integer#|",     "Integer#succ",  "Array#length",   "Array#size",    "Array#empty?", "Kernel#nil?",
+    "Symbol#==", "NilClass#nil?", "BasicObject#!", "BasicObject#==", "String#empty?", "Hash#empty?",  "Hash#size",
 };
 static const char *const OTHER_OPERATORS[] = {
-    "Integer#*", "Integer#/", "Integer#%",  "Integer#[]", "Float#+",   "Float#-",   "Float#*",     "Float#/",
-    "Float#%",   "Float#<",   "Float#>",    "Float#<=",   "Float#>=",  "Float#==",  "Array#[]",    "Array#[]=",
-    "Array#<<",  "Array#+",   "Hash#[]",    "Hash#[]=",   "Hash#length", "String#+", "String#<<",  "String#==",
+    "Integer#*", "Integer#/", "Integer#%",   "Integer#[]",    "Float#+",     "Float#-",        "Float#*",   "Float#/",
+    "Float#%",   "Float#<",   "Float#>",     "Float#<=",      "Float#>=",    "Float#==",       "Array#[]",  "Array#[]=",
+    "Array#<<",  "Array#+",   "Hash#[]",     "Hash#[]=",      "Hash#length", "String#+",       "String#<<", "String#==",
     "String#=~", "Regexp#=~", "String#size", "String#length", "String#succ", "BasicObject#!=",
 };
 
@@ -136,8 +137,9 @@ rs_costs_calibrate(rs_recording_t *recording)
         least[kind] = (cost_t){own_in_callee, own - own_in_callee};
         costs[kind].in_callee = at_least_zero(median(in_callee[kind]) - least[kind].in_callee);
         /* The probe is a Ruby method itself, and holds the cost of its own call too. */
-        costs[kind].in_caller = at_least_zero(median(in_caller[kind]) - least[kind].in_caller -
-                                              (costs[RUBY_CALL].in_callee + least[RUBY_CALL].in_callee) / CALLS_PER_RUN);
+        costs[kind].in_caller =
+            at_least_zero(median(in_caller[kind]) - least[kind].in_caller -
+                          (costs[RUBY_CALL].in_callee + least[RUBY_CALL].in_callee) / CALLS_PER_RUN);
     }
 }
 

@@ -24,7 +24,8 @@ name_and_cache(rs_method_key_t key, const rs_code_t *code)
     uint32_t frame = rs_names_code_frame(&recording->names, rs_names_function(&recording->names, code), 0);
 
     /* Ractor.new stays out of the cache, so that each call of it comes down the slow path. */
-    if (function_of(frame)->role != RS_ROLE_RACTOR_NEW) rs_recording_cache(recording, key.object, key.name, frame, key.object, 0);
+    if (function_of(frame)->role != RS_ROLE_RACTOR_NEW)
+        rs_recording_cache(recording, key.object, key.name, frame, key.object, 0);
     return frame;
 }
 
@@ -165,7 +166,8 @@ on_unusual_event(rb_trace_arg_t *event, uint64_t now)
 
     if (rs_event_fiber(event) != rs_trace.fiber || !(kind & (CALLS | RETURNS))) {
         /* A thread that is met as it returns from Ruby has been inside that method. */
-        switch_context(rs_event_fiber(event), kind, kind & RUBY_EVENT_RETURN ? rs_event_callee_depth(event) : depth, now);
+        switch_context(rs_event_fiber(event), kind, kind & RUBY_EVENT_RETURN ? rs_event_callee_depth(event) : depth,
+                       now);
         if (!rs_trace.fiber) return;
     }
     rs_trace_charge(rs_trace.last > now ? rs_trace.last : now);
@@ -251,7 +253,8 @@ make_room_for_blocks(size_t count)
 RS_INLINE bool
 count_if_block(rb_trace_arg_t *event)
 {
-    if (!(rs_event_kind(event) & RUBY_EVENT_B_CALL) || RS_UNLIKELY(rs_event_fiber(event) != rs_trace.fiber)) return false;
+    if (!(rs_event_kind(event) & RUBY_EVENT_B_CALL) || RS_UNLIKELY(rs_event_fiber(event) != rs_trace.fiber))
+        return false;
 
     uint32_t node = rs_trace.top->node;
     if (RS_LIKELY(node < rs_trace.blocks.count) || make_room_for_blocks(node + 1024)) rs_trace.blocks.items[node]++;

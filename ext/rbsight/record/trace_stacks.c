@@ -162,7 +162,8 @@ enter_fiber(rs_traced_thread_t *thread, rs_fiber_t fiber, rs_meeting_t meeting, 
     if (left && left->frames.count == 1 && rs_trace.reads_frames) drop_shadow(left);
 
     const uint64_t *found = rs_map_find(&rs_trace.shadows, (uintptr_t)fiber, thread->base.serial);
-    rs_shadow_t *shadow = thread->shadow = found ? (rs_shadow_t *)(uintptr_t)*found : new_shadow(thread, fiber, meeting);
+    rs_shadow_t *shadow = thread->shadow =
+        found ? (rs_shadow_t *)(uintptr_t)*found : new_shadow(thread, fiber, meeting);
     if (!shadow) return false;
     if (has_just_begun(meeting)) {
         shadow->frames.count = 1; /* an abandoned fiber may have had this address */

@@ -44,9 +44,9 @@ typedef struct {
     RS_VECTOR(uint64_t) blocks;
 
     rs_traced_thread_t *thread;
-    rs_map_t shadows;            /* by fiber */
-    rs_map_t waited, suspended;  /* by node */
-    uint64_t resumed_at;         /* the clock when recording last started or resumed */
+    rs_map_t shadows;           /* by fiber */
+    rs_map_t waited, suspended; /* by node */
+    uint64_t resumed_at;        /* the clock when recording last started or resumed */
     bool clock_per_thread;
     bool reads_frames; /* RS_VM_FRAMES */
 } rs_trace_t;

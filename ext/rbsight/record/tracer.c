@@ -105,7 +105,8 @@ push_base(void)
     rs_names_t *names = &rs_trace.recording->names;
 
     tracer.base_fiber = rs_trace.fiber;
-    rs_trace_push(0, RS_KEY_BLOCK, rs_names_code_frame(names, rs_names_pseudo_function(names, "Rbsight::Native.profile"), 0));
+    rs_trace_push(0, RS_KEY_BLOCK,
+                  rs_names_code_frame(names, rs_names_pseudo_function(names, "Rbsight::Native.profile"), 0));
 }
 
 static void
@@ -179,8 +180,8 @@ calibrate(rs_recording_t *recording)
 static void
 start(rs_recording_t *recording)
 {
-    rb_event_flag_t events = RUBY_EVENT_CALL | RUBY_EVENT_RETURN | RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END |
-                             RUBY_EVENT_FIBER_SWITCH;
+    rb_event_flag_t events =
+        RUBY_EVENT_CALL | RUBY_EVENT_RETURN | RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH;
 
     rs_trace = (rs_trace_t){.recording = recording, .reads_frames = rs_vm_can_read(RS_VM_FRAMES)};
     memset(&tracer, 0, sizeof(tracer));
@@ -312,7 +313,9 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
 {
     rs_recording_t *recording = rs_trace.recording;
     rs_measure_t measured = recording->options.measure;
-    const char *name = measured == RS_MEASURE_CYCLES ? "cycles" : measured == RS_MEASURE_ALLOCATIONS ? "allocations" : "time";
+    const char *name = measured == RS_MEASURE_CYCLES        ? "cycles"
+                       : measured == RS_MEASURE_ALLOCATIONS ? "allocations"
+                                                            : "time";
     int64_t *calls = rs_recording_add_metric(recording, metrics, "calls");
     int64_t *amount = rs_recording_add_metric(recording, metrics, name);
     int64_t *overhead = rs_recording_add_metric(recording, metrics, "overhead");

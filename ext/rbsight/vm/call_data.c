@@ -30,15 +30,44 @@ static struct {
     int argument_count;
     ID id;
 } special_names[] = {
-#define NAMED(name, kind) {name, kind, ANY_COUNT, 0}
-#define OPERATOR(name, count) {name, RS_SITE_OPERATOR, count, 0}
-    NAMED("send", RS_SITE_SEND), NAMED("__send__", RS_SITE_SEND), NAMED("public_send", RS_SITE_SEND),
-    NAMED("respond_to?", RS_SITE_RESPOND_TO), NAMED("is_a?", RS_SITE_KIND_OF), NAMED("kind_of?", RS_SITE_KIND_OF),
-    NAMED("instance_of?", RS_SITE_KIND_OF), OPERATOR("length", 0), OPERATOR("size", 0), OPERATOR("empty?", 0),
-    OPERATOR("nil?", 0), OPERATOR("succ", 0), OPERATOR("!", 0), OPERATOR("+", 1), OPERATOR("-", 1), OPERATOR("*", 1),
-    OPERATOR("/", 1), OPERATOR("%", 1), OPERATOR("==", 1), OPERATOR("!=", 1), OPERATOR("=~", 1), OPERATOR("<", 1),
-    OPERATOR("<=", 1), OPERATOR(">", 1), OPERATOR(">=", 1), OPERATOR("<<", 1), OPERATOR("[]", 1), OPERATOR("&", 1),
-    OPERATOR("|", 1), OPERATOR("[]=", 2),
+#define NAMED(name, kind)                                                                                              \
+    {                                                                                                                  \
+        name, kind, ANY_COUNT, 0                                                                                       \
+    }
+#define OPERATOR(name, count)                                                                                          \
+    {                                                                                                                  \
+        name, RS_SITE_OPERATOR, count, 0                                                                               \
+    }
+    NAMED("send", RS_SITE_SEND),
+    NAMED("__send__", RS_SITE_SEND),
+    NAMED("public_send", RS_SITE_SEND),
+    NAMED("respond_to?", RS_SITE_RESPOND_TO),
+    NAMED("is_a?", RS_SITE_KIND_OF),
+    NAMED("kind_of?", RS_SITE_KIND_OF),
+    NAMED("instance_of?", RS_SITE_KIND_OF),
+    OPERATOR("length", 0),
+    OPERATOR("size", 0),
+    OPERATOR("empty?", 0),
+    OPERATOR("nil?", 0),
+    OPERATOR("succ", 0),
+    OPERATOR("!", 0),
+    OPERATOR("+", 1),
+    OPERATOR("-", 1),
+    OPERATOR("*", 1),
+    OPERATOR("/", 1),
+    OPERATOR("%", 1),
+    OPERATOR("==", 1),
+    OPERATOR("!=", 1),
+    OPERATOR("=~", 1),
+    OPERATOR("<", 1),
+    OPERATOR("<=", 1),
+    OPERATOR(">", 1),
+    OPERATOR(">=", 1),
+    OPERATOR("<<", 1),
+    OPERATOR("[]", 1),
+    OPERATOR("&", 1),
+    OPERATOR("|", 1),
+    OPERATOR("[]=", 2),
 };
 
 static ID id_new;
@@ -72,7 +101,8 @@ kind_of(rs_site_t site)
         int count = special_names[i].argument_count;
 
         if (special_names[i].id != rs_vm_site_name(site)) continue;
-        if (count == ANY_COUNT || (flags & SIMPLE && count == (int)argument_count_of(site))) return special_names[i].kind;
+        if (count == ANY_COUNT || (flags & SIMPLE && count == (int)argument_count_of(site)))
+            return special_names[i].kind;
     }
     return flags & (SPLAT | KEYWORD_SPLAT | FORWARDING) ? RS_SITE_VARIADIC : RS_SITE_FIXED;
 }
@@ -117,7 +147,8 @@ rs_vm_describe_cache(rs_site_t site, rs_cache_info_t *info)
     const rs_call_cache_t *cache = site->cache;
     const rb_callable_method_entry_t *method = rs_vm_cache_is_filled(cache) ? cache->method : NULL;
 
-    *info = (rs_cache_info_t){.state = cache && cache->method ? RS_CACHE_STALE : RS_CACHE_EMPTY, .klass = Qnil, .owner = Qnil};
+    *info = (rs_cache_info_t){
+        .state = cache && cache->method ? RS_CACHE_STALE : RS_CACHE_EMPTY, .klass = Qnil, .owner = Qnil};
     if (!method || METHOD_ENTRY_INVALIDATED(method)) return;
 
     int type = method->def->type;
@@ -192,7 +223,7 @@ visit_methods(void *start, void *end, size_t stride, void *data)
         int type = method->def->type;
         bool in_c = type == VM_METHOD_TYPE_CFUNC || type == VM_METHOD_TYPE_IVAR || type == VM_METHOD_TYPE_ATTRSET ||
                     type == VM_METHOD_TYPE_ALIAS || type == VM_METHOD_TYPE_NOTIMPLEMENTED ||
- (type == VM_METHOD_TYPE_ISEQ && rs_vm_is_inlined_builtin((VALUE)method->def->body.iseq.iseqptr));
+                    (type == VM_METHOD_TYPE_ISEQ && rs_vm_is_inlined_builtin((VALUE)method->def->body.iseq.iseqptr));
         if (type == VM_METHOD_TYPE_OPTIMIZED || (in_c && !search->c_calls_traced)) search->visit(method->called_id);
     }
     return 0;

@@ -24,7 +24,9 @@ swap_function(VALUE method, rs_intercept_t *intercept)
         rb_method_definition_t *definition = definition_of(method);
         rs_variadic_t function;
 
-        if (!definition || definition->type != VM_METHOD_TYPE_CFUNC || definition->body.cfunc.argc != (intercept->fixed ? intercept->argument_count : -1)) continue;
+        if (!definition || definition->type != VM_METHOD_TYPE_CFUNC ||
+            definition->body.cfunc.argc != (intercept->fixed ? intercept->argument_count : -1))
+            continue;
         memcpy(&function, &definition->body.cfunc.func, sizeof(function));
         if (function == intercept->replacement) return;
         if (intercept->original && function != intercept->original) continue;

@@ -21,7 +21,8 @@ static int
 visit_page(void *start, void *end, size_t stride, void *main_ractor)
 {
     for (VALUE object = (VALUE)start; object != (VALUE)end; object += stride) {
-        if (BUILTIN_TYPE(object) == T_DATA && RBASIC(object)->klass == rb_cRactor && object != (VALUE)main_ractor) keep(object);
+        if (BUILTIN_TYPE(object) == T_DATA && RBASIC(object)->klass == rb_cRactor && object != (VALUE)main_ractor)
+            keep(object);
     }
     return 0;
 }

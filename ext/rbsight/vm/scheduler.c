@@ -219,7 +219,8 @@ rs_vm_check_scheduler(void)
 
     if (!RS_PEEK(found, copy) || copy.threads.main != rs_vm_thread_struct(rb_thread_main())) return "ractor.threads";
     if (copy.threads.running_ec != thread->ec || SCHEDULER(&copy).HOLDER != thread) return "the GVL's holder";
-    if (!RS_PEEK(SCHEDULER(&copy).QUEUE.n.next, node) || node.prev != &SCHEDULER(found).QUEUE.n) return "the GVL's queue";
+    if (!RS_PEEK(SCHEDULER(&copy).QUEUE.n.next, node) || node.prev != &SCHEDULER(found).QUEUE.n)
+        return "the GVL's queue";
     if (!RS_PEEK(copy.threads.set.n.next, node) || node.prev != &found->threads.set.n) return "the list of threads";
     if (!RS_PEEK(&thread->vm->ractor.main_ractor, main_ractor) || main_ractor != found) return "vm.ractor";
     if (thread->blocking_region_buffer) return "thread.blocking_region_buffer";

@@ -63,7 +63,8 @@ void
 rs_vm_copy_stack(rs_fiber_t fiber, rs_stack_copy_t *copy)
 {
     const rb_execution_context_t *ec = fiber;
-    const rb_control_frame_t *cfp = ec && ec->vm_stack ? ec->cfp : NULL, *end = cfp ? RUBY_VM_END_CONTROL_FRAME(ec) : NULL;
+    const rb_control_frame_t *cfp = ec && ec->vm_stack ? ec->cfp : NULL,
+                             *end = cfp ? RUBY_VM_END_CONTROL_FRAME(ec) : NULL;
 
     /* Switching fibers or continuations sets these one after the other. */
     if (cfp && ((const VALUE *)cfp < ec->vm_stack || cfp > end)) cfp = end = NULL;

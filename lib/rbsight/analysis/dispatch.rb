@@ -40,7 +40,9 @@ module Rbsight
     def worth_changing? = lost_ns * 100 >= run_ns && lost_ns.positive?
 
     def findings
-      @findings ||= [*site_findings, *invalidation_findings, *shape_findings].sort_by { [-_1.lost_ns, _1.file.to_s, _1.line] }
+      @findings ||= [*site_findings, *invalidation_findings, *shape_findings].sort_by do
+        [-_1.lost_ns, _1.file.to_s, _1.line]
+      end
     end
 
     # One row for each method, however many processes ran it.
@@ -66,13 +68,16 @@ module Rbsight
     end
 
     def invalidation_findings
-      blames.map { Finding.new(:invalidation, _1, _1.file, _1.line, _1.times * cost(CHANGE_COSTS.fetch(_1.cause, %w[definition]))) }
+      blames.map do
+        Finding.new(:invalidation, _1, _1.file, _1.line, _1.times * cost(CHANGE_COSTS.fetch(_1.cause, %w[definition])))
+      end
     end
 
     # A change of shape is taken to cost what a change of class does: each is one table lookup.
     def shape_findings
       shapes.select { _1.too_complex || _1.shapes >= MANY_SHAPES }.map do |row|
-        Finding.new(:shapes, row, @tables.functions[row.function].file, row.line, row.changes * cost(%w[polymorphic_miss]))
+        Finding.new(:shapes, row, @tables.functions[row.function].file, row.line,
+                    row.changes * cost(%w[polymorphic_miss]))
       end
     end
   end

@@ -9,7 +9,7 @@ module Rbsight
   class CLI
     # rbsight record
     class RecordCommand < Command
-      BANNER = <<~TEXT.freeze
+      BANNER = <<~TEXT
         Usage: rbsight record [options] [--] COMMAND...
                rbsight record [options] SCRIPT.rb [ARGUMENT...]
 

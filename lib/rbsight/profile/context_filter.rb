@@ -53,7 +53,13 @@ module Rbsight
 
     def keep_label(tables, key, value)
       kept = select(tables.contexts) { _1.labels[key] == value }
-      refuse("label #{key}=#{value}", tables.contexts.flat_map { _1.labels.map { |pair| pair.join("=") } }) if kept.last.empty?
+      if kept.last.empty?
+        refuse("label #{key}=#{value}", tables.contexts.flat_map do
+          _1.labels.map do |pair|
+            pair.join("=")
+          end
+        end)
+      end
       keep_context_rows(tables, kept)
     end
 

@@ -61,7 +61,9 @@ module Rbsight
     def merge_frames(function_ids)
       frames = joined_columns(:frames)
       frames["function"] = function_ids.take(frames.fetch("function"))
-      frame_ids, distinct = frames.values.reduce([frames.fetch("function")]) { |(ids), column| ids.number_pairs(column) }
+      frame_ids, distinct = frames.values.reduce([frames.fetch("function")]) do |(ids), column|
+        ids.number_pairs(column)
+      end
       [frames.transform_values { _1.take(distinct) }, frame_ids]
     end
 

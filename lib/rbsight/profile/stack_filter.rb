@@ -32,7 +32,11 @@ module Rbsight
 
     # A site has no stack. It goes by the method that it stands in and those that it called.
     def keep_sites(tables)
-      sites = tables.sites.select { |site| wanted?(tables.functions[site.function], site.receivers.map { _1["target"] }) }
+      sites = tables.sites.select do |site|
+        wanted?(tables.functions[site.function], site.receivers.map do
+          _1["target"]
+        end)
+      end
       tables.with(sites: sites, shapes: tables.shapes.select { wanted?(tables.functions[_1.function], []) })
     end
 

@@ -91,7 +91,9 @@ module Rbsight
 
     # The sum of the measured amount for each value that the block gives a context.
     def amount_by
-      contexts.zip(by_context(amount).to_a).each_with_object(Hash.new(0)) { |(context, sum), sums| sums[yield(context)] += sum }
+      contexts.zip(by_context(amount).to_a).each_with_object(Hash.new(0)) do |(context, sum), sums|
+        sums[yield(context)] += sum
+      end
     end
 
     def losses = processes.map(&:losses).reduce({}) { |all, some| all.merge(some) { |_, a, b| a + b } }.freeze

@@ -26,7 +26,8 @@ module Rbsight
         "constant_set" => ["Set the constant %s", "Keep a changing value in a variable: each change empties every " \
                                                   "cache of that name."],
         "constant_removal" => ["Removed the constant %s", "Keep a changing value in a variable."],
-        "class_variable" => ["Added or removed the class variable %s", "Set it once at boot, or use an instance variable."]
+        "class_variable" => ["Added or removed the class variable %s",
+                             "Set it once at boot, or use an instance variable."]
       }.freeze
       NAMED = 3
 
@@ -38,7 +39,12 @@ module Rbsight
 
       def self.classes_of(site)
         names = site.receivers.map { _1.singleton ? "singletons of #{_1.class_name}" : _1.class_name }.uniq
-        count = site.classes > SiteList::WAYS ? "more than #{SiteList::WAYS} classes" : Units.plural(site.classes, "class", "classes")
+        count = if site.classes > SiteList::WAYS
+                  "more than #{SiteList::WAYS} classes"
+                else
+                  Units.plural(site.classes,
+                               "class", "classes")
+                end
         "#{count} (#{names.first(NAMED).join(", ")}#{", …" if names.size > NAMED})"
       end
 
@@ -77,7 +83,9 @@ module Rbsight
 
       def shapes_cause
         changes = Units.plural(@subject.changes, "call")
-        return "#{@subject.class_name} became too complex for shapes: in #{changes} its variables had no cache." if @subject.too_complex
+        if @subject.too_complex
+          return "#{@subject.class_name} became too complex for shapes: in #{changes} its variables had no cache."
+        end
 
         shapes = @subject.shapes > SiteList::WAYS ? "more than #{SiteList::WAYS}" : @subject.shapes
         "Instance variables are read from #{shapes} shapes, of #{@subject.class_name} for one; " \

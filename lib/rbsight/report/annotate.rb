@@ -54,7 +54,9 @@ module Rbsight
       end
 
       def add_line(table, row, number, text)
-        cells = FIGURES.map { |figure| cell(row, figure) if row && row[figure.start_with?("own") ? :own : :total].positive? }
+        cells = FIGURES.map do |figure|
+          cell(row, figure) if row && row[figure.start_with?("own") ? :own : :total].positive?
+        end
         table.add([*cells, number.to_s], text, style: (:bold if row && row.own * 20 >= view.whole))
       end
 

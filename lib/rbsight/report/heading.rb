@@ -31,7 +31,10 @@ module Rbsight
 
       def write(terminal)
         terminal.line(terminal.paint(Terminal.fit(Terminal.safe(title), terminal.width, keep: :start), :bold))
-        [totals, *trace_notes, *(SampleNotes.new(view).to_a if tables.mode == :sample), filter_note, gems_note].compact.each { terminal.paragraph(_1) }
+        [totals, *trace_notes, *(SampleNotes.new(view).to_a if tables.mode == :sample), filter_note,
+         gems_note].compact.each do
+          terminal.paragraph(_1)
+        end
         tables.losses.each { |reason, count| terminal.paragraph("Warning: #{loss(reason, count)}", :yellow) }
       end
 
@@ -63,7 +66,8 @@ module Rbsight
       end
 
       def extent
-        counts = { "processes" => tables.processes.map(&:pid).uniq.size, "threads" => tables.threads.sum(&:thread_count) }
+        counts = { "processes" => tables.processes.map(&:pid).uniq.size,
+                   "threads" => tables.threads.sum(&:thread_count) }
         several = counts.filter_map { |noun, count| "#{Units.count(count)} #{noun}" if count > 1 }
         " over #{several.join(" and ")}" if several.any?
       end
@@ -92,7 +96,12 @@ module Rbsight
         "The filters keep #{Units.percent(view.whole, all)} of #{amount(all)}; percentages are of what they keep."
       end
 
-      def gems_note = ("Gems and the standard library count toward the code that called them." if view.filter.hides_gems? && tables.mode != :sites)
+      def gems_note
+        (return unless view.filter.hides_gems? && tables.mode != :sites
+
+         "Gems and the standard library count toward the code that called them."
+        )
+      end
 
       def loss(reason, count) = LOSSES.fetch(reason, "#{reason}: %s").sub("%s", Units.count(count))
     end

@@ -14,7 +14,9 @@ module Rbsight
 
       def to_h
         sites = view.pruned? ? view.limited(view.sites.sort_by { [-_1.misses, -_1.calls] }) : view.sites
-        { dispatch: totals, sites: sites.map { site(_1) }, invalidations: view.limited(dispatch.blames).map { invalidation(_1) },
+        { dispatch: totals, sites: sites.map { site(_1) }, invalidations: view.limited(dispatch.blames).map do
+          invalidation(_1)
+        end,
           shapes: dispatch.shapes.map { shapes(_1) }, findings: view.limited(dispatch.findings).map { finding(_1) } }
       end
 
@@ -29,14 +31,18 @@ module Rbsight
       end
 
       def site(site)
-        receivers = site.receivers.map { { class: _1.class_name, singleton: _1.singleton, target: _1.target, calls: _1.calls } }
+        receivers = site.receivers.map do
+          { class: _1.class_name, singleton: _1.singleton, target: _1.target, calls: _1.calls }
+        end
         { file: site.file, line: site.line, method: site.name, within: site.function.name, calls: site.calls,
           misses: site.misses, cause: site.cause, kind: site.kind, state: site.state, classes: site.classes,
           called_from_c: !site.row.via.nil?, receivers: receivers }
       end
 
       def invalidation(blame)
-        stack = blame.stack.map { |function, line| { name: function.name, file: function.file, line: (line if function.file) } }
+        stack = blame.stack.map do |function, line|
+          { name: function.name, file: function.file, line: (line if function.file) }
+        end
         { file: blame.file, line: blame.line, cause: blame.cause, name: blame.name, count: blame.times,
           names: blame.names, stack: stack }
       end

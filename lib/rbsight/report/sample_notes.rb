@@ -23,7 +23,9 @@ module Rbsight
 
       def states
         sums = view.activity.by_state
-        shares = STATES.filter_map { |state, words| "#{Units.percent(sums[state], view.whole)} #{words}" if sums[state]&.positive? }
+        shares = STATES.filter_map do |state, words|
+          "#{Units.percent(sums[state], view.whole)} #{words}" if sums[state]&.positive?
+        end
         "#{shares.join(", ")}." if shares.any?
       end
 

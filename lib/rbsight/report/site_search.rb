@@ -36,7 +36,8 @@ module Rbsight
       def write_uncalled
         uncalled, unobservable = @sites.partition { _1.state == "uncalled" }
         shown = view.limited(uncalled, UNCALLED_ROWS)
-        terminal.paragraph("#{Units.plural(uncalled.size, "site")} in the project's loaded files never ran while recording.")
+        terminal.paragraph("#{Units.plural(uncalled.size,
+                                           "site")} in the project's loaded files never ran while recording.")
         write_sites(shown, []) { [] }
         note("… #{Units.count(uncalled.size - shown.size)} more (--limit 0 shows all)") if shown.size < uncalled.size
         return if unobservable.empty?

@@ -12,7 +12,8 @@ module Rbsight
       OVERFLOWING = 5
       STACK_FRAMES = 4
       STATES = %w[monomorphic polymorphic megamorphic uncalled not_observable].freeze
-      CLASS_COUNTS = { "1" => 1..1, "2" => 2..2, "3" => 3..3, "4" => 4..4, "5" => 5..5, "6-8" => 6..8, "9+" => (9..) }.freeze
+      CLASS_COUNTS = { "1" => 1..1, "2" => 2..2, "3" => 3..3, "4" => 4..4, "5" => 5..5, "6-8" => 6..8,
+                       "9+" => (9..) }.freeze
       INDENT = "   "
 
       def write(io)
@@ -35,7 +36,8 @@ module Rbsight
       end
 
       def write_verdict
-        loss = "#{Units.duration(dispatch.lost_ns)}, #{of_run([dispatch.lost_ns, dispatch.run_ns].min)} of a run that " \
+        loss = "#{Units.duration(dispatch.lost_ns)}, #{of_run([dispatch.lost_ns,
+                                                               dispatch.run_ns].min)} of a run that " \
                "would take about #{Units.duration(dispatch.run_ns)} unprofiled"
         opening = dispatch.worth_changing? ? "Misses and invalidations" : "Dispatch is not worth changing: misses and invalidations"
         terminal.paragraph("#{opening} lose an estimated #{loss}.", :bold)
@@ -53,7 +55,8 @@ module Rbsight
       def write_hit_rate
         return if dispatch.calls.zero?
 
-        terminal.paragraph("Hit rate: #{rate(dispatch.calls - dispatch.misses)} of #{Units.plural(dispatch.calls, "call")} " \
+        terminal.paragraph("Hit rate: #{rate(dispatch.calls - dispatch.misses)} of #{Units.plural(dispatch.calls,
+                                                                                                  "call")} " \
                            "(operators and calls from C aside).")
         classes = view.site_list.to_a.reject { _1.row.via }.map(&:classes)
         bars = CLASS_COUNTS.map { |label, range| "#{label}: #{Units.count(classes.count { range.cover?(_1) })}" }
@@ -87,11 +90,14 @@ module Rbsight
 
       def write_source(file, line)
         text = view.site_list.source(file, line) or return
-        terminal.line(terminal.paint(Terminal.fit("#{INDENT}| #{Terminal.safe(text)}", terminal.width, keep: :start), :dim))
+        terminal.line(terminal.paint(Terminal.fit("#{INDENT}| #{Terminal.safe(text)}", terminal.width, keep: :start),
+                                     :dim))
       end
 
       def write_stack(finding)
-        frames = finding.subject.stack.map { |function, line| [function.name, *(location(function.file, line) if function.file)].join(" ") }
+        frames = finding.subject.stack.map do |function, line|
+          [function.name, *(location(function.file, line) if function.file)].join(" ")
+        end
         shown = frames.first(STACK_FRAMES) + (frames.size > STACK_FRAMES ? ["…"] : [])
         terminal.paragraph("Stack: #{shown.join(" < ")}", :dim, indent: INDENT)
       end
@@ -107,7 +113,12 @@ module Rbsight
 
       def write_overflowing(sites)
         terminal.paragraph("YJIT chains #{dispatch.yjit_chain} classes at a site; " \
-                           "#{sites.empty? ? "no site" : Units.plural(sites.size, "site")} saw more#{sites.empty? ? "." : ":"}")
+                           "#{if sites.empty?
+                                "no site"
+else
+  Units.plural(sites.size,
+               "site")
+                              end} saw more#{sites.empty? ? "." : ":"}")
         return if sites.empty?
 
         table = Table.new(terminal, %w[calls classes], "site")

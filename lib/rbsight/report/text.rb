@@ -13,7 +13,7 @@ module Rbsight
       DEFAULTS = {}.freeze
       HEADINGS = { own: "self", own_share: "self%", total: "total", total_share: "total%", wait: "wait",
                    suspended: "suspended", running: "running", total_running: "running",
-                    calls: "calls", misses: "misses", invalidations: "invalidations" }.freeze
+                   calls: "calls", misses: "misses", invalidations: "invalidations" }.freeze
 
       def initialize(view)
         @view = view
