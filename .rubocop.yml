@@ -44,6 +44,8 @@ Naming/FileName:
     - "gemfiles/*"
 
 Style/Documentation:
+  # It is described once, in lib/rbsight.rb.
+  AllowedConstants: [Rbsight]
   Exclude:
     - "test/**/*"
 

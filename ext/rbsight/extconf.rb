@@ -44,7 +44,6 @@ append_cflags(%w[-fvisibility=hidden -fno-strict-aliasing -fno-plt])
 $srcs = LAYERS.flat_map { Dir.glob("#{_1}/*.c", base: __dir__) }.map { File.basename(_1) }
 $VPATH.concat(LAYERS.map { "$(srcdir)/#{_1}" })
 create_makefile("rbsight/#{SERIES}/rbsight")
-File.write("Makefile", "\n$(OBJS): #{Dir.glob("*/*.h", base: __dir__).map do
-  "$(srcdir)/#{_1}"
-end.join(" ")}\n", mode: "a")
+own_headers = Dir.glob("*/*.h", base: __dir__).map { "$(srcdir)/#{_1}" }
+File.write("Makefile", "\n$(OBJS): #{own_headers.join(" ")}\n", mode: "a")
 # rubocop:enable Style/GlobalVars

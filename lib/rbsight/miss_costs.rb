@@ -9,7 +9,7 @@ module Rbsight
     # Answers as the others do, and keeps the program's own hooks out of the measurement.
     class Subject
       def answer = nil
-      def singleton_method_added(_name) = nil
+      def singleton_method_added(_name) = nil # rubocop:disable Lint/MissingSuper
     end
 
     # A second class for a site to see.

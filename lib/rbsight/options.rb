@@ -35,9 +35,8 @@ module Rbsight
       given = given.compact
       given.each_key { choose("option", _1, DEFAULTS.keys) }
       @mode = choose("mode", given.fetch(:mode, DEFAULTS[:mode]), MEASURES.keys)
-      @values = DEFAULTS.merge({ max_nodes: MAX_NODES.fetch(mode) }, given.to_h do |name, value|
-        [name, parse(name, value)]
-      end).freeze
+      parsed = given.to_h { |name, value| [name, parse(name, value)] }
+      @values = DEFAULTS.merge({ max_nodes: MAX_NODES.fetch(mode) }, parsed).freeze
       check_mode_takes_values
       check_machine
     end
@@ -53,9 +52,8 @@ module Rbsight
     def to_native
       source = @values.fetch(:source) && mode != :trace
       interval_ns, after_ns = @values.values_at(:interval, :after).map { (_1 * 1_000_000_000).round }
-      @values.merge(interval_ns:, after_ns:, source:, probes: Probes, miss_costs: (if mode == :sites
-                                                                                     MissCosts.measured
-                                                                                   end),
+      miss_costs = MissCosts.measured if mode == :sites
+      @values.merge(interval_ns:, after_ns:, source:, miss_costs:, probes: Probes,
                     inline_script: (InlineScript.text if source), own_folder: __dir__, jit: Options.jit)
     end
 
@@ -84,10 +82,9 @@ module Rbsight
       return value.to_r.round(6) if value.is_a?(Numeric) && value.finite?
 
       number, unit = value.to_s.dup.force_encoding(Encoding::UTF_8).scrub.match(/\A(\d+(?:\.\d+)?) ?(\D+)\z/)&.captures
-      SECONDS_IN.fetch(unit) do
-        raise ArgumentError, "#{name} needs a unit, as in 500us, 1ms or 2s, not #{value.inspect}"
-      end *
-        number.to_r
+      return SECONDS_IN.fetch(unit) * number.to_r if SECONDS_IN.key?(unit)
+
+      raise ArgumentError, "#{name} needs a unit, as in 500us, 1ms or 2s, not #{value.inspect}"
     end
 
     def interval(value)

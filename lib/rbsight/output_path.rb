@@ -22,7 +22,7 @@ module Rbsight
 
       # Permission bits do not tell of read-only mounts, /proc or names that are too long.
       def try_creating(path)
-        File.open(path, File::WRONLY | File::CREAT | File::EXCL).close
+        File.write(path, "", mode: File::WRONLY | File::CREAT | File::EXCL)
         File.delete(path)
         nil
       rescue Errno::EEXIST

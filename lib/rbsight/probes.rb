@@ -8,7 +8,7 @@ module Rbsight
 
     # Each timed probe makes six calls (CALLS_PER_RUN in record/trace_costs.c). They alternate between two callees, as
     # real code does, and are unrolled, since a loop would add calls of its own.
-    # rubocop:disable Style/Semicolon
+    # rubocop:disable-next Style/Semicolon, Naming/PredicateMethod
     class << self
       attr_reader :left, :right
 
@@ -22,7 +22,6 @@ module Rbsight
       def attributes(_one) = (left; right; left; right; left; right)
       def blocks(_one) = (BLOCK.call; BLOCK.call; BLOCK.call; BLOCK.call; BLOCK.call; BLOCK.call)
     end
-    # rubocop:enable Style/Semicolon
   end
   private_constant :Probes
 

@@ -6,9 +6,8 @@ module Rbsight
   # Lists the call sites of live code. It goes through Ruby's own reflection methods, which a class may override.
   class SiteFinder
     ISeq = RubyVM::InstructionSequence
-    REFLECTION = %i[instance_method instance_methods private_instance_methods].to_h do
-      [_1, Module.instance_method(_1)]
-    end.freeze
+    REFLECTION = %i[instance_method instance_methods private_instance_methods]
+                 .to_h { [_1, Module.instance_method(_1)] }.freeze
     SINGLETON_CLASS = Kernel.instance_method(:singleton_class)
     EMPTY_CACHES = %i[empty stale].to_h { [_1, CallSite::Cache.new(state: _1).freeze] }.freeze
 
@@ -66,9 +65,10 @@ module Rbsight
     def site(iseq, row)
       name, kind, line, node_id, length, splat, keywords, keyword_splat, block_argument, *cache = row
       file = iseq.absolute_path || iseq.path
+      arguments = CallSite::Arguments.new(length:, splat:, keywords:, keyword_splat:, block_argument:).freeze
       CallSite.new(file: -file, line:, column: @columns.find(file, line, name || :super, node_id),
                    name: name || iseq.base_label.to_sym, kind:, within: -iseq.label, cache: cache_of(*cache),
-                   arguments: CallSite::Arguments.new(length:, splat:, keywords:, keyword_splat:, block_argument:).freeze).freeze
+                   arguments:).freeze
     end
 
     def cache_of(state, receiver_class, owner, name)

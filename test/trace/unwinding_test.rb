@@ -11,7 +11,8 @@ class TraceUnwindingTest < TestCase
            "_on_the_public_api" => [{ "RBSIGHT_PUBLIC_API" => "1" }, true] }.freeze
 
   WAYS.each do |suffix, (env, c_calls)|
-    unless env.any?
+    # Without real frames, nothing tells which calls an overflow has ended.
+    if env.empty?
       define_method(:"test_stack_overflow#{suffix}") do
         profile = profile_from(<<~RUBY, env: env)
           def down = down
@@ -24,7 +25,7 @@ class TraceUnwindingTest < TestCase
         assert_equal ["(profiled block) > Work.around > Work.leaf", "(profiled block) > Work.other"],
                      paths_to(profile, "Work.leaf", "Work.other")
       end
-    end # without real frames, nothing tells which calls an overflow has ended
+    end
 
     define_method(:"test_continuations#{suffix}") do
       profile = profile_from(<<~RUBY, env: env)

@@ -90,7 +90,7 @@ column_ids(VALUE klass, VALUE count)
 }
 
 static VALUE
-column_concat(VALUE klass, VALUE parts)
+column_join(VALUE klass, VALUE parts)
 {
     size_t count = 0;
     int64_t *values;
@@ -230,7 +230,7 @@ rs_define_column(void)
     rb_undef_alloc_func(column_class);
     rb_define_singleton_method(column_class, "from", column_from, 1);
     rb_define_singleton_method(column_class, "ids", column_ids, 1);
-    rb_define_singleton_method(column_class, "concat", column_concat, 1);
+    rb_define_singleton_method(column_class, "join", column_join, 1);
     rb_define_method(column_class, "size", size, 0);
     rb_define_method(column_class, "[]", at, 1);
     rb_define_method(column_class, "to_a", to_a, 0);

@@ -7,9 +7,8 @@ module Rbsight
 
     def self.running_by_stack(tables)
       measurements = tables.measurements
-      running = Column.from(tables.contexts.map do
-        WAITING.include?(_1.state) ? 0 : 1
-      end).take(measurements.fetch("context"))
+      running_contexts = Column.from(tables.contexts.map { WAITING.include?(_1.state) ? 0 : 1 })
+      running = running_contexts.take(measurements.fetch("context"))
       (measurements.fetch(tables.amount) * running).sum_by(measurements.fetch("stack"), tables.parents.size)
     end
 

@@ -9,7 +9,7 @@ module Rbsight
       @tables = tables
     end
 
-    def count = @tables.detail("gc_count").sum
+    def runs = @tables.detail("gc_count").sum
     def total_ns = @tables.detail("gc_total_ns").sum
     def longest_ns = @tables.detail("gc_longest_ns").max || 0
     def exact? = @tables.processes.all? { _1.details["gc_exact"] }

@@ -40,9 +40,8 @@ module Rbsight
     def worth_changing? = lost_ns * 100 >= run_ns && lost_ns.positive?
 
     def findings
-      @findings ||= [*site_findings, *invalidation_findings, *shape_findings].sort_by do
-        [-_1.lost_ns, _1.file.to_s, _1.line]
-      end
+      @findings ||= [*site_findings, *invalidation_findings, *shape_findings]
+                    .sort_by { [-_1.lost_ns, _1.file.to_s, _1.line] }
     end
 
     # One row for each method, however many processes ran it.
@@ -68,8 +67,9 @@ module Rbsight
     end
 
     def invalidation_findings
-      blames.map do
-        Finding.new(:invalidation, _1, _1.file, _1.line, _1.times * cost(CHANGE_COSTS.fetch(_1.cause, %w[definition])))
+      blames.map do |blame|
+        lost = blame.times * cost(CHANGE_COSTS.fetch(blame.cause, %w[definition]))
+        Finding.new(:invalidation, blame, blame.file, blame.line, lost)
       end
     end
 

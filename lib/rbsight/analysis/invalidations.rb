@@ -31,9 +31,8 @@ module Rbsight
     # The others, the most frequent first.
     def to_a
       groups = @steady.group_by { |row| [*place(blamed(row.stack)), row.cause] }
-      groups.map do |(file, line, cause), rows|
-        blame(file, line, cause, rows)
-      end.sort_by { [-_1.times, _1.file, _1.line, _1.cause] }
+      groups.map { |(file, line, cause), rows| blame(file, line, cause, rows) }
+            .sort_by { [-_1.times, _1.file, _1.line, _1.cause] }
     end
 
     private

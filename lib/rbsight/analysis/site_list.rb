@@ -46,12 +46,10 @@ module Rbsight
       private
 
       def add_up(receivers)
-        sums = receivers.group_by do
-          _1.values_at("class", "singleton", "target")
-        end.map do |(class_name, singleton, target), all|
-          CallSite::Receiver.new(class_name:, singleton: singleton == true, target:, calls: all.sum do
-            _1["calls"]
-          end).freeze
+        alike = receivers.group_by { _1.values_at("class", "singleton", "target") }
+        sums = alike.map do |(class_name, singleton, target), all|
+          calls = all.sum { _1["calls"] }
+          CallSite::Receiver.new(class_name:, singleton: singleton == true, target:, calls:).freeze
         end
         sums.sort_by { [-_1.calls, _1.class_name, _1.target] }.freeze
       end

@@ -53,15 +53,11 @@ module Rbsight
 
     def keep_label(tables, key, value)
       kept = select(tables.contexts) { _1.labels[key] == value }
-      if kept.last.empty?
-        refuse("label #{key}=#{value}", tables.contexts.flat_map do
-          _1.labels.map do |pair|
-            pair.join("=")
-          end
-        end)
-      end
+      refuse("label #{key}=#{value}", all_labels(tables)) if kept.last.empty?
       keep_context_rows(tables, kept)
     end
+
+    def all_labels(tables) = tables.contexts.flat_map { _1.labels.to_a }.map { _1.join("=") }
 
     def refuse(wanted, present)
       present = present.uniq

@@ -48,7 +48,7 @@ module Rbsight
         columns = with_offsets(name == "parent" ? "stack" : name) do |part, offset|
           part.public_send(table).fetch(name).shift_ids(offset)
         end
-        [name, Column.concat(columns)]
+        [name, Column.join(columns)]
       end
     end
 

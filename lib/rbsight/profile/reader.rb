@@ -24,7 +24,8 @@ module Rbsight
       sources: { function: COUNT, line: Integer, text: String },
       sites: { context: COUNT, function: COUNT, line: Integer, node_id: Integer, name: String, kind: String,
                via: optional(String), observable: optional(FLAG), argument_count: COUNT, argument_flags: COUNT,
-               calls: COUNT, classes: COUNT, misses: map_of(COUNT), hits: list_of(COUNT), receivers: list_of(RECEIVER) },
+               calls: COUNT, classes: COUNT, misses: map_of(COUNT), hits: list_of(COUNT),
+               receivers: list_of(RECEIVER) },
       shapes: { context: COUNT, function: COUNT, line: Integer, class_name: String, shapes: COUNT, changes: COUNT,
                 too_complex: FLAG },
       invalidations: { stack: COUNT, context: COUNT, cause: String, name: String, times: COUNT }

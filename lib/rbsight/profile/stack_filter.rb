@@ -33,9 +33,7 @@ module Rbsight
     # A site has no stack. It goes by the method that it stands in and those that it called.
     def keep_sites(tables)
       sites = tables.sites.select do |site|
-        wanted?(tables.functions[site.function], site.receivers.map do
-          _1["target"]
-        end)
+        wanted?(tables.functions[site.function], site.receivers.map { _1["target"] })
       end
       tables.with(sites: sites, shapes: tables.shapes.select { wanted?(tables.functions[_1.function], []) })
     end
@@ -47,13 +45,13 @@ module Rbsight
     end
 
     # Each stack's value by its function, or its caller's where the block gives -1; 0 if no caller has one.
-    def inherited(tables, &)
+    def by_function(tables, &)
       values = tables.parents.inherit(Column.from(tables.functions.map(&)).take(tables.functions_of_stacks))
       Column.from([0, 0, 1]).take(values + 1)
     end
 
     # 1 for each stack that passes through a matching method, else 0.
-    def below(tables, pattern) = inherited(tables) { pattern.match?(_1.name) ? 1 : -1 }
+    def below(tables, pattern) = by_function(tables) { pattern.match?(_1.name) ? 1 : -1 }
 
     # An id for each stack whose flag is 1, and -1 for the others.
     def ids_where(flags, ids = Column.ids(flags.size)) = ((ids + 1) * flags) - 1
@@ -78,7 +76,7 @@ module Rbsight
 
     # Core methods belong to whoever called them.
     def hide_gems(tables)
-      hidden = inherited(tables) { |function| { core: -1, app: 0 }.fetch(SourcePath.origin(function.file), 1) }
+      hidden = by_function(tables) { |function| { core: -1, app: 0 }.fetch(SourcePath.origin(function.file), 1) }
       shown = (hidden * -1) + 1
       tables = mask(tables, tables.metrics & ["calls"], shown)
       fold(with_gems_frame(tables), shown)
@@ -86,7 +84,7 @@ module Rbsight
 
     def with_gems_frame(tables)
       frames = tables.frames.to_h do |name, column|
-        [name, Column.concat([column, Column.from([name == "function" ? tables.functions.size : 0])])]
+        [name, Column.join([column, Column.from([name == "function" ? tables.functions.size : 0])])]
       end
       tables.with(functions: [*tables.functions, GEMS], frames: frames)
     end

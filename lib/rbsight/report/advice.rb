@@ -5,10 +5,10 @@ module Rbsight
     # A finding in words: what happened, and the usual remedy.
     class Advice
       SITE_REMEDIES = {
-        "polymorphism" => "Group the receivers by class, give each common class a call site of its own, or pass one class.",
+        "polymorphism" => "Group the receivers by class, give each common class its own call site, or pass one class.",
         "singleton" => "Give these objects no singleton class: use a subclass or a wrapper in place of extend, " \
                        "`def object.name` or OpenStruct.",
-        "invalidation" => "Stop redefining the method while the program runs; the invalidations name the line that does.",
+        "invalidation" => "Stop redefining the method while the program runs; an invalidation names the line.",
         "method_missing" => "Define the method, with define_method the first time if its name is not known ahead."
       }.freeze
       # What was done, with %s for the name that it hit, and the remedy.
@@ -39,12 +39,8 @@ module Rbsight
 
       def self.classes_of(site)
         names = site.receivers.map { _1.singleton ? "singletons of #{_1.class_name}" : _1.class_name }.uniq
-        count = if site.classes > SiteList::WAYS
-                  "more than #{SiteList::WAYS} classes"
-                else
-                  Units.plural(site.classes,
-                               "class", "classes")
-                end
+        count = Units.plural(site.classes, "class", "classes")
+        count = "more than #{SiteList::WAYS} classes" if site.classes > SiteList::WAYS
         "#{count} (#{names.first(NAMED).join(", ")}#{", …" if names.size > NAMED})"
       end
 

@@ -31,10 +31,8 @@ module Rbsight
 
       def write(terminal)
         terminal.line(terminal.paint(Terminal.fit(Terminal.safe(title), terminal.width, keep: :start), :bold))
-        [totals, *trace_notes, *(SampleNotes.new(view).to_a if tables.mode == :sample), filter_note,
-         gems_note].compact.each do
-          terminal.paragraph(_1)
-        end
+        sample_notes = tables.mode == :sample ? SampleNotes.new(view).to_a : []
+        [totals, *trace_notes, *sample_notes, filter_note, gems_note].compact.each { terminal.paragraph(_1) }
         tables.losses.each { |reason, count| terminal.paragraph("Warning: #{loss(reason, count)}", :yellow) }
       end
 
@@ -97,10 +95,9 @@ module Rbsight
       end
 
       def gems_note
-        (return unless view.filter.hides_gems? && tables.mode != :sites
+        return unless view.filter.hides_gems? && tables.mode != :sites
 
-         "Gems and the standard library count toward the code that called them."
-        )
+        "Gems and the standard library count toward the code that called them."
       end
 
       def loss(reason, count) = LOSSES.fetch(reason, "#{reason}: %s").sub("%s", Units.count(count))

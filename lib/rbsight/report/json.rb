@@ -73,13 +73,9 @@ module Rbsight
 
       def cycles_as_time(amounts)
         rates = tables.detail("cycles_per_second").select(&:positive?)
-        if rates.empty?
-          {}
-        else
-          amounts.to_h do |name, cycles|
-            [:"#{name}_ns", cycles * 1_000_000_000 * rates.size / rates.sum]
-          end
-        end
+        return {} if rates.empty?
+
+        amounts.to_h { |name, cycles| [:"#{name}_ns", cycles * 1_000_000_000 * rates.size / rates.sum] }
       end
     end
   end

@@ -24,10 +24,8 @@ module Rbsight
 
       def collections
         gc = Collections.new(tables)
-        { count: gc.count, total_ns: gc.total_ns, longest_pause_ns: gc.longest_ns, exact: gc.exact?,
-          triggers: gc.triggers.map do |function, time|
-            { **function.to_h.slice(:name, :file, :line), total_ns: time }
-          end }
+        triggers = gc.triggers.map { |function, time| { **function.to_h.slice(:name, :file, :line), total_ns: time } }
+        { count: gc.runs, total_ns: gc.total_ns, longest_pause_ns: gc.longest_ns, exact: gc.exact?, triggers: }
       end
 
       def lines
@@ -37,8 +35,9 @@ module Rbsight
         end
         least = view.floor
         rows = costs.present.map { costs.row(_1) }.select { _1.total >= least }.sort_by { [-_1.own, -_1.total, _1.id] }
-        view.limited(rows).map do
-          { file: places[_1.id][0], line: places[_1.id][1], self_ns: _1.own, total_ns: _1.total }
+        view.limited(rows).map do |row|
+          file, line = places[row.id]
+          { file:, line:, self_ns: row.own, total_ns: row.total }
         end
       end
 

@@ -14,10 +14,9 @@ module Rbsight
 
       def to_h
         sites = view.pruned? ? view.limited(view.sites.sort_by { [-_1.misses, -_1.calls] }) : view.sites
-        { dispatch: totals, sites: sites.map { site(_1) }, invalidations: view.limited(dispatch.blames).map do
-          invalidation(_1)
-        end,
-          shapes: dispatch.shapes.map { shapes(_1) }, findings: view.limited(dispatch.findings).map { finding(_1) } }
+        { dispatch: totals, sites: sites.map { site(_1) }, shapes: dispatch.shapes.map { shapes(_1) },
+          invalidations: view.limited(dispatch.blames).map { invalidation(_1) },
+          findings: view.limited(dispatch.findings).map { finding(_1) } }
       end
 
       private
@@ -31,9 +30,7 @@ module Rbsight
       end
 
       def site(site)
-        receivers = site.receivers.map do
-          { class: _1.class_name, singleton: _1.singleton, target: _1.target, calls: _1.calls }
-        end
+        receivers = site.receivers.map { { class: _1.class_name, **_1.to_h.except(:class_name) } }
         { file: site.file, line: site.line, method: site.name, within: site.function.name, calls: site.calls,
           misses: site.misses, cause: site.cause, kind: site.kind, state: site.state, classes: site.classes,
           called_from_c: !site.row.via.nil?, receivers: receivers }

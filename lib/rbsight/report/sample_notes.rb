@@ -32,10 +32,10 @@ module Rbsight
       def gc = @gc ||= Collections.new(tables)
 
       def collections
-        return if gc.count.zero?
+        return if gc.runs.zero?
 
         about = "about " unless gc.exact?
-        "GC: #{Units.plural(gc.count, "collection")}, #{about}#{Units.duration(gc.total_ns)} in all, longest pause " \
+        "GC: #{Units.plural(gc.runs, "collection")}, #{about}#{Units.duration(gc.total_ns)} in all, longest pause " \
           "#{about}#{Units.duration(gc.longest_ns)}#{" (whole processes)" if view.filter.narrows?}."
       end
 

@@ -36,8 +36,8 @@ module Rbsight
       def write_uncalled
         uncalled, unobservable = @sites.partition { _1.state == "uncalled" }
         shown = view.limited(uncalled, UNCALLED_ROWS)
-        terminal.paragraph("#{Units.plural(uncalled.size,
-                                           "site")} in the project's loaded files never ran while recording.")
+        count = Units.plural(uncalled.size, "site")
+        terminal.paragraph("#{count} in the project's loaded files never ran while recording.")
         write_sites(shown, []) { [] }
         note("… #{Units.count(uncalled.size - shown.size)} more (--limit 0 shows all)") if shown.size < uncalled.size
         return if unobservable.empty?
@@ -51,7 +51,8 @@ module Rbsight
 
         table = Table.new(terminal, headings, "site", keep: :start)
         sites.each do |site|
-          text = "#{SourcePath.short(site.file.to_s)}:#{site.line}  #{site.name}#{" (from C, by #{site.row.via})" if site.row.via}"
+          via = " (from C, by #{site.row.via})" if site.row.via
+          text = "#{SourcePath.short(site.file.to_s)}:#{site.line}  #{site.name}#{via}"
           table.add(yield(site), [text, *view.site_list.source(site.file, site.line)].join("  | "))
         end
         table.write

@@ -26,7 +26,7 @@ module Rbsight
 
       def empty? = tables.sites.empty? && tables.invalidations.empty?
       def dispatch = @dispatch ||= Dispatch.new(tables, view.site_list)
-      def of_run(time) = Units.percent(time, dispatch.run_ns)
+      def of_run(time) = Units.percent([time, dispatch.run_ns].min, dispatch.run_ns)
 
       def write_body
         write_verdict
@@ -36,11 +36,10 @@ module Rbsight
       end
 
       def write_verdict
-        loss = "#{Units.duration(dispatch.lost_ns)}, #{of_run([dispatch.lost_ns,
-                                                               dispatch.run_ns].min)} of a run that " \
-               "would take about #{Units.duration(dispatch.run_ns)} unprofiled"
-        opening = dispatch.worth_changing? ? "Misses and invalidations" : "Dispatch is not worth changing: misses and invalidations"
-        terminal.paragraph("#{opening} lose an estimated #{loss}.", :bold)
+        opening = dispatch.worth_changing? ? "Misses" : "Dispatch is not worth changing: misses"
+        terminal.paragraph("#{opening} and invalidations lose an estimated #{Units.duration(dispatch.lost_ns)}, " \
+                           "#{of_run(dispatch.lost_ns)} of a run that would take about " \
+                           "#{Units.duration(dispatch.run_ns)} unprofiled.", :bold)
       end
 
       def write_totals
@@ -55,9 +54,8 @@ module Rbsight
       def write_hit_rate
         return if dispatch.calls.zero?
 
-        terminal.paragraph("Hit rate: #{rate(dispatch.calls - dispatch.misses)} of #{Units.plural(dispatch.calls,
-                                                                                                  "call")} " \
-                           "(operators and calls from C aside).")
+        terminal.paragraph("Hit rate: #{rate(dispatch.calls - dispatch.misses)} of " \
+                           "#{Units.plural(dispatch.calls, "call")} (operators and calls from C aside).")
         classes = view.site_list.to_a.reject { _1.row.via }.map(&:classes)
         bars = CLASS_COUNTS.map { |label, range| "#{label}: #{Units.count(classes.count { range.cover?(_1) })}" }
         terminal.paragraph("Sites by number of classes: #{bars.join("  ")}")
@@ -78,7 +76,7 @@ module Rbsight
       def write_finding(finding, rank)
         advice = Advice.new(finding)
         terminal.line
-        terminal.paragraph("#{rank}. #{Units.duration(finding.lost_ns)} (#{of_run([finding.lost_ns, dispatch.run_ns].min)})  " \
+        terminal.paragraph("#{rank}. #{Units.duration(finding.lost_ns)} (#{of_run(finding.lost_ns)})  " \
                            "#{location(finding.file, finding.line)}", :bold)
         write_source(finding.file, finding.line)
         terminal.paragraph(advice.cause, indent: INDENT)
@@ -90,8 +88,8 @@ module Rbsight
 
       def write_source(file, line)
         text = view.site_list.source(file, line) or return
-        terminal.line(terminal.paint(Terminal.fit("#{INDENT}| #{Terminal.safe(text)}", terminal.width, keep: :start),
-                                     :dim))
+        fitted = Terminal.fit("#{INDENT}| #{Terminal.safe(text)}", terminal.width, keep: :start)
+        terminal.line(terminal.paint(fitted, :dim))
       end
 
       def write_stack(finding)
@@ -112,13 +110,8 @@ module Rbsight
       end
 
       def write_overflowing(sites)
-        terminal.paragraph("YJIT chains #{dispatch.yjit_chain} classes at a site; " \
-                           "#{if sites.empty?
-                                "no site"
-else
-  Units.plural(sites.size,
-               "site")
-                              end} saw more#{sites.empty? ? "." : ":"}")
+        saw_more = sites.empty? ? "no site saw more." : "#{Units.plural(sites.size, "site")} saw more:"
+        terminal.paragraph("YJIT chains #{dispatch.yjit_chain} classes at a site; #{saw_more}")
         return if sites.empty?
 
         table = Table.new(terminal, %w[calls classes], "site")

@@ -83,8 +83,7 @@ module Rbsight
 
       def check_ranges
         if (target || uncalled?) && tables.mode != :sites
-          raise Error,
-                "--target and --uncalled need a profile recorded with --mode sites"
+          raise Error, "--target and --uncalled need a profile recorded with --mode sites"
         end
         unless @limit.nil? || (@limit.is_a?(Integer) && @limit >= 0)
           raise ArgumentError, "limit must be a whole number, or 0 for no limit, not #{@limit.inspect}"
