@@ -9,3 +9,5 @@ gemspec
 gem "minitest", "5.27.0"
 gem "rake", "13.4.2"
 gem "rexml", "3.4.4"
+gem "rspec-core", "3.13.6"
+gem "rspec-expectations", "3.13.5"
