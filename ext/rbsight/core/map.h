@@ -40,6 +40,7 @@ void rs_map_delete_if(rs_map_t *map, bool (*doomed)(const rs_map_entry_t *, void
 void rs_map_clear(rs_map_t *map);
 void rs_map_free(rs_map_t *map);
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are declarations */
 #define RS_MAP_EACH(map, entry)                                                                                        \
     for (size_t at_ = 0; at_ < (map)->slot_count; at_++)                                                               \
         for (rs_map_entry_t *entry = &(map)->entries[at_]; (entry) && (entry)->first; (entry) = NULL)
@@ -47,5 +48,6 @@ void rs_map_free(rs_map_t *map);
 #define RS_MAP_EACH_POINTER(map, type, pointer)                                                                        \
     RS_MAP_EACH (map, entry_)                                                                                          \
         for (type *pointer = (type *)(uintptr_t)entry_->value; (pointer); (pointer) = NULL)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 #endif

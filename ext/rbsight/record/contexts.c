@@ -15,7 +15,7 @@ after(const char *text)
 }
 
 #define EACH_LABEL(key, labels, size)                                                                                  \
-    for (const char *key = (labels); (key) < (labels) + (size); (key) = after(after(key)))
+    for (const char *(key) = (labels); (key) < (labels) + (size); (key) = after(after(key)))
 
 static bool
 has_key(const char *labels, size_t size, const char *wanted)

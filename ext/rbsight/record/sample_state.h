@@ -42,6 +42,7 @@ typedef struct {
     bool has_stack, in_blocking_region, waits_for_gvl;
     rs_run_t run;    /* with that stack, not logged yet */
     rs_run_t unseen; /* for which no stack could be had yet */
+    rs_run_t asleep; /* M:N threads only: without the GVL, since its stack was last read */
     uint64_t dropped_ns;
 
     /* The drain's view: the tree node of each frame of the last logged stack. */
@@ -67,7 +68,7 @@ typedef struct {
     uint64_t epoch;      /* counts the GC's marks */
     bool may_be_moving;  /* the GC has marked since a tick last found it idle, and may be compacting */
     bool signal_is_lent; /* the program is inside `trap` */
-    bool wants_drain;
+    bool mn_threads, wants_drain;
     uint64_t ticks, last_tick_ns, drains;
     uint64_t cost_ns; /* spent on the program's own threads */
 } rs_sampling_t;
@@ -101,6 +102,8 @@ void rs_log_settle_thread(rs_sampled_thread_t *thread);
 uint64_t rs_sample_tick(uint64_t now_ns);
 /* Logs the ticks that passed over a thread while it was idle. */
 void rs_sample_catch_up(rs_sampled_thread_t *thread);
+/* With the GVL: samples an M:N thread that has not run since the ticks that found it without. */
+void rs_sample_sleeper(rs_sampled_thread_t *thread);
 /* Samples the calling Ruby thread, if it is one of ours, for the ticks that could not. */
 void rs_sample_own_stack(void);
 

@@ -142,13 +142,13 @@ log_seen(rs_sampled_thread_t *thread, rs_run_t run)
 
 /* Keeps the tick for the next stack that can be had. */
 static void
-postpone(rs_sampled_thread_t *thread, rs_run_t run)
+postpone(rs_run_t *kept, rs_run_t run)
 {
     if (!run.samples) return;
-    if (thread->unseen.samples) run.start_ns = thread->unseen.start_ns;
-    run.weight_ns += thread->unseen.weight_ns;
-    run.samples += thread->unseen.samples;
-    thread->unseen = run;
+    if (kept->samples) run.start_ns = kept->start_ns;
+    run.weight_ns += kept->weight_ns;
+    run.samples += kept->samples;
+    *kept = run;
 }
 
 static void
@@ -176,7 +176,7 @@ sample_without_gvl(rs_sampled_thread_t *thread, rs_run_t run, bool readable)
         thread->next_close_look = thread->still_ticks + gap_for(thread, LONGEST_GLANCING);
         thread->fingerprint = fingerprint;
     } else if (moved) {
-        postpone(thread, run);
+        postpone(&thread->unseen, run);
         return;
     }
     thread->still_ticks++;
@@ -239,7 +239,7 @@ sample_holder(rs_sampled_thread_t *thread, rs_run_t run, rs_state_t gc_state)
         /* In the second case the stack is the one that was logged as this GC began to mark. */
         log_seen(thread, run);
     } else {
-        postpone(thread, run);
+        postpone(&thread->unseen, run);
         if (!may_signal) rs_vm_trigger_job_on(thread->vm);
     }
     return held_up_ns;
@@ -323,13 +323,52 @@ sample_others(const rs_sampled_thread_t *holder, rs_run_t run, bool readable)
     }
 }
 
+/* Without the scheduler's lock no stack can be read from here. The running thread reads its own at its next
+ * safepoint, and the others theirs when they wake. */
+static void
+tick_for_mn_threads(rs_run_t run)
+{
+    rs_vm_thread_t holder = rs_vm_gvl_holder();
+    rs_state_t gc_state = rs_gc_state();
+
+    for (size_t i = 0; i < rs_sampling.roster.count; i++) {
+        rs_sampled_thread_t *thread = rs_sampling.roster.items[i].thread;
+
+        if (thread->vm == holder) {
+            if (measures_cpu()) ask_kernel(thread, false);
+            postpone(&thread->unseen, weigh(thread, run, gc_state ? gc_state : RS_STATE_RUNNING));
+            rs_vm_trigger_job_on(holder);
+        } else if (!rs_vm_thread_has_ended(thread->base.handle)) {
+            postpone(&thread->asleep, weigh(thread, run, RS_STATE_BLOCKED));
+        }
+    }
+    rs_sampling.last_tick_ns = run.end_ns;
+}
+
+void
+rs_sample_sleeper(rs_sampled_thread_t *thread)
+{
+    if (!thread->asleep.samples) return;
+    if (rs_vm_has_stack(thread->vm) && !rs_gc_state()) {
+        rs_vm_copy_stack(rs_vm_fiber_of(thread->vm), rs_sampling.copy);
+        rs_log_stack(thread);
+    }
+    log_seen(thread, thread->asleep);
+    thread->asleep = (rs_run_t){0};
+}
+
 uint64_t
 rs_sample_tick(uint64_t now_ns)
 {
     rs_run_t run = {.start_ns = rs_sampling.last_tick_ns, .end_ns = now_ns, .samples = 1};
-    const rs_sampled_thread_t *surveyed = survey_threads();
     uint64_t held_up_ns = 0;
 
+    if (rs_sampling.mn_threads) {
+        tick_for_mn_threads(run);
+        return 0;
+    }
+
+    const rs_sampled_thread_t *surveyed = survey_threads();
     if (!rs_vm_lock_scheduler()) return 0;
 
     rs_vm_thread_t holder_vm = rs_vm_gvl_holder();

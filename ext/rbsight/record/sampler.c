@@ -71,6 +71,16 @@ on_event(VALUE unused, rb_trace_arg_t *event)
     unlock();
 }
 
+static void
+on_resumed(VALUE handle)
+{
+    lock();
+
+    rs_sampled_thread_t *thread = sampler.running ? rs_sampled_thread(handle) : NULL;
+    if (thread) rs_sample_sleeper(thread);
+    unlock();
+}
+
 static VALUE lend_signal_to_trap(int argc, VALUE *argv, VALUE self);
 
 static rs_intercept_t trap_intercept = {.replacement = lend_signal_to_trap};
@@ -139,6 +149,8 @@ start(rs_recording_t *recording)
     rs_sampling.copy = malloc(sizeof(*rs_sampling.copy));
     if (!rs_sampling.copy) rb_memerror();
     if (recording->options.signals) intercept_trap();
+    rs_sampling.mn_threads = rs_vm_has_mn_threads();
+    if (rs_sampling.mn_threads) rs_vm_watch_resumes(on_resumed);
     rs_vm_watch_ractors(true);
     rs_vm_add_hook(on_event, RUBY_EVENT_THREAD_BEGIN | (recording->options.source ? RUBY_EVENT_SCRIPT_COMPILED : 0));
     sampler.hooked = true;
@@ -152,6 +164,7 @@ static void
 settle_thread(rs_sampled_thread_t *thread)
 {
     rs_sample_catch_up(thread);
+    rs_sample_sleeper(thread);
     if (thread->unseen.samples) rs_log_run(thread, thread->unseen);
     thread->unseen = (rs_run_t){0};
     rs_log_drain();
@@ -194,6 +207,7 @@ stop(void)
     sampler.hooked = false;
     rs_vm_remove_hook(on_event);
     rs_vm_watch_ractors(false);
+    rs_vm_watch_resumes(NULL);
 }
 
 static void
@@ -279,6 +293,7 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
         samples[i] = (int64_t)recording->tree.nodes.items[i].count;
         time[i] = (int64_t)recording->tree.nodes.items[i].amount;
     }
+    recording->losses[RS_LOSS_MN_THREADS] = rs_sampling.mn_threads;
     recording->losses[RS_LOSS_RACTORS] = rs_vm_other_ractors();
     rs_doc_put_integer(details, "interval_ns", (int64_t)recording->options.interval_ns);
     rs_doc_put_flag(details, "signals", recording->options.signals);

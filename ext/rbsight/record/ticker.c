@@ -38,6 +38,14 @@ jittered(uint64_t interval_ns)
     return interval_ns * 4 / 5 + (ticker.random >> 24) % (interval_ns * 2 / 5 + 1);
 }
 
+static void
+ask_for_drain(uint64_t now_ns)
+{
+    ticker.asked_at_ns = now_ns;
+    ticker.drains_when_asked = rs_sampling.drains;
+    rs_sampling.wants_drain = true;
+}
+
 /* Most programs drain the log often enough by collecting garbage, and JIT code drains it in the signal handler.
  * A safepoint job is a last resort, as it throws the
  * running method out of JIT code. A holder that reaches no safepoint for seconds is inside one long C call, and is
@@ -49,6 +57,10 @@ have_drained(uint64_t now_ns)
         ticker.asked_at_ns = 0;
         return true;
     }
+    if (rs_sampling.mn_threads) {
+        if (!ticker.asked_at_ns) ask_for_drain(now_ns); /* each tick triggers the job already */
+        return false;
+    }
     if (!rs_vm_lock_scheduler()) return false;
 
     rs_vm_thread_t holder = rs_vm_gvl_holder();
@@ -58,9 +70,7 @@ have_drained(uint64_t now_ns)
         rs_log_drain();
         ticker.asked_at_ns = 0;
     } else if (!ticker.asked_at_ns) {
-        ticker.asked_at_ns = now_ns;
-        ticker.drains_when_asked = rs_sampling.drains;
-        rs_sampling.wants_drain = true;
+        ask_for_drain(now_ns);
     } else if (holder &&
                (now_ns - ticker.asked_at_ns > DRAIN_PATIENCE_NS / 4 || rs_sampling.log.size > DRAIN_AT_SIZE * 2)) {
         rs_vm_trigger_job_on(holder);

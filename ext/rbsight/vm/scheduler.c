@@ -85,8 +85,10 @@ void
 rs_vm_each_gvl_waiter(void (*visit)(VALUE thread))
 {
     const node_t *head = &SCHEDULER(ractor).QUEUE.n;
+    unsigned left = ractor->threads.cnt;
 
-    for (const node_t *node = head->next; node != head; node = node->next) {
+    /* Bounded, since a thread that Ruby has queued twice makes a loop that misses the head. */
+    for (const node_t *node = head->next; node && node != head && left--; node = node->next) {
         visit(thread_at(node, offsetof(rb_thread_t, QUEUE_NODE))->self);
     }
 }
@@ -152,6 +154,30 @@ rs_vm_trigger_job_on(rs_vm_thread_t holder)
     rs_vm_trigger_job();
 }
 
+bool
+rs_vm_has_mn_threads(void)
+{
+    return SCHEDULER(ractor).enable_mn_threads;
+}
+
+static void (*on_resumed)(VALUE thread);
+
+static void
+on_thread_resumed(rb_event_flag_t event, const rb_internal_thread_event_data_t *data, void *unused)
+{
+    if (rs_vm_thread_struct(data->thread)->ractor == ractor) on_resumed(data->thread);
+}
+
+void
+rs_vm_watch_resumes(void (*resumed)(VALUE thread))
+{
+    static rb_internal_thread_event_hook_t *hook;
+
+    if (hook) rb_internal_thread_remove_event_hook(hook);
+    on_resumed = resumed;
+    hook = resumed ? rb_internal_thread_add_event_hook(on_thread_resumed, RUBY_INTERNAL_THREAD_EVENT_RESUMED, NULL) : NULL;
+}
+
 static void
 on_thread_start(rb_event_flag_t event, const rb_internal_thread_event_data_t *data, void *unused)
 {
@@ -184,6 +210,17 @@ rs_vm_other_ractors(void)
     return other_ractors;
 }
 #else
+bool
+rs_vm_has_mn_threads(void)
+{
+    return false;
+}
+
+void
+rs_vm_watch_resumes(void (*resumed)(VALUE thread))
+{
+}
+
 /* Here the job goes to the calling thread's execution context, so we borrow the holder's. */
 void
 rs_vm_trigger_job_on(rs_vm_thread_t holder)

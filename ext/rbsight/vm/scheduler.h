@@ -16,6 +16,12 @@ typedef const void *rs_vm_thread_t;
 rs_vm_thread_t rs_vm_thread(VALUE thread);
 void rs_vm_each_thread(void (*visit)(VALUE thread));
 
+/* Then the scheduler must not be locked. Ruby's timer thread and a thread that is about to wait race for that lock,
+ * and when a third party holds both up, the thread may be queued twice and the process hangs (seen on 3.4). */
+bool rs_vm_has_mn_threads(void);
+/* For M:N threads. `resumed` gets each thread that has just been given the GVL; NULL stops that. With the GVL. */
+void rs_vm_watch_resumes(void (*resumed)(VALUE thread));
+
 /* Gives up after a moment: a thread may hold the lock while it waits for another Ractor's GC, which waits for us. */
 bool rs_vm_lock_scheduler(void);
 void rs_vm_unlock_scheduler(void);

@@ -12,6 +12,7 @@ module Rbsight
         "truncated_calls" => "%s calls took paths past the node limit (--max-nodes). Their counts are exact, and " \
                              "their time is under (truncated).",
         "ractors" => "Only the main Ractor is recorded; at least %s more ran.",
+        "mn_threads" => "With M:N threads, samples fall on the next safepoint, and GVL waits count as blocked.",
         "allocations_after_ractor" => "Allocations were not counted after a Ractor started: this Ruby could crash.",
         "truncated_samples" => "%s samples had paths past the node limit (--max-nodes), and are under (truncated).",
         "dropped_samples" => "%s samples could not be kept. Their time is under (dropped samples).",
