@@ -62,9 +62,8 @@ rs_vm_intercept(VALUE owner, const char *name, rs_intercept_t *intercept)
         return;
     }
 
-    VALUE method = rb_funcall(owner, rb_intern("instance_method"), 1, symbol);
     if (rs_vm_can_read(RS_VM_FRAMES)) {
-        swap_function(method, intercept);
+        swap_function(rb_funcall(owner, rb_intern("instance_method"), 1, symbol), intercept);
         return;
     }
     if (!intercept->original_method && RB_TYPE_P(owner, T_CLASS)) {
