@@ -21,9 +21,12 @@ namespace :bench do
     end
   end
 
+  desc "Measure how true the times of a trace are"
+  task(accuracy: :prepare) { ruby "bench/accuracy.rb" }
+
   desc "Measure memory and time on large profiles (RUNS=5)"
   task(scale: :prepare) { Bench::Scale.run }
 end
 
 desc "Run every benchmark"
-task bench: ["bench:scale", *Bench::SUITES.keys.map { |name| "bench:#{name}" }]
+task bench: ["bench:scale", "bench:accuracy", *Bench::SUITES.keys.map { |name| "bench:#{name}" }]

@@ -3,13 +3,26 @@
 module Rbsight
   # A place in the source that calls a method. From Rbsight.call_sites it has a `cache`; from Profile#sites it has the
   # counters, from `calls` on. docs/call-sites.md describes the fields.
-  CallSite = Struct.new(:file, :line, :column, :name, :kind, :arguments, :within, :cache,
-                        :calls, :misses, :state, :cause, :receivers, :called_from_c, keyword_init: true)
+  CallSite = Struct.new(:file, :line, :name, :kind, :arguments, :within, :cache,
+                        :calls, :misses, :state, :cause, :receivers, :called_from_c)
 
   # The parts of a call site, and how it reads.
   class CallSite
     # How the call passes its arguments.
     Arguments = Struct.new(:length, :splat, :keywords, :keyword_splat, :block_argument, keyword_init: true) # rubocop:disable Lint/StructNewOverride
+
+    # Sites share these, as there are few.
+    class Arguments
+      FLAGS = %i[splat keywords keyword_splat block_argument].freeze
+      private_constant :FLAGS
+
+      # From the number of arguments, shifted left past a bit for each flag.
+      def self.unpack(shape)
+        (@known ||= {})[shape] ||=
+          new(length: shape >> FLAGS.size, **FLAGS.each_with_index.to_h { |flag, bit| [flag, shape[bit] == 1] }).freeze
+      end
+      private_class_method :unpack
+    end
 
     # What a site's inline cache holds. Only a :valid one has more than a state.
     Cache = Struct.new(:state, :receiver_class, :owner, :target, keyword_init: true) do
@@ -29,6 +42,15 @@ module Rbsight
     # under the class that they were made from.
     Receiver = Struct.new(:class_name, :singleton, :target, :calls, keyword_init: true)
 
+    # Finding the column may mean parsing the file, so that waits until it is asked for.
+    def initialize(*fields, &find_column)
+      super(*fields, &nil)
+      @find_column = find_column
+      freeze
+    end
+
+    def column = @find_column&.call
+    def to_h(&) = { file:, line:, column:, **super(&nil) }.to_h(&)
     def location = [file, line, *column].join(":")
 
     def to_s

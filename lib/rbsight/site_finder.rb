@@ -8,6 +8,7 @@ module Rbsight
     ISeq = RubyVM::InstructionSequence
     REFLECTION = %i[instance_method instance_methods private_instance_methods]
                  .to_h { [_1, Module.instance_method(_1)] }.freeze
+    SAME = BasicObject.instance_method(:equal?)
     SINGLETON_CLASS = Kernel.instance_method(:singleton_class)
     EMPTY_CACHES = %i[empty stale].to_h { [_1, CallSite::Cache.new(state: _1).freeze] }.freeze
 
@@ -21,7 +22,7 @@ module Rbsight
 
       # Every cache is read before anything else is done, since that could change it.
       rows = with_nested(roots(code)).map { [_1, Native.call_sites(_1)] }
-      rows.flat_map { |iseq, sites| sites.map { site(iseq, _1) } }.freeze
+      rows.flat_map { |iseq, sites| sites_of(iseq, sites) }.freeze
     end
 
     private
@@ -43,7 +44,7 @@ module Rbsight
     # A prepended module may stand before the owner's own method.
     def method_in(owner, name)
       method = REFLECTION.fetch(:instance_method).bind_call(owner, name)
-      method = method.super_method until method.nil? || method.owner.equal?(owner)
+      method = method.super_method until method.nil? || SAME.bind_call(method.owner, owner)
       method
     rescue NameError
       nil
@@ -56,19 +57,23 @@ module Rbsight
         next if found.key?(iseq)
 
         found[iseq] = true
-        pending.concat(iseq.to_enum(:each_child).to_a.reverse)
+        place = pending.size
+        iseq.each_child { pending.insert(place, _1) }
       end
       found.keys
     end
 
-    # The row is that of binding/call_sites.c.
-    def site(iseq, row)
-      name, kind, line, node_id, length, splat, keywords, keyword_splat, block_argument, *cache = row
-      file = iseq.absolute_path || iseq.path
-      arguments = CallSite::Arguments.new(length:, splat:, keywords:, keyword_splat:, block_argument:).freeze
-      CallSite.new(file: -file, line:, column: @columns.find(file, line, name || :super, node_id),
-                   name: name || iseq.base_label.to_sym, kind:, within: -iseq.label, cache: cache_of(*cache),
-                   arguments:).freeze
+    # The rows are those of binding/call_sites.c.
+    def sites_of(iseq, rows)
+      file = -(iseq.absolute_path || iseq.path)
+      within = -iseq.label
+      rows.map do |row|
+        name, kind, line, node_id, shape, state, receiver_class, owner, method = row
+        CallSite.new(file, line, name || iseq.base_label.to_sym, kind, CallSite::Arguments.__send__(:unpack, shape),
+                     within, cache_of(state, receiver_class, owner, method)) do
+          @columns.find(file, line, name || :super, node_id)
+        end
+      end
     end
 
     def cache_of(state, receiver_class, owner, name)

@@ -4,12 +4,6 @@
 
 #ifdef RS_PRIVATE_VM
 static VALUE
-flag(bool value)
-{
-    return value ? Qtrue : Qfalse;
-}
-
-static VALUE
 symbol(ID id)
 {
     return id && RTEST(rb_id2str(id)) ? ID2SYM(id) : Qnil;
@@ -27,10 +21,9 @@ add_site(VALUE iseq, size_t position, rs_site_t site, void *list)
     rs_vm_describe_cache(site, &cache);
 
     VALUE row =
-        rb_ary_new_from_args(13, symbol(info.name), ID2SYM(rb_intern(RS_SITE_KIND_NAMES[info.kind])),
-                             INT2NUM(info.line), INT2NUM(info.node_id), UINT2NUM(info.argument_count), flag(info.splat),
-                             flag(info.keywords), flag(info.keyword_splat), flag(info.block_argument),
-                             ID2SYM(rb_intern(STATES[cache.state])), cache.klass, cache.owner, symbol(cache.method));
+        rb_ary_new_from_args(9, symbol(info.name), ID2SYM(rb_intern(RS_SITE_KIND_NAMES[info.kind])), INT2NUM(info.line),
+                             INT2NUM(info.node_id), UINT2NUM(info.arguments), ID2SYM(rb_intern(STATES[cache.state])),
+                             cache.klass, cache.owner, symbol(cache.method));
     rb_ary_push((VALUE)list, row);
 }
 

@@ -119,12 +119,13 @@ is_ours(int number)
 static bool
 claim(int number)
 {
-    struct sigaction current, ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction current, ours = {.sa_sigaction = on_signal, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
 
     if (sigaction(number, NULL, &current) || (current.sa_handler != SIG_DFL && current.sa_sigaction != on_signal)) {
         return false;
     }
-    /* The faults stay deliverable: Ruby turns one on the stack's guard page into SystemStackError. */
+    /* It runs on the spare stack that Ruby gives each thread, as its own may be about to overflow. Faults stay
+     * deliverable, for Ruby to report. */
     sigfillset(&ours.sa_mask);
     sigdelset(&ours.sa_mask, SIGSEGV);
     sigdelset(&ours.sa_mask, SIGBUS);

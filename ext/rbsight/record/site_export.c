@@ -12,7 +12,7 @@ static const char *const CAUSE_NAMES[RS_MISS_CAUSE_COUNT] = {"method_missing", "
 /* Names that the compiler turns into instructions which may do without any call: "a".freeze, "#{a}", a literal `when`.
  */
 static const char *const INLINED_NAMES[] = {
-    "freeze", "-@",        "to_s", "===", "==", "!=", "!", "nil?", "[]", "[]=", "=~",
+    "freeze", "-@",        "to_s", "===", "==", "!=", "!", "nil?", "[]", "[]=", "=~", "lambda",
 #if RS_RUBY_SERIES >= 400
     "new",    "initialize"
 #endif
@@ -26,7 +26,8 @@ may_be_project(const char *path)
 {
     const char *gems = strstr(path, "/gems/");
 
-    return *path == '/' && !strstr(path, "/lib/ruby/") && !(gems && strstr(gems + 1, "/gems/"));
+    return *path == '/' && !strstr(path, "/lib/ruby/") && !strstr(path, "-gnu/ruby/") &&
+           !(gems && strstr(gems + 1, "/gems/"));
 }
 
 static void
@@ -159,9 +160,7 @@ write_site(rs_export_t *export, rs_buffer_t *doc, const rs_site_record_t *record
     rs_doc_put_text(doc, "kind", RS_SITE_KIND_NAMES[tally->called_from_c ? RS_SITE_FIXED : info->kind]);
     if (tally->called_from_c) rs_names_put(names, doc, "via", record->name);
     if (!tally->calls) rs_doc_put_flag(doc, "observable", record->observable);
-    rs_doc_put_integer(doc, "argument_count", info->argument_count);
-    rs_doc_put_integer(doc, "argument_flags",
-                       info->splat | info->keywords << 1 | info->keyword_splat << 2 | info->block_argument << 3);
+    rs_doc_put_integer(doc, "arguments", info->arguments);
 
     uint64_t misses = write_counts(export, doc, tally);
     rs_doc_tag(doc, RS_DOC_END);

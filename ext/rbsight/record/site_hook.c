@@ -1,11 +1,15 @@
 /* The site recorder's event hook. It runs just after the VM has dispatched a call, so the calling site's cache is the
  * one that was used, and the call missed exactly if that is not the cache that the site had before. */
+#include "os/clock.h"
 #include "record/site_state.h"
 #include "vm/event.h"
 #include "vm/ractors.h"
 #include "vm/shapes.h"
 
 #ifdef RS_PRIVATE_VM
+/* The slow path's cost varies too much to calibrate. A prime, so as not to fall into step with a loop. */
+#define TIMED_ONE_IN 61
+
 typedef struct {
     rs_depth_t depth, caller; /* `depth` is the callee's own frame, or 0 if it is C */
     VALUE self, klass;
@@ -118,7 +122,10 @@ count_direct(rs_site_record_t *record, const call_t *call, bool missing)
         rs_sites.recording->losses[RS_LOSS_CALLS_PAST_SITE_LIMIT]++;
         return;
     }
-    if (filled && cache == record->last_cache) {
+    /* Where the cache is still that of the call before, only the class can tell. */
+    bool late = !call->depth && record->info.stores_cache_late;
+    bool same_class = record->last_class ? record->last_class == call->klass : record->last_cache != NULL;
+    if (late ? same_class : filled && cache == record->last_cache) {
         tally->hits_at[0]++;
     } else {
         rs_miss_cause_t cause = missing ? RS_MISS_METHOD_MISSING : cause_of_miss(record, call->klass, distance);
@@ -128,7 +135,7 @@ count_direct(rs_site_record_t *record, const call_t *call, bool missing)
         if (cause == RS_MISS_POLYMORPHISM && distance < RS_WAYS) tally->hits_at[distance ? distance : 1]++;
     }
     record->tally = tally;
-    record->last_cache = filled ? cache : NULL;
+    record->last_cache = filled && !late ? cache : NULL;
     record->last_class = call->klass;
 }
 
@@ -171,7 +178,8 @@ is_sites_own(const rs_site_record_t *record, const call_t *call)
     if (call->name == record->info.name || call->name == rs_sites.id_method_missing) return true;
     if (rs_vm_site_is_yield(record->site)) return false;
     rs_vm_describe_cache(record->site, &cache);
-    if (!record->info.name) return cache.method == call->name || cache.is_indirect;
+    if (!record->info.name)
+        return cache.method == call->name || cache.is_indirect || rs_vm_is_in_method(call->caller, call->name);
     return cache.is_send || (cache.is_indirect && record->site->cache->klass == call->klass);
 }
 
@@ -286,6 +294,14 @@ rs_sites_hook(VALUE unused, rb_trace_arg_t *event)
             return;
         }
     }
+    if (++rs_sites.unusual_events % TIMED_ONE_IN) {
+        on_unusual_event(event);
+        return;
+    }
+
+    uint64_t start_ns = rs_clock_monotonic_ns();
+    bool was_counting = rs_sites.fiber != NULL;
     on_unusual_event(event);
+    if (was_counting) rs_sites.unusual_ns += (rs_clock_monotonic_ns() - start_ns) * TIMED_ONE_IN;
 }
 #endif

@@ -1,5 +1,6 @@
 /* Notes each change that invalidates inline caches, with the stack that made it. Ruby calls a method for nearly every
  * such change, if only an empty hook such as method_added, and we intercept those: they get the name as an argument. */
+#include "os/clock.h"
 #include "record/export.h"
 #include "record/paths.h"
 #include "record/session.h"
@@ -105,15 +106,6 @@ cause_for(watch_t watch, VALUE self)
     return watches[watch].cause == SINGLETON_METHOD && rs_vm_is_module(self) ? METHOD_DEFINITION : watches[watch].cause;
 }
 
-static bool
-is_in_method_named(rs_depth_t depth, ID name)
-{
-    rs_vm_frame_t frame;
-    rs_code_t code;
-
-    return rs_vm_read_frame(depth, &frame) && rs_vm_describe(&frame, &code) && code.name == name;
-}
-
 /* Called from inside the intercepted method. */
 static void
 note_call(watch_t watch, VALUE self, VALUE subject)
@@ -123,8 +115,11 @@ note_call(watch_t watch, VALUE self, VALUE subject)
     rs_depth_t depth = rs_vm_innermost(rs_sites.fiber);
     bool is_hook = watch < FIRST_REAL_METHOD;
     /* An override has been noted already. The hooks themselves say nothing in a stack. */
-    if (is_hook && is_in_method_named(rs_vm_caller_of(depth), watches[watch].id)) return;
+    if (is_hook && rs_vm_is_in_method(rs_vm_caller_of(depth), watches[watch].id)) return;
+
+    uint64_t start_ns = rs_clock_monotonic_ns();
     note(cause_for(watch, self), subject, is_hook ? rs_vm_caller_of(depth) : depth);
+    rs_sites.unusual_ns += rs_clock_monotonic_ns() - start_ns;
 }
 
 #define ORIGINAL(watch, ...) ((VALUE(*)(__VA_ARGS__))(void (*)(void))watches[watch].intercept.original)

@@ -152,7 +152,7 @@ forget(void)
     rs_sites_free_table();
     rs_sites.fiber = NULL;
     rs_sites.counting = rs_sites.saw_whole_run = rs_sites.methods_lost = false;
-    rs_sites.events = rs_sites.counted_events = 0;
+    rs_sites.events = rs_sites.counted_events = rs_sites.unusual_ns = 0;
 }
 
 static void
@@ -232,7 +232,8 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
     }
     rs_doc_put_flag(details, "c_calls", recording->options.c_calls);
     rs_doc_put_integer(details, "after_ns", (int64_t)recording->options.after_ns);
-    rs_doc_put_integer(details, "cost_ns", (int64_t)(rs_sites.counted_events * recorder.event_ps / 1000));
+    rs_doc_put_integer(details, "cost_ns",
+                       (int64_t)(rs_sites.counted_events * recorder.event_ps / 1000 + rs_sites.unusual_ns));
     if (RB_TYPE_P(recorder.costs, T_HASH)) rb_hash_foreach(recorder.costs, write_cost, (VALUE)details);
 }
 

@@ -79,6 +79,7 @@ typedef struct {
     rs_map_t warm;          /* rs_site_t => the cache that it had when recording began */
     rs_map_t invalidations; /* (node + 1, cause and name) => count */
     uint64_t events, counted_events, counts_from_ns;
+    uint64_t unusual_events, unusual_ns; /* beyond the fast path's cost; the time includes that of invalidations */
     ID id_initialize, id_method_missing;
     bool counting;
     bool saw_whole_run, methods_lost; /* whether `shapes` has every method that ran */

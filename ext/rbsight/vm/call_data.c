@@ -123,11 +123,9 @@ rs_vm_describe_site(VALUE iseq, size_t position, rs_site_t site, rs_site_info_t 
         .kind = kind_of(site),
         .line = (int)rb_iseq_line_no((const rb_iseq_t *)iseq, position),
         .node_id = rb_iseq_node_id((const rb_iseq_t *)iseq, position),
-        .argument_count = argument_count_of(site),
-        .splat = flags & (SPLAT | FORWARDING),
-        .keywords = flags & KEYWORDS,
-        .keyword_splat = flags & KEYWORD_SPLAT,
-        .block_argument = flags & BLOCK_ARGUMENT,
+        .arguments = argument_count_of(site) << 4 | !!(flags & BLOCK_ARGUMENT) << 3 | !!(flags & KEYWORD_SPLAT) << 2 |
+                     !!(flags & KEYWORDS) << 1 | !!(flags & (SPLAT | FORWARDING)),
+        .stores_cache_late = flags & FORWARDING || (RS_RUBY_SERIES >= 400 && flags & SUPER),
     };
 
     VALUE name = info->name ? rb_id2str(info->name) : Qfalse;

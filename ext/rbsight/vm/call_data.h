@@ -45,8 +45,8 @@ typedef struct {
     ID name; /* 0 for super */
     rs_site_kind_t kind;
     int line, node_id;
-    unsigned argument_count;
-    bool splat, keywords, keyword_splat, block_argument;
+    unsigned arguments;     /* their number, then a bit each for a block, a keyword splat, keywords and a splat */
+    bool stores_cache_late; /* only once a C method has returned, as the instruction works on a copy of the site */
 } rs_site_info_t;
 
 typedef enum { RS_CACHE_EMPTY, RS_CACHE_VALID, RS_CACHE_STALE } rs_cache_state_t;

@@ -147,6 +147,15 @@ rs_vm_describe(const rs_vm_frame_t *frame, rs_code_t *code)
 }
 
 bool
+rs_vm_is_in_method(rs_depth_t depth, ID name)
+{
+    rs_vm_frame_t frame;
+    rs_code_t code;
+
+    return rs_vm_read_frame(depth, &frame) && rs_vm_describe(&frame, &code) && code.name == name;
+}
+
+bool
 rs_vm_describe_eval(VALUE data, VALUE *text, rs_code_t *code)
 {
     if (!RB_TYPE_P(data, T_ARRAY) || RARRAY_LEN(data) != 2) return false;

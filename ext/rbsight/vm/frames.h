@@ -48,6 +48,7 @@ void rs_vm_place_frame(rs_vm_frame_t *frame);
 bool rs_vm_describe(const rs_vm_frame_t *frame, rs_code_t *code);
 int rs_vm_line_of(const rs_vm_frame_t *frame);
 
+bool rs_vm_is_in_method(rs_depth_t depth, ID name);
 /* Such a method, like Integer#zero?, is written in Ruby but runs as C, without events, unless C calls are traced. */
 bool rs_vm_is_inlined_builtin(VALUE iseq);
 

@@ -175,7 +175,8 @@ rs_vm_watch_resumes(void (*resumed)(VALUE thread))
 
     if (hook) rb_internal_thread_remove_event_hook(hook);
     on_resumed = resumed;
-    hook = resumed ? rb_internal_thread_add_event_hook(on_thread_resumed, RUBY_INTERNAL_THREAD_EVENT_RESUMED, NULL) : NULL;
+    hook =
+        resumed ? rb_internal_thread_add_event_hook(on_thread_resumed, RUBY_INTERNAL_THREAD_EVENT_RESUMED, NULL) : NULL;
 }
 
 static void

@@ -13,6 +13,8 @@ module Rbsight
     LOADS = /\A(?:<(?:class|module):|singleton class\z|.*[#.]require(?:_relative)?\z)/
     # Programs are run this way as often as they are loaded.
     RUNS = /\AKernel[#.]load\z/
+    # A C extension defines its methods straight from here, so the same name in many classes looks like a repeat.
+    EXTENSION_SETUP = /[#.]require(?:_relative)?\z|\.(?:so|bundle)\z/
     TOP_LEVEL = ["<main>", "<top (required)>"].freeze
 
     def initialize(tables)
@@ -54,6 +56,7 @@ module Rbsight
     def place(stack) = [function(stack).file || "(no Ruby code)", @lines[stack]]
 
     def boot?(row)
+      return true if EXTENSION_SETUP.match?(function(row.stack).name)
       return row.times <= LOADING_REPEATS if @loading[row.stack] == 1
 
       ruby = @innermost_ruby[row.stack]

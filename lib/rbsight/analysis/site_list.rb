@@ -9,7 +9,6 @@ module Rbsight
     WAYS = 8
     MOST_POLYMORPHIC = 5
     CAUSES = %w[method_missing singleton invalidation polymorphism cold].freeze
-    ARGUMENT_FLAGS = %i[splat keywords keyword_splat block_argument].freeze
 
     # A site's rows, and the figures that follow from them.
     class Site
@@ -82,7 +81,7 @@ module Rbsight
       same_ruby = @tables.processes.all? { _1.ruby == RUBY_VERSION }
       to_a.map do |site|
         word = site.row.via || (site.kind.end_with?("super") ? "super" : site.name)
-        value_of(site, columns.find(site.file, site.line, word, same_ruby ? site.row.node_id : nil))
+        value_of(site) { columns.find(site.file, site.line, word, same_ruby ? site.row.node_id : nil) }
       end.freeze
     end
 
@@ -99,12 +98,10 @@ module Rbsight
 
     def place_of(row) = [@tables.functions[row.function].file.to_s, row.line, row.node_id, row.via.to_s, row.name]
 
-    def value_of(site, column)
-      flags = ARGUMENT_FLAGS.each_with_index.to_h { |flag, bit| [flag, site.row.argument_flags[bit] == 1] }
-      CallSite.new(file: site.file, line: site.line, column:, name: site.name.to_sym, kind: site.kind.to_sym,
-                   arguments: CallSite::Arguments.new(length: site.row.argument_count, **flags).freeze,
-                   within: site.function.name, calls: site.calls, misses: site.misses, state: site.state.to_sym,
-                   cause: site.cause&.to_sym, receivers: site.receivers, called_from_c: !site.row.via.nil?).freeze
+    def value_of(site, &)
+      arguments = CallSite::Arguments.__send__(:unpack, site.row.arguments)
+      CallSite.new(site.file, site.line, site.name.to_sym, site.kind.to_sym, arguments, site.function.name, nil,
+                   site.calls, site.misses, site.state.to_sym, site.cause&.to_sym, site.receivers, !site.row.via.nil?, &)
     end
   end
   private_constant :SiteList

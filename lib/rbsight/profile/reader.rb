@@ -23,7 +23,7 @@ module Rbsight
                    last_line: optional(Integer) },
       sources: { function: COUNT, line: Integer, text: String },
       sites: { context: COUNT, function: COUNT, line: Integer, node_id: Integer, name: String, kind: String,
-               via: optional(String), observable: optional(FLAG), argument_count: COUNT, argument_flags: COUNT,
+               via: optional(String), observable: optional(FLAG), arguments: COUNT,
                calls: COUNT, classes: COUNT, misses: map_of(COUNT), hits: list_of(COUNT),
                receivers: list_of(RECEIVER) },
       shapes: { context: COUNT, function: COUNT, line: Integer, class_name: String, shapes: COUNT, changes: COUNT,

@@ -15,8 +15,8 @@ module Rbsight
     def core? = kind != "ruby" || SourcePath.origin(file) == :core
   end
   Excerpt = Struct.new(:function, :line, :text, keyword_init: true)
-  SiteRow = Struct.new(:context, :function, :line, :node_id, :name, :kind, :via, :observable, :argument_count,
-                       :argument_flags, :calls, :classes, :misses, :hits, :receivers, keyword_init: true)
+  SiteRow = Struct.new(:context, :function, :line, :node_id, :name, :kind, :via, :observable, :arguments,
+                       :calls, :classes, :misses, :hits, :receivers, keyword_init: true)
   ShapeRow = Struct.new(:context, :function, :line, :class_name, :shapes, :changes, :too_complex, keyword_init: true)
   InvalidationRow = Struct.new(:stack, :context, :cause, :name, :times, keyword_init: true)
 

@@ -41,7 +41,7 @@ RARE_CHORES = [
   -> { Rbsight.pause; fib(10); Rbsight.resume }
 ].freeze
 
-# Ruby 4.0 crashes or hangs by itself when M:N threads come and go this fast.
+# Ruby 4.0 crashes or hangs by itself when M:N threads come and go this fast, and 3.4 when it ends beside Ractors.
 MN_THREADS = ENV.key?("RUBY_MN_THREADS")
 
 def work(random)
@@ -59,6 +59,6 @@ idle = Array.new(20) { Thread.new { dive(20) { sleep } } }
 workers = Array.new(3) { |i| Thread.new { work(Random.new(SEED * 10 + i + 1)) } }
 work(Random.new(SEED * 10))
 workers.each(&:join)
-ractors = Array.new(2) { Ractor.new { (1..20_000).sum { _1.to_s.size } } } unless GC.auto_compact
+ractors = Array.new(2) { Ractor.new { (1..20_000).sum { _1.to_s.size } } } unless GC.auto_compact || MN_THREADS
 check ractors.all? { (_1.respond_to?(:value) ? _1.value : _1.take) == 88_894 } if ractors
 idle.each(&:kill)
