@@ -13,11 +13,12 @@ class Kinds
   BIG = 7**60_000
   NUMBERS = (1..50_000).to_a.freeze
 
-  attr_reader :field
+  attr_reader :left, :right
 
   def quiet = 6.times { BIG * BIG }
   def step(count) = count + 1
   def leaf = nil
+  def twig = nil
   def fib(number) = number < 2 ? number : fib(number - 1) + fib(number - 2)
 
   def operators
@@ -25,9 +26,9 @@ class Kinds
     count = step(count) while count < 50_000
   end
 
-  def ruby_calls = 12_000.times { leaf || leaf || leaf || leaf }
+  def ruby_calls = 12_000.times { leaf || twig || leaf || twig }
   def c_calls = 15_000.times { NUMBERS.frozen? && NUMBERS.itself.fetch(1) }
-  def attributes = 20_000.times { field || field || field }
+  def attributes = 20_000.times { left || right || left }
   def builtins = 20_000.times { _1.abs.zero? || _1.class }
   def blocks = NUMBERS.each { @last = _1 }
   def recursion = fib(22)
@@ -35,7 +36,7 @@ class Kinds
 
   # Seconds by name.
   def run
-    (Array.new(20) { [:quiet, *NAMES] }).flatten.each_with_object(Hash.new(0.0)) do |name, spent|
+    ([:quiet, *NAMES] * 20).each_with_object(Hash.new(0.0)) do |name, spent|
       start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
       public_send(name)
       spent[name] += Process.clock_gettime(Process::CLOCK_MONOTONIC) - start
@@ -56,4 +57,5 @@ end
 puts "### True times", ""
 rows = %w[untraced corrected raw].zip(shares).map { |name, row| [name, *row.map { format("%.0f%%", _1) }] }
 Bench.print_table(["Share beside a quiet method", *Kinds::NAMES.map(&:name)], rows)
-Bench.print_target("largest error, in points", shares[0].zip(shares[1]).map { |truth, told| (truth - told).abs }.max, 12)
+errors = shares[0].zip(shares[1]).map { |truth, told| (truth - told).abs }
+Bench.print_target("largest error, in points", errors.max, 12)

@@ -10,17 +10,15 @@ module Billable
 end
 
 # The remedy: one class, made once.
-class BillableOrder < Order
-  include Billable
-end
+BillableOrder = Class.new(Order) { include Billable }
 
 def bill(price, quantity) = Order.new(price, quantity).extend(Billable).line
 def bill_fixed(price, quantity) = BillableOrder.new(price, quantity).line
 
 start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 if ARGV.first == "fixed"
-  50_000.times { bill_fixed(_1, 3) }
+  200_000.times { bill_fixed(_1, 3) }
 else
-  50_000.times { bill(_1, 3) }
+  200_000.times { bill(_1, 3) }
 end
 puts "#{((Process.clock_gettime(Process::CLOCK_MONOTONIC) - start) * 1000).round} ms"

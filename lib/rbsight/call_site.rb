@@ -44,13 +44,13 @@ module Rbsight
 
     # Finding the column may mean parsing the file, so that waits until it is asked for.
     def initialize(*fields, &find_column)
-      super(*fields, &nil)
+      super(*fields, &nil) # steep:ignore UnexpectedPositionalArgument
       @find_column = find_column
       freeze
     end
 
     def column = @find_column&.call
-    def to_h(&) = { file:, line:, column:, **super(&nil) }.to_h(&)
+    def to_h = { file:, line:, column:, **super }
     def location = [file, line, *column].join(":")
 
     def to_s

@@ -58,7 +58,7 @@ module Rbsight
 
         found[iseq] = true
         place = pending.size
-        iseq.each_child { pending.insert(place, _1) }
+        iseq.each_child { pending.insert(place, _1) } # steep:ignore UnexpectedBlockGiven
       end
       found.keys
     end

@@ -100,8 +100,9 @@ module Rbsight
 
     def value_of(site, &)
       arguments = CallSite::Arguments.__send__(:unpack, site.row.arguments)
+      from_c = !site.row.via.nil?
       CallSite.new(site.file, site.line, site.name.to_sym, site.kind.to_sym, arguments, site.function.name, nil,
-                   site.calls, site.misses, site.state.to_sym, site.cause&.to_sym, site.receivers, !site.row.via.nil?, &)
+                   site.calls, site.misses, site.state.to_sym, site.cause&.to_sym, site.receivers, from_c, &)
     end
   end
   private_constant :SiteList
