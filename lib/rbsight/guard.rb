@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "profile"
+require_relative "report"
 
 module Rbsight
   # The checks behind the Minitest assertions and RSpec matchers. Each runs the block and returns what was wrong, a

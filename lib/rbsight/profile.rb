@@ -3,12 +3,11 @@
 require_relative "../rbsight"
 require_relative "profile/tables"
 require_relative "profile/reader"
-require_relative "profile/merger"
-require_relative "profile/filter"
-require_relative "report"
+require_relative "units"
 
 module Rbsight
   # What was recorded, in any mode, fresh or loaded. It is frozen; #filter and .merge return new ones.
+  # Each method loads what it needs, so that stopping a recording does not wait for the reports' code.
   class Profile
     class << self
       def load(path)
@@ -22,6 +21,7 @@ module Rbsight
         profiles = profiles.flatten
         raise ArgumentError, "there is no profile to merge" if profiles.empty?
 
+        require_relative "profile/merger"
         profiles.one? ? profiles.first : new(Merger.new(profiles.map { _1.__send__(:tables) }).merge)
       end
 
@@ -51,7 +51,10 @@ module Rbsight
     def node_count = tables.parents.size
 
     # After a recording in sites mode, its CallSite values; else empty.
-    def sites = SiteList.new(tables).with_columns
+    def sites
+      require_relative "analysis/site_list"
+      SiteList.new(tables).with_columns
+    end
 
     def save(path)
       Native.replace_file(path, Native.encode(tables.to_document))
@@ -59,11 +62,15 @@ module Rbsight
     end
 
     # Takes process:, thread:, label:, state:, focus:, ignore:, hide_gems: and raw_times:, as `rbsight report` does.
-    def filter(**filters) = Profile.__send__(:new, Filter.new(**filters).apply(tables))
+    def filter(**filters)
+      require_relative "profile/filter"
+      Profile.__send__(:new, Filter.new(**filters).apply(tables))
+    end
 
     # Takes the filters, and by:, min_percent:, sort:, limit:, idle:, timeline:, target: and uncalled:.
     # Without a format, writes the mode's usual report.
     def report(format = nil, io = $stdout, **options)
+      require_relative "report"
       Report.write(tables, format, io, **options)
       io
     end

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "profile/filter"
 require_relative "report/view"
 require_relative "report/flat"
 require_relative "report/graph"

@@ -151,7 +151,7 @@ start(rs_recording_t *recording)
     if (recording->options.signals) intercept_trap();
     rs_sampling.mn_threads = rs_vm_has_mn_threads();
     if (rs_sampling.mn_threads) rs_vm_watch_resumes(on_resumed);
-    rs_vm_watch_ractors(true);
+    rs_vm_watch_ractors();
     rs_vm_add_hook(on_event, RUBY_EVENT_THREAD_BEGIN | (recording->options.source ? RUBY_EVENT_SCRIPT_COMPILED : 0));
     sampler.hooked = true;
     rs_gc_start(recording, &rs_sampling.lock);
@@ -206,8 +206,6 @@ stop(void)
     if (!sampler.hooked) return;
     sampler.hooked = false;
     rs_vm_remove_hook(on_event);
-    rs_vm_watch_ractors(false);
-    rs_vm_watch_resumes(NULL);
 }
 
 static void

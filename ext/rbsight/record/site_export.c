@@ -1,4 +1,6 @@
 /* Writes the site recorder's tables, with the project's sites that were never called. */
+#include <ctype.h>
+
 #include "record/export.h"
 #include "record/site_state.h"
 
@@ -20,14 +22,24 @@ static const char *const INLINED_NAMES[] = {
 
 static rs_map_t silent_names;
 
-/* The same folders as SourcePath leaves out, roughly: this only saves room, and Ruby decides. */
+/* Inside gems/NAME-VERSION/. */
+static bool
+is_in_gem(const char *path)
+{
+    for (const char *folder = strstr(path, "/gems/"); folder; folder = strstr(folder, "/gems/")) {
+        folder += strlen("/gems");
+        for (const char *at = folder + 1; *at && *at != '/'; at++) {
+            if (*at == '-' && isdigit((unsigned char)at[1])) return strchr(at, '/') != NULL;
+        }
+    }
+    return false;
+}
+
+/* This only saves room and time, by leaving out most of what SourcePath will. */
 static bool
 may_be_project(const char *path)
 {
-    const char *gems = strstr(path, "/gems/");
-
-    return *path == '/' && !strstr(path, "/lib/ruby/") && !strstr(path, "-gnu/ruby/") &&
-           !(gems && strstr(gems + 1, "/gems/"));
+    return *path == '/' && !strstr(path, "/lib/ruby/") && !strstr(path, "-gnu/ruby/") && !is_in_gem(path);
 }
 
 static void

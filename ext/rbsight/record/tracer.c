@@ -72,14 +72,18 @@ stop_counting_allocations(void)
     tracer.counts_allocations = false;
 }
 
+static void
+give_up_allocations(void)
+{
+    rs_trace.recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] += tracer.counts_allocations;
+    stop_counting_allocations();
+}
+
 void
 rs_trace_note_ractor_start(void)
 {
     rs_trace.recording->losses[RS_LOSS_RACTORS]++;
-    if (RS_VM_RACTORS_CRASH_GC_HOOKS && tracer.counts_allocations) {
-        stop_counting_allocations();
-        rs_trace.recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR]++;
-    }
+    if (RS_VM_RACTORS_CRASH_GC_HOOKS) give_up_allocations();
     rs_ractors_keep_next();
 }
 
@@ -202,12 +206,10 @@ start(rs_recording_t *recording)
     if (recording->options.c_calls && rs_trace.reads_frames && !tracer.counts_allocations) events |= RUBY_EVENT_B_CALL;
     rs_vm_add_hook(rs_trace_hook(), events);
     tracer.hooked = true;
-    if (tracer.counts_allocations) {
-        rs_vm_add_hook(on_allocation, RUBY_INTERNAL_EVENT_NEWOBJ);
-    } else {
-        calibrate(recording);
-    }
+    if (!tracer.counts_allocations) calibrate(recording);
     rs_recording_restart(recording);
+    if (RS_VM_RACTORS_CRASH_GC_HOOKS && rs_ractors_were_seen()) give_up_allocations();
+    if (tracer.counts_allocations) rs_vm_add_hook(on_allocation, RUBY_INTERNAL_EVENT_NEWOBJ);
     pause_or_resume();
     if (recording->options.from_require && rs_trace.fiber) hide_loader();
 }

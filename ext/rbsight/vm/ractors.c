@@ -34,6 +34,12 @@ rs_ractors_keep_all(void)
     rb_objspace_each_objects(visit_page, (void *)rb_funcall(rb_cRactor, rb_intern("current"), 0));
 }
 
+bool
+rs_ractors_were_seen(void)
+{
+    return any;
+}
+
 static void
 on_return(VALUE unused, rb_trace_arg_t *event)
 {

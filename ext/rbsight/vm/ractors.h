@@ -7,6 +7,7 @@
 
 /* Those that exist now. Walks the heap. */
 void rs_ractors_keep_all(void);
+bool rs_ractors_were_seen(void);
 /* From a hook, on a call of Ractor.new: keeps the one that it returns. */
 void rs_ractors_keep_next(void);
 /* Triggers the job if there have been Ractors. */

@@ -171,12 +171,9 @@ on_thread_resumed(rb_event_flag_t event, const rb_internal_thread_event_data_t *
 void
 rs_vm_watch_resumes(void (*resumed)(VALUE thread))
 {
-    static rb_internal_thread_event_hook_t *hook;
-
-    if (hook) rb_internal_thread_remove_event_hook(hook);
+    if (on_resumed) return;
     on_resumed = resumed;
-    hook =
-        resumed ? rb_internal_thread_add_event_hook(on_thread_resumed, RUBY_INTERNAL_THREAD_EVENT_RESUMED, NULL) : NULL;
+    rb_internal_thread_add_event_hook(on_thread_resumed, RUBY_INTERNAL_THREAD_EVENT_RESUMED, NULL);
 }
 
 static void
@@ -195,14 +192,17 @@ note_vm_lock(void *start, void *end, size_t stride, void *unused)
     return 1;
 }
 
+/* These hooks are never removed. That takes a lock which a forked child may have inherited from a thread that it
+ * does not have, and the child would hang. */
 void
-rs_vm_watch_ractors(bool watch)
+rs_vm_watch_ractors(void)
 {
-    static rb_internal_thread_event_hook_t *hook;
+    static bool watching;
 
-    if (hook) rb_internal_thread_remove_event_hook(hook);
-    hook = watch ? rb_internal_thread_add_event_hook(on_thread_start, RUBY_INTERNAL_THREAD_EVENT_STARTED, NULL) : NULL;
-    if (watch) rb_objspace_each_objects(note_vm_lock, NULL);
+    if (watching) return;
+    watching = true;
+    rb_internal_thread_add_event_hook(on_thread_start, RUBY_INTERNAL_THREAD_EVENT_STARTED, NULL);
+    rb_objspace_each_objects(note_vm_lock, NULL);
 }
 
 unsigned
@@ -234,7 +234,7 @@ rs_vm_trigger_job_on(rs_vm_thread_t holder)
 }
 
 void
-rs_vm_watch_ractors(bool watch)
+rs_vm_watch_ractors(void)
 {
 }
 

@@ -19,7 +19,7 @@ void rs_vm_each_thread(void (*visit)(VALUE thread));
 /* Then the scheduler must not be locked. Ruby's timer thread and a thread that is about to wait race for that lock,
  * and when a third party holds both up, the thread may be queued twice and the process hangs (seen on 3.4). */
 bool rs_vm_has_mn_threads(void);
-/* For M:N threads. `resumed` gets each thread that has just been given the GVL; NULL stops that. With the GVL. */
+/* For M:N threads. `resumed` gets each thread that has just been given the GVL, from now on. With the GVL. */
 void rs_vm_watch_resumes(void (*resumed)(VALUE thread));
 
 /* Gives up after a moment: a thread may hold the lock while it waits for another Ractor's GC, which waits for us. */
@@ -45,7 +45,7 @@ VALUE rs_vm_thread_handle(rs_vm_thread_t thread);
 
 /* Once a second Ractor has existed, much of Ruby's API takes a lock that only Ruby's own threads can take.
  * Watching needs the GVL; the count, a lower bound, can be read anywhere. */
-void rs_vm_watch_ractors(bool watch);
+void rs_vm_watch_ractors(void);
 unsigned rs_vm_other_ractors(void);
 
 #endif

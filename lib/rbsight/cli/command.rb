@@ -2,6 +2,7 @@
 
 require "optparse"
 require_relative "../output_path"
+require_relative "../report"
 
 module Rbsight
   class CLI

@@ -2,6 +2,7 @@
 
 require "fileutils"
 require "tmpdir"
+require_relative "../profile/merger"
 
 module Rbsight
   class CLI

@@ -13,6 +13,7 @@ module Rbsight
     def self.optional(type) = ->(value) { value.nil? || type === value } # rubocop:disable Style/CaseEquality
     def self.map_of(type) = ->(value) { value.is_a?(Hash) && value.values.all?(type) }
 
+    # In the order of the rows' members.
     FIELDS = {
       processes: { pid: COUNT, main: FLAG, command: String, ruby: String, jit: optional(String), started_at_ns: COUNT,
                    duration_ns: COUNT, details: map_of(->(value) { COUNT.call(value) || FLAG.call(value) }),
@@ -63,11 +64,12 @@ module Rbsight
     def rows(table)
       maps = @document.fetch(table.name) { [] if OPTIONAL.include?(table) }
       expect(table, maps.is_a?(Array) && maps.all?(Hash))
-      maps.map do |map|
-        row = Tables::ROWS.fetch(table).new
-        FIELDS.fetch(table).each { |field, type| expect(table, [row[field] = map[field.name]].all?(type)) }
-        row.freeze
-      end
+      fields = FIELDS.fetch(table)
+      names = fields.keys.map(&:name)
+      values = maps.map { _1.values_at(*names) }
+      # A field at a time: a profile may have a hundred thousand sites.
+      values.transpose.zip(fields.values) { |column, type| expect(table, column.all?(type)) }
+      values.map { Tables::ROWS.fetch(table).new(*_1).freeze }
     end
 
     def columns(table)

@@ -5,7 +5,7 @@ require_relative "../source_path"
 module Rbsight
   # Keeps or drops the stacks that pass through some methods, and folds library code into its callers.
   class StackFilter
-    GEMS = Function.new(name: "(gems)", kind: "vm").freeze
+    GEMS = Function.new("(gems)", "vm").freeze
 
     attr_reader :focus
 

@@ -6,19 +6,18 @@ module Rbsight
   Column = Native::Column
 
   # The rows of a profile's small tables; docs/file-format.md describes their fields.
-  ProcessRow = Struct.new(:pid, :main, :command, :ruby, :jit, :started_at_ns, :duration_ns, :details, :losses,
-                          keyword_init: true)
-  ThreadRow = Struct.new(:process, :number, :name, :thread_count, keyword_init: true)
-  Context = Struct.new(:thread, :labels, :state, keyword_init: true)
-  Function = Struct.new(:name, :kind, :file, :line, :last_line, keyword_init: true) do
+  ProcessRow = Struct.new(:pid, :main, :command, :ruby, :jit, :started_at_ns, :duration_ns, :details, :losses)
+  ThreadRow = Struct.new(:process, :number, :name, :thread_count)
+  Context = Struct.new(:thread, :labels, :state)
+  Function = Struct.new(:name, :kind, :file, :line, :last_line) do
     # Whether it has no Ruby source that a user could read.
     def core? = kind != "ruby" || SourcePath.origin(file) == :core
   end
-  Excerpt = Struct.new(:function, :line, :text, keyword_init: true)
+  Excerpt = Struct.new(:function, :line, :text)
   SiteRow = Struct.new(:context, :function, :line, :node_id, :name, :kind, :via, :observable, :arguments,
-                       :calls, :classes, :misses, :hits, :receivers, keyword_init: true)
-  ShapeRow = Struct.new(:context, :function, :line, :class_name, :shapes, :changes, :too_complex, keyword_init: true)
-  InvalidationRow = Struct.new(:stack, :context, :cause, :name, :times, keyword_init: true)
+                       :calls, :classes, :misses, :hits, :receivers)
+  ShapeRow = Struct.new(:context, :function, :line, :class_name, :shapes, :changes, :too_complex)
+  InvalidationRow = Struct.new(:stack, :context, :cause, :name, :times)
 
   # The model behind Profile. Small tables are arrays of rows; big ones are hashes of columns, by name.
   class Tables
