@@ -164,9 +164,11 @@ rs_site_t
 rs_vm_inlined_new(VALUE iseq, size_t *position)
 {
     enum { NEAREST = 3, FARTHEST = 4 }; /* opt_new SITE LABEL, then a send with its site and perhaps a block */
-    const struct rb_iseq_constant_body *body = ((const rb_iseq_t *)iseq)->body;
 
-    for (size_t back = NEAREST; RS_RUBY_SERIES >= 400 && back <= FARTHEST && back < *position; back++) {
+    if (RS_RUBY_SERIES < 400) return NULL;
+
+    const struct rb_iseq_constant_body *body = ((const rb_iseq_t *)iseq)->body;
+    for (size_t back = NEAREST; back <= FARTHEST && back < *position; back++) {
         VALUE word = body->iseq_encoded[*position - back];
 
         if (!rs_vm_is_site_of(body, word) || rs_vm_site_name((rs_site_t)word) != id_new) continue;

@@ -250,7 +250,7 @@ rs_vm_check_scheduler(void)
 {
     const rb_thread_t *thread = rs_vm_thread_struct(rb_thread_current());
     rb_ractor_t *found = thread->ractor, copy;
-    const rb_ractor_t *main_ractor;
+    uintptr_t main_ractor;
     pthread_t native;
     node_t node;
     long id;
@@ -260,7 +260,7 @@ rs_vm_check_scheduler(void)
     if (!RS_PEEK(SCHEDULER(&copy).QUEUE.n.next, node) || node.prev != &SCHEDULER(found).QUEUE.n)
         return "the GVL's queue";
     if (!RS_PEEK(copy.threads.set.n.next, node) || node.prev != &found->threads.set.n) return "the list of threads";
-    if (!RS_PEEK(&thread->vm->ractor.main_ractor, main_ractor) || main_ractor != found) return "vm.ractor";
+    if (!RS_PEEK(&thread->vm->ractor.main_ractor, main_ractor) || main_ractor != (uintptr_t)found) return "vm.ractor";
     if (thread->blocking_region_buffer) return "thread.blocking_region_buffer";
     if (!rs_vm_native_thread(thread, &native, &id) || !pthread_equal(native, pthread_self())) return "thread.nt";
     ractor = found;
