@@ -17,10 +17,12 @@ class StressRun
   end
 
   # [environment, Ruby's flags, rbsight's flags]
-  def self.settings
+  # Ruby 3.4 and 4.0 now and then fail this program under M:N threads with no profiler at all, so a short run, which
+  # is there to gate changes, leaves those out.
+  def self.settings(long:)
     jits = [[], *%w[--yjit --zjit].select { ruby_takes?(_1) }.map { [_1] }].reverse
-    [*jits.map { [{}, _1, []] }, [{ "RUBY_MN_THREADS" => "1" }, jits.first, []], [{}, [], %w[--measure cpu]],
-     [{}, jits.first, %w[--no-signals]]]
+    [*jits.map { [{}, _1, []] }, [{}, [], %w[--measure cpu]], [{}, jits.first, %w[--no-signals]],
+     *([[{ "RUBY_MN_THREADS" => "1" }, jits.first, []]] if long)]
   end
 
   def initialize(folder, seed, seconds, (env, ruby_flags, flags))
@@ -62,8 +64,8 @@ class StressRun
   end
 end
 
-settings = StressRun.settings
 total = Float(ENV.fetch("STRESS_SECONDS", 600))
+settings = StressRun.settings(long: total >= 60)
 runs = settings.size * (total / settings.size / 30).ceil
 results = Dir.mktmpdir do |folder|
   settings.cycle.first(runs).each_with_index.map do |setting, seed|
