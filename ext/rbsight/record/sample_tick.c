@@ -314,7 +314,7 @@ sample_others(const rs_sampled_thread_t *holder, rs_run_t run, bool readable)
         count_this_tick(thread, run.end_ns);
         if (rs_vm_has_stack(thread->vm)) {
             sample_without_gvl(thread, run, readable);
-        } else if (rs_vm_thread_has_ended(thread->base.handle)) {
+        } else if (rs_vm_has_ended(thread->vm)) {
             /* It has ended, and waits for the next GC to be forgotten. */
             wake(thread);
             rs_sampling.roster.items[i].due_tick = UINT64_MAX;
@@ -338,7 +338,7 @@ tick_for_mn_threads(rs_run_t run)
             if (measures_cpu()) ask_kernel(thread, false);
             postpone(&thread->unseen, weigh(thread, run, gc_state ? gc_state : RS_STATE_RUNNING));
             rs_vm_trigger_job_on(holder);
-        } else if (!rs_vm_thread_has_ended(thread->base.handle)) {
+        } else if (!rs_vm_has_ended(thread->vm)) {
             postpone(&thread->asleep, weigh(thread, run, RS_STATE_BLOCKED));
         }
     }

@@ -126,6 +126,12 @@ rs_vm_is_in_blocking_region(rs_vm_thread_t thread)
 }
 
 bool
+rs_vm_has_ended(rs_vm_thread_t thread)
+{
+    return ((const rb_thread_t *)thread)->status == THREAD_KILLED;
+}
+
+bool
 rs_vm_has_stack(rs_vm_thread_t thread)
 {
     const rb_thread_t *th = thread;

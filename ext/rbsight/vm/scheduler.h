@@ -39,6 +39,8 @@ bool rs_vm_native_thread(rs_vm_thread_t thread, pthread_t *native, long *kernel_
 bool rs_vm_shares_native_thread(rs_vm_thread_t thread);
 /* Whether it has released the GVL to run C code, which may block or compute. */
 bool rs_vm_is_in_blocking_region(rs_vm_thread_t thread);
+/* Unlike rs_vm_thread_has_ended(), this does not read the Thread object, whose page a compacting GC may protect. */
+bool rs_vm_has_ended(rs_vm_thread_t thread);
 bool rs_vm_has_stack(rs_vm_thread_t thread);
 rs_fiber_t rs_vm_fiber_of(rs_vm_thread_t thread);
 VALUE rs_vm_thread_handle(rs_vm_thread_t thread);
