@@ -2,24 +2,26 @@
 
 require_relative "profile/filter"
 require_relative "report/view"
-require_relative "report/flat"
-require_relative "report/graph"
-require_relative "report/tree"
-require_relative "report/annotate"
 require_relative "report/breakdown"
-require_relative "report/sites"
 require_relative "report/site_search"
-require_relative "report/json"
 
 module Rbsight
   # The report formats. Each is made from a View, and writes itself to an IO.
   module Report
-    FORMATS = { flat: Flat, graph: Graph, tree: Tree, annotate: Annotate, sites: Sites, json: Json }.freeze
+    # Each format's file and class. Only the one that is asked for is loaded.
+    FORMATS = {
+      flat: %w[report/flat Report::Flat],
+      graph: %w[report/graph Report::Graph],
+      tree: %w[report/tree Report::Tree],
+      annotate: %w[report/annotate Report::Annotate],
+      sites: %w[report/sites Report::Sites],
+      json: %w[report/json Report::Json]
+    }.freeze
     EXTENSIONS = { ".json" => :json }.freeze
 
     class << self
       def write(tables, format, io, **options)
-        report = FORMATS.fetch(format ? named(format) : usual_format(tables))
+        report = load_format(format ? named(format) : usual_format(tables))
         report = Breakdown if options[:by] && report < Text
         report = SiteSearch if options.values_at(:target, :uncalled).any? && report < Text
         report.new(View.new(tables, **report::DEFAULTS, **options.compact)).write(io)
@@ -27,6 +29,14 @@ module Rbsight
 
       def usual_format(tables) = tables.mode == :sites ? :sites : :flat
       def named(format) = Suggestion.pick("format", format.to_s.tr("_", "-"), FORMATS.keys)
+
+      private
+
+      def load_format(format)
+        file, name = FORMATS.fetch(format)
+        require_relative file
+        name.split("::").reduce(Rbsight) { |scope, part| scope.const_get(part, false) }
+      end
     end
   end
   private_constant :Report

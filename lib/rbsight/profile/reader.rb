@@ -19,9 +19,10 @@ module Rbsight
                    duration_ns: COUNT, details: map_of(->(value) { COUNT.call(value) || FLAG.call(value) }),
                    losses: map_of(COUNT) },
       threads: { process: COUNT, number: COUNT, name: String, thread_count: COUNT },
-      contexts: { thread: COUNT, labels: map_of(String), state: optional(String) },
+      contexts: { thread: COUNT, labels: map_of(String), state: optional(String), tier: optional(String),
+                  class_name: optional(String) },
       functions: { name: String, kind: String, file: optional(String), line: optional(Integer),
-                   last_line: optional(Integer) },
+                   last_line: optional(Integer), library: optional(String), role: optional(String) },
       sources: { function: COUNT, line: Integer, text: String },
       sites: { context: COUNT, function: COUNT, line: Integer, node_id: Integer, name: String, kind: String,
                via: optional(String), observable: optional(FLAG), arguments: COUNT,
@@ -29,10 +30,12 @@ module Rbsight
                receivers: list_of(RECEIVER) },
       shapes: { context: COUNT, function: COUNT, line: Integer, class_name: String, shapes: COUNT, changes: COUNT,
                 too_complex: FLAG },
-      invalidations: { stack: COUNT, context: COUNT, cause: String, name: String, times: COUNT }
+      invalidations: { stack: COUNT, context: COUNT, cause: String, name: String, times: COUNT },
+      events: { context: COUNT, kind: String, name: String, file: optional(String), line: optional(Integer),
+                times: COUNT, duration_ns: COUNT, spans: list_of(COUNT) }
     }.freeze
     REQUIRED_COLUMNS = { frames: %w[function line], stacks: %w[parent frame], **Tables::FACTS }.freeze
-    OPTIONAL = %i[sources timeline gc_pauses sites shapes invalidations].freeze
+    OPTIONAL = %i[sources timeline gc_pauses sites shapes invalidations events].freeze
     LARGEST = (2**63) - 1
 
     def initialize(document)

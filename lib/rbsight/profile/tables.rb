@@ -8,8 +8,8 @@ module Rbsight
   # The rows of a profile's small tables; docs/file-format.md describes their fields.
   ProcessRow = Struct.new(:pid, :main, :command, :ruby, :jit, :started_at_ns, :duration_ns, :details, :losses)
   ThreadRow = Struct.new(:process, :number, :name, :thread_count)
-  Context = Struct.new(:thread, :labels, :state)
-  Function = Struct.new(:name, :kind, :file, :line, :last_line) do
+  Context = Struct.new(:thread, :labels, :state, :tier, :class_name)
+  Function = Struct.new(:name, :kind, :file, :line, :last_line, :library, :role) do
     # Whether it has no Ruby source that a user could read.
     def core? = kind != "ruby" || SourcePath.origin(file) == :core
   end
@@ -18,21 +18,24 @@ module Rbsight
                        :calls, :classes, :misses, :hits, :receivers)
   ShapeRow = Struct.new(:context, :function, :line, :class_name, :shapes, :changes, :too_complex)
   InvalidationRow = Struct.new(:stack, :context, :cause, :name, :times)
+  EventRow = Struct.new(:context, :kind, :name, :file, :line, :times, :duration_ns, :spans)
 
   # The model behind Profile. Small tables are arrays of rows; big ones are hashes of columns, by name.
   class Tables
     ROWS = { processes: ProcessRow, threads: ThreadRow, contexts: Context, functions: Function,
-             sources: Excerpt, sites: SiteRow, shapes: ShapeRow, invalidations: InvalidationRow }.freeze
+             sources: Excerpt, sites: SiteRow, shapes: ShapeRow, invalidations: InvalidationRow,
+             events: EventRow }.freeze
     # The fields of those rows that hold the id of a row elsewhere.
     REFERENCES = %i[process thread context function stack].freeze
     # Tables whose rows tell of something that happened, with the columns that they always have. Nothing refers to
     # these rows, and they refer to others through columns called "stack", "context" and "process".
     FACTS = { measurements: %w[stack context], timeline: %w[stack context start_ns duration_ns],
               gc_pauses: %w[process start_ns duration_ns] }.freeze
-    AMOUNTS = { cycles: "cycles", allocations: "allocations" }.freeze
+    MEMORY_AMOUNTS = %w[bytes allocations retained_bytes retained_objects].freeze
+    AMOUNTS = ["cycles", *MEMORY_AMOUNTS].to_h { [_1.to_sym, _1] }.freeze
 
     attr_reader :meta, :processes, :threads, :contexts, :functions, :sources, :frames, :stacks, :measurements,
-                :timeline, :gc_pauses, :sites, :shapes, :invalidations
+                :timeline, :gc_pauses, :sites, :shapes, :invalidations, :events
 
     # The rows with `field` changed by the block, if they have it, less those for which that gives -1.
     def self.remap_rows(rows, field)
@@ -59,7 +62,7 @@ module Rbsight
         kept = moved.rows_at_least(0)
         table.merge(reference => moved).transform_values { _1.take(kept) }
       end
-      rows = @parts.slice(:sites, :shapes, :invalidations).transform_values do |table|
+      rows = @parts.slice(:sites, :shapes, :invalidations, :events).transform_values do |table|
         Tables.remap_rows(table, reference.to_sym) { new_ids[_1] }
       end
       with(**changes, **rows)
@@ -76,6 +79,8 @@ module Rbsight
 
     # The name of the metric that the measure fills.
     def amount = mode == :sites ? "invalidations" : AMOUNTS.fetch(measure, "time")
+    # Every metric that could be the amount: a memory profile has several.
+    def amounts = mode == :memory ? MEMORY_AMOUNTS : [amount]
     def metrics = measurements.keys - %w[stack context]
     def metric?(name) = measurements.key?(name)
     def total(metric) = metric?(metric) ? measurements.fetch(metric).sum : 0
@@ -112,5 +117,5 @@ module Rbsight
     end
   end
   private_constant :Column, :ProcessRow, :ThreadRow, :Context, :Function, :Excerpt, :SiteRow, :ShapeRow,
-                   :InvalidationRow, :Tables
+                   :InvalidationRow, :EventRow, :Tables
 end
