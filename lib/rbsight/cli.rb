@@ -10,6 +10,7 @@ module Rbsight
     COMMANDS = {
       "record" => "run a command and save its profile",
       "report" => "show a profile",
+      "diff" => "compare two profiles",
       "merge" => "join profiles into one file",
       "doctor" => "say what this Ruby and this machine support"
     }.freeze
