@@ -15,9 +15,16 @@ module Rbsight
       tree: %w[report/tree Report::Tree],
       annotate: %w[report/annotate Report::Annotate],
       sites: %w[report/sites Report::Sites],
-      json: %w[report/json Report::Json]
+      asm: %w[report/asm Report::Asm],
+      json: %w[report/json Report::Json],
+      html: %w[report/html Report::Html],
+      "graph-html": %w[report/graph_html Report::GraphHtml],
+      "tree-html": %w[report/tree_html Report::TreeHtml],
+      pprof: %w[export/pprof Export::Pprof],
+      folded: %w[export/folded Export::Folded]
     }.freeze
-    EXTENSIONS = { ".json" => :json }.freeze
+    EXTENSIONS = { ".json" => :json, ".html" => :html, ".htm" => :html, ".pprof" => :pprof,
+                   ".folded" => :folded }.freeze
 
     class << self
       def write(tables, format, io, **options)

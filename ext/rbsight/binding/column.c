@@ -1,5 +1,6 @@
 /* Native::Column: a frozen run of integers, with the whole-column operations that analyses are made of. */
 #include "binding/binding.h"
+#include "binding/writers.h"
 
 static VALUE column_class;
 
@@ -201,6 +202,63 @@ rows_at_least(VALUE self, VALUE lowest)
     return result;
 }
 
+/* Each value plus all those before it. */
+static VALUE
+running_sums(VALUE self)
+{
+    const rs_column_t *column = rs_column_of(self);
+    uint64_t total = 0;
+    int64_t *sums;
+    VALUE result = rs_column_new(column->count, &sums);
+
+    for (size_t i = 0; i < column->count; i++) sums[i] = (int64_t)(total += (uint64_t)column->values[i]);
+    return result;
+}
+
+static int
+compare_pairs(const void *left, const void *right)
+{
+    const int64_t *a = left, *b = right;
+    int at = a[0] == b[0];
+
+    return (a[at] > b[at]) - (a[at] < b[at]);
+}
+
+/* The rows from that of the least value to that of the greatest. Equal ones keep their order. */
+static VALUE
+order(VALUE self)
+{
+    const rs_column_t *column = rs_column_of(self);
+    int64_t *pairs;
+    VALUE result = rs_column_new(2 * column->count, &pairs);
+
+    for (size_t i = 0; i < column->count; i++) {
+        pairs[2 * i] = column->values[i];
+        pairs[2 * i + 1] = (int64_t)i;
+    }
+    qsort(pairs, column->count, 2 * sizeof(*pairs), compare_pairs);
+    for (size_t i = 0; i < column->count; i++) pairs[i] = pairs[2 * i + 1];
+    rs_column_of(result)->count = column->count;
+    return result;
+}
+
+/* `flags.choose(yes, no)`: for each row, `yes` where the flag is not 0. Each is a column or an Integer. */
+static VALUE
+choose(VALUE self, VALUE yes, VALUE no)
+{
+    const rs_column_t *flags = rs_column_of(self);
+    const int64_t *columns[] = {rs_is_column(no) ? rs_column_beside(no, flags->count) : NULL,
+                                rs_is_column(yes) ? rs_column_beside(yes, flags->count) : NULL};
+    int64_t constants[] = {columns[0] ? 0 : NUM2LL(no), columns[1] ? 0 : NUM2LL(yes)}, *values;
+    VALUE result = rs_column_new(flags->count, &values);
+
+    for (size_t i = 0; i < flags->count; i++) {
+        int side = flags->values[i] != 0;
+        values[i] = columns[side] ? columns[side][i] : constants[side];
+    }
+    return result;
+}
+
 /* `other` is a column of the same size or an Integer. Unsigned, so that a damaged file cannot overflow. */
 #define DEFINE_ELEMENTWISE(name, expression)                                                                           \
     static VALUE name(VALUE self, VALUE other)                                                                         \
@@ -219,6 +277,8 @@ rows_at_least(VALUE self, VALUE lowest)
 DEFINE_ELEMENTWISE(plus, left + right)
 DEFINE_ELEMENTWISE(minus, left - right)
 DEFINE_ELEMENTWISE(times, left *right)
+/* 1 or 0. */
+DEFINE_ELEMENTWISE(at_least, (int64_t)left >= (int64_t)right)
 /* Adds to every id but -1. */
 DEFINE_ELEMENTWISE(shift_ids, (int64_t)left < 0 ? left : left + right)
 
@@ -243,5 +303,10 @@ rs_define_column(void)
     rb_define_method(column_class, "-", minus, 1);
     rb_define_method(column_class, "*", times, 1);
     rb_define_method(column_class, "shift_ids", shift_ids, 1);
+    rb_define_method(column_class, "at_least", at_least, 1);
+    rb_define_method(column_class, "choose", choose, 2);
+    rb_define_method(column_class, "running_sums", running_sums, 0);
+    rb_define_method(column_class, "order", order, 0);
     rs_define_stack_passes(column_class);
+    rs_define_writers();
 }

@@ -46,6 +46,12 @@ sum_up(VALUE self, VALUE values)
 }
 
 static VALUE
+sum_down(VALUE self, VALUE values)
+{
+    return apply(self, values, rs_stacks_sum_down);
+}
+
+static VALUE
 inherit(VALUE self, VALUE values)
 {
     return apply(self, values, rs_stacks_inherit);
@@ -113,6 +119,7 @@ rs_define_stack_passes(VALUE column_class)
 {
     rb_define_method(column_class, "parents_first?", parents_first_p, 0);
     rb_define_method(column_class, "sum_up", sum_up, 1);
+    rb_define_method(column_class, "sum_down", sum_down, 1);
     rb_define_method(column_class, "inherit", inherit, 1);
     rb_define_method(column_class, "outermost", outermost, 2);
     rb_define_method(column_class, "merge_stacks", merge_stacks, 1);

@@ -11,6 +11,14 @@ rs_stacks_sum_up(const int64_t *parents, size_t count, int64_t *values)
 }
 
 void
+rs_stacks_sum_down(const int64_t *parents, size_t count, int64_t *values)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (parents[i] >= 0) values[i] = (int64_t)((uint64_t)values[i] + (uint64_t)values[parents[i]]);
+    }
+}
+
+void
 rs_stacks_inherit(const int64_t *parents, size_t count, int64_t *values)
 {
     for (size_t i = 0; i < count; i++) {

@@ -6,6 +6,8 @@
 
 /* Adds to each stack's value those of all the stacks below it. */
 void rs_stacks_sum_up(const int64_t *parents, size_t count, int64_t *values);
+/* Adds to each stack's value those of its ancestors. */
+void rs_stacks_sum_down(const int64_t *parents, size_t count, int64_t *values);
 /* Gives each stack whose value is -1 the value of its parent. */
 void rs_stacks_inherit(const int64_t *parents, size_t count, int64_t *values);
 
@@ -24,7 +26,6 @@ bool rs_stacks_merge(const int64_t *parents, const int64_t *keys, size_t *count,
 void rs_stacks_link(const int64_t *parents, size_t count, int64_t *first_child, int64_t *next_sibling);
 
 /* Numbers the distinct pairs in order of first appearance. `first_rows` gets one row of each, `*count` in all. */
-
 bool rs_pairs_number(const int64_t *left, const int64_t *right, size_t *count, int64_t *numbers, int64_t *first_rows);
 
 #endif

@@ -1,0 +1,10 @@
+/* A small gzip writer (RFC 1951 and 1952). A profiled process may not load zlib, which is a gem that Bundler can pin.
+ * It uses the fixed Huffman codes: nearly all that there is to save in a profile is repeated stacks. */
+#ifndef RS_GZIP_H
+#define RS_GZIP_H
+
+#include "core/base.h"
+
+void rs_gzip(rs_buffer_t *out, const uint8_t *bytes, size_t size);
+
+#endif

@@ -1,0 +1,59 @@
+# frozen_string_literal: true
+
+require_relative "../terminal"
+require_relative "../units"
+require_relative "call_paths"
+require_relative "rows"
+
+module Rbsight
+  # The formats of other tools. They run inside profiled processes too, so they load no gem.
+  module Export
+    # What the exports share. A subclass writes its body with #<<, and says in LINES whether its frames have lines.
+    class Format
+      DEFAULTS = { idle: true }.freeze
+
+      def initialize(view)
+        @view = view
+      end
+
+      def write(io)
+        @io = io
+        write_body
+      end
+
+      # The bytes are marked with the IO's own encoding, so that it does not convert them.
+      def <<(bytes)
+        encoding = @io.external_encoding if @io.respond_to?(:external_encoding)
+        @io.write(bytes.dup.force_encoding(encoding || Encoding::UTF_8))
+        self
+      end
+
+      private
+
+      attr_reader :view
+
+      def paths = @paths ||= reshape(CallPaths.new(view.tables).with_waits)
+      def tables = paths.tables
+      def amount = view.tables.amount
+      def title = view.tables.meta["command"] || view.tables.processes.first&.command || "rbsight"
+
+      def reshape(paths)
+        paths = tidy(paths).pruned(view.floor, view.limit(nil)) if view.pruned?
+        tidy(paths)
+      end
+
+      def tidy(paths) = paths.distinct(lines: self.class::LINES)
+
+      # For the formats that spell out every stack.
+      def shorten(paths) = paths.shortened.then { _1.equal?(paths) ? paths : tidy(_1) }
+
+      # Native code without debug information is at least known by its library.
+      def file_of(function) = function.file || function.library
+
+      def refuse_groups(advice)
+        raise Error, "--by has no meaning in this format: #{advice}" if view.by
+      end
+    end
+  end
+  private_constant :Export
+end
