@@ -2,6 +2,7 @@
 
 require "stringio"
 require_relative "command"
+require_relative "progress"
 
 module Rbsight
   class CLI
@@ -12,15 +13,21 @@ module Rbsight
 
         Shows a profile (default: #{DEFAULT_PROFILE}); several are merged first.
 
+            rbsight report --open
             rbsight report -f tree --focus 'Parser#parse'
             rbsight report --hide-gems --sort total
       TEXT
+      OWN_FLAGS = %i[format output open].freeze
+      PAGES = %i[html graph_html tree_html].freeze
+      # What nobody could read on a terminal, with a file name to suggest.
+      PACKED = { html: "profile.html", pprof: "profile.pb.gz" }.freeze
 
       private
 
       def define_flags(parser)
-        flag(parser, :format, "-f", "--format FORMAT", Report::FORMATS.keys.join(", "))
+        flag(parser, :format, "-f", "--format FORMAT", *format_names)
         flag(parser, :output, "-o", "--output FILE", "write here; the extension picks the format")
+        flag(parser, :open, "--open", "show the report in a browser (default: html)")
         parser.separator("\nWhat to keep:")
         define_filters(parser)
         parser.separator("\nHow to show it:")
@@ -34,6 +41,8 @@ module Rbsight
         flag(parser, :idle, "--idle", "keep idle threads in text reports")
         flag(parser, :timeline, "--timeline", "add the timeline to JSON")
       end
+
+      def format_names = Report::FORMATS.keys.join(", ").tr("_", "-").scan(/\S.{0,48}(?= |\z)/)
 
       def define_filters(parser)
         flag(parser, :process, "--process main|PID", String, "one process; main is the one that was started")
@@ -55,11 +64,62 @@ module Rbsight
       def call(paths)
         paths = [DEFAULT_PROFILE] if paths.empty?
         output = flags[:output] unless flags[:output] == "-"
-        format = flags[:format] ? Report.named(flags[:format]) : Report::EXTENSIONS[File.extname(output.to_s).downcase]
-        check_output(output, paths) if output
-        written = load_all(paths).report(format, output ? StringIO.new(+"") : out, **flags.except(:format, :output))
-        Native.replace_file(output, written.string) if output
+        format = chosen_format(output)
+        output ? check_output(output, paths) : check_standard_output(format)
+        if output || flags[:open]
+          save(report(paths, format, StringIO.new("".b)).string, output)
+        else
+          report(paths, format, PACKED.key?(format) ? out.binmode : out)
+        end
         0
+      end
+
+      def chosen_format(output)
+        return Report.named(flags[:format]) if flags[:format]
+
+        name = output.to_s.b.downcase
+        endings = Report::EXTENSIONS.select { |ending, _| name.end_with?(ending) }
+        endings.max_by { |ending, _| ending.size }&.last || (:html if flags[:open])
+      end
+
+      def report(paths, format, io)
+        Progress.show(err) do |progress|
+          profiles = paths.map do |path|
+            progress.step("Reading #{path}")
+            Profile.load(path)
+          end
+          progress.step("Merging #{Units.plural(profiles.size, "profile")}")
+          profile = Profile.merge(profiles)
+          progress.step("Writing the report of #{Units.plural(profile.node_count, "call path")}")
+          profile.report(format, io.equal?(out) ? progress.before(io) : io, **flags.except(*OWN_FLAGS))
+        end
+        io
+      end
+
+      def save(bytes, output)
+        path = output || temporary_page
+        Native.replace_file(path, bytes)
+        return unless flags[:open]
+
+        require_relative "browser"
+        Browser.open(path)
+        err.puts "Opened #{Terminal.safe(path)}"
+      end
+
+      # It is left behind, as there is no telling when the browser has read it.
+      def temporary_page
+        require "tmpdir"
+        File.join(Dir.mktmpdir("rbsight-"), "profile.html")
+      end
+
+      def check_standard_output(format)
+        if flags[:open]
+          raise ArgumentError, "--open needs a file, and -o - is none" if flags[:output]
+          raise ArgumentError, "--open shows a page; for -f #{flags[:format]}, add -o FILE" unless PAGES.include?(format)
+        elsif PACKED.key?(format) && out.tty?
+          raise ArgumentError, "#{format} output is not for a terminal: add -o #{PACKED.fetch(format)}" \
+                               "#{" or --open" if format == :html}"
+        end
       end
 
       def check_output(output, paths)

@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+require "shellwords"
+
+module Rbsight
+  class CLI
+    # Shows a file in the user's browser: the one that BROWSER names, else the desktop's own.
+    module Browser
+      OPENERS = RUBY_PLATFORM.include?("darwin") ? %w[open] : %w[xdg-open wslview sensible-browser]
+      # An opener that fails does so at once. One that is still running is the browser itself.
+      PATIENCE_S = 1
+
+      class << self
+        def open(path)
+          path = File.expand_path(path)
+          return if commands(path).any? { started?(_1) }
+
+          raise Error, "saved #{path}, but no browser would open it: set BROWSER, or open it yourself"
+        end
+
+        private
+
+        # By convention BROWSER is a list of commands, in which %s stands for the page.
+        def commands(path)
+          chosen = ENV.fetch("BROWSER", "").split(File::PATH_SEPARATOR).map { words_of(_1) }.reject(&:empty?)
+          return OPENERS.map { [_1, path] } if chosen.empty?
+
+          chosen.map { |words| words.any?(/%s/) ? words.map { |word| word.gsub("%s") { path } } : [*words, path] }
+        end
+
+        def words_of(command)
+          File.file?(command) ? [command] : command.shellsplit
+        rescue ArgumentError
+          raise Error, "BROWSER has an unmatched quote: #{command}"
+        end
+
+        def started?(command)
+          program, *arguments = command
+          pid = Process.spawn([program, program], *arguments, in: File::NULL, %i[out err] => File::NULL, pgroup: true)
+          waiter = Process.detach(pid)
+          waiter.join(PATIENCE_S).nil? || waiter.value.success?
+        rescue SystemCallError
+          false
+        end
+      end
+    end
+  end
+end
