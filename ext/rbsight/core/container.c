@@ -1,23 +1,11 @@
 #include "core/container.h"
 
+#include "core/crc32.h"
 #include "core/lz4.h"
 
 static const uint8_t MAGIC[8] = {'R', 'B', 'S', 'I', 'G', 'H', 'T', 0};
 
 enum { VERSION_AT = 8, CHECKSUM_AT = 12, DOCUMENT_SIZE_AT = 16, PACKED_SIZE_AT = 24 };
-
-static uint32_t
-crc32_of(const uint8_t *bytes, size_t size)
-{
-    uint32_t table[256], crc = UINT32_MAX;
-
-    for (uint32_t byte = 0; byte < 256; byte++) {
-        table[byte] = byte;
-        for (int bit = 0; bit < 8; bit++) table[byte] = table[byte] >> 1 ^ (table[byte] & 1 ? 0xEDB88320U : 0);
-    }
-    while (size--) crc = crc >> 8 ^ table[(crc ^ *bytes++) & 0xFF];
-    return ~crc;
-}
 
 static void
 put_little_endian(uint8_t *at, uint64_t value, int size)
@@ -47,7 +35,7 @@ rs_container_pack(rs_buffer_t *file, const uint8_t *document, size_t size)
     size_t packed_size = file->size - RS_HEADER_SIZE;
     memcpy(file->bytes, MAGIC, sizeof(MAGIC));
     put_little_endian(file->bytes + VERSION_AT, RS_FORMAT_VERSION, 4);
-    put_little_endian(file->bytes + CHECKSUM_AT, crc32_of(file->bytes + RS_HEADER_SIZE, packed_size), 4);
+    put_little_endian(file->bytes + CHECKSUM_AT, rs_crc32(file->bytes + RS_HEADER_SIZE, packed_size), 4);
     put_little_endian(file->bytes + DOCUMENT_SIZE_AT, size, 8);
     put_little_endian(file->bytes + PACKED_SIZE_AT, packed_size, 8);
     return RS_CONTAINER_OK;
@@ -68,7 +56,7 @@ rs_container_unpack(rs_buffer_t *document, const uint8_t *file, size_t size, uin
     if (packed_size > size - RS_HEADER_SIZE) return RS_CONTAINER_TRUNCATED;
     if (document_size > RS_MAX_DOCUMENT_SIZE) return RS_CONTAINER_TOO_LARGE;
     if (!*version || packed_size < size - RS_HEADER_SIZE || document_size > packed_size * RS_LZ4_MAX_RATIO ||
-        crc32_of(packed, packed_size) != little_endian(file + CHECKSUM_AT, 4)) {
+        rs_crc32(packed, packed_size) != little_endian(file + CHECKSUM_AT, 4)) {
         return RS_CONTAINER_DAMAGED;
     }
 
