@@ -3,6 +3,7 @@ AllCops:
   NewCops: enable
   SuggestExtensions: false
   Exclude:
+    - "node_modules/**/*"
     - "tmp/**/*"
     - "vendor/**/*"
     # Programs to be profiled, which are odd on purpose.

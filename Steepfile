@@ -9,6 +9,7 @@ target :lib do
   signature "sig"
   check "lib"
 
+  library "delegate", "digest"
   library "did_you_mean", "erb", "fileutils", "io-console", "json", "optparse", "shellwords", "tmpdir", "zlib"
 
   configure_code_diagnostics(levels)

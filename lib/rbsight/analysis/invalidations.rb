@@ -4,7 +4,8 @@ module Rbsight
   # Who is to blame for a profile's invalidations: for each, the innermost line of the project's own code.
   class Invalidations
     # `names` counts what was hit. `stack` is the commonest one, as [function, line] pairs from the inside out.
-    Blame = Struct.new(:file, :line, :cause, :times, :names, :stack) do
+    # `by_context` splits `times`.
+    Blame = Struct.new(:file, :line, :cause, :times, :names, :stack, :by_context) do
       def name = names.keys.first
     end
 
@@ -66,7 +67,8 @@ module Rbsight
     def blame(file, line, cause, rows)
       names = rows.group_by(&:name).transform_values { _1.sum(&:times) }.sort_by { |name, times| [-times, name] }.to_h
       stack = Enumerator.produce(rows.max_by(&:times).stack) { @tables.parents[_1] }.take_while { _1 >= 0 }
-      Blame.new(file, line, cause, rows.sum(&:times), names, stack.map { [function(_1), @lines[_1]] })
+      by_context = rows.group_by(&:context).transform_values { _1.sum(&:times) }
+      Blame.new(file, line, cause, rows.sum(&:times), names, stack.map { [function(_1), @lines[_1]] }, by_context)
     end
   end
   private_constant :Invalidations
