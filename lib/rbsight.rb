@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # `rbsight record` may have loaded its own copy before the program asks for the one in its Gemfile.
-return if defined?(Rbsight::Native)
+return if defined?(Rbsight) && Rbsight.const_defined?(:Native, false)
 
 require_relative "rbsight/version"
 require_relative "rbsight/errors"

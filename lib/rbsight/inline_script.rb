@@ -9,7 +9,7 @@ module Rbsight
 
     class << self
       def text
-        from_arguments(File.binread(COMMAND_LINE).split("\0").drop(1)) if $PROGRAM_NAME == "-e"
+        @text ||= from_arguments(File.binread(COMMAND_LINE).split("\0").drop(1)) if $PROGRAM_NAME == "-e"
       rescue SystemCallError
         nil
       end

@@ -12,6 +12,8 @@ module Rbsight
         "truncated_calls" => "%s calls took paths past the node limit (--max-nodes). Their counts are exact, and " \
                              "their time is under (truncated).",
         "ractors" => "Only the main Ractor is recorded; at least %s more ran.",
+        "unrecorded_us" => "%s µs between periods are in no profile, and in none of these figures.",
+        "silent_processes" => "Processes that did not answer at the end, and lack their last seconds: %s.",
         "mn_threads" => "With M:N threads, samples fall on the next safepoint, and GVL waits count as blocked.",
         "allocations_after_ractor" => "Allocations were not counted after a Ractor started: this Ruby could crash.",
         "truncated_samples" => "%s samples had paths past the node limit (--max-nodes), and are under (truncated).",
