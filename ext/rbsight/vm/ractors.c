@@ -10,11 +10,11 @@ static RS_VECTOR(VALUE) kept;
 static size_t awaited;
 static bool any;
 
-static void
-keep(VALUE ractor)
+void
+rs_ractors_keep(VALUE ractor)
 {
     any = true;
-    if (kept.count < MAX_KEPT) (void)RS_APPEND(kept, ractor);
+    if (RS_VM_RACTORS_DISARM_HOOKS && kept.count < MAX_KEPT) (void)RS_APPEND(kept, ractor);
 }
 
 static int
@@ -22,7 +22,7 @@ visit_page(void *start, void *end, size_t stride, void *main_ractor)
 {
     for (VALUE object = (VALUE)start; object != (VALUE)end; object += stride) {
         if (BUILTIN_TYPE(object) == T_DATA && RBASIC(object)->klass == rb_cRactor && object != (VALUE)main_ractor)
-            keep(object);
+            rs_ractors_keep(object);
     }
     return 0;
 }
@@ -44,7 +44,7 @@ static void
 on_return(VALUE unused, rb_trace_arg_t *event)
 {
     if (rb_tracearg_self(event) != rb_cRactor || rb_tracearg_method_id(event) != ID2SYM(rb_intern("new"))) return;
-    keep(rb_tracearg_return_value(event));
+    rs_ractors_keep(rb_tracearg_return_value(event));
     if (!--awaited) rs_vm_remove_hook(on_return);
 }
 

@@ -1,10 +1,12 @@
-/* Keeps call events coming where freeing a Ractor would switch them off: the Ractors that we know of live until the
+/* Keeps events coming where freeing a Ractor would switch them off: the Ractors that we know of live until the
  * recording ends, and in case of others the hooks are armed again after each GC. Public API only. */
 #ifndef RS_VM_RACTORS_H
 #define RS_VM_RACTORS_H
 
 #include "vm/support.h"
 
+/* Allocates no object. */
+void rs_ractors_keep(VALUE ractor);
 /* Those that exist now. Walks the heap. */
 void rs_ractors_keep_all(void);
 bool rs_ractors_were_seen(void);

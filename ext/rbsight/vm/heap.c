@@ -1,0 +1,106 @@
+#include "vm/heap.h"
+
+#include "vm/frames.h"
+#include "vm/private.h"
+
+#ifdef RS_PRIVATE_VM
+#include "internal/gc.h"
+
+#if RS_RUBY_SERIES < 303
+/* Exported for the objspace extension, and declared in a header that these Rubies' gem lacks. */
+int rb_objspace_marked_object_p(VALUE object);
+void rb_objspace_reachable_objects_from(VALUE object, void (*visit)(VALUE, void *), void *data);
+void rb_objspace_reachable_objects_from_root(void (*visit)(const char *, VALUE, void *), void *data);
+#endif
+
+static ID id_marked;
+
+static const rb_execution_context_t *
+current_context(void)
+{
+    return rs_vm_current_fiber();
+}
+
+void
+rs_heap_init(void)
+{
+    id_marked = rb_intern("marked");
+    rs_heap_is_marked(rb_cObject); /* the first call interns symbols, which a later one inside the GC could not */
+}
+
+size_t
+rs_heap_size_of(VALUE object)
+{
+    return rb_obj_memsize_of(object);
+}
+
+bool
+rs_heap_is_marked(VALUE object)
+{
+#if RS_RUBY_SERIES >= 400
+    for (const struct rb_gc_object_metadata_entry *entry = rb_gc_object_metadata(object); entry->name; entry++) {
+        if (entry->name == id_marked) return true;
+    }
+    return false;
+#elif RS_RUBY_SERIES == 304
+    ID flags[8];
+
+    for (size_t i = rb_obj_gc_flags(object, flags, RS_LENGTH(flags)); i--;) {
+        if (flags[i] == id_marked) return true;
+    }
+    return false;
+#else
+    return rb_objspace_marked_object_p(object);
+#endif
+}
+
+/* Hooks of the GC belong to a Ractor before 4.0, and none runs inside another (rb_exec_event_hooks() in vm_trace.c). */
+bool
+rs_heap_gc_is_heard(void)
+{
+    const rb_execution_context_t *ec = current_context();
+    const rb_thread_t *thread = ec->thread_ptr;
+
+    if (!ec->cfp || (ec->trace_arg && ec->trace_arg->event & RUBY_INTERNAL_EVENT_MASK)) return false;
+    return RS_RUBY_SERIES >= 400 || thread->ractor == thread->vm->ractor.main_ractor;
+}
+
+bool
+rs_heap_other_ractors_run(void)
+{
+    return current_context()->thread_ptr->vm->ractor.cnt > 1;
+}
+
+typedef struct {
+    rs_address_set_t *seen;
+    RS_VECTOR(VALUE) pending;
+} walk_t;
+
+static void
+visit(VALUE object, void *data)
+{
+    walk_t *walk = data;
+
+    if (rs_address_set_add(walk->seen, object)) walk->seen->failed |= !RS_APPEND(walk->pending, object);
+}
+
+/* Our own machine stack is left out: stale words on it would make objects look retained at random. */
+static void
+visit_root(const char *category, VALUE object, void *data)
+{
+    if (strcmp(category, "machine_context") != 0) visit(object, data);
+}
+
+bool
+rs_heap_find_reachable(rs_address_set_t *reachable)
+{
+    walk_t walk = {.seen = reachable};
+
+    if (rs_heap_other_ractors_run()) return false;
+    rb_objspace_reachable_objects_from_root(visit_root, &walk);
+    while (walk.pending.count)
+        rb_objspace_reachable_objects_from(walk.pending.items[--walk.pending.count], visit, &walk);
+    RS_RELEASE(walk.pending);
+    return !reachable->failed;
+}
+#endif
