@@ -5,9 +5,11 @@ module Rbsight
   module Units
     TIME = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].freeze
     LARGE = [[1e12, "T"], [1e9, "G"], [1e6, "M"], [1e3, "k"]].freeze
+    BYTES = LARGE.map { |size, prefix| [size, "#{prefix}B"] }.freeze
 
     class << self
       def duration(nanoseconds) = scaled(nanoseconds, TIME) || (nanoseconds.zero? ? "0" : "#{nanoseconds} ns")
+      def bytes(number) = scaled(number, BYTES) || (number.zero? ? "0" : "#{number} B")
       def count(number) = number.to_s.gsub(/\B(?=(\d{3})+\z)/, ",")
       def plural(number, one, many = "#{one}s") = "#{count(number)} #{number == 1 ? one : many}"
       def percent(part, whole) = format("%.1f%%", whole.zero? ? 0 : 100.0 * part / whole)
@@ -16,6 +18,7 @@ module Rbsight
       def amount(number, metric)
         case metric
         when "time" then duration(number)
+        when "bytes", "retained_bytes" then bytes(number)
         when "cycles" then scaled(number, LARGE) || number.to_s
         else count(number)
         end

@@ -1,34 +1,59 @@
 # frozen_string_literal: true
 
 require_relative "activity"
+require_relative "places"
 
 module Rbsight
-  # A profile's amount, split by the value of a label, or by thread, process or state.
+  # A profile's amount, split by the value of a label, or by thread, process, state, class, gem or line.
   class Groups
     # `value` is nil for what ran without the label. `running` is for samples; `calls` and `misses` for sites.
-    Group = Struct.new(:value, :total, :running, :calls, :misses)
-    BUILT_IN = %w[thread process state].freeze
-    LACKING = { sample: [], trace: %w[state], sites: %w[thread state] }.freeze
+    # `amounts` has the total of each of the profile's amounts.
+    Group = Struct.new(:value, :total, :running, :calls, :misses, :amounts)
+    BUILT_IN = { sample: %w[thread process state gem line], trace: %w[thread process gem], sites: %w[process],
+                 memory: %w[class gem line thread process] }.freeze
 
-    def initialize(tables, key)
+    # A label goes before a built-in key of the same name, unless `labels` is false.
+    def initialize(tables, key, labels: true)
       @tables = tables
-      labels = tables.contexts.flat_map { _1.labels.keys }.uniq
-      @key = Suggestion.pick("label", key, labels | (BUILT_IN - LACKING.fetch(tables.mode)))
-      @label = labels.include?(@key)
+      label_keys = labels ? tables.contexts.flat_map { _1.labels.keys }.uniq : []
+      @key = Suggestion.pick("label", key, label_keys | BUILT_IN.fetch(tables.mode))
+      @label = label_keys.include?(@key)
     end
 
     # Dearest first.
     def to_a
-      running = @tables.amount_by { Activity::WAITING.include?(_1.state) ? :waiting : value_of(_1) }
+      @values, @ids = values_and_ids
+      sums = @tables.amounts.to_h { [_1, sum(@tables.measurements.fetch(_1))] }
+      running = running_sums
       sites = @tables.sites.group_by { value_of(@tables.contexts[_1.context]) }
-      groups = @tables.amount_by { value_of(_1) }.map do |value, total|
-        rows = sites.fetch(value, [])
-        Group.new(value, total, running[value], rows.sum(&:calls), rows.sum { _1.misses.values.sum })
+      groups = @values.each_with_index.map do |value, id|
+        group(value, sums.transform_values { _1[id] }, running[id], sites.fetch(value, []))
       end
-      groups.select { (_1.total + _1.calls).positive? }.sort_by { [-_1.misses, -_1.total, _1.value.to_s] }
+      groups.select { (_1.amounts.values.sum + _1.calls).positive? }.sort_by { [-_1.misses, -_1.total, _1.value.to_s] }
     end
 
     private
+
+    # The distinct values, and for each row of the measurements an index into them.
+    def values_and_ids
+      return Places.new(@tables, @key).then { [_1.names, _1.ids] } if !@label && Places::KEYS.include?(@key)
+
+      ids = {}
+      by_row = by_context { ids[value_of(_1)] ||= ids.size }
+      [ids.keys, by_row]
+    end
+
+    def by_context(&) = Column.from(@tables.contexts.map(&)).take(@tables.measurements.fetch("context"))
+    def sum(column) = column.sum_by(@ids, @values.size)
+
+    def running_sums
+      sum(@tables.measurements.fetch(@tables.amount) * by_context { Activity::WAITING.include?(_1.state) ? 0 : 1 })
+    end
+
+    def group(value, amounts, running, sites)
+      Group.new(value, amounts.fetch(@tables.amount), running, sites.sum(&:calls), sites.sum { _1.misses.values.sum },
+                amounts)
+    end
 
     def value_of(context)
       return context.labels[@key] if @label
@@ -37,6 +62,7 @@ module Rbsight
       process = @tables.processes[thread.process]
       case @key
       when "state" then context.state
+      when "class" then context.class_name
       when "thread" then thread.name
       else "#{process.pid} #{process.command}#{" (main)" if process.main}"
       end

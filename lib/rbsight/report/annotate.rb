@@ -5,7 +5,7 @@ require_relative "text"
 
 module Rbsight
   module Report
-    # The source of the hottest methods, with the time of each line.
+    # The source of the hottest methods, with the cost of each line.
     class Annotate < Text
       METHODS = 5
       WHOLE_LINES = 40
@@ -13,7 +13,9 @@ module Rbsight
       FIGURES = %i[own own_share total total_share].freeze
 
       def write(io)
-        raise Error, "annotate needs a sampled profile: only that has times by line" unless tables.mode == :sample
+        unless %i[sample memory].include?(tables.mode)
+          raise Error, "annotate needs a sampled profile or one of memory: only those have figures by line"
+        end
 
         super
       end

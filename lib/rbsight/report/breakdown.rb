@@ -5,12 +5,14 @@ require_relative "text"
 
 module Rbsight
   module Report
-    # A row for each value of a label, or for each thread, process or state.
+    # A row for each value of a label, or for each thread, process, state, class, gem or line.
     class Breakdown < Text
       ROWS = 40
+      MEMORY_HEADINGS = { "bytes" => "bytes", "allocations" => "objects", "retained_bytes" => "retained",
+                          "retained_objects" => "ret. objects" }.freeze
 
       def write(io)
-        @groups = Groups.new(tables, view.by).to_a
+        @groups = Groups.new(tables, view.by).to_a.select { (_1.total + _1.calls).positive? }
         super
       end
 
@@ -20,16 +22,23 @@ module Rbsight
 
       def figures
         return %i[calls misses invalidations] if tables.mode == :sites
+        return tables.amounts.flat_map { _1 == tables.amount ? [_1, :total_share] : _1 } if tables.mode == :memory
 
         [:total, :total_share, *(:running if tables.mode == :sample && tables.measure == :wall)]
       end
 
-      def cell(group, figure) = super(group, figure == :invalidations ? :total : figure)
+      def headings = figures.map { MEMORY_HEADINGS[_1] || HEADINGS[_1] }
+
+      def cell(group, figure)
+        return Units.amount(group.amounts.fetch(figure), figure) if figure.is_a?(String)
+
+        super(group, figure == :invalidations ? :total : figure)
+      end
 
       def write_body
         least = view.floor
         shown = view.limited(@groups.select { _1.total >= least }, ROWS)
-        table = new_table(figures, view.by.to_s)
+        table = Table.new(terminal, headings, view.by.to_s)
         shown.each { |group| table.add(figures.map { cell(group, _1) }, group.value || "(none)") }
         table.write
         rest = @groups - shown

@@ -7,16 +7,27 @@ module Rbsight
     # A row for each method.
     class Flat < Text
       ROWS = 25
+      # Beside each measure of memory, the others that explain it: what the method itself made, with their headings.
+      COMPANIONS = { "bytes" => { "allocations" => "objects", "retained_bytes" => "retained" },
+                     "allocations" => { "bytes" => "bytes", "retained_objects" => "retained" },
+                     "retained_bytes" => { "retained_objects" => "objects" },
+                     "retained_objects" => { "retained_bytes" => "bytes" } }.freeze
 
       private
 
       def write_body
         rows = view.limited(view.ranked_functions, self.class::ROWS)
-        shown = figures(:own, :own_share, :total, :total_share)
-        table = new_table(shown, "method")
+        shown = figures(:own, :own_share, *companions.keys, :total, :total_share)
+        table = Table.new(terminal, shown.map { companions[_1] || HEADINGS[_1] }, "method")
         rows.each { add_function(table, shown, _1, _1.id) }
         table.write
         note_the_rest(view.function_rows - rows)
+      end
+
+      def companions = tables.mode == :memory ? COMPANIONS.fetch(tables.amount) : {}
+
+      def cell(row, figure)
+        figure.is_a?(String) ? Units.amount(view.function_costs.own(figure)[row.id], figure) : super
       end
 
       def note_the_rest(rest)

@@ -8,7 +8,7 @@ module Rbsight
   module Report
     # The one screen that `rbsight record` prints.
     module Summary
-      NEXT_FORMATS = { sample: "annotate", trace: "tree", sites: "sites" }.freeze
+      NEXT_FORMATS = { sample: "annotate", trace: "tree", sites: "sites", memory: "annotate" }.freeze
 
       # The flat report, shorter.
       class TopMethods < Flat

@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+require_relative "../source_path"
+
+module Rbsight
+  # The gem or the line to which each measurement belongs: that of its innermost frame with Ruby source.
+  class Places
+    KEYS = %w[gem line].freeze
+    APP = "(app)"
+
+    # Without its version, so that profiles from before and after an upgrade can be compared.
+    def self.gem_of(file)
+      case SourcePath.origin(file)
+      when :gem then SourcePath.short(file)[%r{\A[^/]*}].to_s.sub(/-(?:\d+\.[^-]*(?:-.*)?|\d+|\h{12})\z/, "")
+      when :standard_library then "#{SourcePath.short(file)[%r{\A[^/.]*}]} (standard library)"
+      else APP
+      end
+    end
+
+    # The first is nil, for what ran outside Ruby code.
+    attr_reader :names
+
+    def initialize(tables, key)
+      @tables = tables
+      ids = { nil => 0 }
+      @frame_ids = Column.from(names_of_frames(key).map { _1 ? ids[_1] ||= ids.size : -1 })
+      @names = ids.keys
+    end
+
+    # For each row of the measurements, an index into #names.
+    def ids
+      by_stack = @tables.parents.inherit(@frame_ids.take(@tables.stacks.fetch("frame")))
+      Column.from([0, *names.each_index]).take(by_stack + 1).take(@tables.measurements.fetch("stack"))
+    end
+
+    private
+
+    def names_of_frames(key)
+      by_file = Hash.new { |known, file| known[file] = key == "gem" ? Places.gem_of(file) : SourcePath.short(file) }
+      by_function = @tables.functions.map { by_file[_1.file] unless _1.core? }
+      @tables.frames.values_at("function", "line").map(&:to_a).transpose.map do |function, line|
+        name = by_function[function]
+        name && key == "line" ? "#{name}:#{line}" : name
+      end
+    end
+  end
+  private_constant :Places
+end

@@ -1,0 +1,50 @@
+# frozen_string_literal: true
+
+module Rbsight
+  module Report
+    # What the heading of a memory profile says: all four totals, and how far they can be trusted.
+    class MemoryNotes
+      CLASSES = 4
+
+      def initialize(view)
+        @view = view
+        @tables = view.tables
+      end
+
+      def totals(extent)
+        "#{"About " if every > 1}#{bytes_in_objects("bytes", "allocations")} allocated#{extent} in " \
+          "#{Units.duration(tables.duration_ns)}; #{bytes_in_objects("retained_bytes", "retained_objects")} retained " \
+          "at the end."
+      end
+
+      def to_a = [classes, estimates].compact
+
+      private
+
+      attr_reader :view, :tables
+
+      def every = tables.detail("every").max || 1
+
+      def bytes_in_objects(bytes, objects)
+        "#{Units.bytes(tables.total(bytes))} in #{Units.plural(tables.total(objects), "object")}"
+      end
+
+      def classes
+        return if view.by || view.whole.zero?
+
+        dearest = tables.amount_by(&:class_name).select { |name, sum| name && sum * 100 >= view.whole }
+                        .min_by(CLASSES) { |name, sum| [-sum, name] }
+        shares = dearest.map { |name, sum| "#{name} #{Units.percent(sum, view.whole)}" }
+        "By class: #{shares.join(", ")}." if shares.any?
+      end
+
+      # A count of 100 picks has a standard deviation of 10.
+      def estimates
+        return if every == 1
+
+        "These are estimates, from 1 in #{Units.count(every)} objects: a count of #{Units.count(every * 100)} is " \
+          "good to about 20%, and a few large objects may be missed or overrated."
+      end
+    end
+  end
+end
