@@ -21,10 +21,19 @@ module Rbsight
       "graph-html": %w[report/graph_html Report::GraphHtml],
       "tree-html": %w[report/tree_html Report::TreeHtml],
       pprof: %w[export/pprof Export::Pprof],
-      folded: %w[export/folded Export::Folded]
+      speedscope: %w[export/speedscope Export::Speedscope],
+      firefox: %w[export/firefox Export::Firefox],
+      callgrind: %w[export/callgrind Export::Callgrind],
+      folded: %w[export/folded Export::Folded],
+      dot: %w[export/dot Export::Dot]
     }.freeze
-    EXTENSIONS = { ".json" => :json, ".html" => :html, ".htm" => :html, ".pprof" => :pprof,
-                   ".folded" => :folded }.freeze
+    # The longest ending that a file's name has picks its format.
+    EXTENSIONS = {
+      ".json" => :json, ".html" => :html, ".htm" => :html, ".pprof" => :pprof, ".pprof.gz" => :pprof,
+      ".pb.gz" => :pprof, ".speedscope" => :speedscope, ".speedscope.json" => :speedscope, ".firefox" => :firefox,
+      ".firefox.json" => :firefox, ".callgrind" => :callgrind, ".folded" => :folded, ".collapsed" => :folded,
+      ".dot" => :dot, ".gv" => :dot
+    }.freeze
 
     class << self
       def write(tables, format, io, **options)

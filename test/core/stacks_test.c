@@ -20,6 +20,36 @@ check_sum_up(size_t count)
 }
 
 static void
+check_sum_down(size_t count)
+{
+    int64_t sums[MOST];
+
+    memcpy(sums, keys, sizeof(sums));
+    rs_stacks_sum_down(parents, count, sums);
+    for (size_t i = 0; i < count; i++) {
+        for (int64_t at = (int64_t)i; at >= 0; at = parents[at]) sums[i] -= keys[at];
+        CHECK(sums[i] == 0);
+    }
+}
+
+static void
+check_preorder(size_t count)
+{
+    int64_t places[MOST], first_child[MOST + 1], next_sibling[MOST], place = 0;
+
+    CHECK(rs_stacks_preorder(parents, count, places));
+    rs_stacks_link(parents, count, first_child, next_sibling);
+    for (int64_t at = first_child[0]; at >= 0;) {
+        int64_t next = first_child[at + 1];
+
+        CHECK(places[at] == place++);
+        for (; next < 0 && at >= 0; at = parents[at]) next = next_sibling[at];
+        at = next;
+    }
+    CHECK(place == (int64_t)count);
+}
+
+static void
 check_inherit_and_outermost(size_t count)
 {
     int64_t inherited[MOST], outermost[MOST];
@@ -109,6 +139,8 @@ main(void)
             keys[i] = (int64_t)random_below(KEYS + 1) - 1;
         }
         check_sum_up(count);
+        check_sum_down(count);
+        check_preorder(count);
         check_inherit_and_outermost(count);
         check_link(count);
         check_merge(count);

@@ -259,6 +259,25 @@ choose(VALUE self, VALUE yes, VALUE no)
     return result;
 }
 
+/* Each value times `part` / `whole`, rounded down, for parts from 0 to their whole. The product cannot overflow. */
+static VALUE
+share(VALUE self, VALUE part, VALUE whole)
+{
+    const rs_column_t *column = rs_column_of(self);
+    const int64_t *parts = rs_column_beside(part, column->count), *wholes = rs_column_beside(whole, column->count);
+    int64_t *values;
+    VALUE result = rs_column_new(column->count, &values);
+
+    for (size_t i = 0; i < column->count; i++) {
+        if (parts[i] >= wholes[i]) {
+            values[i] = column->values[i];
+        } else if (parts[i] > 0) {
+            values[i] = (int64_t)((long double)column->values[i] * parts[i] / wholes[i]);
+        }
+    }
+    return result;
+}
+
 /* `other` is a column of the same size or an Integer. Unsigned, so that a damaged file cannot overflow. */
 #define DEFINE_ELEMENTWISE(name, expression)                                                                           \
     static VALUE name(VALUE self, VALUE other)                                                                         \
@@ -277,6 +296,8 @@ choose(VALUE self, VALUE yes, VALUE no)
 DEFINE_ELEMENTWISE(plus, left + right)
 DEFINE_ELEMENTWISE(minus, left - right)
 DEFINE_ELEMENTWISE(times, left *right)
+/* Rounded down, and 0 where there is nothing to divide by. Not for negative values. */
+DEFINE_ELEMENTWISE(divided, right ? left / right : 0)
 /* 1 or 0. */
 DEFINE_ELEMENTWISE(at_least, (int64_t)left >= (int64_t)right)
 /* Adds to every id but -1. */
@@ -302,6 +323,8 @@ rs_define_column(void)
     rb_define_method(column_class, "+", plus, 1);
     rb_define_method(column_class, "-", minus, 1);
     rb_define_method(column_class, "*", times, 1);
+    rb_define_method(column_class, "/", divided, 1);
+    rb_define_method(column_class, "share", share, 2);
     rb_define_method(column_class, "shift_ids", shift_ids, 1);
     rb_define_method(column_class, "at_least", at_least, 1);
     rb_define_method(column_class, "choose", choose, 2);

@@ -69,6 +69,17 @@ outermost(VALUE self, VALUE keys, VALUE key_count)
     return result;
 }
 
+static VALUE
+preorder(VALUE self)
+{
+    const rs_column_t *parents = parents_of(self);
+    int64_t *places;
+    VALUE result = rs_column_new(parents->count, &places);
+
+    if (!rs_stacks_preorder(parents->values, parents->count, places)) rb_memerror();
+    return result;
+}
+
 /* [where each stack went, the new parents, the new keys] */
 static VALUE
 merge_stacks(VALUE self, VALUE keys)
@@ -123,6 +134,7 @@ rs_define_stack_passes(VALUE column_class)
     rb_define_method(column_class, "inherit", inherit, 1);
     rb_define_method(column_class, "outermost", outermost, 2);
     rb_define_method(column_class, "merge_stacks", merge_stacks, 1);
+    rb_define_method(column_class, "preorder", preorder, 0);
     rb_define_method(column_class, "links", links, 0);
     rb_define_method(column_class, "number_pairs", number_pairs, 1);
 }

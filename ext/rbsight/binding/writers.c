@@ -50,11 +50,11 @@ take_bytes(rs_buffer_t *buffer)
     return bytes;
 }
 
-/* About a megabyte of the rows from `first` on: [the bytes, the next row]. */
+/* About a megabyte of the rows first...end, of `count`: [the bytes, the next row]. */
 static VALUE
-format_rows(VALUE self, VALUE template, VALUE first, VALUE count)
+format_rows(VALUE self, VALUE template, VALUE first, VALUE end, VALUE count)
 {
-    size_t row = NUM2SIZET(first), row_count = NUM2SIZET(count);
+    size_t row = NUM2SIZET(first), end_row = NUM2SIZET(end), row_count = NUM2SIZET(count);
     rs_field_t fields[MAX_FIELDS];
     rs_buffer_t *out;
     VALUE owner = rs_owned_buffer(&out);
@@ -63,8 +63,9 @@ format_rows(VALUE self, VALUE template, VALUE first, VALUE count)
 
     long field_count = RARRAY_LEN(template);
     if (field_count > MAX_FIELDS) rb_raise(rb_eArgError, "a row has too many fields");
+    if (end_row > row_count) rb_raise(rb_eIndexError, "no row %zu", end_row - 1);
     for (long i = 0; i < field_count; i++) fields[i] = read_field(RARRAY_AREF(template, i), row_count);
-    for (; row < row_count && out->size < CHUNK_SIZE && !out->failed; row++) {
+    for (; row < end_row && out->size < CHUNK_SIZE && !out->failed; row++) {
         if (!rs_format_row(out, fields, (size_t)field_count, row)) {
             rb_raise(rb_eIndexError, "row %zu refers to something that does not exist", row);
         }
@@ -92,6 +93,6 @@ gzip(VALUE self, VALUE plain)
 void
 rs_define_writers(void)
 {
-    rb_define_singleton_method(rs_native_module, "format_rows", format_rows, 3);
+    rb_define_singleton_method(rs_native_module, "format_rows", format_rows, 4);
     rb_define_singleton_method(rs_native_module, "gzip", gzip, 1);
 }

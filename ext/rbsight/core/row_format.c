@@ -92,7 +92,11 @@ rs_format_row(rs_buffer_t *out, const rs_field_t *fields, size_t field_count, si
             rs_buffer_add(out, field->bytes, field->size);
             break;
         case RS_FIELD_DECIMAL:
-            add_decimal(out, value);
+            if (value < 0 && field->size) {
+                rs_buffer_add(out, field->bytes, field->size);
+            } else {
+                add_decimal(out, value);
+            }
             break;
         case RS_FIELD_VARINT:
             rs_buffer_add(out, number, encode_varint(number, (uint64_t)value));

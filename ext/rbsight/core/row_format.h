@@ -6,8 +6,8 @@
 
 typedef enum {
     RS_FIELD_LITERAL,    /* all of `bytes` */
-    RS_FIELD_DECIMAL,    /* the row's value */
-    RS_FIELD_VARINT,     /* the same, in LEB128 */
+    RS_FIELD_DECIMAL,    /* the row's value; if it is negative and there are `bytes`, those */
+    RS_FIELD_VARINT,     /* the row's value, in LEB128 */
     RS_FIELD_TEXT,       /* the text whose number is the row's value */
     RS_FIELD_ROOT_FIRST, /* the text of each key on the stack whose id is the row's value */
     RS_FIELD_LEAF_FIRST,

@@ -37,6 +37,25 @@ rs_stacks_link(const int64_t *parents, size_t count, int64_t *first_child, int64
 }
 
 bool
+rs_stacks_preorder(const int64_t *parents, size_t count, int64_t *places)
+{
+    int64_t *next_place = calloc(count + 1, sizeof(*next_place)); /* for a child of stack i, at i + 1 */
+
+    if (!next_place) return false;
+    for (size_t i = 0; i < count; i++) places[i] = 1;
+    rs_stacks_sum_up(parents, count, places);
+    for (size_t i = 0; i < count; i++) {
+        int64_t size = places[i];
+
+        places[i] = next_place[parents[i] + 1];
+        next_place[parents[i] + 1] += size;
+        next_place[i + 1] = places[i] + 1;
+    }
+    free(next_place);
+    return true;
+}
+
+bool
 rs_stacks_outermost(const int64_t *parents, const int64_t *keys, size_t count, size_t key_count, int64_t *outermost)
 {
     int64_t *first_child = malloc((2 * count + 1) * sizeof(*first_child));

@@ -21,6 +21,9 @@ bool rs_stacks_outermost(const int64_t *parents, const int64_t *keys, size_t cou
 bool rs_stacks_merge(const int64_t *parents, const int64_t *keys, size_t *count, int64_t *moved_to,
                      int64_t *new_parents, int64_t *new_keys);
 
+/* Each stack's place in a depth-first walk that takes children in order of id. */
+bool rs_stacks_preorder(const int64_t *parents, size_t count, int64_t *places);
+
 /* Links each stack to its children in order of id. `first_child` has `count` + 1 entries: entry 0 is for the roots
  * and entry i + 1 for stack i. -1 ends a list. */
 void rs_stacks_link(const int64_t *parents, size_t count, int64_t *first_child, int64_t *next_sibling);

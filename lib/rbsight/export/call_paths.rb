@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../analysis/site_list"
+
 module Rbsight
   module Export
     # Reshapes a profile's stacks into what other tools can hold. Each step returns new CallPaths.
@@ -27,7 +29,7 @@ module Rbsight
                   .transform_values { _1.take(rows) }
         ids, firsts = columns.fetch("function").number_pairs(columns.fetch("line"))
         merged = merge(tables, (ids + 1).sum_by(rows, used.size) - 1)
-        with_frames(merged, columns.transform_values { _1.take(firsts) })
+        with_own_functions(merged, columns.transform_values { _1.take(firsts) })
       end
 
       # A trace's wait for other threads is in a method's total but not in its self time: so it becomes a callee.
@@ -37,8 +39,23 @@ module Rbsight
         waits = tables.measurements.fetch("wait")
         rows = waits.rows_at_least(1)
         marked, frame = with_marker(WAITING)
-        CallPaths.new(with_leaves(marked, tables.measurements.fetch("stack").take(rows), (rows * 0) + frame)
-                        .with(measurements: split_off(waits, rows)))
+        own = tables.measurements.except("wait").merge(tables.amount => tables.measurements.fetch(tables.amount) - waits)
+        added = { tables.amount => waits.take(rows), "context" => own.fetch("context").take(rows) }
+        CallPaths.new(with_leaves(marked, own.fetch("stack").take(rows), (rows * 0) + frame)
+                        .with(measurements: with_rows(own, added)))
+      end
+
+      # A call site has no stack, so each becomes one of a single frame, with the metrics "site_calls" and "misses".
+      def with_sites
+        return self unless tables.mode == :sites
+
+        sites = tables.sites.map { SiteList::Site.new(tables.functions[_1.function], [_1]) }.select(&:judged?)
+        functions, lines, contexts = %i[function line context].map { |key| Column.from(sites.map { _1.row[key] }) }
+        added = { "context" => contexts, "site_calls" => Column.from(sites.map(&:calls)),
+                  "misses" => Column.from(sites.map(&:misses)) }
+        framed = tables.with(frames: append(tables.frames, "function" => functions, "line" => lines))
+        CallPaths.new(with_leaves(framed, (lines * 0) - 1, Column.ids(lines.size) + frame_count)
+                        .with(measurements: with_rows(tables.measurements, added)))
       end
 
       # The paths with a total under `floor`, or not among the `limit` dearest, become one callee of what is left.
@@ -48,16 +65,17 @@ module Rbsight
         kept *= (totals * -1).order.order.at_least(limit).choose(0, 1) if limit
         marked, frame = with_marker(PRUNED)
         small = kept.choose(0, 1)
-        merged = merge(marked, kept.choose(frames, first_on_path(small).choose(frame, -1)))
-        CallPaths.new(merged)
+        CallPaths.new(merge(marked, kept.choose(frames, first_on_path(small).choose(frame, -1))))
       end
 
       # Where deep stacks would take too much room, a method that is on the stack already is left out from there on,
-      # unless it is the leaf. Every method keeps its self and total figures.
-      def shortened
+      # unless it is the leaf. Every method keeps its self and total figures. `others` are the stacks that will
+      # be written besides the measured ones.
+      def shortened(others = Column.ids(0))
         excess = parents.sum_down((parents * 0) + 1) - WHOLE_DEPTH
         deep = excess.at_least(1)
-        return self if (excess * deep * tables.rows_by_stack).sum <= DEEPER_FRAMES
+        written = Column.join([tables.measurements.fetch("stack"), others])
+        return self if (excess * deep).take(written).sum <= DEEPER_FRAMES
 
         repeated = parents.outermost(tables.functions_of_stacks, tables.functions.size).choose(0, deep)
         marked, frame = with_marker(RECURSION)
@@ -81,6 +99,7 @@ module Rbsight
 
       def parents = tables.parents
       def frames = tables.stacks.fetch("frame")
+      def frame_count = tables.frames.fetch("line").size
       def first_lines = Column.from(tables.functions.map { [_1.line || 0, 0].max })
       def first_on_path(flags) = parents.outermost(flags - 1, 1)
 
@@ -95,7 +114,7 @@ module Rbsight
       end
 
       # The tables that refer to functions are no longer true after this, so they are emptied.
-      def with_frames(merged, frames)
+      def with_own_functions(merged, frames)
         functions = frames.fetch("function")
         ids, firsts = functions.number_pairs(functions)
         CallPaths.new(merged.with(frames: frames.merge("function" => ids), sources: [], sites: [], shapes: [],
@@ -104,22 +123,23 @@ module Rbsight
 
       # [tables with one more frame, that frame]
       def with_marker(name)
-        added = tables.frames.to_h do |field, column|
-          [field, Column.join([column, Column.from([field == "function" ? tables.functions.size : 0])])]
-        end
-        [tables.with(functions: [*tables.functions, Function.new(name, "vm")], frames: added),
-         tables.frames.fetch("line").size]
+        frames = append(tables.frames, "function" => Column.from([tables.functions.size]))
+        [tables.with(functions: [*tables.functions, Function.new(name, "vm")], frames: frames), frame_count]
       end
 
       def with_leaves(tables, callers, leaves)
-        tables.with(stacks: { "parent" => Column.join([parents, callers]), "frame" => Column.join([frames, leaves]) })
+        tables.with(stacks: append(tables.stacks, "parent" => callers, "frame" => leaves))
       end
 
-      def split_off(waits, rows)
-        added = { "stack" => Column.ids(rows.size) + parents.size, tables.amount => waits.take(rows),
-                  "context" => tables.measurements.fetch("context").take(rows) }
-        tables.measurements.except("wait").to_h do |name, column|
-          [name, Column.join([name == tables.amount ? column - waits : column, added.fetch(name) { rows * 0 }])]
+      # With a measurement for each stack that #with_leaves added.
+      def with_rows(measurements, added)
+        append(measurements, added.merge("stack" => Column.ids(added.fetch("context").size) + parents.size))
+      end
+
+      # A column that only one of the two tables has is zero in the other.
+      def append(first, second)
+        (first.keys | second.keys).to_h do |name|
+          [name, Column.join([first, second].map { |table| table.fetch(name) { table.values.fetch(0) * 0 } })]
         end
       end
     end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "format"
+require_relative "tracks"
 
 module Rbsight
   module Export
@@ -13,12 +14,14 @@ module Rbsight
       def reshape(paths) = shorten(super)
 
       def write_body
-        rows = paths.sums([amount], Column.from(tables.contexts.map { 0 }))
-        names = tables.frames.fetch("function").to_a.map { text(tables.functions[_1].name) }
-        Rows.new(Rows.stack(:root_first, rows.fetch("stack"), tables.stacks, names, ";"), " ", rows.fetch(amount), "\n")
-            .write(self)
+        tracks = Tracks.new(tables, view.by)
+        rows = paths.sums([amount], view.by ? tracks.of_contexts : tracks.of_contexts * 0)
+        group = view.by ? Rows.text(rows.fetch("group"), tracks.names.map { "#{text(_1)};" }) : ""
+        Rows.new(group, Rows.stack(:root_first, rows.fetch("stack"), tables.stacks, names, ";"), " ",
+                 rows.fetch(amount), "\n").write(self)
       end
 
+      def names = tables.frames.fetch("function").to_a.map { text(tables.functions[_1].name) }
       def text(name) = Terminal.safe(name).gsub(";", "\\\\x3B")
     end
   end

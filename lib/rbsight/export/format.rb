@@ -2,6 +2,7 @@
 
 require_relative "../terminal"
 require_relative "../units"
+require_relative "../version"
 require_relative "call_paths"
 require_relative "rows"
 
@@ -45,10 +46,12 @@ module Rbsight
       def tidy(paths) = paths.distinct(lines: self.class::LINES)
 
       # For the formats that spell out every stack.
-      def shorten(paths) = paths.shortened.then { _1.equal?(paths) ? paths : tidy(_1) }
+      def shorten(paths, *others) = paths.shortened(*others).then { _1.equal?(paths) ? paths : tidy(_1) }
 
       # Native code without debug information is at least known by its library.
       def file_of(function) = function.file || function.library
+
+      def losses = view.tables.losses.map { |reason, count| "Lost: #{reason.tr("_", " ")}, #{Units.count(count)}" }
 
       def refuse_groups(advice)
         raise Error, "--by has no meaning in this format: #{advice}" if view.by

@@ -12,6 +12,7 @@ module Rbsight
       TYPES = { "samples" => %w[samples count], "calls" => %w[calls count], "cycles" => %w[cycles count],
                 "allocations" => %w[alloc_objects count], "bytes" => %w[alloc_space bytes],
                 "retained_objects" => %w[inuse_objects count], "retained_bytes" => %w[inuse_space bytes],
+                "site_calls" => %w[calls count], "misses" => %w[misses count],
                 "invalidations" => %w[invalidations count] }.freeze
       FIELDS = {
         profile: { sample_type: 1, sample: 2, mapping: 3, location: 4, function: 5, string_table: 6, time_nanos: 9,
@@ -26,15 +27,13 @@ module Rbsight
       }.freeze
 
       def write(io)
-        raise Error, "pprof is a binary format: write it to a file with -o" if io.respond_to?(:tty?) && io.tty?
-
         refuse_groups("it carries every label, for `go tool pprof -tagroot KEY`")
         super
       end
 
       private
 
-      def reshape(paths) = shorten(super)
+      def reshape(paths) = shorten(super(paths.with_sites))
 
       def write_body
         @strings = { "" => 0 }
@@ -51,7 +50,7 @@ module Rbsight
       def nested(message, name, *parts) = Protobuf.nested(number(message, name), *parts)
 
       def metrics
-        wanted = [*("samples" if tables.mode == :sample), "calls", *tables.amounts]
+        wanted = [*("samples" if tables.mode == :sample), "calls", "site_calls", "misses", *tables.amounts]
         [*TYPES.keys, "time"] & wanted & tables.metrics
       end
 
@@ -67,12 +66,10 @@ module Rbsight
         { sample_type: metrics.map { value_type(_1) }, default_sample_type: string(type(amount).first),
           time_nanos: tables.processes.map(&:started_at_ns).min, duration_nanos: tables.duration_ns,
           period_type: value_type(tables.amounts.first), period: tables.detail("interval_ns").max || 1,
-          comment: comments.map { string(Terminal.safe(_1)) },
+          comment: [title, *losses].map { string(Terminal.safe(_1)) },
           mapping: encode(:mapping, id: 1, filename: string("ruby"), has_functions: 1, has_filenames: 1,
                                     has_line_numbers: 1) }
       end
-
-      def comments = [title, *tables.losses.map { |reason, count| "#{reason}: #{count}" }]
 
       def samples
         rows = paths.sums(metrics)

@@ -12,6 +12,9 @@ module Rbsight
       class << self
         def varint(column) = field(:varint, column)
 
+        # The text stands for every negative value.
+        def decimal_or(column, text) = field(:decimal, column, [text])
+
         # For each row, the text that its value numbers.
         def text(column, texts) = field(:text, column, texts)
 
@@ -41,11 +44,11 @@ module Rbsight
       end
 
       # `trim` is a number of bytes to leave off the last row, such as its comma.
-      def write(out, trim: 0)
-        row = 0
-        while row < @count
-          bytes, row = Native.format_rows(@fields, row, @count)
-          out << (row < @count ? bytes : bytes[0, bytes.size - trim].to_s)
+      def write(out, rows = 0...@count, trim: 0)
+        row = rows.begin
+        while row < rows.end
+          bytes, row = Native.format_rows(@fields, row, rows.end, @count)
+          out << (row < rows.end ? bytes : bytes[0, bytes.size - trim].to_s)
         end
       end
     end

@@ -1,0 +1,71 @@
+# frozen_string_literal: true
+
+require_relative "rows"
+
+module Rbsight
+  module Export
+    # Writes JSON whose big arrays come straight from columns. The json gem could not do that, nor be loaded here.
+    class JsonWriter
+      # Some of the rows of a template that ends with a comma.
+      List = Struct.new(:rows, :range)
+      ESCAPED = /["\\\x00-\x1F]/
+      BUFFER_SIZE = 1 << 16
+
+      def initialize(out)
+        @out = out
+        @buffer = +"".b
+      end
+
+      def write(document)
+        add(document)
+        flush
+      end
+
+      def <<(text)
+        @buffer << text.b
+        flush if @buffer.size > BUFFER_SIZE
+        self
+      end
+
+      private
+
+      def flush
+        @out << @buffer
+        @buffer = +"".b
+      end
+
+      def add(value)
+        case value
+        when Hash then enclose("{", value.to_a, "}") { |key, item| add_pair(key, item) }
+        when Array then enclose("[", value, "]") { add(_1) }
+        when Column then add_list(Rows.new(value, ","), 0...value.size)
+        when List then add_list(value.rows, value.range)
+        when String, Symbol then self << quote(value.to_s)
+        else self << (value.nil? ? "null" : value.to_s)
+        end
+      end
+
+      def quote(text) = %("#{text.gsub(ESCAPED) { format("\\u%04x", _1.ord) }}")
+
+      def add_pair(key, value)
+        self << "#{quote(key.to_s)}:"
+        add(value)
+      end
+
+      def add_list(rows, range)
+        self << "["
+        rows.write(self, range, trim: 1)
+        self << "]"
+      end
+
+      def enclose(opening, items, closing)
+        self << opening
+        items.each_with_index do |item, index|
+          self << "," if index.positive?
+          yield item
+        end
+        self << closing
+      end
+    end
+  end
+end

@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+require_relative "../test_helper"
+require_relative "../support/known_answers"
+require_relative "readers"
+
+# Every method's self and total figures, as each tool finds them, are those of `report -f json`.
+class ExportTotalsCheck < TestCase
+  include Readers
+
+  parallelize_me!
+
+  Terminal = Rbsight.const_get(:Terminal)
+  Units = Rbsight.const_get(:Units)
+  MODES = Rbsight.const_get(:Options)::MEASURES.keys
+  # The others take minutes together.
+  TELLING = { "markup_in_names" => MODES, "non_utf8_names" => %i[sample], "deep_stack" => %i[sample trace],
+              "fork_children" => %i[sample], "recursion_direct_and_mutual" => %i[trace] }.freeze
+  FIELDS = { "time" => "ns" }.freeze
+
+  KnownAnswers.programs("survival/*").each do |program|
+    name = File.basename(program, ".rb")
+    (ENV["SURVIVAL"] == "all" ? MODES : TELLING.fetch(name, [])).each do |mode|
+      define_method(:"test_#{name}_in_#{mode}_mode") { assert_totals(recorded(program, "--mode", mode.name)) }
+    end
+  end
+
+  def test_a_trace_with_waits = assert_totals(recorded("sample/waiting_threads.rb", "--mode", "trace"))
+
+  def test_counts_of_allocations
+    assert_totals(recorded("survival/exception_unwinding.rb", "--mode", "trace", "--measure", "allocations"))
+  end
+
+  private
+
+  def recorded(program, *flags)
+    rbsight("record", "--quiet", *flags, "--", *Workspace::RUBY, File.expand_path(program, KnownAnswers::PROGRAMS))
+    saved
+  end
+
+  def assert_totals(profile)
+    amount = profile.__send__(:tables).amount
+    fields = %w[self total].map { "#{_1}_#{FIELDS.fetch(amount, amount)}" }
+    ours = json(profile).functions.map { _1.values_at("name", *fields) }
+    shown = ours.map { |name, *figures| [Terminal.safe(name), *figures] }
+    { pprof: ours, speedscope: ours, firefox: ours, callgrind: shown, folded: shown }.each do |format, rows|
+      assert_rows(rows, public_send(format, export(profile, format)), format)
+    end
+    assert_drawn(shown, drawn_nodes(export(profile, :dot)), amount)
+  end
+
+  # Some tools join the methods that share a name, and totals cannot be added up.
+  def assert_rows(ours, theirs, format)
+    shared = ours.map(&:first).tally.select { |_, count| count > 1 }
+    expected, found = [ours, theirs].map do |rows|
+      sums = rows.group_by(&:first).to_h do |name, alike|
+        [name, [alike.sum { _1[1] }, shared.key?(name) ? 0 : alike.first.last]]
+      end
+      sums.reject { |_, figures| figures.all?(&:zero?) }.except("(all)", "(waiting)", "(recursion left out)")
+    end
+    assert_equal [[], []], [expected.to_a - found.to_a, found.to_a - expected.to_a], format
+  end
+
+  def assert_drawn(ours, nodes, amount)
+    expected = ours.map { |name, *sums| [Terminal.fit(name, 100), *sums.map { Units.amount(_1, amount) }] }
+    found = nodes.map { |name, *lines| [name, *lines.filter_map { _1[/\A(?:self|total) (.*) \(/, 1] }] }
+    assert_equal ours.empty?, found.empty?
+    assert_empty found - expected
+  end
+end
