@@ -7,15 +7,16 @@ module Rbsight
   # What to record, checked. The flags, the API and the environment all pass through here.
   class Options
     MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations],
-                 sites: %i[wall] }.freeze
+                 sites: %i[wall], memory: %i[bytes allocations retained_bytes retained_objects] }.freeze
     DEFAULTS = { mode: :sample, measure: :wall, interval: 0.001r, signals: true, source: true, c_calls: true,
-                 after: 0, max_nodes: nil }.freeze
+                 after: 0, every: 1, max_nodes: nil }.freeze
     # The options that only some modes take.
-    MODES_OF = { interval: %i[sample], signals: %i[sample], c_calls: %i[trace sites], after: %i[sites] }.freeze
-    MAX_NODES = { sample: 1_000_000, trace: 4_000_000, sites: 1_000_000 }.freeze
+    MODES_OF = { interval: %i[sample], signals: %i[sample], c_calls: %i[trace sites], after: %i[sites],
+                 every: %i[memory] }.freeze
+    MAX_NODES = { sample: 1_000_000, trace: 4_000_000, sites: 1_000_000, memory: 2_000_000 }.freeze
     INTERVALS = (0.0001r..1)
     SECONDS_IN = { "us" => 0.000001r, "µs" => 0.000001r, "ms" => 0.001r, "s" => 1, "m" => 60 }.freeze
-    NODE_LIMITS = (100..1_000_000_000)
+    COUNTS = { max_nodes: (100..1_000_000_000), every: (1..1_000_000) }.freeze
     FLAG_WORDS = { "1" => true, "true" => true, "0" => false, "false" => false }.freeze
 
     class << self
@@ -36,12 +37,12 @@ module Rbsight
       given.each_key { choose("option", _1, DEFAULTS.keys) }
       @mode = choose("mode", given.fetch(:mode, DEFAULTS[:mode]), MEASURES.keys)
       parsed = given.to_h { |name, value| [name, parse(name, value)] }
-      @values = DEFAULTS.merge({ max_nodes: MAX_NODES.fetch(mode) }, parsed).freeze
+      @values = DEFAULTS.merge({ max_nodes: MAX_NODES.fetch(mode), measure: MEASURES.fetch(mode).first }, parsed).freeze
       check_mode_takes_values
       check_machine
     end
 
-    def disables_jit? = mode != :sample
+    def disables_jit? = %i[trace sites].include?(mode)
 
     def to_env
       @values.to_h do |name, value|
@@ -65,7 +66,7 @@ module Rbsight
       when :measure then choose("measure for #{mode} mode", value, MEASURES.fetch(mode))
       when :interval then interval(value)
       when :after then seconds(name, value).clamp(0, 1_000_000)
-      when :max_nodes then count(name, value)
+      when *COUNTS.keys then count(name, value)
       else flag(name, value)
       end
     end
@@ -96,10 +97,10 @@ module Rbsight
 
     def count(name, value)
       number = Integer(value.to_s, 10, exception: false)
-      return number if number && NODE_LIMITS.cover?(number)
+      limits = COUNTS.fetch(name)
+      return number if number && limits.cover?(number)
 
-      raise ArgumentError, "#{name} must be a whole number from #{NODE_LIMITS.begin} to #{NODE_LIMITS.end}, " \
-                           "not #{value.inspect}"
+      raise ArgumentError, "#{name} must be a whole number from #{limits.begin} to #{limits.end}, not #{value.inspect}"
     end
 
     def check_mode_takes_values

@@ -61,7 +61,7 @@ module Rbsight
       self
     end
 
-    # Takes process:, thread:, label:, state:, focus:, ignore:, hide_gems: and raw_times:, as `rbsight report` does.
+    # Takes process:, thread:, label:, state:, class_name:, focus:, ignore:, hide_gems:, raw_times: and measure:.
     def filter(**filters)
       require_relative "profile/filter"
       Profile.__send__(:new, Filter.new(**filters).apply(tables))

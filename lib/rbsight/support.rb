@@ -12,7 +12,13 @@ module Rbsight
         case mode
         when :sample then Native.watches_threads? ? layout_fault(:scheduler) : "the sampler needs Linux"
         when :sites then layout_fault(:call_sites)
+        when :memory then layout_fault(:frames) || collector_fault
         end
+      end
+
+      def collector_fault
+        name = RUBY_DESCRIPTION[/\+GC\[(.+?)\]/, 1]
+        "it needs Ruby's default garbage collector, not #{name}" if name && name != "default"
       end
 
       def shapes_fault = ("this Ruby has no object shapes" if RUBY_VERSION.start_with?("3.1."))

@@ -1,5 +1,6 @@
 /* Starting, pausing and stopping a recording. Rbsight::Options has validated the options. */
 #include "binding/binding.h"
+#include "record/memory_recorder.h"
 #include "record/sampler.h"
 #include "record/session.h"
 #include "record/site_recorder.h"
@@ -10,6 +11,7 @@ static const rs_recorder_t *const RECORDERS[] = {
 #ifdef RS_PRIVATE_VM
     &rs_sampler,
     &rs_site_recorder,
+    &rs_memory_recorder,
 #endif
 };
 
@@ -99,6 +101,7 @@ start(VALUE self, VALUE options)
         .inline_script = option(options, "inline_script"),
         .from_require = output != NULL,
         .max_nodes = NUM2SIZET(option(options, "max_nodes")),
+        .every = NUM2UINT(option(options, "every")),
         .probes = option(options, "probes"),
     };
 

@@ -14,6 +14,10 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_TRUNCATED_SAMPLES] = "truncated_samples",
     [RS_LOSS_DROPPED_SAMPLES] = "dropped_samples",
     [RS_LOSS_CUT_STACKS] = "cut_stacks",
+    [RS_LOSS_TRUNCATED_OBJECTS] = "truncated_objects",
+    [RS_LOSS_CUT_OBJECTS] = "cut_objects",
+    [RS_LOSS_UNMEASURED_OBJECTS] = "unmeasured_objects",
+    [RS_LOSS_UNKNOWN_RETENTION] = "unknown_retention",
     [RS_LOSS_UNTIMED_COLLECTIONS] = "untimed_collections",
     [RS_LOSS_CALLS_PAST_SITE_LIMIT] = "calls_past_site_limit",
 };

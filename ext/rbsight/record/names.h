@@ -41,7 +41,14 @@ typedef struct {
 
 /* Tree nodes are code, or say in what context the nodes below them ran. A clause, of rescue or ensure, is only a
  * line: it never gets into the tree. */
-typedef enum { RS_FRAME_CODE, RS_FRAME_THREAD, RS_FRAME_LABELS, RS_FRAME_STATE, RS_FRAME_CLAUSE } rs_frame_kind_t;
+typedef enum {
+    RS_FRAME_CODE,
+    RS_FRAME_THREAD,
+    RS_FRAME_LABELS,
+    RS_FRAME_STATE,
+    RS_FRAME_CLASS, /* of new objects; the subject is from rs_names_class() */
+    RS_FRAME_CLAUSE
+} rs_frame_kind_t;
 
 typedef enum {
     RS_STATE_NONE,

@@ -4,7 +4,8 @@
 
 #include "os/clock.h"
 
-const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT] = {"wall", "cpu", "user", "system", "cycles", "allocations"};
+const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT] = {
+    "wall", "cpu", "user", "system", "cycles", "allocations", "bytes", "retained_bytes", "retained_objects"};
 
 enum { MAX_SPANS = 100000 };
 
@@ -105,12 +106,18 @@ is_young_entry(const rs_map_entry_t *entry, void *unused)
     return entry->value & YOUNG;
 }
 
+bool
+rs_recording_gc_is_major(void)
+{
+    return RTEST(rb_gc_latest_gc_info(major_by));
+}
+
 void
 rs_recording_mark(rs_recording_t *recording)
 {
     recording->recorder->mark();
     rs_names_mark(&recording->names);
-    if (RTEST(rb_gc_latest_gc_info(major_by))) {
+    if (rs_recording_gc_is_major()) {
         rs_map_clear(&recording->frame_cache);
     } else if (recording->young_cache_entries) {
         rs_map_delete_if(&recording->frame_cache, is_young_entry, NULL);
@@ -121,7 +128,7 @@ rs_recording_mark(rs_recording_t *recording)
 static bool
 is_young(VALUE object)
 {
-    return !RB_SPECIAL_CONST_P(object) && !RB_OBJ_PROMOTED(object);
+    return !RB_SPECIAL_CONST_P(object) && !rs_vm_is_old(object);
 }
 
 void

@@ -14,6 +14,9 @@ typedef enum {
     RS_MEASURE_SYSTEM,
     RS_MEASURE_CYCLES,
     RS_MEASURE_ALLOCATIONS,
+    RS_MEASURE_BYTES,
+    RS_MEASURE_RETAINED_BYTES,
+    RS_MEASURE_RETAINED_OBJECTS,
     RS_MEASURE_COUNT
 } rs_measure_t;
 
@@ -29,6 +32,10 @@ typedef enum {
     RS_LOSS_TRUNCATED_SAMPLES,
     RS_LOSS_DROPPED_SAMPLES,
     RS_LOSS_CUT_STACKS,
+    RS_LOSS_TRUNCATED_OBJECTS,
+    RS_LOSS_CUT_OBJECTS,
+    RS_LOSS_UNMEASURED_OBJECTS,
+    RS_LOSS_UNKNOWN_RETENTION,
     RS_LOSS_UNTIMED_COLLECTIONS,
     RS_LOSS_CALLS_PAST_SITE_LIMIT,
     RS_LOSS_COUNT
@@ -40,6 +47,7 @@ typedef struct {
     uint64_t interval_ns, after_ns;
     bool from_require; /* started by requiring a file, whose frames are not the program's */
     size_t max_nodes;
+    uint32_t every;
     VALUE probes; /* Rbsight::Probes */
     char *own_folder, *jit;
     VALUE miss_costs;    /* a Hash of Strings and Integers for the details, or nil */
@@ -116,6 +124,8 @@ void rs_recording_init(void);
 rs_recording_t *rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options);
 void rs_recording_free(rs_recording_t *recording);
 void rs_recording_mark(rs_recording_t *recording);
+/* Of the GC that is under way, or else the last. */
+bool rs_recording_gc_is_major(void);
 /* Empties the recording, and counts its time from now. */
 void rs_recording_restart(rs_recording_t *recording);
 void rs_recording_set_paused(rs_recording_t *recording, bool paused);

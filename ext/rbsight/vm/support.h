@@ -13,6 +13,13 @@
 /* Exported by every CRuby for the objspace extension, but declared in no installed header. */
 void rb_objspace_each_objects(int (*visit)(void *start, void *end, size_t stride, void *data), void *data);
 
+/* True if no minor GC can free the object. Not RB_OBJ_PROMOTED(), which before 3.3 is true after a single GC. */
+static inline bool
+rs_vm_is_old(VALUE object)
+{
+    return RB_FL_ALL_RAW(object, RUBY_FL_PROMOTED);
+}
+
 typedef enum { RS_VM_FRAMES, RS_VM_SCHEDULER, RS_VM_CALL_SITES, RS_VM_LAYOUT_COUNT } rs_vm_layout_t;
 
 /* Runs once, inside `probe`. Until then nothing private is read. */

@@ -35,6 +35,7 @@ module Rbsight
          ["exact GC pauses", Support.gc_pause_fault, "pauses are measured to the nearest sample"],
          ["trace mode"],
          ["sites mode and Rbsight.call_sites", Support.mode_fault(:sites)],
+         ["memory mode", Support.mode_fault(:memory), "--mode trace --measure allocations counts objects"],
          ["instance-variable shapes", Support.shapes_fault],
          ["blame for constant assignments", Support.constants_fault, "only const_set and remove_const are seen"],
          ["private VM layout: stack frames", Support.layout_fault(:frames),

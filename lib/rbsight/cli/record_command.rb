@@ -23,11 +23,13 @@ module Rbsight
 
       def define_flags(parser)
         flag(parser, :mode, "-m", "--mode MODE", "sample (default): where the time goes, cheaply",
-             "trace: exact calls and their times", "sites: inline caches, their misses and invalidations")
+             "trace: exact calls and their times", "sites: inline caches, their misses and invalidations",
+             "memory: objects and bytes, allocated and retained")
         flag(parser, :output, "-o", "--output FILE", "where to save (default: #{DEFAULT_PROFILE})")
         flag(parser, :measure, "--measure WHAT", "wall (default) or cpu; when tracing also user,",
              "system, cycles or allocations")
-        flag(parser, :max_nodes, "--max-nodes N", "call paths to keep (default: 4 million when", "tracing, else 1)")
+        flag(parser, :max_nodes, "--max-nodes N", "call paths to keep (default: 4 million when",
+             "tracing, 2 for memory, else 1)")
         flag(parser, :quiet, "-q", "--quiet", "print no summary")
         switch_off(parser, :source, "leave source lines out of the profile")
         define_mode_flags(parser)
@@ -40,6 +42,8 @@ module Rbsight
         parser.separator("\nTracing and call sites:")
         switch_off(parser, :c_calls, "Ruby methods only, which is faster")
         flag(parser, :after, "--after TIME", "call sites only: skip the warm-up, such as 5s")
+        parser.separator("\nMemory:")
+        flag(parser, :every, "--every N", "count 1 in N objects, at random, and scale")
       end
 
       def switch_off(parser, key, *help) = parser.on("--no-#{key.name.tr("_", "-")}", *help) { flags[key] = false }

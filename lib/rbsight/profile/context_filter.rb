@@ -1,14 +1,15 @@
 # frozen_string_literal: true
 
 module Rbsight
-  # Keeps what ran in some processes or threads, under some labels or in some state.
+  # Keeps what ran in some processes or threads, under some labels or in some state, or made some class.
   class ContextFilter
     STATES = { running: %w[running], gvl_wait: %w[gvl_wait], blocked: %w[blocked], gc: %w[gc_mark gc_sweep],
                gc_mark: %w[gc_mark], gc_sweep: %w[gc_sweep] }.freeze
 
-    def initialize(process: nil, thread: nil, label: nil, state: nil)
+    def initialize(process: nil, thread: nil, label: nil, state: nil, class_name: nil)
       @process = process&.to_s
       @thread = thread&.to_s
+      @class_name = class_name&.to_s
       @labels = label.to_h { |key, value| [key.to_s, value.to_s] }
       @states = state && STATES.fetch(Suggestion.pick("state", state.to_s.tr("-", "_"), STATES.keys))
     end
@@ -17,6 +18,7 @@ module Rbsight
       tables = keep_process(tables) if @process
       tables = keep_threads(tables) if @thread
       tables = keep_states(tables) if @states
+      tables = keep_class(tables) if @class_name
       @labels.reduce(tables) { |kept, (key, value)| keep_label(kept, key, value) }
     end
 
@@ -49,6 +51,14 @@ module Rbsight
       raise Error, "only a sampled profile knows the states of its threads" unless tables.mode == :sample
 
       keep_context_rows(tables, select(tables.contexts) { @states.include?(_1.state) })
+    end
+
+    def keep_class(tables)
+      raise Error, "only a memory profile knows the classes of objects" unless tables.mode == :memory
+
+      kept = select(tables.contexts) { _1.class_name == @class_name }
+      refuse("class #{@class_name}", tables.contexts.filter_map(&:class_name)) if kept.last.empty?
+      keep_context_rows(tables, kept)
     end
 
     def keep_label(tables, key, value)

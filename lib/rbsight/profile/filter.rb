@@ -6,9 +6,9 @@ require_relative "stack_filter"
 module Rbsight
   # The filters that change what a profile holds, as opposed to how much of it a report shows.
   class Filter
-    CONTEXT_KEYS = %i[process thread label state].freeze
+    CONTEXT_KEYS = %i[process thread label state class_name].freeze
     STACK_KEYS = %i[focus ignore hide_gems].freeze
-    KEYS = [*CONTEXT_KEYS, *STACK_KEYS, :raw_times].freeze
+    KEYS = [*CONTEXT_KEYS, *STACK_KEYS, :raw_times, :measure].freeze
 
     def initialize(**filters)
       filters.each_key { Suggestion.pick("filter", _1, KEYS) }
@@ -19,14 +19,21 @@ module Rbsight
 
     def focus = @stacks.focus
     def hides_gems? = @filters.key?(:hide_gems)
-    def narrows? = @filters.except(:raw_times, :hide_gems).any?
+    def narrows? = @filters.except(:raw_times, :hide_gems, :measure).any?
 
     def apply(tables)
+      tables = choose_measure(tables) if @filters[:measure]
       tables = restore_overhead(tables) if @filters[:raw_times]
       @stacks.apply(@contexts.apply(tables))
     end
 
     private
+
+    def choose_measure(tables)
+      held = tables.mode == :memory ? tables.amounts : [tables.measure.name]
+      measure = Suggestion.pick("measure of this profile", @filters[:measure].to_s.tr("-", "_"), held)
+      tables.with(meta: tables.meta.merge("measure" => measure))
+    end
 
     def restore_overhead(tables)
       return tables unless tables.metric?("overhead")

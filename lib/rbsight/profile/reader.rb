@@ -87,7 +87,7 @@ module Rbsight
     def check_references(tables)
       FIELDS.each { |table, fields| (fields.keys & Tables::REFERENCES).each { check_rows(tables, table, _1) } }
       expect(:stacks, tables.parents.parents_first?)
-      expect(:measurements, tables.metric?(tables.amount))
+      expect(:measurements, tables.amounts.all? { tables.metric?(_1) })
       REQUIRED_COLUMNS.each_key { check_columns(tables, _1) }
     end
 

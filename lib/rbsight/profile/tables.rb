@@ -94,8 +94,8 @@ module Rbsight
     def detail(name) = processes.filter_map { _1.details[name] }
 
     # The sum of the measured amount for each value that the block gives a context.
-    def amount_by
-      contexts.zip(by_context(amount).to_a).each_with_object(Hash.new(0)) do |(context, sum), sums|
+    def amount_by(metric = amount)
+      contexts.zip(by_context(metric).to_a).each_with_object(Hash.new(0)) do |(context, sum), sums|
         sums[yield(context)] += sum
       end
     end

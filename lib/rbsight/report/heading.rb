@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "memory_notes"
 require_relative "sample_notes"
 
 module Rbsight
@@ -7,7 +8,8 @@ module Rbsight
     # The top of every text report: what was recorded, the totals, and whatever limits their meaning.
     class Heading
       MEASURES = { wall: "wall time", cpu: "CPU time", user: "user CPU time", system: "system CPU time",
-                   cycles: "cycles", allocations: "allocated objects" }.freeze
+                   cycles: "cycles", allocations: "allocated objects", bytes: "allocated bytes",
+                   retained_bytes: "retained bytes", retained_objects: "retained objects" }.freeze
       LOSSES = {
         "truncated_calls" => "%s calls took paths past the node limit (--max-nodes). Their counts are exact, and " \
                              "their time is under (truncated).",
@@ -19,6 +21,10 @@ module Rbsight
         "truncated_samples" => "%s samples had paths past the node limit (--max-nodes), and are under (truncated).",
         "dropped_samples" => "%s samples could not be kept. Their time is under (dropped samples).",
         "cut_stacks" => "%s samples were deeper than 20,000 frames. Their outer frames are replaced by (stack cut).",
+        "truncated_objects" => "%s objects had paths past the node limit (--max-nodes), and are under (truncated).",
+        "cut_objects" => "%s objects were made deeper than 20,000 frames, and are under (stack cut).",
+        "unmeasured_objects" => "%s objects were counted but lost from sight, so their bytes are missing.",
+        "unknown_retention" => "Another Ractor was running, so it is unknown whether %s objects are retained.",
         "untimed_collections" => "%s collections ran on other Ractors, and are not among the GC's pauses.",
         "calls_past_site_limit" => "There were too many call sites; %s calls were not counted.",
         "out_of_memory" => "Memory ran out, and %s events were lost.",
@@ -34,8 +40,8 @@ module Rbsight
 
       def write(terminal)
         terminal.line(terminal.paint(Terminal.fit(Terminal.safe(title), terminal.width, keep: :start), :bold))
-        sample_notes = tables.mode == :sample ? SampleNotes.new(view).to_a : []
-        [totals, *trace_notes, *sample_notes, filter_note, gems_note].compact.each { terminal.paragraph(_1) }
+        mode_notes = { sample: SampleNotes, memory: MemoryNotes }[tables.mode]&.new(view).to_a
+        [totals, *trace_notes, *mode_notes, filter_note, gems_note].compact.each { terminal.paragraph(_1) }
         tables.losses.each { |reason, count| terminal.paragraph("Warning: #{loss(reason, count)}", :yellow) }
       end
 
@@ -52,6 +58,7 @@ module Rbsight
 
       def totals
         return site_totals if tables.mode == :sites
+        return MemoryNotes.new(view).totals(extent) if tables.mode == :memory
 
         unit = " #{MEASURES.fetch(tables.measure)}" unless tables.amount == "time"
         counts = (tables.metrics & %w[calls samples]).map { ", #{Units.plural(tables.total(_1), _1.chop)}" }.join

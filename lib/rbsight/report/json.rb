@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/groups"
+require_relative "json_memory"
 require_relative "json_samples"
 require_relative "json_sites"
 
@@ -9,14 +10,12 @@ module Rbsight
     # The report for scripts. Its fields are public interface: docs/reports.md lists them.
     class Json
       DEFAULTS = { idle: true }.freeze
-      MODE_FIELDS = { sample: JsonSamples, sites: JsonSites }.freeze
-      SUFFIXES = { "time" => "ns", "cycles" => "cycles", "allocations" => "allocations",
-                   "invalidations" => "invalidations" }.freeze
+      MODE_FIELDS = { sample: JsonSamples, sites: JsonSites, memory: JsonMemory }.freeze
 
       def initialize(view)
         @view = view
         @tables = view.tables
-        @suffix = SUFFIXES.fetch(@tables.amount)
+        @suffix = @tables.amount == "time" ? "ns" : @tables.amount
       end
 
       def write(io)
@@ -42,10 +41,11 @@ module Rbsight
       end
 
       def group(group)
-        { value: group.value, "total_#{@suffix}": group.total,
+        { value: group.value, **totals(group.amounts),
           **(tables.mode == :sites ? group.to_h.slice(:calls, :misses) : {}) }
       end
 
+      def totals(amounts) = amounts.transform_keys { :"total_#{_1 == "time" ? "ns" : _1}" }
       def timed? = tables.measure != :allocations
 
       def overhead
@@ -55,20 +55,25 @@ module Rbsight
       def processes = tables.processes.map { _1.to_h.slice(:pid, :main, :command, :ruby, :duration_ns) }
 
       def threads
-        totals = tables.amount_by(&:thread)
+        sums = tables.amounts.to_h { [_1, tables.amount_by(_1, &:thread)] }
         tables.threads.each_with_index.map do |thread, id|
           { pid: tables.processes[thread.process].pid, number: thread.number.nonzero?, name: thread.name,
-            count: thread.thread_count, "total_#{@suffix}": totals[id] }
+            count: thread.thread_count, **totals(sums.transform_values { _1[id] }) }
         end
       end
 
       def function(row)
+        { **tables.functions[row.id].to_h.slice(:name, :file, :line, :kind),
+          **(tables.mode == :memory ? JsonMemory.amounts(view.function_costs, row.id) : figures(row)) }
+      end
+
+      def figures(row)
         amounts = { self: row.own, total: row.total }
         amounts[:self_running] = row.running
         amounts[:total_running] = row.total_running
         amounts.update(wait: row.wait, suspended: row.suspended) if %i[wall cycles].include?(tables.measure)
-        { **tables.functions[row.id].to_h.slice(:name, :file, :line, :kind), **{ calls: row.calls }.compact,
-          **amounts.compact.transform_keys { :"#{_1}_#{@suffix}" }, **cycles_as_time(amounts.compact) }
+        { **{ calls: row.calls }.compact, **amounts.compact.transform_keys { :"#{_1}_#{@suffix}" },
+          **cycles_as_time(amounts.compact) }
       end
 
       def cycles_as_time(amounts)

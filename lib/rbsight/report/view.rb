@@ -15,7 +15,7 @@ module Rbsight
       def initialize(tables, **options)
         options.each_key { Suggestion.pick("report option", _1, KEYS + Filter::KEYS) }
         @filter = Filter.new(**options.except(*KEYS))
-        @unfiltered = Filter.new(**options.slice(:raw_times)).apply(tables)
+        @unfiltered = Filter.new(**options.slice(:raw_times, :measure)).apply(tables)
         @by, @min_percent, @limit, @timeline = options.values_at(:by, :min_percent, :limit, :timeline)
         @target, @uncalled = options.values_at(:target, :uncalled)
         @idle_threads = []

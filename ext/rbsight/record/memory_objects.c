@@ -1,0 +1,200 @@
+/* The dead are found when marking ends. The sweep has not begun then, so they and all that they refer to can still be
+ * measured, which is not so in a hook on freeing; and objects that are not followed cost nothing. */
+#include "record/memory_objects.h"
+
+#include "vm/heap.h"
+#include "vm/hooks.h"
+
+#ifdef RS_PRIVATE_VM
+typedef struct __attribute__((packed)) {
+    VALUE object;
+    uint32_t node;
+} followed_t;
+
+typedef RS_VECTOR(followed_t) generation_t;
+enum { YOUNG, OLD, GENERATIONS };
+
+static struct {
+    rs_recording_t *recording;
+    generation_t generations[GENERATIONS];
+    bool listening;
+    size_t awaited_gc; /* the GC whose end of marking we are yet to hear of, by its count plus one; or 0 */
+} objects;
+
+#define EACH_FOLLOWED(followed)                                                                                        \
+    for (generation_t *in = objects.generations; in < objects.generations + GENERATIONS; in++)                         \
+        for (size_t at = 0; at < in->count; at++)                                                                      \
+            for (followed_t * (followed) = &in->items[at]; (followed); (followed) = NULL)
+
+static size_t
+followed_count(void)
+{
+    return objects.generations[YOUNG].count + objects.generations[OLD].count;
+}
+
+void
+rs_objects_forget(void)
+{
+    RS_RELEASE(objects.generations[YOUNG]);
+    RS_RELEASE(objects.generations[OLD]);
+    objects.awaited_gc = 0;
+}
+
+/* Another Ractor can switch our hooks off unseen. After a sweep that we missed, no address can be trusted. */
+static void
+forget_if_gc_was_missed(void)
+{
+    if (!objects.awaited_gc) return;
+    objects.recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += followed_count();
+    rs_objects_forget();
+}
+
+static void
+join(int age, followed_t followed)
+{
+    if (!RS_APPEND(objects.generations[age], followed)) objects.recording->losses[RS_LOSS_UNMEASURED_OBJECTS]++;
+}
+
+void
+rs_objects_follow(VALUE object, uint32_t node)
+{
+    join(YOUNG, (followed_t){object, node});
+}
+
+static void
+add_size(const followed_t *followed)
+{
+    objects.recording->tree.nodes.items[followed->node].amount += rs_heap_size_of(followed->object);
+}
+
+/* An old object is made young again if C code takes its write barrier away. */
+static void
+bury_the_dead(int age)
+{
+    enum { LOOK_AHEAD = 8 };
+    generation_t *generation = &objects.generations[age];
+    size_t kept = 0;
+
+    for (size_t i = 0; i < generation->count; i++) {
+        followed_t followed = generation->items[i];
+
+        if (i + LOOK_AHEAD < generation->count) __builtin_prefetch((void *)generation->items[i + LOOK_AHEAD].object);
+        if (!rs_heap_is_marked(followed.object)) {
+            add_size(&followed);
+        } else if (rs_vm_is_old(followed.object) == (age == OLD)) {
+            generation->items[kept++] = followed;
+        } else {
+            join(age == OLD ? YOUNG : OLD, followed);
+        }
+    }
+    generation->count = kept;
+}
+
+/* Inside the GC. */
+static void
+on_end_of_marking(VALUE unused, rb_trace_arg_t *event)
+{
+    objects.awaited_gc = 0;
+    if (rs_recording_gc_is_major()) bury_the_dead(OLD);
+    bury_the_dead(YOUNG);
+}
+
+/* In a GC that we will not hear of, the objects live on until the next. */
+static void
+mark(void *unused)
+{
+    if (!objects.recording || !rb_during_gc()) return;
+    if (objects.awaited_gc != rb_gc_count() + 1) forget_if_gc_was_missed();
+    objects.awaited_gc = objects.listening && rs_heap_gc_is_heard() ? rb_gc_count() + 1 : 0;
+    if (objects.awaited_gc) return;
+    EACH_FOLLOWED(followed) rb_gc_mark_movable(followed->object);
+}
+
+static void
+update_addresses(void *unused)
+{
+    if (!objects.recording) return;
+    forget_if_gc_was_missed();
+    EACH_FOLLOWED(followed) followed->object = rb_gc_location(followed->object);
+}
+
+void
+rs_objects_start(rs_recording_t *recording)
+{
+    /* Without write barriers, so that every GC calls mark(), and does so in the step that ends the marking. */
+    static const rb_data_type_t TYPE = {.wrap_struct_name = "rbsight/objects",
+                                        .function = {.dmark = mark, .dcompact = update_addresses}};
+    static bool registered;
+
+    if (!registered) rb_gc_register_mark_object(TypedData_Wrap_Struct(0, &TYPE, &objects));
+    registered = true;
+    rs_heap_init();
+    rs_vm_add_hook(on_end_of_marking, RUBY_INTERNAL_EVENT_GC_END_MARK);
+    objects.recording = recording;
+    objects.listening = true;
+}
+
+void
+rs_objects_stop_listening(void)
+{
+    if (objects.listening) rs_vm_remove_hook(on_end_of_marking);
+    objects.listening = false;
+}
+
+void
+rs_objects_free(void)
+{
+    rs_objects_stop_listening();
+    rs_objects_forget();
+    objects.recording = NULL;
+}
+
+/* Disabling the GC also finishes a collection that is under way. True if it was enabled. */
+static bool
+hold_gc(void)
+{
+    bool was_enabled = !RTEST(rb_gc_disable());
+
+    forget_if_gc_was_missed();
+    return was_enabled;
+}
+
+void
+rs_objects_abandon(void)
+{
+    if (!followed_count()) return;
+
+    bool was_enabled = hold_gc();
+    EACH_FOLLOWED(followed) add_size(followed);
+    objects.recording->losses[RS_LOSS_UNKNOWN_RETENTION] += followed_count();
+    rs_objects_forget();
+    if (was_enabled) rb_gc_enable();
+}
+
+rs_survivors_t *
+rs_objects_survey(void)
+{
+    bool was_enabled = hold_gc();
+    rs_survivors_t *by_node = calloc(objects.recording->tree.nodes.count, sizeof(*by_node));
+    rs_address_set_t reachable = {0};
+
+    if (by_node && followed_count()) {
+        bool known = rs_heap_find_reachable(&reachable);
+
+        objects.recording->losses[RS_LOSS_UNKNOWN_RETENTION] = known ? 0 : followed_count();
+        EACH_FOLLOWED(followed)
+        {
+            rs_survivors_t *survivors = &by_node[followed->node];
+            int64_t size = (int64_t)rs_heap_size_of(followed->object);
+
+            survivors->bytes += size;
+            if (!known || !rs_address_set_has(&reachable, followed->object)) continue;
+            survivors->retained_bytes += size;
+            survivors->retained_objects++;
+        }
+    }
+    rs_address_set_free(&reachable);
+    if (was_enabled) rb_gc_enable();
+    return by_node;
+}
+#endif
