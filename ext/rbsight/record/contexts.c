@@ -9,45 +9,33 @@ typedef struct {
 
 static const char *const STATE_NAMES[RS_STATE_COUNT] = {NULL, "running", "gvl_wait", "blocked", "gc_mark", "gc_sweep"};
 
-static const char *
-after(const char *text)
-{
-    return text + strlen(text) + 1;
-}
-
-#define EACH_LABEL(key, labels, size)                                                                                  \
-    for (const char *(key) = (labels); (key) < (labels) + (size); (key) = after(after(key)))
-
-static bool
-has_key(const char *labels, size_t size, const char *wanted)
-{
-    EACH_LABEL (key, labels, size) {
-        if (!strcmp(key, wanted)) return true;
-    }
-    return false;
-}
-
-/* The inner value of a key wins. */
 static uint32_t
-nest_labels(rs_contexts_t *contexts, uint32_t outer, uint32_t inner_string)
+nest_labels(rs_contexts_t *contexts, uint32_t outer, const char *inner, size_t inner_size)
 {
-    const rs_pool_t *strings = &contexts->recording->names.strings;
-    const char *inner = rs_pool_at(strings, inner_string);
-    size_t inner_size = rs_pool_size_of(strings, inner_string);
+    rs_pool_t *sets = &contexts->label_sets;
     rs_buffer_t merged = {0};
 
-    if (outer) {
-        const char *labels = rs_pool_at(&contexts->label_sets, outer - 1);
+    if (!inner_size) return outer;
+    if (outer) rs_buffer_add(&merged, rs_pool_at(sets, outer - 1), rs_pool_size_of(sets, outer - 1));
+    rs_labels_nest(&merged, inner, inner_size);
 
-        EACH_LABEL (key, labels, rs_pool_size_of(&contexts->label_sets, outer - 1)) {
-            if (!has_key(inner, inner_size, key)) rs_buffer_add(&merged, key, (size_t)(after(after(key)) - key));
-        }
-    }
-    rs_buffer_add(&merged, inner, inner_size);
-
-    uint32_t id = merged.failed ? RS_NONE : rs_pool_intern(&contexts->label_sets, merged.bytes, merged.size);
+    uint32_t id = merged.failed ? RS_NONE : rs_pool_intern(sets, merged.bytes, merged.size);
     rs_buffer_free(&merged);
     return id + 1;
+}
+
+static uint32_t
+intern(rs_contexts_t *contexts, const context_t *context)
+{
+    uint32_t id = rs_pool_intern(&contexts->keys, context, sizeof(*context));
+
+    return id == RS_NONE ? id : id + 1;
+}
+
+uint32_t
+rs_contexts_add(rs_contexts_t *contexts, uint32_t thread, const char *labels, size_t size)
+{
+    return intern(contexts, &(context_t){.thread = thread, .labels = nest_labels(contexts, 0, labels, size)});
 }
 
 uint32_t
@@ -59,10 +47,13 @@ rs_contexts_narrow(rs_contexts_t *contexts, uint32_t outer, rs_frame_t frame)
     if (frame.kind == RS_FRAME_STATE) context.state = frame.subject;
     if (frame.kind == RS_FRAME_CLASS)
         context.class_name = contexts->recording->names.functions.items[frame.subject].final_name;
-    if (frame.kind == RS_FRAME_LABELS) context.labels = nest_labels(contexts, context.labels, frame.subject);
+    if (frame.kind == RS_FRAME_LABELS) {
+        const rs_pool_t *strings = &contexts->recording->names.strings;
 
-    uint32_t id = rs_pool_intern(&contexts->keys, &context, sizeof(context));
-    return id == RS_NONE ? id : id + 1;
+        context.labels = nest_labels(contexts, context.labels, rs_pool_at(strings, frame.subject),
+                                     rs_pool_size_of(strings, frame.subject));
+    }
+    return intern(contexts, &context);
 }
 
 static void
@@ -98,8 +89,8 @@ rs_contexts_write(const rs_contexts_t *contexts, rs_buffer_t *doc)
         if (context->labels) {
             const char *labels = rs_pool_at(&contexts->label_sets, context->labels - 1);
 
-            EACH_LABEL (key, labels, rs_pool_size_of(&contexts->label_sets, context->labels - 1)) {
-                rs_doc_put_text(doc, key, after(key));
+            RS_EACH_LABEL (key, labels, rs_pool_size_of(&contexts->label_sets, context->labels - 1)) {
+                rs_doc_put_text(doc, key, rs_labels_after(key));
             }
         }
         rs_doc_tag(doc, RS_DOC_END);

@@ -1,0 +1,179 @@
+#include "record/ledger.h"
+
+#include "record/contexts.h"
+
+enum { MAX_ROWS = 50000, MAX_SPANS = 100000, MAX_POOL_SIZE = 8 << 20 };
+
+/* An entry's row has only the first three, and its key as the name. */
+typedef struct {
+    uint32_t thread, labels, name, kind, file, within;
+    int32_t line;
+} row_key_t;
+
+static void
+free_book(rs_book_t *book)
+{
+    rs_pool_free(&book->keys);
+    RS_RELEASE(book->totals);
+}
+
+void
+rs_ledger_clear(rs_ledger_t *ledger)
+{
+    rs_pool_free(&ledger->label_sets);
+    rs_pool_free(&ledger->texts);
+    free_book(&ledger->entries);
+    free_book(&ledger->events);
+    RS_RELEASE(ledger->spans);
+    *ledger = (rs_ledger_t){.lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+static uint32_t
+intern_within(rs_pool_t *pool, size_t max_count, const void *bytes, size_t size)
+{
+    bool full = rs_pool_count(pool) >= max_count || pool->storage.size > MAX_POOL_SIZE;
+
+    return full ? rs_pool_find(pool, size ? bytes : "", size) : rs_pool_intern(pool, size ? bytes : "", size);
+}
+
+static uint32_t
+text_id(rs_ledger_t *ledger, rs_text_t text)
+{
+    return intern_within(&ledger->texts, SIZE_MAX, text.bytes, text.size);
+}
+
+static row_key_t
+key_in(rs_ledger_t *ledger, rs_scene_t scene, rs_text_t name)
+{
+    uint32_t labels = intern_within(&ledger->label_sets, RS_MAX_LABEL_SETS, scene.labels.bytes, scene.labels.size);
+
+    return (row_key_t){.thread = scene.thread, .labels = labels, .name = text_id(ledger, name)};
+}
+
+/* NULL, and a loss, past a limit. */
+static rs_total_t *
+count_in(rs_book_t *book, const row_key_t *key)
+{
+    bool whole = key->thread != RS_NONE && key->labels != RS_NONE && key->name != RS_NONE && key->kind != RS_NONE &&
+                 key->file != RS_NONE && key->within != RS_NONE;
+    uint32_t row = whole && RS_RESERVE(book->totals, book->totals.count + 1)
+                       ? intern_within(&book->keys, MAX_ROWS, key, sizeof(*key))
+                       : RS_NONE;
+
+    book->lost += row == RS_NONE;
+    if (row == RS_NONE) return NULL;
+    if (row == book->totals.count) book->totals.items[book->totals.count++] = (rs_total_t){0};
+    book->totals.items[row].times++;
+    return &book->totals.items[row];
+}
+
+void
+rs_ledger_add_entry(rs_ledger_t *ledger, rs_scene_t scene, rs_text_t entered)
+{
+    pthread_mutex_lock(&ledger->lock);
+    RS_EACH_LABEL (name, entered.bytes, entered.size) {
+        row_key_t key = key_in(ledger, scene, (rs_text_t){name, strlen(name)});
+
+        count_in(&ledger->entries, &key);
+    }
+    pthread_mutex_unlock(&ledger->lock);
+}
+
+static void
+add_span(rs_ledger_t *ledger, rs_total_t *total, const rs_event_t *event)
+{
+    if (ledger->spans.count == MAX_SPANS ||
+        !RS_APPEND(ledger->spans, (rs_event_span_t){event->start_ns, event->duration_ns, 0})) {
+        ledger->lost_spans++;
+        return;
+    }
+
+    uint32_t added = (uint32_t)ledger->spans.count;
+    *(total->last_span ? &ledger->spans.items[total->last_span - 1].next : &total->first_span) = added;
+    total->last_span = added;
+}
+
+void
+rs_ledger_add_event(rs_ledger_t *ledger, rs_scene_t scene, const rs_event_t *event)
+{
+    pthread_mutex_lock(&ledger->lock);
+
+    row_key_t key = key_in(ledger, scene, event->name);
+    key.kind = text_id(ledger, event->kind);
+    key.file = text_id(ledger, event->file);
+    key.within = text_id(ledger, event->within);
+    key.line = event->line;
+
+    rs_total_t *total = count_in(&ledger->events, &key);
+    if (total) {
+        total->duration_ns += event->duration_ns;
+        add_span(ledger, total, event);
+    }
+    pthread_mutex_unlock(&ledger->lock);
+}
+
+void
+rs_ledger_write_losses(rs_ledger_t *ledger, rs_buffer_t *doc)
+{
+    pthread_mutex_lock(&ledger->lock);
+    if (ledger->entries.lost) rs_doc_put_integer(doc, "entries_past_limit", (int64_t)ledger->entries.lost);
+    if (ledger->events.lost) rs_doc_put_integer(doc, "events_past_limit", (int64_t)ledger->events.lost);
+    if (ledger->lost_spans) rs_doc_put_integer(doc, "events_off_timeline", (int64_t)ledger->lost_spans);
+    pthread_mutex_unlock(&ledger->lock);
+}
+
+static void
+write_entry(const rs_ledger_t *ledger, const row_key_t *key, const rs_total_t *total, rs_buffer_t *doc)
+{
+    rs_doc_put_text(doc, "key", rs_pool_at(&ledger->texts, key->name));
+}
+
+static void
+write_event(const rs_ledger_t *ledger, const row_key_t *key, const rs_total_t *total, rs_buffer_t *doc)
+{
+    rs_doc_put_text(doc, "kind", rs_pool_at(&ledger->texts, key->kind));
+    rs_doc_put_text(doc, "name", rs_pool_at(&ledger->texts, key->name));
+    if (rs_pool_size_of(&ledger->texts, key->file)) {
+        rs_doc_put_text(doc, "file", rs_pool_at(&ledger->texts, key->file));
+        rs_doc_put_integer(doc, "line", key->line);
+        rs_doc_put_text(doc, "within", rs_pool_at(&ledger->texts, key->within));
+    }
+    rs_doc_put_integer(doc, "duration_ns", (int64_t)total->duration_ns);
+    rs_doc_open(doc, "spans", RS_DOC_LIST);
+    for (uint32_t span = total->first_span; span; span = ledger->spans.items[span - 1].next) {
+        rs_doc_integer(doc, (int64_t)ledger->spans.items[span - 1].start_ns);
+        rs_doc_integer(doc, (int64_t)ledger->spans.items[span - 1].duration_ns);
+    }
+    rs_doc_tag(doc, RS_DOC_END);
+}
+
+static void
+write_book(const rs_ledger_t *ledger, const rs_book_t *book, rs_contexts_t *contexts, rs_buffer_t *doc)
+{
+    bool events = book == &ledger->events;
+
+    if (!book->totals.count) return;
+    rs_doc_open(doc, events ? "events" : "entries", RS_DOC_LIST);
+    for (uint32_t row = 0; row < book->totals.count; row++) {
+        const row_key_t *key = rs_pool_at(&book->keys, row);
+        uint32_t context = rs_contexts_add(contexts, key->thread, rs_pool_at(&ledger->label_sets, key->labels),
+                                           rs_pool_size_of(&ledger->label_sets, key->labels));
+
+        doc->failed |= context == RS_NONE;
+        rs_doc_tag(doc, RS_DOC_MAP);
+        rs_doc_put_integer(doc, "context", (int64_t)context - 1);
+        rs_doc_put_integer(doc, "times", (int64_t)book->totals.items[row].times);
+        (events ? write_event : write_entry)(ledger, key, &book->totals.items[row], doc);
+        rs_doc_tag(doc, RS_DOC_END);
+    }
+    rs_doc_tag(doc, RS_DOC_END);
+}
+
+void
+rs_ledger_write(rs_ledger_t *ledger, rs_contexts_t *contexts, rs_buffer_t *doc)
+{
+    pthread_mutex_lock(&ledger->lock);
+    write_book(ledger, &ledger->entries, contexts, doc);
+    write_book(ledger, &ledger->events, contexts, doc);
+    pthread_mutex_unlock(&ledger->lock);
+}

@@ -1,0 +1,65 @@
+/* What a recording counts exactly, in every mode: how often each label was entered, and the program's events, such as
+ * queries. It shares no table with the recorder, whose own thread may be exporting a checkpoint at any time. */
+#ifndef RS_LEDGER_H
+#define RS_LEDGER_H
+
+#include <pthread.h>
+
+#include "core/pool.h"
+
+typedef struct {
+    const char *bytes; /* valid UTF-8 */
+    size_t size;
+} rs_text_t;
+
+/* Where something happened. `labels` holds a NUL after each key and each value. */
+typedef struct {
+    uint32_t thread; /* a group; RS_NONE counts as a loss */
+    rs_text_t labels;
+} rs_scene_t;
+
+typedef struct {
+    rs_text_t kind, name;
+    rs_text_t file, within; /* the calling line's file and method; empty if there is none */
+    int line;
+    uint64_t start_ns, duration_ns; /* from the start of the recording */
+} rs_event_t;
+
+typedef struct {
+    uint64_t times, duration_ns;
+    uint32_t first_span, last_span; /* each plus one */
+} rs_total_t;
+
+typedef struct {
+    rs_pool_t keys;
+    RS_VECTOR(rs_total_t) totals;
+    uint64_t lost;
+} rs_book_t;
+
+typedef struct {
+    uint64_t start_ns, duration_ns;
+    uint32_t next; /* of the same row, plus one */
+} rs_event_span_t;
+
+typedef struct {
+    pthread_mutex_t lock;
+    rs_pool_t label_sets, texts;
+    rs_book_t entries, events;
+    RS_VECTOR(rs_event_span_t) spans;
+    uint64_t lost_spans;
+} rs_ledger_t;
+
+struct rs_contexts;
+
+/* Frees what it holds, and leaves it ready for use, also in a forked child. Zeroed counts as holding nothing. */
+void rs_ledger_clear(rs_ledger_t *ledger);
+/* Counts an entry for each key of `entered`, labels that the scene includes. */
+void rs_ledger_add_entry(rs_ledger_t *ledger, rs_scene_t scene, rs_text_t entered);
+void rs_ledger_add_event(rs_ledger_t *ledger, rs_scene_t scene, const rs_event_t *event);
+
+/* Writes entries of a process's losses. */
+void rs_ledger_write_losses(rs_ledger_t *ledger, rs_buffer_t *doc);
+/* Writes its tables, as entries of the document. It adds to the contexts, so those are written afterwards. */
+void rs_ledger_write(rs_ledger_t *ledger, struct rs_contexts *contexts, rs_buffer_t *doc);
+
+#endif
