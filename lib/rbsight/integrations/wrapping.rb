@@ -1,0 +1,53 @@
+# frozen_string_literal: true
+
+module Rbsight
+  module Integrations
+    # Replaces a method by one that calls it. Prepending a module would change the ancestors, and would recurse for
+    # ever once another library wraps the same method with alias_method.
+    module Wrapping
+      NO_LABELS = Native.encode_labels({})
+
+      private
+
+      # Gives false if `owner` has no such method yet. The block gets the receiver, the original Method, the
+      # arguments and the block.
+      def wrap(owner, name, &wrapper)
+        hidden = owner.private_method_defined?(name, false)
+        original = own_method(owner, name) if hidden || owner.method_defined?(name, false)
+        return false unless original
+
+        quietly do
+          owner.define_method(name) { |*arguments, &block| wrapper.call(self, original.bind(self), arguments, block) }
+        end
+        owner.__send__(:private, name) if hidden
+        true
+      end
+
+      # Under -w, Ruby warns of a redefinition.
+      def quietly
+        verbose = $VERBOSE
+        $VERBOSE &&= false
+        yield
+      ensure
+        $VERBOSE = verbose
+      end
+
+      def own_method(owner, name)
+        method = owner.instance_method(name)
+        method = method.super_method until method.nil? || method.owner == owner
+        return method unless method&.parameters&.any? { |kind, _| %i[key keyreq].include?(kind) }
+
+        raise Error, "this version's #{name} takes keywords"
+      end
+
+      # The program's code is always called under a label, if only an empty one: all else that we call is hidden.
+      def call_under(labels, method, arguments, block = nil) = Native.call_under(labels, method, nil, arguments, block)
+
+      def enter(labels, method, arguments, block)
+        encoded = Native.encode_labels(labels)
+        Native.count_entry(encoded)
+        call_under(encoded, method, arguments, block)
+      end
+    end
+  end
+end
