@@ -4,7 +4,8 @@
 # Ruby that its command starts, whatever the version, so it keeps to old syntax and lets the program run on any error.
 begin
   require_relative "../rbsight"
-  require_relative "whole_process" unless Rbsight.recording?
+  supervised = ENV.key?("RBSIGHT_SUPERVISOR") && !ENV.key?("RBSIGHT_SPOOL") # by `rbsight continuous`
+  require_relative(supervised ? "continuous" : "whole_process") unless Rbsight.recording?
 rescue ScriptError, StandardError => e
   $stderr.write("rbsight: process #{Process.pid} is not profiled: #{e.message.lines.first.to_s.chomp}\n")
 end

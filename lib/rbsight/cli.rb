@@ -9,6 +9,10 @@ module Rbsight
   class CLI
     COMMANDS = {
       "record" => "run a command and save its profile",
+      "attach" => "record a running process and its workers",
+      "top" => "watch a running process's busiest methods",
+      "continuous" => "run a command and save a profile for each period",
+      "push" => "send those profiles to Pyroscope",
       "report" => "show a profile",
       "diff" => "compare two profiles",
       "merge" => "join profiles into one file",
@@ -56,7 +60,7 @@ module Rbsight
     end
 
     def help(io, status)
-      io.puts "Usage: rbsight COMMAND [options]", "", *COMMANDS.map { |name, what| "    #{name.ljust(9)}#{what}" }, "",
+      io.puts "Usage: rbsight COMMAND [options]", "", *COMMANDS.map { |name, what| "    #{name.ljust(12)}#{what}" }, "",
               "Try: rbsight record -- ruby script.rb", "`rbsight COMMAND --help` lists a command's options."
       status
     end

@@ -29,8 +29,10 @@ module Rbsight
       @io = io
       tty = io.respond_to?(:tty?) && io.tty?
       @colour = tty && env.fetch("NO_COLOR", "").empty? && env["TERM"] != "dumb"
-      @width = [env["COLUMNS"].to_i, *(tty ? [window_width, 80] : [])].find(&:positive?)
+      @width = [env["COLUMNS"].to_i, *(tty ? [window_size.last, 80] : [])].find(&:positive?)
     end
+
+    def height = window_size.first.nonzero? || 24
 
     def paint(text, style) = @colour && style && !text.empty? ? "\e[#{STYLES.fetch(style)}m#{text}\e[0m" : text
 
@@ -46,11 +48,11 @@ module Rbsight
 
     private
 
-    def window_width
+    def window_size
       require "io/console"
-      @io.winsize.last
+      @io.winsize
     rescue LoadError, SystemCallError, NoMethodError
-      0
+      [0, 0]
     end
   end
   private_constant :Terminal

@@ -1,5 +1,6 @@
 /* Saves the profile on each way out of a process that Ruby sees. */
 #include "binding/binding.h"
+#include "record/service.h"
 #include "record/session.h"
 #include "vm/intercept.h"
 
@@ -12,9 +13,10 @@ static rs_intercept_t exit_intercept = {.replacement = save_then_exit};
 static rs_intercept_t daemon_intercept = {.replacement = save_then_daemon};
 
 static VALUE
-resume(VALUE unused)
+resume(VALUE was_running)
 {
-    if (rs_session_recording()) rs_session_set_paused(false);
+    if (RTEST(was_running) && rs_session_recording()) rs_session_set_paused(false);
+    rs_services_resume();
     return Qnil;
 }
 
@@ -22,13 +24,12 @@ resume(VALUE unused)
 static VALUE
 save_then_call(rs_original_call_t call)
 {
+    rs_services_end();
+
     const rs_recording_t *recording = rs_session_recording();
-
-    if (!recording) return rs_vm_call_original((VALUE)&call);
-
-    bool was_paused = recording->paused;
+    VALUE was_running = recording && !recording->paused ? Qtrue : Qfalse;
     rs_session_save(false);
-    return was_paused ? rs_vm_call_original((VALUE)&call) : rb_ensure(rs_vm_call_original, (VALUE)&call, resume, Qnil);
+    return rb_ensure(rs_vm_call_original, (VALUE)&call, resume, was_running);
 }
 
 static VALUE
@@ -52,6 +53,7 @@ save_then_daemon(int argc, VALUE *argv, VALUE self)
 static VALUE
 save_at_exit(RB_BLOCK_CALL_FUNC_ARGLIST(object_id, unused))
 {
+    rs_services_end();
     rs_session_save(true);
     return Qnil;
 }

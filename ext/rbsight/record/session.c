@@ -9,6 +9,8 @@
 
 static rs_recording_t *recording;
 static rs_destination_t destination;
+static const rs_owner_t *owner;
+static void (*job_listener)(void);
 static rs_buffer_t command;
 static long started_pid;
 static rb_ractor_local_key_t main_ractor_key;
@@ -32,10 +34,16 @@ after_fork(void)
     if (ruby_native_thread_p()) rs_vm_trigger_job();
 }
 
+bool
+rs_session_on_main_ractor(void)
+{
+    return rb_ractor_local_storage_ptr(main_ractor_key);
+}
+
 rs_recording_t *
 rs_session_recording(void)
 {
-    if (!recording || !rb_ractor_local_storage_ptr(main_ractor_key)) return NULL;
+    if (!recording || !rs_session_on_main_ractor()) return NULL;
     if (recording->forked) rs_recording_restart(recording);
     return recording;
 }
@@ -44,6 +52,13 @@ static void
 job(void *unused)
 {
     if (rs_session_recording()) recording->recorder->job();
+    if (job_listener && rs_session_on_main_ractor()) job_listener();
+}
+
+void
+rs_session_on_job(void (*listener)(void))
+{
+    job_listener = listener;
 }
 
 void
@@ -102,7 +117,38 @@ rs_session_open(rs_recording_t *opened, rs_destination_t chosen)
 bool
 rs_session_saves_at_end(void)
 {
-    return destination.output != NULL;
+    return destination.output || owner;
+}
+
+void
+rs_session_lend(const rs_owner_t *borrower, long main_pid)
+{
+    owner = borrower;
+    started_pid = main_pid;
+    recording->save_checkpoint = borrower->save_checkpoint;
+    /* The sampler's thread, which is running, looks at this one first. */
+    if (borrower->save_checkpoint) __atomic_store_n(&recording->export_checkpoint, export_checkpoint, __ATOMIC_RELEASE);
+}
+
+bool
+rs_session_is_lent_to(const rs_owner_t *borrower)
+{
+    return rs_session_recording() && owner == borrower;
+}
+
+const char *
+rs_session_purpose(void)
+{
+    if (owner) return owner->purpose;
+    if (!destination.output) return "by its own code";
+    return destination.spool ? "by rbsight record" : "by rbsight/auto";
+}
+
+bool
+rs_session_make_room(void)
+{
+    if (rs_session_recording() && owner && owner->give_way) owner->give_way();
+    return !rs_session_recording();
 }
 
 void
@@ -123,6 +169,7 @@ rs_session_discard(void)
     free(destination.output);
     free(destination.spool);
     destination = (rs_destination_t){0};
+    owner = NULL;
 }
 
 static void
@@ -152,7 +199,7 @@ rs_session_save(bool last)
 
     if (!rs_session_recording()) return;
     rs_session_set_paused(true);
-    if (rs_session_saves_at_end()) {
+    if (destination.output) {
         export_with_final_names(&doc);
         rs_destination_save(&destination, recording, &doc, true);
         rs_buffer_free(&doc);

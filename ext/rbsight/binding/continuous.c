@@ -1,0 +1,195 @@
+/* Continuous mode: ends the recording after each period and starts the next. A thread of its own saves the files. */
+#include "binding/live.h"
+#include "os/clock.h"
+#include "os/thread.h"
+#include "record/period_files.h"
+
+#ifdef RS_HAVE_SERVICES
+static const uint64_t EXIT_PATIENCE_NS = 5 * RS_NS_PER_SECOND;
+static const rs_owner_t OWNER = {.purpose = "in continuous mode"};
+
+typedef struct {
+    rs_buffer_t doc;
+    uint64_t started_epoch_ns;
+    uint64_t covers_ns; /* its duration, and the unrecorded time that it tells of */
+} period_t;
+
+static struct {
+    rs_period_folder_t folder;
+    uint64_t period_ns;
+    VALUE planner;
+    long main_pid;
+    bool paused, has_thread, complained;
+    uint64_t recorded_until_ns; /* the end of this process's last period; 0 before its first */
+    /* The rest is under the services' lock. */
+    uint64_t due_ns; /* 0 once the services have been summoned for it */
+    period_t unsaved;
+    bool saving;
+    uint64_t lost_ns;
+    int error;
+} periods;
+
+static void
+save(period_t *period)
+{
+    int error = rs_period_save(&periods.folder, period->started_epoch_ns, &period->doc);
+
+    rs_buffer_free(&period->doc);
+    rs_services_lock();
+    periods.error = error;
+    if (error) periods.lost_ns += period->covers_ns;
+    periods.saving = false;
+    rs_services_notify();
+    rs_services_unlock();
+}
+
+/* While a slow disk holds this thread up, the period that is running grows longer. */
+static void *
+run(void *unused)
+{
+    rs_thread_detach_from_program();
+    rs_services_lock();
+    for (;;) {
+        if (periods.saving) {
+            rs_services_unlock();
+            save(&periods.unsaved);
+            rs_services_lock();
+        } else if (periods.due_ns && rs_clock_monotonic_ns() >= periods.due_ns) {
+            periods.due_ns = 0;
+            rs_services_summon();
+        } else {
+            rs_services_wait(periods.due_ns);
+        }
+    }
+    return NULL;
+}
+
+/* Once for each spell of failures. */
+static void
+complain(int error)
+{
+    if (error && !periods.complained)
+        (void)fprintf(stderr, "rbsight: cannot save a profile in %s: %s\n", periods.folder.path, strerror(error));
+    periods.complained = error;
+}
+
+/* The period tells of all the time before it that is in no file. */
+static period_t
+finish_period(void)
+{
+    rs_recording_t *recording = rs_session_recording();
+    period_t period = {.started_epoch_ns = recording->started_epoch_ns};
+    uint64_t gap_ns = periods.recorded_until_ns ? recording->started_ns - periods.recorded_until_ns : 0;
+
+    rs_services_lock();
+    gap_ns += periods.lost_ns;
+    periods.lost_ns = 0;
+
+    int error = periods.error;
+    rs_services_unlock();
+    complain(error);
+    periods.paused = recording->paused;
+    rs_session_set_paused(true);
+    periods.recorded_until_ns = periods.paused ? rs_clock_monotonic_ns() : recording->resumed_ns;
+    period.covers_ns = gap_ns + rs_recording_duration_ns(recording);
+    recording->losses[RS_LOSS_UNRECORDED_US] = (gap_ns + 500) / 1000;
+    rs_session_finish(&period.doc);
+    return period;
+}
+
+static bool
+start_period(rs_buffer_t *fault)
+{
+    if (rs_session_recording()) return rs_session_is_lent_to(&OWNER);
+    if (!rs_live_start(&OWNER, periods.planner, "", periods.main_pid, fault)) return false;
+    if (periods.paused) rs_session_set_paused(true);
+    return true;
+}
+
+static void
+hand_over(const period_t *period)
+{
+    rs_services_lock();
+    if (period) {
+        periods.unsaved = *period;
+        periods.saving = true;
+    }
+    periods.due_ns = rs_clock_monotonic_ns() + periods.period_ns;
+    rs_services_notify();
+    rs_services_unlock();
+}
+
+static void
+begin(void)
+{
+    periods.has_thread = periods.has_thread || !rs_services_start_thread(run);
+    start_period(NULL);
+    hand_over(NULL);
+}
+
+static void
+step(void)
+{
+    rs_services_lock();
+
+    bool due = !periods.due_ns && !periods.saving;
+    rs_services_unlock();
+    if (!due) return;
+
+    bool ours = rs_session_is_lent_to(&OWNER);
+    period_t period = ours ? finish_period() : (period_t){0};
+    start_period(NULL);
+    hand_over(ours ? &period : NULL);
+}
+
+static void
+end(void)
+{
+    uint64_t deadline_ns = rs_clock_monotonic_ns() + EXIT_PATIENCE_NS;
+
+    rs_services_lock();
+    while (periods.saving && rs_services_wait(deadline_ns)) continue;
+
+    bool disk_answers = !periods.saving;
+    rs_services_unlock();
+    if (!disk_answers) rs_live_discard(&OWNER);
+    if (!rs_session_is_lent_to(&OWNER)) return;
+
+    period_t period = finish_period();
+    save(&period);
+    complain(periods.error);
+}
+
+static void
+forked(void)
+{
+    periods.has_thread = periods.saving = false;
+    periods.recorded_until_ns = periods.lost_ns = 0;
+}
+
+static VALUE
+record_periods(VALUE self, VALUE folder, VALUE period_ns, VALUE keep, VALUE main_pid, VALUE planner)
+{
+    static const rs_service_t SERVICE = {begin, step, end, forked};
+    rs_buffer_t *fault;
+    VALUE owner = rs_owned_buffer(&fault);
+
+    if (periods.folder.path) return Qnil;
+    if (rs_session_recording()) rs_raise("Error", "it is already being recorded %s", rs_session_purpose());
+    periods.period_ns = NUM2ULL(period_ns);
+    periods.main_pid = NUM2LONG(main_pid);
+    periods.folder.keep = NUM2SIZET(keep);
+    if (!(periods.folder.path = strdup(StringValueCStr(folder)))) rb_memerror();
+    rb_gc_register_mark_object(periods.planner = planner);
+    rs_live_add(&SERVICE);
+    if (!start_period(fault)) rs_raise("Error", "%.*s", (int)fault->size, (const char *)fault->bytes);
+    RB_GC_GUARD(owner);
+    return Qnil;
+}
+
+void
+rs_define_continuous(void)
+{
+    rb_define_singleton_method(rs_native_module, "record_periods", record_periods, 5);
+}
+#endif

@@ -1,0 +1,59 @@
+# frozen_string_literal: true
+
+require_relative "attaching"
+require_relative "record_command"
+
+module Rbsight
+  class CLI
+    # rbsight attach
+    class AttachCommand < RecordCommand
+      include Attaching
+
+      BANNER = <<~TEXT
+        Usage: rbsight attach [options] PID
+
+        Records a running process and its workers. They must have loaded the agent:
+        require "rbsight/agent". Ctrl-C ends the recording early, and saves it.
+
+            rbsight attach 4242 --duration 10s
+      TEXT
+      DEFAULT_SECONDS = 30
+
+      private
+
+      def define_flags(parser)
+        flag(parser, :duration, "-d", "--duration TIME", "how long to record (default: #{DEFAULT_SECONDS}s)")
+        flag(parser, :allow_jit_off, "--allow-jit-off", "trace even if that turns the JIT off for good")
+        super
+      end
+
+      def parse(parser, arguments) = parser.permute(arguments)
+
+      def call(operands)
+        pid = pid_of(operands, "attach")
+        seconds = duration || DEFAULT_SECONDS
+        Options.new(**flags.except(:output, :quiet, :duration, :allow_jit_off))
+        output = flags.fetch(:output, DEFAULT_PROFILE)
+        OutputPath.check(output)
+        profile = Signals.catch { Profile.__send__(:new, record(pid, seconds, _1)).save(output) }
+        summarize(profile) unless flags[:quiet]
+        0
+      end
+
+      def record(pid, seconds, signals)
+        options = flags.except(:output, :quiet, :duration)
+        Attachment.open(pid, options, alarms: [signals], complain: method(:complain)) do |attachment|
+          announce(attachment, seconds) unless flags[:quiet]
+          attachment.wait(seconds)
+          signals.take
+          attachment.stop or raise Error, "no process sent a profile"
+        end
+      end
+
+      def announce(attachment, seconds)
+        err.puts "Recording #{Units.plural(attachment.pids.size, "process", "processes")} for " \
+                 "#{Units.duration(seconds * 1e9)}. Ctrl-C ends it sooner."
+      end
+    end
+  end
+end

@@ -1,0 +1,139 @@
+# frozen_string_literal: true
+
+require_relative "../live/screen"
+require_relative "../live/top_table"
+require_relative "attaching"
+require_relative "command"
+
+module Rbsight
+  class CLI
+    # rbsight top
+    class TopCommand < Command
+      include Attaching
+
+      BANNER = <<~TEXT
+        Usage: rbsight top [options] PID
+
+        Shows the busiest methods of a running process and its workers. They must have
+        loaded the agent: require "rbsight/agent". Into a pipe or file, prints one
+        table after another.
+      TEXT
+      ROWS = 20
+      FOOTER = "q quit   s sort by self   t sort by total"
+      SORT_BY_KEY = { "s" => :self, "t" => :total }.freeze
+
+      private
+
+      attr_reader :table, :screen, :signals
+
+      def define_flags(parser)
+        flag(parser, :measure, "--measure WHAT", "cpu (default), or wall, which shows waiting too")
+        flag(parser, :interval, "--interval TIME", "between samples (default: 1ms)")
+        flag(parser, :refresh, "--refresh TIME", "between tables (default: 1s)")
+        flag(parser, :count, "-n", "--count N", Integer, "end after this many tables")
+        flag(parser, :duration, "-d", "--duration TIME", "end after this long")
+        flag(parser, :sort, "--sort KEY", "self (default) or total")
+        flag(parser, :limit, "--limit N", Integer, "rows (default: what fits, or #{ROWS}; 0 for all)")
+        parser.on("--no-signals", "sample at safepoints, which is biased") { flags[:signals] = false }
+      end
+
+      def call(operands)
+        pid = pid_of(operands, "top")
+        options = { measure: "cpu", source: false, **flags.slice(:measure, :interval, :signals) }
+        Options.new(**options)
+        check_flags
+        sort = Suggestion.pick("sort key", flags.fetch(:sort, :self), TopTable::SORT_KEYS.keys)
+        @table = TopTable.new(pid, options.fetch(:measure).to_sym, sort)
+        @screen = Screen.new(out, $stdin) if Screen.fits?(out)
+        Signals.catch([*Signals::ENDING, *(%w[WINCH TSTP] if screen)]) { attach(pid, options, @signals = _1) }
+        0
+      end
+
+      def check_flags
+        @refresh = Duration.within(:refresh, flags.fetch(:refresh, 1), "100ms", "1h")
+        @duration = duration || Float::INFINITY
+        raise ArgumentError, "count must be at least 1" if flags.fetch(:count, 1) < 1
+        raise ArgumentError, "limit must be a whole number, or 0 for no limit" if flags.fetch(:limit, 0).negative?
+      end
+
+      def attach(pid, options, signals)
+        @complaints = []
+        alarms = [signals]
+        Attachment.open(pid, options, alarms: alarms, complain: method(:complain)) do |attachment|
+          alarms.concat(screen.alarms) if screen
+          on_screen { watch(attachment) }
+          complain("process #{pid} has ended") if attachment.over?
+        end
+      ensure
+        @complaints.each { err.puts(_1) }
+      end
+
+      # The last table stays behind, as the screen does not.
+      def on_screen
+        return yield unless screen
+
+        begin
+          screen.enter
+          draw
+          yield
+        ensure
+          screen.leave
+        end
+        print_table
+      end
+
+      def watch(attachment)
+        finish = now + @duration
+        (1..flags[:count]).each do
+          break unless wait_until([now + @refresh, finish].min, attachment)
+
+          tables = attachment.cut
+          table.update(tables) if tables || attachment.pids.any?
+          break if attachment.over? && !tables
+
+          screen ? draw : print_table
+          break if now >= finish
+        end
+      end
+
+      # False if the user has had enough.
+      def wait_until(deadline, attachment)
+        until attachment.wait(deadline - now)
+          names = signals.take
+          keys = screen&.keys || ""
+          return false if names.intersect?(Signals::ENDING) || keys.match?(/[qQ\x04]/)
+
+          suspend if names.include?("TSTP")
+          keys.each_char { table.sort = SORT_BY_KEY.fetch(_1, table.sort) }
+          draw
+        end
+        true
+      end
+
+      def suspend
+        screen.leave
+        Process.kill(:STOP, Process.pid)
+        screen.enter
+      end
+
+      def draw
+        footer = "#{FOOTER}   #{@complaints.last}"
+        screen.draw(footer) { |terminal, height| table.write(terminal, limit(height)) }
+      end
+
+      def print_table
+        table.write(Terminal.new(out), limit(ROWS))
+        out.puts
+        out.flush
+      end
+
+      def complain(message)
+        line = "rbsight: #{Terminal.safe(message)}"
+        screen ? @complaints << line : err.puts(line)
+      end
+
+      def limit(default) = flags.fetch(:limit, default).nonzero?
+      def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+    end
+  end
+end

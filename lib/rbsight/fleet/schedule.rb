@@ -1,0 +1,66 @@
+# frozen_string_literal: true
+
+require_relative "../duration"
+
+module Rbsight
+  # The settings of continuous mode, checked.
+  class Schedule
+    DEFAULTS = { folder: "profiles", period: "60s", keep: 1000 }.freeze
+    # Lighter than those of a single recording. Source lines would be read while the program waits.
+    RECORDING_DEFAULTS = { interval: "10ms", source: false }.freeze
+    KEEP_LIMITS = (1..1_000_000)
+
+    def self.given_in(env, names = DEFAULTS.keys + Options::DEFAULTS.keys)
+      names.to_h { [_1, env[Options.variable(_1)]] }.reject { |_, value| value.nil? || value.empty? }
+    end
+
+    attr_reader :folder, :period, :keep, :options
+
+    def initialize(**given)
+      folder, period, keep = DEFAULTS.merge(given).values_at(*DEFAULTS.keys)
+      @folder = File.expand_path(folder)
+      @period = Duration.within(:period, period, "100ms", "1h")
+      @keep = count(keep)
+      @options = recording(given.except(*DEFAULTS.keys))
+    end
+
+    def to_env
+      own = { folder: folder, period: "#{(period * 1_000_000).round}us", keep: keep.to_s }
+      options.to_env.merge(own.transform_keys { Options.variable(_1) })
+    end
+
+    # FileUtils is a gem.
+    def make_folder
+      missing = Enumerator.produce(folder) { File.dirname(_1) }.take_while { !File.exist?(_1) }
+      missing.reverse_each { make(_1) }
+      raise Error, "cannot save profiles in #{folder}: it is no folder" unless File.directory?(folder)
+      raise Error, "cannot save profiles in #{folder}: it is read-only" unless File.writable?(folder)
+    end
+
+    private
+
+    def make(path)
+      Dir.mkdir(path)
+    rescue Errno::EEXIST
+      nil
+    rescue SystemCallError => e
+      raise Error, "cannot make #{folder}: #{e.class.new.message.downcase}"
+    end
+
+    def count(value)
+      number = Integer(value.to_s, 10, exception: false)
+      return number if number && KEEP_LIMITS.cover?(number)
+
+      raise ArgumentError, "keep must be a number of files from 1 to #{KEEP_LIMITS.end}, not #{value.inspect}"
+    end
+
+    def recording(given)
+      defaults = given.fetch(:mode, :sample).to_s == "sample" ? RECORDING_DEFAULTS : RECORDING_DEFAULTS.slice(:source)
+      options = Options.new(**defaults, **given)
+      return options unless options.disables_jit?
+
+      raise ArgumentError, "#{options.mode} mode is too slow to leave on, and turns the JIT off"
+    end
+  end
+  private_constant :Schedule
+end

@@ -1,0 +1,186 @@
+# frozen_string_literal: true
+
+require_relative "../profile/merger"
+require_relative "connection"
+require_relative "family"
+
+module Rbsight
+  # A recording of a running process and its descendants. Those that have an agent are called; one that is forked
+  # meanwhile is recording already, and calls our own socket.
+  class Attachment
+    LOOK_EVERY_S = 0.25
+    # For a daemon to call, after its parent has gone.
+    GRACE_S = 1
+    START_PATIENCE_S = 10
+    STOP_PATIENCE_S = 10
+    CUT_PATIENCE_S = 1
+
+    def self.open(...)
+      attachment = new(...)
+      yield attachment.tap(&:start)
+    ensure
+      attachment&.close
+    end
+
+    # Every wait ends when one of `alarms` can be read. `complain` gets what goes wrong with single processes.
+    def initialize(pid, options, alarms:, complain:)
+      @family = Family.new(pid)
+      @options = options
+      @alarms = alarms
+      @complain = complain
+      @connections = []
+      @called = {}
+      @parts = []
+      @complaints = {}
+      @looked_at = @company_at = 0
+    end
+
+    def pid = @family.pid
+    def pids = @connections.select { _1.open? && _1.started? }.map(&:pid).uniq
+    def over? = @connections.none?(&:open?) && !@family.alive? && now - @company_at > GRACE_S
+
+    def start
+      listen
+      look_for_agents
+      raise @family.no_agent if @connections.empty?
+
+      answered = exchange(START_PATIENCE_S) { @connections.all? { _1.started? || !_1.open? } }
+      check_started(answered)
+      @complain.call("process #{pid} has no agent, so only its workers are recorded") if @connections.none? { root?(_1) }
+    end
+
+    # True if the time has passed or the processes have ended; false after an alarm.
+    def wait(seconds) = exchange(seconds) { over? || tidy } != :alarm
+
+    # What has been recorded since the last cut, or nil.
+    def cut
+      @connections.each(&:cut)
+      exchange(CUT_PATIENCE_S) { @connections.none?(&:owes_part?) }
+      tidy
+      take_tables
+    end
+
+    # What has been recorded, or nil.
+    def stop
+      @stopping = true
+      exchange(STOP_PATIENCE_S) { @connections.each(&:stop).none?(&:open?) }
+      tidy
+      @connections.each { give_up_on(_1) }
+      take_tables
+    end
+
+    def close
+      [*@connections, @server].compact.each(&:close)
+      remove_socket if @server
+    end
+
+    private
+
+    def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+    def root?(connection) = connection.pid == pid
+    def socket_path = File.join(@family.folder, "#{Process.pid}.client")
+
+    def listen
+      remove_socket
+      @server = UNIXServer.new(socket_path)
+      @server.listen(Socket::SOMAXCONN)
+    end
+
+    def remove_socket
+      File.delete(socket_path)
+    rescue Errno::ENOENT
+      nil
+    end
+
+    def check_started(answered)
+      refused = @connections.select(&:refusal)
+      fatal = refused.find { root?(_1) } || (refused.first if @connections.none?(&:started?))
+      raise Error, "process #{fatal.pid} #{fatal.refusal}" if fatal
+      return if @connections.any?(&:started?)
+      raise Interrupt if answered == :alarm
+      raise Error, "process #{pid} ended before it could be recorded" if answered == :done
+
+      raise Error, "process #{pid} does not answer: it is stopped, or inside C code that Ruby cannot interrupt"
+    end
+
+    # Serves the sockets until the block is true, and returns :done, :late or :alarm.
+    def exchange(seconds)
+      deadline = now + seconds
+      loop do
+        receive
+        return :done if yield
+        return :late unless (left = deadline - now).positive?
+
+        ready, = IO.select([@server, *@connections.select(&:open?), *@alarms], nil, nil, [left, LOOK_EVERY_S].min)
+        return :alarm if ready&.intersect?(@alarms)
+      end
+    end
+
+    def receive
+      @company_at = now if @connections.any?(&:open?)
+      accept_callers
+      @connections.each(&:receive)
+      look_for_agents if !@stopping && now - @looked_at >= LOOK_EVERY_S
+    end
+
+    def accept_callers
+      while (socket = @server.accept_nonblock(exception: false)) != :wait_readable
+        @connections << Connection.new(socket)
+      end
+    end
+
+    # A fork calls us before it listens, so whoever is listed and has not called is not recording for us.
+    def look_for_agents
+      @looked_at = now
+      agents = @family.agents
+      accept_callers
+      connected = @connections.select(&:open?).map(&:pid).each { @family.adopt(_1) }
+      agents.reject { connected.include?(_1.pid) || @called.key?(_1.identity) }.each { call(_1) }
+    end
+
+    def call(agent)
+      socket = Socket.new(:UNIX, :STREAM)
+      socket.connect_nonblock(Socket.sockaddr_un(agent.path))
+      @called[agent.identity] = true
+      @connections << Connection.new(socket).tap { _1.start(@options) }
+    rescue SystemCallError
+      socket&.close # it is stale, or about to listen
+    end
+
+    # Lets go of the processes that have ended. Returns nil.
+    def tidy
+      @connections, closed = @connections.partition(&:open?)
+      closed.each do |connection|
+        @parts.push(*connection.take_parts, *connection.checkpoint)
+        complain(connection, connection.refusal || ("was killed before it sent a profile" if connection.lost?))
+      end
+      nil
+    end
+
+    def give_up_on(connection)
+      checkpoint = connection.checkpoint
+      complain(connection, "does not answer, and is not in the profile") unless checkpoint
+      return unless checkpoint
+
+      processes = checkpoint.processes.map do |process|
+        process.dup.tap { _1.losses = process.losses.transform_keys("killed_processes" => "silent_processes") }.freeze
+      end
+      @parts << checkpoint.with(processes: processes)
+    end
+
+    def complain(connection, what)
+      @complaints[connection.pid] ||= @complain.call("process #{connection.pid} #{what}") || true if what
+    end
+
+    def take_tables
+      parts = @parts.slice!(0..) + @connections.flat_map(&:take_parts)
+      parts = parts.sort_by { |part| part.processes.first.then { [_1.pid == pid ? 0 : 1, _1.started_at_ns] } }
+      return if parts.empty?
+
+      tables = parts.one? ? parts.first : Merger.new(parts).merge
+      main = tables.processes.first.pid
+      tables.with(processes: tables.processes.map { |row| row.dup.tap { _1.main = row.pid == main }.freeze })
+    end
+  end
+  private_constant :Attachment
+end
