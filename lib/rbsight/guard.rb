@@ -1,7 +1,9 @@
 # frozen_string_literal: true
 
 require_relative "profile"
-require_relative "report"
+require_relative "analysis/invalidations"
+require_relative "analysis/site_list"
+require_relative "report/advice"
 
 module Rbsight
   # The checks behind the Minitest assertions and RSpec matchers. Each runs the block and returns what was wrong, a
