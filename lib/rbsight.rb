@@ -17,7 +17,9 @@ module Rbsight
   autoload :CallSite, File.join(__dir__, "rbsight/call_site")
   autoload :SiteFinder, File.join(__dir__, "rbsight/site_finder")
   autoload :MissCosts, File.join(__dir__, "rbsight/miss_costs")
-  private_constant :Native, :Suggestion, :SiteFinder, :MissCosts
+  autoload :Integrations, File.join(__dir__, "rbsight/integrations")
+  autoload :Rack, File.join(__dir__, "rbsight/integrations/rack")
+  private_constant :Native, :Integrations, :Suggestion, :SiteFinder, :MissCosts
 
   class << self
     # Records the block, and every other thread while it runs.

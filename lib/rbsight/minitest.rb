@@ -20,3 +20,4 @@ module Rbsight
 end
 
 Minitest::Test.include(Rbsight::Assertions)
+Rbsight.const_get(:Integrations).enable(:tests)

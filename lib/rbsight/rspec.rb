@@ -45,3 +45,4 @@ module Rbsight
 end
 
 RSpec.configure { _1.include(Rbsight::Matchers) } if RSpec.respond_to?(:configure)
+Rbsight.const_get(:Integrations).enable(:tests)

@@ -10,6 +10,7 @@ module Rbsight
         output = File.expand_path(ENV.fetch("RBSIGHT_OUTPUT", "").then { _1.empty? ? "profile.rbsight" : _1 })
         options = Options.from_env(ENV).to_native
         Native.start(options.merge(ENV.key?("RBSIGHT_SPOOL") ? collected : on_its_own(output), { output: output }))
+        Integrations.enable(:servers, :web, :tests) unless %w[0 false].include?(ENV.fetch("RBSIGHT_INTEGRATIONS", nil))
       end
 
       private

@@ -35,6 +35,7 @@ void rs_define_stack_passes(VALUE column_class);
 void rs_define_codec(void);
 void rs_define_recording(void);
 void rs_define_label(void);
+void rs_define_integrations(void);
 void rs_define_call_sites(void);
 void rs_define_job_control(void);
 

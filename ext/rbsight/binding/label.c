@@ -1,9 +1,14 @@
 /* Rbsight.label. It is written in C so that it is cheap and adds one frame to the program's backtraces. */
 #include "binding/binding.h"
+#include "record/notes.h"
 #include "record/session.h"
+#include "vm/label_frames.h"
 #include "vm/modules.h"
 
 enum { MAX_TEXT_SIZE = 1000 };
+
+/* Of the Strings that hold a set of labels. */
+static VALUE encoded_class;
 
 static VALUE
 as_string(VALUE value)
@@ -53,24 +58,94 @@ leave_block(VALUE unused)
 }
 
 static VALUE
+encode(VALUE self, VALUE pairs)
+{
+    VALUE labels = rb_obj_alloc(encoded_class);
+
+    Check_Type(pairs, T_HASH);
+    rb_hash_foreach(pairs, add_pair, labels);
+    return rb_obj_freeze(labels);
+}
+
+static bool
+is_encoded(VALUE labels)
+{
+    return RB_TYPE_P(labels, T_STRING) && RBASIC_CLASS(labels) == encoded_class;
+}
+
+static VALUE
+count_entry(VALUE self, VALUE labels)
+{
+    rs_recording_t *recording = rs_session_recording();
+
+    if (!is_encoded(labels)) rb_raise(rb_eTypeError, "labels must be encoded");
+    if (rs_notes_are_wanted(recording)) rs_note_entry(recording, labels);
+    return Qnil;
+}
+
+/* The integrations pass encoded labels, and count for themselves: a request enters its label several times. */
+static VALUE
 label(VALUE self, VALUE pairs)
 {
-    Check_Type(pairs, T_HASH);
-    if (!rb_block_given_p()) rb_raise(rb_eArgError, "Rbsight.label needs a block");
+    VALUE labels = is_encoded(pairs) ? pairs : encode(self, pairs);
 
-    VALUE labels = rb_str_buf_new(0);
-    rb_hash_foreach(pairs, add_pair, labels);
-    rb_obj_freeze(labels);
+    if (!rb_block_given_p()) rb_raise(rb_eArgError, "Rbsight.label needs a block");
     if (rs_vm_can_read(RS_VM_FRAMES)) rs_vm_label_frame(labels);
 
     const rs_recording_t *recording = rs_session_recording();
     if (recording && recording->recorder->enter_block) recording->recorder->enter_block(labels);
+    if (labels != pairs) count_entry(self, labels);
     return rb_ensure(run_block, Qnil, leave_block, Qnil);
+}
+
+typedef struct {
+    VALUE receiver, name, arguments, block;
+} call_t;
+
+static VALUE
+make_call(RB_BLOCK_CALL_FUNC_ARGLIST(unused, data))
+{
+    const call_t *call = (const call_t *)data;
+    int count = RARRAY_LENINT(call->arguments);
+    const VALUE *arguments = RARRAY_CONST_PTR(call->arguments);
+
+    if (NIL_P(call->name)) return rb_method_call_with_block(count, arguments, call->receiver, call->block);
+    return rb_funcall_with_block(call->receiver, rb_sym2id(call->name), count, arguments, call->block);
+}
+
+/* Calls a method, or without a name a Method, with no frame of ours between it and the label. The export hides our
+ * frames down to a label, so the program's stacks are as they would be unwrapped. */
+static VALUE
+call_under(VALUE self, VALUE labels, VALUE receiver, VALUE name, VALUE arguments, VALUE block)
+{
+    call_t call = {receiver, name, arguments, block};
+
+    Check_Type(arguments, T_ARRAY);
+    return rb_block_call(rs_rbsight_module, rb_intern("label"), 1, &labels, make_call, (VALUE)&call);
+}
+
+/* Encoded, for another thread to go under. */
+static VALUE
+current_labels(VALUE self)
+{
+    rs_buffer_t *nested;
+    VALUE owner = rs_owned_buffer(&nested), labels = rb_obj_alloc(encoded_class);
+
+    if (rs_vm_can_read(RS_VM_FRAMES)) rs_vm_nest_current_labels(nested);
+    rb_str_cat(labels, (const char *)nested->bytes, (long)nested->size);
+    RB_GC_GUARD(owner);
+    return rb_obj_freeze(labels);
 }
 
 void
 rs_define_label(void)
 {
+    rb_gc_register_address(&encoded_class);
+    encoded_class = rb_define_class_under(rs_native_module, "Labels", rb_cString);
+    rb_define_singleton_method(rs_native_module, "encode_labels", encode, 1);
+    rb_define_singleton_method(rs_native_module, "current_labels", current_labels, 0);
+    rb_define_singleton_method(rs_native_module, "count_entry", count_entry, 1);
+    rb_define_singleton_method(rs_native_module, "call_under", call_under, 5);
     rb_ext_ractor_safe(true);
     rb_define_singleton_method(rs_rbsight_module, "label", label, 1);
     rb_ext_ractor_safe(false);

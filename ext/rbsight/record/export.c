@@ -123,8 +123,11 @@ choose_nodes(export_t *export)
 
     for (size_t i = 1; i < count; i++) {
         rs_role_t role = export->frame_infos[nodes[i].frame].role;
+        /* The integrations call back into the program under a label, which the node limit may have cut off. */
+        bool resumes = role == RS_ROLE_BASE || export->frame_infos[nodes[i].frame].frame.kind == RS_FRAME_LABELS ||
+                       nodes[i].frame == RS_TRUNCATED;
 
-        places[i].hidden = role == RS_ROLE_OWN || (places[nodes[i].parent].hidden && role != RS_ROLE_BASE);
+        places[i].hidden = role == RS_ROLE_OWN || (places[nodes[i].parent].hidden && !resumes);
     }
     for (size_t m = 0; m < export->metrics.count; m++) {
         const int64_t *values = export->metrics.items[m].values;
@@ -157,7 +160,7 @@ write_stacks(export_t *export)
         place->context = above->context;
         if (info->frame.kind != RS_FRAME_CODE) {
             place->context = checked(export, rs_contexts_narrow(&export->contexts, above->context, info->frame));
-        } else if (place->wanted && info->role != RS_ROLE_THROUGH) {
+        } else if (place->wanted && !place->hidden && info->role != RS_ROLE_THROUGH) {
             parents[stacks] = place->stack;
             frames[stacks] = export_frame(export, info->role == RS_ROLE_BASE ? export->block_frame : nodes[i].frame);
             place->stack = (int32_t)stacks++;
@@ -305,6 +308,7 @@ write_process(export_t *export, const rs_process_t *process)
     for (int i = 0; i < RS_LOSS_COUNT; i++) put_loss(doc, LOSS_NAMES[i], recording->losses[i]);
     put_loss(doc, "functions_past_limit", recording->names.lost_functions);
     put_loss(doc, "labels_past_limit", recording->names.lost_label_sets);
+    rs_ledger_write_losses(&recording->ledger, doc);
     put_loss(doc, "killed_processes", !process->complete);
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_tag(doc, RS_DOC_END);
@@ -344,6 +348,7 @@ rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *d
         choose_nodes(&export);
         write_stacks(&export);
         write_measurements(&export);
+        rs_ledger_write(&recording->ledger, &export.contexts, doc);
         rs_contexts_write(&export.contexts, doc);
         if (recording->recorder->write_tables) recording->recorder->write_tables(&export, doc);
         write_frames(&export);

@@ -43,6 +43,7 @@ rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options)
     recording->recorder = recorder;
     recording->options = *options;
     recording->timeline.limit = MAX_SPANS;
+    rs_ledger_clear(&recording->ledger);
     recording->threads = (rs_threads_t){.names = &recording->names, .record_size = recorder->thread_record_size};
     if (!options->own_folder || !options->jit || !rs_names_init(&recording->names, options->own_folder) ||
         !rs_tree_init(&recording->tree, 1000)) {
@@ -64,6 +65,7 @@ rs_recording_free(rs_recording_t *recording)
     rs_tree_free(&recording->tree);
     rs_timeline_clear(&recording->timeline);
     rs_sources_free(&recording->sources);
+    rs_ledger_clear(&recording->ledger);
     rs_map_free(&recording->frame_cache);
     free(recording->options.own_folder);
     free(recording->options.jit);
@@ -73,11 +75,13 @@ rs_recording_free(rs_recording_t *recording)
 void
 rs_recording_restart(rs_recording_t *recording)
 {
+    if (!recording->forked) recording->warm_at_ns = rs_clock_monotonic_ns() + recording->options.after_ns;
     recording->forked = false;
     recording->recorder->forget();
     rs_threads_clear(&recording->threads);
     rs_tree_clear(&recording->tree);
     rs_timeline_clear(&recording->timeline);
+    rs_ledger_clear(&recording->ledger);
     memset(recording->losses, 0, sizeof(recording->losses));
     start_clock(recording);
     recording->recorder->begin();

@@ -4,6 +4,7 @@
 
 #include "core/timeline.h"
 #include "core/tree.h"
+#include "record/ledger.h"
 #include "record/sources.h"
 #include "record/threads.h"
 
@@ -104,6 +105,7 @@ struct rs_recording {
     rs_tree_t tree;
     rs_timeline_t timeline;
     rs_sources_t sources;
+    rs_ledger_t ledger;
     /* From the addresses of VM objects to frames. It keeps nothing alive: each GC drops what it might free. */
     rs_map_t frame_cache;
     size_t young_cache_entries;
@@ -111,6 +113,7 @@ struct rs_recording {
     long pid;
     uint64_t started_epoch_ns, started_ns;
     uint64_t resumed_ns, earlier_duration_ns;
+    uint64_t warm_at_ns; /* when `after_ns` is over; a forked child keeps its parent's */
     bool paused;
     volatile bool forked; /* the tables are still the parent's */
     /* If set, these keep a copy for the case that the process is killed. They need no GVL, and only the first reads

@@ -32,6 +32,7 @@ module Rbsight
              "tracing, 2 for memory, else 1)")
         flag(parser, :quiet, "-q", "--quiet", "print no summary")
         switch_off(parser, :source, "leave source lines out of the profile")
+        switch_off(parser, :integrations, "do not label requests, jobs and tests, nor", "note queries and views")
         define_mode_flags(parser)
       end
 
@@ -54,12 +55,12 @@ module Rbsight
       def call(command)
         raise ArgumentError, "record needs a command, such as: rbsight record -- ruby script.rb" if command.empty?
 
-        options = Options.new(**flags.except(:output, :quiet))
+        options = Options.new(**flags.except(:output, :quiet, :integrations))
         output = File.expand_path(flags.fetch(:output, DEFAULT_PROFILE))
         OutputPath.check(flags.fetch(:output, DEFAULT_PROFILE))
         child = Child.new(command)
         Spool.open(output) do |spool|
-          child.run(options.to_env.merge(spool.env))
+          child.run(options.to_env.merge(spool.env, flags.key?(:integrations) ? { "RBSIGHT_INTEGRATIONS" => "0" } : {}))
           finish(spool, child, output)
         end
         child.exit_alike

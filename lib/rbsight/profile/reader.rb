@@ -32,10 +32,11 @@ module Rbsight
                 too_complex: FLAG },
       invalidations: { stack: COUNT, context: COUNT, cause: String, name: String, times: COUNT },
       events: { context: COUNT, kind: String, name: String, file: optional(String), line: optional(Integer),
-                times: COUNT, duration_ns: COUNT, spans: list_of(COUNT) }
+                times: COUNT, duration_ns: COUNT, spans: list_of(COUNT), within: optional(String) },
+      entries: { context: COUNT, key: String, times: COUNT }
     }.freeze
     REQUIRED_COLUMNS = { frames: %w[function line], stacks: %w[parent frame], **Tables::FACTS }.freeze
-    OPTIONAL = %i[sources timeline gc_pauses sites shapes invalidations events].freeze
+    OPTIONAL = %i[sources timeline gc_pauses sites shapes invalidations events entries].freeze
     LARGEST = (2**63) - 1
 
     def initialize(document)

@@ -17,6 +17,7 @@ module Rbsight
 
     def apply(tables)
       tables = keep_sites(tables) if tables.mode == :sites
+      tables = keep_events(tables) if @focus || @ignore
       tables = keep(tables, (below(tables, @ignore) * -1) + 1) if @ignore
       tables = keep_focus(tables) if @focus
       @hide_gems ? hide_gems(tables) : tables
@@ -38,11 +39,14 @@ module Rbsight
       tables.with(sites: sites, shapes: tables.shapes.select { wanted?(tables.functions[_1.function], []) })
     end
 
+    # Nor has an event, which goes by the method of its calling line.
+    def keep_events(tables) = tables.with(events: tables.events.select { named?([*_1.within]) })
+
     def wanted?(function, targets)
-      names = [function.name, *targets]
-      (@focus.nil? || names.any?(@focus)) && (@ignore.nil? || names.none?(@ignore)) &&
-        (!@hide_gems || SourcePath.origin(function.file) == :app)
+      named?([function.name, *targets]) && (!@hide_gems || SourcePath.origin(function.file) == :app)
     end
+
+    def named?(names) = (@focus.nil? || names.any?(@focus)) && (@ignore.nil? || names.none?(@ignore))
 
     # Each stack's value by its function, or its caller's where the block gives -1; 0 if no caller has one.
     def by_function(tables, &)

@@ -18,13 +18,14 @@ module Rbsight
                        :calls, :classes, :misses, :hits, :receivers)
   ShapeRow = Struct.new(:context, :function, :line, :class_name, :shapes, :changes, :too_complex)
   InvalidationRow = Struct.new(:stack, :context, :cause, :name, :times)
-  EventRow = Struct.new(:context, :kind, :name, :file, :line, :times, :duration_ns, :spans)
+  EventRow = Struct.new(:context, :kind, :name, :file, :line, :times, :duration_ns, :spans, :within)
+  EntryRow = Struct.new(:context, :key, :times)
 
   # The model behind Profile. Small tables are arrays of rows; big ones are hashes of columns, by name.
   class Tables
     ROWS = { processes: ProcessRow, threads: ThreadRow, contexts: Context, functions: Function,
              sources: Excerpt, sites: SiteRow, shapes: ShapeRow, invalidations: InvalidationRow,
-             events: EventRow }.freeze
+             events: EventRow, entries: EntryRow }.freeze
     # The fields of those rows that hold the id of a row elsewhere.
     REFERENCES = %i[process thread context function stack].freeze
     # Tables whose rows tell of something that happened, with the columns that they always have. Nothing refers to
@@ -35,7 +36,7 @@ module Rbsight
     AMOUNTS = ["cycles", *MEMORY_AMOUNTS].to_h { [_1.to_sym, _1] }.freeze
 
     attr_reader :meta, :processes, :threads, :contexts, :functions, :sources, :frames, :stacks, :measurements,
-                :timeline, :gc_pauses, :sites, :shapes, :invalidations, :events
+                :timeline, :gc_pauses, :sites, :shapes, :invalidations, :events, :entries
 
     # The rows with `field` changed by the block, if they have it, less those for which that gives -1.
     def self.remap_rows(rows, field)
@@ -62,7 +63,7 @@ module Rbsight
         kept = moved.rows_at_least(0)
         table.merge(reference => moved).transform_values { _1.take(kept) }
       end
-      rows = @parts.slice(:sites, :shapes, :invalidations, :events).transform_values do |table|
+      rows = @parts.slice(:sites, :shapes, :invalidations, :events, :entries).transform_values do |table|
         Tables.remap_rows(table, reference.to_sym) { new_ids[_1] }
       end
       with(**changes, **rows)
@@ -117,5 +118,5 @@ module Rbsight
     end
   end
   private_constant :Column, :ProcessRow, :ThreadRow, :Context, :Function, :Excerpt, :SiteRow, :ShapeRow,
-                   :InvalidationRow, :EventRow, :Tables
+                   :InvalidationRow, :EventRow, :EntryRow, :Tables
 end

@@ -30,6 +30,9 @@ module Rbsight
         "out_of_memory" => "Memory ran out, and %s events were lost.",
         "functions_past_limit" => "There were too many distinct methods; %s lookups went to (truncated).",
         "labels_past_limit" => "There were too many distinct labels; %s uses have the label rbsight=too many labels.",
+        "entries_past_limit" => "There were too many distinct labels; %s entries into them were not counted.",
+        "events_past_limit" => "There were too many distinct events; %s queries and views were not counted.",
+        "events_off_timeline" => "The timeline lacks the last %s queries and views. They are in the totals.",
         "killed_processes" => "Processes that were killed or crashed, and lost their last seconds: %s."
       }.freeze
 

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/groups"
+require_relative "json_events"
 require_relative "json_memory"
 require_relative "json_samples"
 require_relative "json_sites"
@@ -31,7 +32,7 @@ module Rbsight
         { mode: tables.mode, measure: tables.measure, duration_ns: tables.duration_ns, losses: tables.losses,
           **overhead, processes: processes, threads: threads,
           functions: view.limited(view.ranked_functions).map { function(_1) },
-          **MODE_FIELDS[tables.mode]&.new(view).to_h, **breakdown }
+          **MODE_FIELDS[tables.mode]&.new(view).to_h, **JsonEvents.new(view).to_h, **breakdown }
       end
 
       def breakdown

@@ -1,0 +1,136 @@
+#include "record/notes.h"
+
+#include "core/labels.h"
+#include "os/clock.h"
+#include "vm/label_frames.h"
+#include "vm/modules.h"
+
+/* Scratch, kept so that an event costs no malloc(). Only the main Ractor has a recording. */
+static rs_buffer_t labels, file, within;
+
+static rs_buffer_t *
+emptied(rs_buffer_t *buffer)
+{
+    buffer->size = 0;
+    buffer->failed = false;
+    return buffer;
+}
+
+static rs_text_t
+text_of(const rs_buffer_t *buffer)
+{
+    return (rs_text_t){(const char *)buffer->bytes, buffer->size};
+}
+
+bool
+rs_notes_are_wanted(const rs_recording_t *recording)
+{
+    return recording && !recording->paused &&
+           (!recording->options.after_ns || rs_clock_monotonic_ns() >= recording->warm_at_ns);
+}
+
+/* The sampler alone may add to its threads, under its lock; and sites are not kept by thread. */
+static uint32_t
+thread_group(rs_recording_t *recording)
+{
+    const char *mode = recording->recorder->mode;
+    VALUE handle = strcmp(mode, "sites") ? rb_thread_current() : recording->threads.main;
+    const uint64_t *found = rs_map_find(&recording->threads.by_handle, handle, 0);
+    const rs_thread_t *thread = found ? (const rs_thread_t *)(uintptr_t)*found : NULL;
+
+    if (!thread && strcmp(mode, "sample") != 0) thread = rs_threads_meet(&recording->threads, handle);
+    return thread ? thread->group : RS_NONE;
+}
+
+static rs_scene_t
+current_scene(rs_recording_t *recording, rs_text_t inner)
+{
+    emptied(&labels);
+    if (rs_vm_can_read(RS_VM_FRAMES)) rs_vm_nest_current_labels(&labels);
+    if (inner.size) rs_labels_nest(&labels, inner.bytes, inner.size);
+    return (rs_scene_t){labels.failed ? RS_NONE : thread_group(recording), text_of(&labels)};
+}
+
+void
+rs_note_entry(rs_recording_t *recording, VALUE entered)
+{
+    rs_text_t text = {RSTRING_PTR(entered), (size_t)RSTRING_LEN(entered)};
+
+    rs_ledger_add_entry(&recording->ledger, current_scene(recording, text), text);
+}
+
+static bool
+starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+/* A folder such as gems/rack-3.2.1/, or with 12 hexadecimal digits for a gem from Git. */
+static bool
+is_in_gem(const char *path)
+{
+    for (const char *at = path; (at = strstr(at, "/gems/"));) {
+        at += strlen("/gems");
+        for (const char *dash = at + 1; *dash && *dash != '/'; dash++) {
+            if (*dash != '-' || !strchr(dash, '/')) continue;
+            if (dash[1] >= '0' && dash[1] <= '9') return true;
+            if (strspn(dash + 1, "0123456789abcdef") == 12 && dash[13] == '/') return true;
+        }
+    }
+    return false;
+}
+
+/* As SourcePath.origin in Ruby decides it. */
+static bool
+is_of_project(const char *path, const char *own_folder)
+{
+    if (*path == '<' || *path == '(' || is_in_gem(path) || starts_with(path, own_folder)) return false;
+    return !strstr(path, "/lib/ruby/") && !strstr(path, "/lib64/ruby/") && !strstr(path, "-linux-gnu/ruby/");
+}
+
+static void
+find_calling_line(const rs_recording_t *recording, rs_event_t *event)
+{
+    rs_fiber_t fiber = rs_vm_current_fiber();
+    rs_depth_t outermost = rs_vm_outermost(fiber);
+    VALUE refused = Qnil;
+    rs_vm_frame_t frame;
+    rs_code_t code;
+
+    for (rs_depth_t depth = rs_vm_innermost(fiber); depth <= outermost; depth = rs_vm_caller_of(depth)) {
+        if (!rs_vm_read_frame(depth, &frame) || !frame.iseq || !rs_vm_describe(&frame, &code)) continue;
+        if (code.path == refused) continue;
+        refused = code.path;
+        rs_buffer_add(emptied(&file), RSTRING_PTR(code.path), (size_t)RSTRING_LEN(code.path));
+        rs_buffer_add(&file, "", 1);
+        if (file.failed || !is_of_project((const char *)file.bytes, recording->options.own_folder)) continue;
+
+        rs_vm_place_frame(&frame);
+        rs_vm_add_string(emptied(&file), code.path);
+        emptied(&within);
+        if (code.owner && code.kind != RS_CODE_BODY) {
+            rs_vm_add_owner(&within, code.owner, &(rs_unnamed_t){0});
+            rs_vm_add_id(&within, code.name);
+        } else {
+            rs_vm_add_string(&within, code.label);
+        }
+        event->file = text_of(&file);
+        event->within = text_of(&within);
+        event->line = rs_vm_line_of(&frame);
+        return;
+    }
+}
+
+void
+rs_note_event(rs_recording_t *recording, rs_text_t kind, rs_text_t name, uint64_t start_ns, uint64_t end_ns)
+{
+    /* Only the part since recording began or was resumed counts. */
+    uint64_t from_ns = start_ns > recording->resumed_ns ? start_ns : recording->resumed_ns;
+    rs_event_t event = {.kind = kind,
+                        .name = name,
+                        .start_ns = from_ns - recording->started_ns,
+                        .duration_ns = end_ns > from_ns ? end_ns - from_ns : 0};
+
+    if (rs_vm_can_read(RS_VM_FRAMES)) find_calling_line(recording, &event);
+    rs_ledger_add_event(&recording->ledger, current_scene(recording, (rs_text_t){0}), &event);
+}
