@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "duration"
 require_relative "inline_script"
 require_relative "support"
 
@@ -15,7 +16,6 @@ module Rbsight
                  every: %i[memory] }.freeze
     MAX_NODES = { sample: 1_000_000, trace: 4_000_000, sites: 1_000_000, memory: 2_000_000 }.freeze
     INTERVALS = (0.0001r..1)
-    SECONDS_IN = { "us" => 0.000001r, "µs" => 0.000001r, "ms" => 0.001r, "s" => 1, "m" => 60 }.freeze
     COUNTS = { max_nodes: (100..1_000_000_000), every: (1..1_000_000) }.freeze
     FLAG_WORDS = { "1" => true, "true" => true, "0" => false, "false" => false }.freeze
 
@@ -65,7 +65,7 @@ module Rbsight
       when :mode then mode
       when :measure then choose("measure for #{mode} mode", value, MEASURES.fetch(mode))
       when :interval then interval(value)
-      when :after then seconds(name, value).clamp(0, 1_000_000)
+      when :after then Duration.seconds(name, value).clamp(0, 1_000_000)
       when *COUNTS.keys then count(name, value)
       else flag(name, value)
       end
@@ -78,18 +78,8 @@ module Rbsight
       FLAG_WORDS.fetch(value.to_s) { raise ArgumentError, "#{name} must be true or false, not #{value.inspect}" }
     end
 
-    # Seconds, from a number of them or from text with a unit.
-    def seconds(name, value)
-      return value.to_r.round(6) if value.is_a?(Numeric) && value.finite?
-
-      number, unit = value.to_s.dup.force_encoding(Encoding::UTF_8).scrub.match(/\A(\d+(?:\.\d+)?) ?(\D+)\z/)&.captures
-      return SECONDS_IN.fetch(unit) * number.to_r if SECONDS_IN.key?(unit)
-
-      raise ArgumentError, "#{name} needs a unit, as in 500us, 1ms or 2s, not #{value.inspect}"
-    end
-
     def interval(value)
-      seconds = seconds(:interval, value).to_r
+      seconds = Duration.seconds(:interval, value).to_r
       return seconds if INTERVALS.cover?(seconds)
 
       raise ArgumentError, "interval must be from 100us to 1s, not #{value}#{" seconds" if value.is_a?(Numeric)}"

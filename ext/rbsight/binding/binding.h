@@ -36,6 +36,7 @@ void rs_define_codec(void);
 void rs_define_recording(void);
 void rs_define_label(void);
 void rs_define_integrations(void);
+void rs_define_live(void);
 void rs_define_call_sites(void);
 void rs_define_job_control(void);
 

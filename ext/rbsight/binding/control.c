@@ -105,7 +105,7 @@ start(VALUE self, VALUE options)
         .probes = option(options, "probes"),
     };
 
-    if (rs_session_recording()) rs_raise("Error", "a recording is already running in this process");
+    if (!rs_session_make_room()) rs_raise("Error", "a recording is already running in this process");
     if (output) {
         destination.collector_pid = spool ? NUM2LONG(option(options, "collector_pid")) : 0;
         destination.main_pid = NUM2LONG(option(options, "main_pid"));

@@ -91,6 +91,7 @@ Init_rbsight(void)
     rs_define_recording();
     rs_define_label();
     rs_define_integrations();
+    rs_define_live();
     rs_define_call_sites();
     rs_define_job_control();
 }

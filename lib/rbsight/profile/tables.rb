@@ -92,6 +92,12 @@ module Rbsight
     def rows_by_stack = measurements.fetch("stack").then { ((_1 * 0) + 1).sum_by(_1, parents.size) }
     def by_context(metric) = measurements.fetch(metric).sum_by(measurements.fetch("context"), contexts.size)
 
+    # A process has a row for each period, and the same threads run through them all.
+    def count_threads(rows)
+      by_row = rows.group_by(&:process).map { |process, some| [processes[process].pid, some.sum(&:thread_count)] }
+      by_row.group_by(&:first).sum { |_, counts| counts.map(&:last).max || 0 }
+    end
+
     def detail(name) = processes.filter_map { _1.details[name] }
 
     # The sum of the measured amount for each value that the block gives a context.

@@ -78,7 +78,7 @@ module Rbsight
 
       def extent
         counts = { "processes" => tables.processes.map(&:pid).uniq.size,
-                   "threads" => tables.threads.sum(&:thread_count) }
+                   "threads" => tables.count_threads(tables.threads) }
         several = counts.filter_map { |noun, count| "#{Units.count(count)} #{noun}" if count > 1 }
         " over #{several.join(" and ")}" if several.any?
       end

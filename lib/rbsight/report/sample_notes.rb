@@ -51,7 +51,7 @@ module Rbsight
         return if idle.empty?
 
         names = idle.map(&:name).uniq
-        "Left out: #{Units.plural(idle.sum(&:thread_count), "idle thread")} " \
+        "Left out: #{Units.plural(tables.count_threads(idle), "idle thread")} " \
           "(#{names.first(NAMED).join(", ")}#{", …" if names.size > NAMED}); --idle keeps them."
       end
 
