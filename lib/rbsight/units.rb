@@ -9,7 +9,7 @@ module Rbsight
 
     class << self
       def duration(nanoseconds) = scaled(nanoseconds, TIME) || (nanoseconds.zero? ? "0" : "#{nanoseconds} ns")
-      def bytes(number) = scaled(number, BYTES) || (number.zero? ? "0" : "#{number} B")
+      def bytes(number) = scaled(number, BYTES) || "#{number} B"
       def count(number) = number.to_s.gsub(/\B(?=(\d{3})+\z)/, ",")
       def plural(number, one, many = "#{one}s") = "#{count(number)} #{number == 1 ? one : many}"
       def percent(part, whole) = format("%.1f%%", whole.zero? ? 0 : 100.0 * part / whole)
@@ -18,7 +18,7 @@ module Rbsight
       def amount(number, metric)
         case metric
         when "time" then duration(number)
-        when "bytes", "retained_bytes" then bytes(number)
+        when "bytes", "retained_bytes" then number.zero? ? "0" : bytes(number)
         when "cycles" then scaled(number, LARGE) || number.to_s
         else count(number)
         end

@@ -2,21 +2,24 @@
  * measured, which is not so in a hook on freeing; and objects that are not followed cost nothing. */
 #include "record/memory_objects.h"
 
+#include "record/memory_paths.h"
 #include "vm/heap.h"
 #include "vm/hooks.h"
 
 #ifdef RS_PRIVATE_VM
-typedef struct __attribute__((packed)) {
+typedef struct {
     VALUE object;
-    uint32_t node;
+    uint32_t node;  /* that counted it */
+    uint32_t maker; /* the node that first made its contents, if it holds them for an older object; or 0 */
 } followed_t;
 
 typedef RS_VECTOR(followed_t) generation_t;
-enum { YOUNG, OLD, GENERATIONS };
+enum { OLD, YOUNG, GENERATIONS };
 
 static struct {
     rs_recording_t *recording;
     generation_t generations[GENERATIONS];
+    rs_map_t makers; /* during a pass: the address of contents => the node of the oldest object that has them */
     bool listening;
     size_t awaited_gc; /* the GC whose end of marking we are yet to hear of, by its count plus one; or 0 */
 } objects;
@@ -58,13 +61,35 @@ join(int age, followed_t followed)
 void
 rs_objects_follow(VALUE object, uint32_t node)
 {
-    join(YOUNG, (followed_t){object, node});
+    join(YOUNG, (followed_t){object, node, 0});
+}
+
+/* When a string is copied or matched, or an array copied, Ruby hands its contents to a new hidden object for both to
+ * share. Those bytes belong to the line that made the original. Call on the objects from oldest to youngest. */
+static void
+find_maker(followed_t *followed)
+{
+    uintptr_t contents = rs_heap_large_contents(followed->object);
+    uint64_t *maker = contents ? rs_map_slot(&objects.makers, contents, 0) : NULL;
+
+    if (!maker) return;
+    if (!*maker) {
+        *maker = followed->node;
+    } else if (!followed->maker && rs_heap_size_of(followed->object) >= RS_HEAP_LARGE_SIZE) {
+        followed->maker = (uint32_t)*maker;
+    }
+}
+
+static uint32_t
+owner_of_bytes(const followed_t *followed)
+{
+    return followed->maker ? followed->maker : followed->node;
 }
 
 static void
 add_size(const followed_t *followed)
 {
-    objects.recording->tree.nodes.items[followed->node].amount += rs_heap_size_of(followed->object);
+    objects.recording->tree.nodes.items[owner_of_bytes(followed)].amount += rs_heap_size_of(followed->object);
 }
 
 /* An old object is made young again if C code takes its write barrier away. */
@@ -79,6 +104,7 @@ bury_the_dead(int age)
         followed_t followed = generation->items[i];
 
         if (i + LOOK_AHEAD < generation->count) __builtin_prefetch((void *)generation->items[i + LOOK_AHEAD].object);
+        find_maker(&followed);
         if (!rs_heap_is_marked(followed.object)) {
             add_size(&followed);
         } else if (rs_vm_is_old(followed.object) == (age == OLD)) {
@@ -97,6 +123,7 @@ on_end_of_marking(VALUE unused, rb_trace_arg_t *event)
     objects.awaited_gc = 0;
     if (rs_recording_gc_is_major()) bury_the_dead(OLD);
     bury_the_dead(YOUNG);
+    rs_map_free(&objects.makers);
 }
 
 /* In a GC that we will not hear of, the objects live on until the next. */
@@ -116,6 +143,9 @@ update_addresses(void *unused)
     if (!objects.recording) return;
     forget_if_gc_was_missed();
     EACH_FOLLOWED(followed) followed->object = rb_gc_location(followed->object);
+    /* Ruby 3.1 compacts in steps, so addresses may have been cached since the marking. */
+    rs_map_clear(&objects.recording->frame_cache);
+    rs_memory_paths_forget();
 }
 
 void
@@ -132,6 +162,7 @@ rs_objects_start(rs_recording_t *recording)
     rs_vm_add_hook(on_end_of_marking, RUBY_INTERNAL_EVENT_GC_END_MARK);
     objects.recording = recording;
     objects.listening = true;
+    if (!rs_heap_gc_is_heard()) rb_raise(rb_eRuntimeError, "rbsight: the GC's hooks are not where the VM headers say");
 }
 
 void
@@ -171,6 +202,17 @@ rs_objects_abandon(void)
     if (was_enabled) rb_gc_enable();
 }
 
+static void
+add_survivor(followed_t *followed, bool retained, rs_survivors_t *by_node)
+{
+    int64_t size = (int64_t)rs_heap_size_of(followed->object);
+
+    find_maker(followed);
+    by_node[owner_of_bytes(followed)].bytes += size;
+    by_node[owner_of_bytes(followed)].retained_bytes += retained ? size : 0;
+    by_node[followed->node].retained_objects += retained;
+}
+
 rs_survivors_t *
 rs_objects_survey(void)
 {
@@ -184,16 +226,11 @@ rs_objects_survey(void)
         objects.recording->losses[RS_LOSS_UNKNOWN_RETENTION] = known ? 0 : followed_count();
         EACH_FOLLOWED(followed)
         {
-            rs_survivors_t *survivors = &by_node[followed->node];
-            int64_t size = (int64_t)rs_heap_size_of(followed->object);
-
-            survivors->bytes += size;
-            if (!known || !rs_address_set_has(&reachable, followed->object)) continue;
-            survivors->retained_bytes += size;
-            survivors->retained_objects++;
+            add_survivor(followed, known && rs_address_set_has(&reachable, followed->object), by_node);
         }
     }
     rs_address_set_free(&reachable);
+    rs_map_free(&objects.makers);
     if (was_enabled) rb_gc_enable();
     return by_node;
 }

@@ -10,6 +10,7 @@ typedef struct {
     int64_t bytes, retained_bytes, retained_objects;
 } rs_survivors_t;
 
+/* May raise. */
 void rs_objects_start(rs_recording_t *recording);
 /* From the allocation hook. At its death, the object's size is added to the `amount` of the node. */
 void rs_objects_follow(VALUE object, uint32_t node);

@@ -13,7 +13,7 @@
 static struct {
     rs_lottery_t lottery;
     rs_recording_t *recording;
-    rs_survivors_t *survivors;
+    rs_survivors_t *survivors; /* from conclude(), for the export that follows it */
     bool hooked, hooked_to_eval, gave_up;
     bool in_own_work;
 } memory;

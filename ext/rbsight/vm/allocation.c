@@ -84,6 +84,16 @@ is_leaf_that_makes(VALUE opcode, VALUE object)
     return false;
 }
 
+static bool
+is_compiled(const rb_iseq_t *iseq)
+{
+#if USE_MJIT
+    return iseq->body->jit_func;
+#else
+    return false;
+#endif
+}
+
 void
 rs_allocation_mend_position(const rb_trace_arg_t *event, rs_vm_frame_t *frame)
 {
@@ -96,7 +106,7 @@ rs_allocation_mend_position(const rb_trace_arg_t *event, rs_vm_frame_t *frame)
     if (!position || position >= iseq->body->iseq_size) return;
 
     /* JIT code always moves the pc first. Nothing that allocates comes straight before the start of a statement. */
-    bool is_leaf = !iseq->body->jit_func && is_leaf_that_makes(*instruction, event->data);
+    bool is_leaf = !is_compiled(iseq) && is_leaf_that_makes(*instruction, event->data);
     if (!is_leaf && !(rb_iseq_event_flags(iseq, position) & RUBY_EVENT_LINE)) frame->position -= sizeof(VALUE);
 }
 #else

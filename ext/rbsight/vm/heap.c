@@ -34,6 +34,16 @@ rs_heap_size_of(VALUE object)
     return rb_obj_memsize_of(object);
 }
 
+uintptr_t
+rs_heap_large_contents(VALUE object)
+{
+    if (BUILTIN_TYPE(object) == T_STRING && FL_TEST_RAW(object, RSTRING_NOEMBED))
+        return RSTRING_LEN(object) >= RS_HEAP_LARGE_SIZE ? (uintptr_t)RSTRING(object)->as.heap.ptr : 0;
+    if (BUILTIN_TYPE(object) == T_ARRAY && !FL_TEST_RAW(object, RARRAY_EMBED_FLAG))
+        return RARRAY_LEN(object) * sizeof(VALUE) >= RS_HEAP_LARGE_SIZE ? (uintptr_t)RARRAY(object)->as.heap.ptr : 0;
+    return 0;
+}
+
 bool
 rs_heap_is_marked(VALUE object)
 {
@@ -54,15 +64,20 @@ rs_heap_is_marked(VALUE object)
 #endif
 }
 
-/* Hooks of the GC belong to a Ractor before 4.0, and none runs inside another (rb_exec_event_hooks() in vm_trace.c). */
+/* No hook of the GC runs inside another (rb_exec_event_hooks() in vm_trace.c), and Ruby removes them all before it runs
+ * the last finalizers (rb_ec_teardown() in eval.c). Before 4.0 they belong to a Ractor. */
 bool
 rs_heap_gc_is_heard(void)
 {
     const rb_execution_context_t *ec = current_context();
-    const rb_thread_t *thread = ec->thread_ptr;
 
     if (!ec->cfp || (ec->trace_arg && ec->trace_arg->event & RUBY_INTERNAL_EVENT_MASK)) return false;
-    return RS_RUBY_SERIES >= 400 || thread->ractor == thread->vm->ractor.main_ractor;
+#if RS_RUBY_SERIES >= 400
+    return rb_ec_hooks(ec, RUBY_INTERNAL_EVENT_GC_END_MARK)->events & RUBY_INTERNAL_EVENT_GC_END_MARK;
+#else
+    return ec->thread_ptr->ractor == ec->thread_ptr->vm->ractor.main_ractor &&
+           rb_ec_ractor_hooks(ec)->events & RUBY_INTERNAL_EVENT_GC_END_MARK;
+#endif
 }
 
 bool

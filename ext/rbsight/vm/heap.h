@@ -12,6 +12,11 @@ void rs_heap_init(void);
  * under construction, nor dead once the sweep has begun. */
 size_t rs_heap_size_of(VALUE object);
 
+/* The address of a string's or an array's contents if they are large, else 0. Several objects may share them, and
+ * then only one has them in its size. */
+uintptr_t rs_heap_large_contents(VALUE object);
+#define RS_HEAP_LARGE_SIZE 1024
+
 /* For a hook on the end of marking: false if the sweep will free the object. */
 bool rs_heap_is_marked(VALUE object);
 /* For a mark function: whether the main Ractor's hooks hear of it if this step of the GC ends the marking. */

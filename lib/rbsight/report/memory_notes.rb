@@ -12,9 +12,10 @@ module Rbsight
       end
 
       def totals(extent)
-        "#{"About " if every > 1}#{bytes_in_objects("bytes", "allocations")} allocated#{extent} in " \
-          "#{Units.duration(tables.duration_ns)}; #{bytes_in_objects("retained_bytes", "retained_objects")} retained " \
-          "at the end."
+        "#{"About " if every > 1}#{bytes_in_objects("bytes", "allocations")} allocated#{extent}, and " \
+          "#{"at least " if tables.losses.key?("unknown_retention")}" \
+          "#{bytes_in_objects("retained_bytes", "retained_objects")} retained at the end; " \
+          "recorded for #{Units.duration(tables.duration_ns)}."
       end
 
       def to_a = [classes, estimates].compact
