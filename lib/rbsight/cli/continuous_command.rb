@@ -31,11 +31,18 @@ module Rbsight
         flag(parser, :folder, "--folder FOLDER", "where to save (default: #{defaults[:folder]})")
         flag(parser, :period, "--period TIME", "of each profile (default: #{defaults[:period]})")
         flag(parser, :keep, "--keep N", "profiles to keep in the folder (default: #{defaults[:keep]})")
+        define_recording_flags(parser)
+        define_push_flags(parser)
+      end
+
+      def define_recording_flags(parser)
+        parser.separator("\nRecording:")
+        flag(parser, :mode, "-m", "--mode MODE", "sample (default) or memory")
         flag(parser, :measure, "--measure WHAT", "wall (default) or cpu")
         flag(parser, :interval, "--interval TIME", "between samples (default: 10ms)")
+        flag(parser, :every, "--every N", "memory: count 1 in N objects (default: 1000)")
         flag(parser, :source, "--source", "put source lines into the profiles")
         parser.on("--no-signals", "sample at safepoints, which is biased") { flags[:signals] = false }
-        define_push_flags(parser)
       end
 
       def parse(parser, arguments) = parser.order(arguments)

@@ -6,11 +6,10 @@ module Rbsight
     class Signals
       ENDING = %w[INT TERM HUP].freeze
 
-      # A signal that we were started to ignore, as under nohup, stays ignored.
       def self.catch(names = ENDING)
         signals = new
         handlers = names.to_h { |name| [name, trap(name) { signals << name }] }
-        handlers.each { |name, handler| trap(name, handler) if handler == "IGNORE" }
+        trap("HUP", "IGNORE") if handlers["HUP"] == "IGNORE" # under nohup
         yield signals
       ensure
         handlers&.each { |name, handler| trap(name, handler) }

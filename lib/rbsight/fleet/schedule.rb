@@ -6,8 +6,8 @@ module Rbsight
   # The settings of continuous mode, checked.
   class Schedule
     DEFAULTS = { folder: "profiles", period: "60s", keep: 1000 }.freeze
-    # Lighter than those of a single recording. Source lines would be read while the program waits.
-    RECORDING_DEFAULTS = { interval: "10ms", source: false }.freeze
+    # Lighter than those of a single recording.
+    RECORDING_DEFAULTS = { "sample" => { interval: "10ms" }, "memory" => { every: 1000 } }.freeze
     KEEP_LIMITS = (1..1_000_000)
 
     def self.given_in(env, names = DEFAULTS.keys + Options::DEFAULTS.keys)
@@ -54,9 +54,9 @@ module Rbsight
       raise ArgumentError, "keep must be a number of files from 1 to #{KEEP_LIMITS.end}, not #{value.inspect}"
     end
 
+    # Source lines would be read while the program waits.
     def recording(given)
-      defaults = given.fetch(:mode, :sample).to_s == "sample" ? RECORDING_DEFAULTS : RECORDING_DEFAULTS.slice(:source)
-      options = Options.new(**defaults, **given)
+      options = Options.new(source: false, **RECORDING_DEFAULTS.fetch(given.fetch(:mode, "sample"), {}), **given)
       return options unless options.disables_jit?
 
       raise ArgumentError, "#{options.mode} mode is too slow to leave on, and turns the JIT off"

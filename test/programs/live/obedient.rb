@@ -1,0 +1,27 @@
+# Evaluates each line of stdin, and prints its value.
+def spin(seconds = 0.05)
+  finish = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) + seconds
+  nil while Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) < finish
+end
+
+def first_job = spin
+def second_job = spin
+def counted = nil
+def allocate = Array.new(10) { "x" * 100_000 }
+
+# A child that is inside the block by the time that this returns.
+def worker
+  started, starting = IO.pipe
+  pid = fork { starting.close || yield }
+  starting.close
+  started.read
+  started.close
+  pid
+end
+
+$stdout.sync = true
+puts "ready"
+scope = binding
+while (line = $stdin.gets)
+  p scope.eval(line)
+end
