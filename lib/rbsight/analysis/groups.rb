@@ -1,14 +1,15 @@
 # frozen_string_literal: true
 
 require_relative "activity"
+require_relative "entries"
 require_relative "places"
 
 module Rbsight
   # A profile's amount, split by the value of a label, or by thread, process, state, class, gem or line.
   class Groups
     # `value` is nil for what ran without the label. `running` is for samples; `calls` and `misses` for sites.
-    # `amounts` has the total of each of the profile's amounts.
-    Group = Struct.new(:value, :total, :running, :calls, :misses, :amounts)
+    # `amounts` has the total of each of the profile's amounts. `times` is how often the label was entered, if known.
+    Group = Struct.new(:value, :total, :running, :calls, :misses, :amounts, :times)
     BUILT_IN = { sample: %w[thread process state gem line], trace: %w[thread process gem], sites: %w[process],
                  memory: %w[class gem line thread process] }.freeze
 
@@ -18,6 +19,7 @@ module Rbsight
       label_keys = labels ? tables.contexts.flat_map { _1.labels.keys }.uniq : []
       @key = Suggestion.pick("label", key, label_keys | BUILT_IN.fetch(tables.mode))
       @label = label_keys.include?(@key)
+      @entries = Entries.new(tables)
     end
 
     # Dearest first.
@@ -29,7 +31,8 @@ module Rbsight
       groups = @values.each_with_index.map do |value, id|
         group(value, sums.transform_values { _1[id] }, running[id], sites.fetch(value, []))
       end
-      groups.select { (_1.amounts.values.sum + _1.calls).positive? }.sort_by { [-_1.misses, -_1.total, _1.value.to_s] }
+      groups.select { (_1.amounts.values.sum + _1.calls).positive? || _1.times }
+            .sort_by { [-_1.misses, -_1.total, _1.value.to_s] }
     end
 
     private
@@ -52,7 +55,7 @@ module Rbsight
 
     def group(value, amounts, running, sites)
       Group.new(value, amounts.fetch(@tables.amount), running, sites.sum(&:calls), sites.sum { _1.misses.values.sum },
-                amounts)
+                amounts, (@entries.of(@key, value).nonzero? if @label))
     end
 
     def value_of(context)

@@ -12,7 +12,7 @@ module Rbsight
                           "retained_objects" => "ret. objects" }.freeze
 
       def write(io)
-        @groups = Groups.new(tables, view.by).to_a.select { (_1.total + _1.calls).positive? }
+        @groups = Groups.new(tables, view.by).to_a.select { (_1.total + _1.calls).positive? || _1.times }
         super
       end
 
@@ -35,11 +35,20 @@ module Rbsight
         super(group, figure == :invalidations ? :total : figure)
       end
 
+      # How often each value was entered, and its amount for one time.
+      def count_headings = @groups.any?(&:times) ? [Entries.noun(view.by.to_s), "each"] : []
+
+      def count_cells(group)
+        times = group.times or return count_headings.map { "-" }
+        each = group.total.fdiv(times)
+        [Units.count(times), tables.mode == :sites ? format("%.2f", each) : amount(each.round)]
+      end
+
       def write_body
         least = view.floor
         shown = view.limited(@groups.select { _1.total >= least }, ROWS)
-        table = Table.new(terminal, headings, view.by.to_s)
-        shown.each { |group| table.add(figures.map { cell(group, _1) }, group.value || "(none)") }
+        table = Table.new(terminal, headings + count_headings, view.by.to_s)
+        shown.each { |group| table.add(figures.map { cell(group, _1) } + count_cells(group), group.value || "(none)") }
         table.write
         rest = @groups - shown
         note("… #{Units.count(rest.size)} more with #{share(rest.sum(&:total))} (--limit 0 shows all)") if rest.any?
