@@ -31,7 +31,10 @@ module Rbsight
         parser.separator("\nWhat to keep:")
         define_filters(parser)
         parser.separator("\nHow to show it:")
-        flag(parser, :by, "--by KEY", "a row for each value of a label, or for each", "thread, process or state")
+        flag(parser, :by, "--by KEY", "a row for each value of a label, or for each",
+             "thread, process, state, class, gem or line")
+        flag(parser, :measure, "--measure WHAT", "of memory: bytes (default), allocations,",
+             "retained_bytes or retained_objects")
         flag(parser, :sort, "--sort KEY", Report::View::SORT_KEYS.keys.join(", "))
         flag(parser, :limit, "--limit N", OptionParser::DecimalInteger, "at most N rows; 0 for all")
         flag(parser, :min_percent, "--min-percent P", Float, "leave out what is below P%")
@@ -49,6 +52,7 @@ module Rbsight
         flag(parser, :thread, "--thread NAME|NUMBER", "these threads; main is each process's first")
         flag(parser, :state, "--state STATE", "running, gvl_wait, blocked, gc, gc_mark, gc_sweep")
         parser.on("--label KEY=VALUE", "what ran under this label; may be repeated") { add_label(_1) }
+        flag(parser, :class_name, "--class NAME", "of memory: the objects of this class")
         flag(parser, :focus, "--focus REGEXP", "only stacks through a matching method")
         flag(parser, :ignore, "--ignore REGEXP", "no stacks through a matching method")
         flag(parser, :hide_gems, "--hide-gems", "count library code toward its caller")
