@@ -18,7 +18,7 @@ module Rbsight
             rbsight report --hide-gems --sort total
       TEXT
       OWN_FLAGS = %i[format output open].freeze
-      PAGES = %i[html graph_html tree_html].freeze
+      PAGES = %i[html graph-html tree-html].freeze
       # What nobody could read on a terminal, with a file name to suggest.
       PACKED = { html: "profile.html", pprof: "profile.pb.gz" }.freeze
 

@@ -1,0 +1,80 @@
+# frozen_string_literal: true
+
+require_relative "../analysis/call_tree"
+require_relative "../viewer/plain_page"
+
+module Rbsight
+  module Report
+    # The call tree as nested disclosures, and an index that links each method to its dearest path.
+    class TreeHtml < Viewer::PlainPage
+      ROWS = 20_000
+      MIN_PERCENT = 0.05
+      OPEN_PERCENT = 5
+      # Browsers stop nesting elements after a few hundred levels, and the page would be too wide long before that.
+      LEVELS = 40
+      CLOSING = "</details>\n"
+
+      private
+
+      def body
+        @tree = CallTree.new(tables)
+        @shown = @tree.dearest(view.floor(MIN_PERCENT), view.limit(ROWS))
+        rest = @tree.size - @shown.size
+        [%(<h2>Call tree <a href="#methods">Methods</a></h2>), *sections,
+         (note("… #{Units.plural(rest, "cheaper path")} (see --min-percent, --limit and --focus)") if rest.positive?),
+         %(<h2 id="methods">Methods <a href="#top">Call tree</a></h2>), index].join
+      end
+
+      def index
+        dearest = @shown.keys.group_by { @tree.function(_1) }.transform_values { |nodes| nodes.max_by { @tree.total(_1) } }
+        rows = view.sorted(dearest.keys.map { view.function_costs.row(_1) }, view.sort(:self), &:id)
+        method_table(rows, "m") { "n#{dearest.fetch(_1)}" }
+      end
+
+      # What lies below LEVELS goes on in a section of its own.
+      def sections
+        tops = [CallTree::ROOT]
+        sections = []
+        while (top = tops.shift)
+          heading = %(<h3 id="s#{top}">Continued from #{method_name(@tree.function(top), "n#{top}")}</h3>) if top >= 0
+          sections << %(#{heading}<div class="tree"><div class="head">#{headings("b")}call path</div>\n) \
+                      "#{nested(top) { tops << _1 }}</div>\n"
+        end
+        sections
+      end
+
+      # Yields each node whose callees are too deep for this section.
+      def nested(top)
+        html = +""
+        pending = children(top).map { [_1, 0] }.reverse
+        while (step = pending.pop)
+          node, level = step
+          below = node ? children(node) : []
+          if node.nil?
+            html << CLOSING
+          elsif below.empty? || level == LEVELS
+            html << line("div", node, level, (%(<a class="more" href="#s#{node}">continued</a>) if below.any?))
+            yield node if below.any?
+          else
+            html << "<details#{" open" if open?(node)}>#{line("summary", node, level, nil)}"
+            pending.push([nil, level]).concat(below.map { [_1, level + 1] }.reverse)
+          end
+        end
+        html
+      end
+
+      def open?(node) = @tree.total(node) * 100 >= view.whole * OPEN_PERCENT
+
+      def children(node)
+        rows = @tree.children(node).select { @shown[_1] }.map { @tree.row(_1) }
+        view.sorted(rows, view.sort(:total)) { @tree.function(_1.id) }.map(&:id)
+      end
+
+      def line(tag, node, level, ending)
+        function = @tree.function(node)
+        %(<#{tag} id="n#{node}" style="--level:#{level}">#{cells(@tree.row(node), "b")}) \
+          "<span>#{method_name(function, "m#{function}")}#{ending}</span></#{tag}>\n"
+      end
+    end
+  end
+end

@@ -1,0 +1,40 @@
+# frozen_string_literal: true
+
+module Rbsight
+  # What the HTML reports are made of.
+  module Viewer
+    # The pages' styles and scripts, read from the gem. The scripts are ES modules so that they can be checked; they
+    # are joined into one scope, so no two may have a top-level name in common, and imports are never renamed.
+    module Assets
+      IMPORT = /^import \{[^}]*\} from "([^"]+)";\n/
+      # Only those that fill their lines, which cannot be inside a string.
+      COMMENT = %r{^ *(?:/\*(?:(?!\*/).)*\*/|//[^\n]*)\n}m
+
+      class << self
+        def styles(names) = names.map { compact(read(File.join(__dir__.to_s, "css", _1))) }.join
+
+        def script(entry)
+          modules = {}
+          gather(File.join(__dir__.to_s, "js", entry), modules)
+          %(\n"use strict";\n{\n#{compact(modules.values.join.gsub(IMPORT, "").gsub(/^export /, ""))}}\n)
+        end
+
+        private
+
+        # A browser hashes a script after making its line ends LF.
+        def read(path) = File.read(path, encoding: Encoding::UTF_8).gsub("\r\n", "\n")
+        def compact(text) = text.gsub(COMMENT, "").gsub(/^\s+/, "")
+
+        # Each module goes after those that it imports.
+        def gather(path, modules)
+          return if modules.key?(path)
+
+          text = read(path)
+          text.scan(IMPORT).flatten.each { gather(File.expand_path(_1, File.dirname(path)), modules) }
+          modules[path] = text
+        end
+      end
+    end
+  end
+  private_constant :Viewer
+end

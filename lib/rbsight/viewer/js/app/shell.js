@@ -1,0 +1,81 @@
+/** @import { View } from "../types.js" @import { App } from "./app.js" @import { Tab } from "./tabs.js" */
+import { Memo } from "../data/memo.js";
+import { fill, h, set } from "../ui/dom.js";
+import { button } from "../ui/parts.js";
+import { hideTip } from "../ui/tooltip.js";
+import { helpDialog } from "./help.js";
+import { RangeStrip } from "./range_strip.js";
+import { selectionBar } from "./selection_bar.js";
+import { tabsFor } from "./tabs.js";
+import { Toolbar } from "./toolbar.js";
+
+/** The page around the views, and the keys that work in all of them. */
+export class Shell {
+  #views = new Memo();
+  #nav = h("nav");
+  #main = h("main");
+  #footer = h("footer");
+  #help = helpDialog();
+
+  /** @param {App} app @param {HTMLElement} root */
+  constructor(app, root) {
+    const { command, mode } = app.model.rows;
+    this.app = app;
+    this.tabs = tabsFor(app.model);
+    this.toolbar = new Toolbar(app);
+    this.strip = app.model.spans.start.length ? new RangeStrip(app) : null;
+    const header = h("header.top", h("span.brand", h("span.logo", h("i"), h("i"), h("i")), "rbsight"), this.#nav,
+      set(h("span.command", h("span.badge", mode), h("code", command)), { title: command }),
+      button("?", () => this.#help.showModal(), "Keyboard shortcuts"));
+    fill(root, header, this.toolbar.element, this.strip?.element, this.#main, this.#footer, this.#help);
+
+    addEventListener("keydown", (event) => this.#press(event));
+    addEventListener("resize", () => this.update());
+    matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.update());
+  }
+
+  update() {
+    const { app } = this, view = this.#view, hadFocus = this.#nav.contains(document.activeElement);
+    hideTip();
+    const links = this.tabs.map((tab) => set(app.link({ view: tab.id }, tab.title), { "aria-current": tab === this.#tab && "page" }));
+    fill(this.#nav, links);
+    if (hadFocus) links[this.tabs.indexOf(this.#tab)].focus();
+    this.toolbar.update();
+    this.strip?.update();
+    fill(this.#footer, selectionBar(app, this.tabs));
+    // Views are hidden and not removed, which would lose their scroll positions.
+    if (!view.element.isConnected) this.#main.append(view.element);
+    for (const child of this.#main.children) child.classList.toggle("away", child !== view.element);
+    view.update();
+  }
+
+  /** @returns {Tab} */
+  get #tab() {
+    return this.tabs.find(({ id }) => id === this.app.state.view) ?? this.tabs[0];
+  }
+
+  /** @returns {View} */
+  get #view() {
+    return this.#views.get(this.#tab.id, () => this.#tab.make(this.app));
+  }
+
+  /** @param {KeyboardEvent} event */
+  #press(event) {
+    const target = /** @type {Element} */ (event.target);
+    if (event.ctrlKey || event.metaKey || event.altKey || this.#help.open) return;
+    if (target.matches("select, input[type=search]") || (event.key === "Enter" && target.matches("a, button"))) return;
+    if (this.#view.press?.(event.key) || this.#pressAnywhere(event.key)) event.preventDefault();
+  }
+
+  /** @param {string} key */
+  #pressAnywhere(key) {
+    const tab = /^[1-9]$/.test(key) && this.tabs[Number(key) - 1];
+    const clearable = ["q", "fn", "range"].find((name) => this.app.state[name] !== undefined);
+    if (tab) this.app.go({ view: tab.id });
+    else if (key === "/") this.toolbar.focusSearch();
+    else if (key === "?") this.#help.showModal();
+    else if (key === "Escape" && clearable) this.app.go({ [clearable]: null });
+    else return false;
+    return true;
+  }
+}

@@ -1,0 +1,164 @@
+/** @import { Context, State } from "../types.js" @import { Dimension } from "./dimensions.js" @import { Model } from "./model.js" */
+import { WORKING, stateOf } from "./dimensions.js";
+import { Memo, sumOf } from "./memo.js";
+import { sumBy } from "./tree.js";
+
+/**
+ * The parts of the amount that can be asked for like a metric.
+ * @type {Record<string, (context: Context) => boolean>}
+ */
+const SHARES = {
+  working: (context) => ["running", "gc"].includes(stateOf(context)),
+  gc: (context) => stateOf(context) === "gc",
+  gvl_wait: (context) => context.state === "gvl_wait",
+  blocked: (context) => context.state === "blocked",
+  jit: (context) => context.tier === "jit",
+  side_exit: (context) => context.tier === "side_exit",
+};
+
+/** What the filters keep of a profile, and its figures, each worked out when first asked for. */
+export class Slice {
+  memo = new Memo();
+
+  /** The part of a state that a slice depends on. @param {Model} model @param {State} state */
+  static keyOf(model, state) {
+    const keys = ["amount", "range", "gems", "idle", ...model.dimensions.map(({ key }) => key)];
+    return JSON.stringify(keys.map((key) => state[key]));
+  }
+
+  /** @param {Model} model @param {State} state */
+  constructor(model, state) {
+    const { amounts, amount, contexts, threads } = model.rows;
+    const [from, to] = (state.range ?? "").split("-").map(Number);
+    this.model = model;
+    this.amount = amounts.find((name) => name === state.amount) ?? amount;
+    this.range = model.spans.start.length && from < to && from < model.endNs ? { from, to: Math.min(to, model.endNs) } : null;
+    this.withoutGems = state.gems === "hide";
+    this.calls = model.calls(this.withoutGems);
+    this.tree = this.calls.tree;
+
+    const chosen = model.dimensions.filter(({ key }) => state[key] !== undefined);
+    /** @param {Dimension[]} dimensions */
+    const keptBy = (dimensions) => contexts.map((context, id) => {
+      if (threads[context.thread].idle && !state.idle && !state.thread) return false;
+      return dimensions.every(({ key, values }) =>
+        values[id] === state[key] || (key === "state" && state[key] === WORKING && SHARES.working(context)));
+    });
+    this.kept = keptBy(chosen);
+    /** The same by process, thread and label alone. */
+    this.keptPlaces = keptBy(chosen.filter(({ activity }) => !activity));
+    this.narrowed = chosen.length > 0 || this.range !== null;
+    this.whole = this.sum(this.amount);
+  }
+
+  /** @param {string} metric */
+  has(metric) {
+    const share = SHARES[metric];
+    if (share) return this.model.rows.contexts.some((context, id) => this.kept[id] && share(context));
+    return this.model.has(metric);
+  }
+
+  /** @param {string} metric */
+  sum(metric) {
+    return sumOf(this.byContext(metric), (value) => value);
+  }
+
+  /** @param {string} metric */
+  byContext(metric) {
+    return this.memo.get(`context ${metric}`, () => this.#gather(metric, this.#table.context, this.kept.length));
+  }
+
+  /** @param {string} metric */
+  byStack(metric) {
+    return this.memo.get(`stack ${metric}`, () => this.#gather(metric, this.#table.stack, this.model.stacks.size));
+  }
+
+  /** By node of the tree, without what it calls. */
+  own(metric = this.amount) {
+    return this.memo.get(`own ${metric}`, () => {
+      const { hidden, nodeOf } = this.calls;
+      const nodes = hidden && metric === "calls" ? nodeOf.map((node, stack) => hidden[stack] > 0 ? -1 : node) : nodeOf;
+      return sumBy(this.#gather(metric, this.#table.stack, nodeOf.length), nodes, this.tree.size);
+    });
+  }
+
+  /** The self amount, which leaves out a trace's waits for other threads. */
+  self() {
+    if (!this.has("wait")) return this.own();
+    const waits = this.own("wait");
+    return this.memo.get("self", () => this.own().map((value, node) => value - waits[node]));
+  }
+
+  total(metric = this.amount) {
+    return this.memo.get(`total ${metric}`, () => this.tree.sumUp(this.own(metric)));
+  }
+
+  selfByFunction() {
+    return this.memo.get("function self", () => sumBy(this.self(), this.tree.key, this.model.functionCount));
+  }
+
+  ownByFunction(metric = this.amount) {
+    return this.memo.get(`function own ${metric}`, () => sumBy(this.own(metric), this.tree.key, this.model.functionCount));
+  }
+
+  totalByFunction(metric = this.amount) {
+    return this.memo.get(`function total ${metric}`, () =>
+      sumBy(this.total(metric), this.calls.outermost, this.model.functionCount));
+  }
+
+  /** Gives each amount to the innermost function on its stack that has one of these origins. @param {string[]} origins */
+  reachByFunction(origins, metric = this.amount) {
+    return this.memo.get(`reach ${origins} ${metric}`, () => {
+      const ids = this.model.functions.origin.map((origin, fn) => origins.includes(origin) ? fn : -1);
+      return sumBy(this.own(metric), this.tree.inherit(this.tree.lookUp(ids)), ids.length);
+    });
+  }
+
+  /** The amount on stacks through any of the flagged functions. @param {Uint8Array} flags */
+  through(flags) {
+    const marks = this.tree.inherit(this.tree.lookUp(Array.from(flags, (flag) => flag - 1)));
+    return sumBy(this.own(), marks, 1)[0];
+  }
+
+  /** Dearest first. @param {Dimension} dimension @returns {[value: string, sum: number][]} */
+  split({ values }, metric = this.amount) {
+    /** @type {Map<string, number>} */
+    const sums = new Map();
+    this.byContext(metric).forEach((sum, context) => sums.set(values[context], (sums.get(values[context]) ?? 0) + sum));
+    return [...sums].filter(([, sum]) => sum > 0).sort((a, b) => b[1] - a[1]);
+  }
+
+  /** The node with the greatest total among a function's, or 0. @param {number} fn */
+  dearestNode(fn) {
+    const total = this.total(), { key } = this.tree;
+    let best = 0;
+    for (let node = 1; node < key.length; node++) if (key[node] === fn && (!best || total[node] > total[best])) best = node;
+    return best;
+  }
+
+  /** Within a range, figures come from the timeline. */
+  get #table() {
+    return this.range ? this.model.spans : this.model.measured;
+  }
+
+  /** @param {string} metric @param {Int32Array} keys @param {number} count */
+  #gather(metric, keys, count) {
+    const share = SHARES[metric], { contexts } = this.model.rows;
+    const kept = Uint8Array.from(this.kept, (keep, id) => Number(keep && (!share || share(contexts[id]))));
+    const values = this.range ? this.#overlaps(this.range) : this.model.metric(share ? this.amount : metric);
+    const { context } = this.#table, sums = new Float64Array(count);
+    if (values) for (let row = 0; row < values.length; row++) if (kept[context[row]]) sums[keys[row]] += values[row];
+    return sums;
+  }
+
+  /** @param {{ from: number, to: number }} range */
+  #overlaps({ from, to }) {
+    return this.memo.get("overlaps", () => {
+      const { start, duration, context } = this.model.spans, { factors } = this.model.spanWorth();
+      return duration.map((length, span) => {
+        const inside = Math.min(start[span] + length, to) - Math.max(start[span], from);
+        return Math.round(Math.max(inside, 0) * factors[this.model.rows.contexts[context[span]].thread]);
+      });
+    });
+  }
+}
