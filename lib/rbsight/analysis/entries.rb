@@ -17,7 +17,6 @@ module Rbsight
     end
 
     def of(key, value) = @counts[[key, value]]
-    def any?(key) = @tables.entries.any? { _1.key == key }
 
     # The innermost unit that a context is in, as [key, value], or nil.
     def unit_of(context) = context.labels.slice(*UNITS).first
