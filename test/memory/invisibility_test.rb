@@ -17,7 +17,7 @@ class MemoryInvisibilityTest < MemoryCase
         300.times { [Object.new, Class.new.tap(&:new), Thread.new { [] }.join].each { alive[_1] = true } }
       end.join
       GC.start
-      p alive.size
+      p alive.keys.size
     RUBY
 
     assert_operator Integer(result.out), :<, 10

@@ -24,18 +24,21 @@ module Rbsight
 
     # Dearest first.
     def to_a
-      @values, @ids = values_and_ids
-      sums = @tables.amounts.to_h { [_1, sum(@tables.measurements.fetch(_1))] }
-      running = running_sums
-      sites = @tables.sites.group_by { value_of(@tables.contexts[_1.context]) }
-      groups = @values.each_with_index.map do |value, id|
-        group(value, sums.transform_values { _1[id] }, running[id], sites.fetch(value, []))
-      end
       groups.select { (_1.amounts.values.sum + _1.calls).positive? || _1.times }
             .sort_by { [-_1.misses, -_1.total, _1.value.to_s] }
     end
 
     private
+
+    def groups
+      @values, @ids = values_and_ids
+      sums = @tables.amounts.to_h { [_1, sum(@tables.measurements.fetch(_1))] }
+      running = running_sums
+      sites = @tables.sites.group_by { value_of(@tables.contexts[_1.context]) }
+      @values.each_with_index.map do |value, id|
+        group(value, sums.transform_values { _1[id] }, running[id], sites.fetch(value, []))
+      end
+    end
 
     # The distinct values, and for each row of the measurements an index into them.
     def values_and_ids

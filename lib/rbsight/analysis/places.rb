@@ -22,9 +22,10 @@ module Rbsight
 
     def initialize(tables, key)
       @tables = tables
-      ids = { nil => 0 }
-      @frame_ids = Column.from(names_of_frames(key).map { _1 ? ids[_1] ||= ids.size : -1 })
-      @names = ids.keys
+      by_frame = names_of_frames(key)
+      @names = [nil, *by_frame].uniq
+      ids = @names.each_with_index.to_h
+      @frame_ids = Column.from(by_frame.map { _1 ? ids.fetch(_1) : -1 })
     end
 
     # For each row of the measurements, an index into #names.
@@ -36,8 +37,9 @@ module Rbsight
     private
 
     def names_of_frames(key)
-      by_file = Hash.new { |known, file| known[file] = key == "gem" ? Places.gem_of(file) : SourcePath.short(file) }
-      by_function = @tables.functions.map { by_file[_1.file] unless _1.core? }
+      files = @tables.functions.filter_map(&:file).uniq
+      by_file = files.to_h { [_1, key == "gem" ? Places.gem_of(_1) : SourcePath.short(_1)] }
+      by_function = @tables.functions.map { by_file[_1.file.to_s] unless _1.core? }
       @tables.frames.values_at("function", "line").map(&:to_a).transpose.map do |function, line|
         name = by_function[function]
         name && key == "line" ? "#{name}:#{line}" : name

@@ -16,14 +16,16 @@ module Rbsight
       private
 
       def write_body
-        rows = view.limited(view.ranked_functions, self.class::ROWS)
+        rows = view.limited(telling(view.ranked_functions), self.class::ROWS)
         shown = figures(:own, :own_share, *companions.keys, :total, :total_share)
         table = Table.new(terminal, shown.map { companions[_1] || HEADINGS[_1] }, "method")
         rows.each { add_function(table, shown, _1, _1.id) }
         table.write
-        note_the_rest(view.function_rows - rows)
+        note_the_rest(telling(view.function_rows) - rows)
       end
 
+      # Most methods retain nothing.
+      def telling(rows) = tables.mode == :memory ? rows.select { _1.total.positive? } : rows
       def companions = tables.mode == :memory ? COMPANIONS.fetch(tables.amount) : {}
 
       def cell(row, figure)

@@ -29,6 +29,7 @@ module Rbsight
       def listed
         focus = view.filter.focus
         rows = view.ranked_functions
+        rows = rows.select { _1.total.positive? } if tables.mode == :memory
         rows = rows.partition { focus.match?(tables.functions[_1.id].name) }.flatten(1) if focus
         view.limited(rows, METHODS)
       end
@@ -41,6 +42,7 @@ module Rbsight
       end
 
       def add_edges(edges, prefix, noun)
+        edges = edges.select { |_, row| row.total.positive? } if tables.mode == :memory
         least = view.floor
         shown = edges.select { |_, row| row.total >= least }
         shown = shown.first(NEIGHBOURS) unless view.pruned?

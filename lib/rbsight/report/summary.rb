@@ -36,6 +36,7 @@ module Rbsight
         terminal.line
         word = path.match?(%r{\A[[:alnum:]_./-]+\z}) ? path : Shellwords.escape(path)
         terminal.paragraph("Saved #{path}. Next: rbsight report #{word} -f #{NEXT_FORMATS.fetch(tables.mode)}")
+        terminal.paragraph("To look for a leak, add --measure retained_bytes.") if tables.mode == :memory
       end
     end
   end
