@@ -5,16 +5,14 @@ import globals from "globals";
 export default [
   { ignores: ["tmp/", "vendor/"] },
   js.configs.recommended,
-  stylistic.configs.customize({
-    quotes: "double", semi: true, braceStyle: "1tbs", arrowParens: true, quoteProps: "as-needed", jsx: false,
-  }),
   {
+    plugins: { "@stylistic": stylistic },
     rules: {
       eqeqeq: "error",
       "no-shadow": "error",
+      "one-var": ["error", "never"],
       "prefer-const": "error",
       "@stylistic/max-len": ["error", 120],
-      "@stylistic/operator-linebreak": ["error", "after", { overrides: { "?": "before", ":": "before" } }],
     },
   },
   {
@@ -23,9 +21,11 @@ export default [
     rules: {
       // A profile's names must never be read as markup.
       "no-restricted-properties": [
-        "error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
+        "error",
+        ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property })),
       ],
     },
   },
+  // Tests run in Node, and hand some of their functions to the page.
   { ignores: ["lib/**"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];

@@ -33,8 +33,9 @@ module Rbsight
       def anchor(function) = ("m#{function}" if @listed[function])
 
       def section(graph, row)
-        own = %(<tr class="subject">#{cells(row, "td")}<td>#{method_name(row.id, anchor(row.id))}\n)
-        %(<tbody id="#{anchor(row.id)}">#{edges(graph.callers(row.id).reverse)}#{own}#{edges(graph.callees(row.id))})
+        id = anchor(row.id)
+        own = %(<tr id="#{id}" class="subject">#{cells(row, "td")}<td>#{method_name(row.id, id)}\n)
+        %(<tbody class="method">#{edges(graph.callers(row.id).reverse)}#{own}#{edges(graph.callees(row.id))})
       end
 
       def edges(pairs)

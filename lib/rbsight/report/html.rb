@@ -13,7 +13,7 @@ module Rbsight
       include Viewer::Markup
 
       DEFAULTS = { idle: true }.freeze
-      STYLES = %w[theme.css layout.css views.css].freeze
+      STYLES = %w[theme layout parts tables cards source canvases].freeze
 
       def initialize(view)
         @view = view

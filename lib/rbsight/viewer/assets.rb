@@ -11,7 +11,7 @@ module Rbsight
       COMMENT = %r{^ *(?:/\*(?:(?!\*/).)*\*/|//[^\n]*)\n}m
 
       class << self
-        def styles(names) = names.map { compact(read(File.join(__dir__.to_s, "css", _1))) }.join
+        def styles(names) = names.map { compact(read(File.join(__dir__.to_s, "css", "#{_1}.css"))) }.join
 
         def script(entry)
           modules = {}

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../analysis/events"
 require_relative "dispatch_rows"
 require_relative "origin"
 require_relative "packed_columns"
@@ -10,6 +11,8 @@ module Rbsight
   module Viewer
     # A profile as the page reads it: `rows` for JSON, and the big tables as `columns`. js/types.d.ts has the shapes.
     class Payload
+      EVENT_KEY = %i[kind name file line].freeze
+
       attr_reader :summary, :columns
 
       def initialize(view)
@@ -20,10 +23,10 @@ module Rbsight
       end
 
       def rows
-        rows = { **recording, **settings, processes:, threads:, contexts:, functions:, events:, columns: columns.sizes,
-                              dispatch: (DispatchRows.new(view, files).to_h if tables.mode == :sites) }
+        dispatch = DispatchRows.new(view, files).to_h if tables.mode == :sites
+        rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, columns: columns.sizes }
         add_sources
-        rows.merge(files: files.to_a)
+        { **recording, **settings, **rows, files: files.to_a }
       end
 
       private
@@ -47,21 +50,31 @@ module Rbsight
       def processes
         origin = tables.processes.map(&:started_at_ns).min || 0
         tables.processes.map do |process|
-          { **process.to_h.slice(:pid, :main, :command, :ruby, :jit), startNs: process.started_at_ns - origin,
-                                                                      durationNs: process.duration_ns }
+          { pid: process.pid, main: process.main, command: process.command, ruby: process.ruby, jit: process.jit,
+            startNs: process.started_at_ns - origin }
         end
       end
 
+      # A process has rows for each period of a continuous recording, and the same threads run through them all.
       def threads
-        idle = view.filter.narrows? ? [] : view.activity.idle_thread_ids
-        tables.threads.each_with_index.map do |thread, id|
-          { process: thread.process, name: thread.name, count: thread.thread_count, idle: idle.include?(id) }
+        thread_rows.map do |(pid, _, name), ids|
+          { pid:, name:, count: ids.map { tables.threads[_1].thread_count }.max }
+        end
+      end
+
+      def thread_rows
+        @thread_rows ||= tables.threads.each_index.group_by do |id|
+          thread = tables.threads[id]
+          [tables.processes[thread.process].pid, thread.number, thread.name]
         end
       end
 
       def contexts
+        idle = (view.filter.narrows? ? [] : view.activity.idle_thread_ids).tally
+        thread_ids = thread_rows.values.each_with_index.flat_map { |rows, id| rows.product([id]) }.to_h
         tables.contexts.map do |context|
-          { thread: context.thread, labels: context.labels.to_a, state: context.state, tier: context.tier,
+          { process: tables.threads[context.thread].process, thread: thread_ids.fetch(context.thread),
+            idle: idle.key?(context.thread), labels: context.labels.to_a, state: context.state, tier: context.tier,
             className: context.class_name }
         end
       end
@@ -74,11 +87,16 @@ module Rbsight
       end
 
       def events
+        looped = Events.new(tables).to_a.select { Events.n_plus_one?(_1) }
+        repeats = looped.to_h { [_1.to_h.values_at(*EVENT_KEY), _1.repeats] }
         tables.events.map do |event|
-          { **event.to_h.slice(:context, :kind, :name, :times, :spans), file: files.id(event.file),
-                                                                        line: event.line || 0, durationNs: event.duration_ns }
+          { context: event.context, kind: event.kind, name: event.name, file: files.id(event.file),
+            line: event.line || 0, times: event.times, durationNs: event.duration_ns, spans: event.spans,
+            repeats: repeats.fetch(event.to_h.values_at(*EVENT_KEY), 0) }
         end
       end
+
+      def entries = tables.entries.map { { **_1.to_h, noun: Entries.noun(_1.key) } }
 
       # Code that the filters left out stays out of a page that may be passed on.
       def add_sources

@@ -20,7 +20,7 @@ module Rbsight
       def write(io)
         summary = Summary.new(view)
         io.write(<<~HTML)
-          #{opening(summary.title, %w[theme.css plain.css])}
+          #{opening(summary.title, %w[theme plain])}
           <h1 id="top">#{escape(summary.title)}</h1>
           #{summary.notes.map { note(_1) }.join}
           #{summary.warnings.map { %(<p class="warning">#{escape(_1)}</p>) }.join}

@@ -4,44 +4,109 @@ export type Origin = "app" | "gem" | "core" | "native" | "gc" | "vm";
 export type Child = Node | string | false | null | undefined | Child[];
 /** The page's fragment. An absent key has its default. */
 export type State = Record<string, string | undefined>;
-export type Changes = Record<string, string | number | null>;
+/** null removes a key. */
+export type Changes = Record<string, string | number | null | undefined>;
 
 export interface Process {
-  pid: number; main: boolean; command: string; ruby: string; jit: string | null; startNs: number; durationNs: number;
+  pid: number;
+  main: boolean;
+  command: string;
+  ruby: string;
+  jit: string | null;
+  startNs: number;
 }
-export interface Thread { process: number; name: string; count: number; idle: boolean }
+export interface Thread {
+  pid: number;
+  name: string;
+  count: number;
+}
 export interface Context {
-  thread: number; labels: [string, string][]; state: string | null; tier: string | null; className: string | null;
+  process: number;
+  thread: number;
+  idle: boolean;
+  labels: [string, string][];
+  state: string | null;
+  tier: string | null;
+  className: string | null;
 }
-export interface SourceFile { path: string; short: string; runs: [firstLine: number, text: string][] }
+export interface SourceFile {
+  path: string;
+  short: string;
+  runs: [firstLine: number, text: string][];
+}
 export interface EventRow {
-  context: number; kind: string; name: string; file: number; line: number; times: number; durationNs: number;
+  context: number;
+  kind: string;
+  name: string;
+  file: number;
+  line: number;
+  times: number;
+  durationNs: number;
   spans: number[];
+  /** How often it runs in one request, if it looks like an N+1 query; else 0. */
+  repeats: number;
 }
 
 export type Receiver = [className: string, singleton: boolean, target: string, calls: number];
 export interface SitePart {
-  context: number; calls: number; misses: Record<string, number>; classes: number; receivers: Receiver[];
+  context: number;
+  calls: number;
+  misses: Record<string, number>;
+  classes: number;
+  receivers: Receiver[];
 }
 export interface SiteRow {
-  fn: number; line: number; name: string; kind: string; via?: string; state: string; parts: SitePart[];
+  fn: number;
+  line: number;
+  name: string;
+  kind: string;
+  via?: string;
+  state: string;
+  parts: SitePart[];
 }
 export interface InvalidationRow {
-  file: number; line: number; cause: string; names: string[]; byContext: [context: number, times: number][];
+  file: number;
+  line: number;
+  cause: string;
+  names: string[];
+  byContext: [context: number, times: number][];
   stack: [fn: number, line: number][];
 }
 export interface Dispatch {
-  lostNs: number; runNs: number; worthChanging: boolean; atBoot: number; ways: number; mostPolymorphic: number;
-  causes: string[]; sites: SiteRow[]; invalidations: InvalidationRow[]; findingCount: number;
+  lostNs: number;
+  runNs: number;
+  worthChanging: boolean;
+  atBoot: number;
+  ways: number;
+  mostPolymorphic: number;
+  causes: string[];
+  sites: SiteRow[];
+  invalidations: InvalidationRow[];
+  findingCount: number;
   findings: { file: number; line: number; lostNs: number; cause: string; remedy: string }[];
 }
 
 export interface Rows {
-  mode: string; measure: string; amount: string; amounts: string[]; command: string; durationNs: number;
-  grainNs: number; notes: string[]; warnings: string[];
-  concurrent: boolean; sort: string; limit: number | null; minPercent: number;
-  processes: Process[]; threads: Thread[]; contexts: Context[]; files: SourceFile[]; events: EventRow[];
+  mode: string;
+  measure: string;
+  amount: string;
+  amounts: string[];
+  command: string;
+  durationNs: number;
+  grainNs: number;
+  notes: string[];
+  warnings: string[];
+  concurrent: boolean;
+  sort: string;
+  limit: number | null;
+  minPercent: number;
+  processes: Process[];
+  threads: Thread[];
+  contexts: Context[];
+  files: SourceFile[];
+  events: EventRow[];
   functions: { name: string[]; origin: Origin[]; file: number[]; line: number[]; library: string[] };
+  entries: { context: number; key: string; times: number; noun: string }[];
   dispatch: Dispatch | null;
   /** The size of each packed column, in their order. */
   columns: Record<string, number>;

@@ -47,7 +47,11 @@ export class App {
     return this.id("fn", this.model.functionCount);
   }
 
-  /** A number below `count` from the state, or -1: anyone may have edited the link. @param {string} key @param {number} count */
+  /**
+   * A number below `count` from the state, or -1: anyone may have edited the link.
+   * @param {string} key
+   * @param {number} count
+   */
   id(key, count) {
     const text = this.state[key] ?? "";
     return /^\d+$/.test(text) && Number(text) < count ? Number(text) : -1;
@@ -82,7 +86,7 @@ export class App {
     const fields = new URLSearchParams(this.#shown);
     for (const key of Object.keys(changes)) DEPENDENTS[key]?.forEach((dependent) => fields.delete(dependent));
     for (const [key, value] of Object.entries(changes)) {
-      if (value === null) fields.delete(key);
+      if (value === null || value === undefined) fields.delete(key);
       else fields.set(key, `${value}`);
     }
     return `${fields}`;

@@ -14,8 +14,14 @@ const SHORTCUTS = [
 
 export function helpDialog() {
   const dialog = document.createElement("dialog");
-  dialog.append(h("h2", "Keyboard shortcuts"), h("dl", SHORTCUTS.map(([keys, what]) => [h("dt", h("kbd", keys)), h("dd", what)])),
-    button("Close", () => dialog.close(), "Esc"));
+  dialog.append(
+    h("h2", "Keyboard shortcuts"),
+    h(
+      "dl",
+      SHORTCUTS.map(([keys, what]) => [h("dt", h("kbd", keys)), h("dd", what)]),
+    ),
+    button("Close", () => dialog.close(), "Esc"),
+  );
   dialog.addEventListener("click", ({ offsetX, offsetY, target }) => {
     const inside = offsetX >= 0 && offsetX <= dialog.offsetWidth && offsetY >= 0 && offsetY <= dialog.offsetHeight;
     if (target === dialog && !inside) dialog.close();

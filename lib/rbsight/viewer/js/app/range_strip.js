@@ -20,30 +20,49 @@ export class RangeStrip {
     this.whole = { from: 0, to: app.model.endNs };
     this.element = h(".strip", this.#area, this.#caption);
     set(this.#area, { title: "Drag to choose a range of time" });
-    chooseRangeByDrag(app, this.#area, () => this.whole, () => app.go({ range: null }));
+    chooseRangeByDrag(
+      app,
+      this.#area,
+      () => this.whole,
+      () => app.go({ range: null }),
+    );
   }
 
   update() {
-    const { app } = this, { range } = app.slice, { endNs } = app.model;
+    const { app } = this;
+    const { range } = app.slice;
+    const { endNs } = app.model;
     this.#paint();
     this.#window.hidden = this.#caption.hidden = !range;
     if (!range) return;
-    set(this.#window, { "--left": `${100 * range.from / endNs}%`, "--width": `${100 * (range.to - range.from) / endNs}%` });
-    fill(this.#caption, h("b", rangeText(range)), h("span", `${durationText(range.to - range.from)} of ${durationText(endNs)}`),
-      app.link({ range: null }, "Show the whole run"), h("span.caveat", this.#caveat()));
+    set(this.#window, {
+      "--left": `${(100 * range.from) / endNs}%`,
+      "--width": `${(100 * (range.to - range.from)) / endNs}%`,
+    });
+    fill(
+      this.#caption,
+      h("b", rangeText(range)),
+      h("span", `${durationText(range.to - range.from)} of ${durationText(endNs)}`),
+      app.link({ range: null }, "Show the whole run"),
+      h("span.caveat", this.#caveat()),
+    );
   }
 
   #caveat() {
-    const { model } = this.app, { grainNs, measure } = model.rows;
+    const { model } = this.app;
+    const { grainNs, measure } = model.rows;
     if (model.spanWorth().exact) return null;
-    const joined = grainNs ? `it joins spans shorter than ${durationText(grainNs)}` : "it lacks some samples";
-    return `The timeline is coarser than the totals (${measure === "cpu" && !grainNs ? "it keeps wall time, not CPU time" : joined}), ` +
-      "so the figures for a range are estimates.";
+    const lack = measure === "cpu" ? "it keeps wall time, not CPU time" : "it lacks some samples";
+    const reason = grainNs ? `it joins spans shorter than ${durationText(grainNs)}` : lack;
+    return `The timeline is coarser than the totals (${reason}), so the figures for a range are estimates.`;
   }
 
   /** Threads that are blocked are not drawn: there may be hundreds. */
   #paint() {
-    const { app } = this, { context } = app.model.spans, { kept } = app.slice, width = Math.max(this.#area.clientWidth, 1);
+    const { app } = this;
+    const { context } = app.model.spans;
+    const { kept } = app.slice;
+    const width = Math.max(this.#area.clientWidth, 1);
     const painter = new Painter(this.#canvas, width, STRIP_HEIGHT);
     const spans = Array.from(context.keys()).filter((span) => kept[context[span]]);
     const layers = occupancy(app, spans, this.whole, width).slice(0, 3);

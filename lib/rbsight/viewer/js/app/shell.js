@@ -24,9 +24,13 @@ export class Shell {
     this.tabs = tabsFor(app.model);
     this.toolbar = new Toolbar(app);
     this.strip = app.model.spans.start.length ? new RangeStrip(app) : null;
-    const header = h("header.top", h("span.brand", h("span.logo", h("i"), h("i"), h("i")), "rbsight"), this.#nav,
+    const header = h(
+      "header.top",
+      h("span.brand", h("span.logo", h("i"), h("i"), h("i")), "rbsight"),
+      this.#nav,
       set(h("span.command", h("span.badge", mode), h("code", command)), { title: command }),
-      button("?", () => this.#help.showModal(), "Keyboard shortcuts"));
+      button("?", () => this.#help.showModal(), "Keyboard shortcuts"),
+    );
     fill(root, header, this.toolbar.element, this.strip?.element, this.#main, this.#footer, this.#help);
 
     addEventListener("keydown", (event) => this.#press(event));
@@ -35,9 +39,13 @@ export class Shell {
   }
 
   update() {
-    const { app } = this, view = this.#view, hadFocus = this.#nav.contains(document.activeElement);
+    const { app } = this;
+    const view = this.#view;
+    const hadFocus = this.#nav.contains(document.activeElement);
     hideTip();
-    const links = this.tabs.map((tab) => set(app.link({ view: tab.id }, tab.title), { "aria-current": tab === this.#tab && "page" }));
+    const links = this.tabs.map((tab) =>
+      set(app.link({ view: tab.id }, tab.title), { "aria-current": tab === this.#tab && "page" }),
+    );
     fill(this.#nav, links);
     if (hadFocus) links[this.tabs.indexOf(this.#tab)].focus();
     this.toolbar.update();

@@ -15,7 +15,8 @@ import { TimelineView } from "../views/timeline.js";
 /** The views that the profile has data for. @param {Model} model @returns {Tab[]} */
 export function tabsFor(model) {
   const { amounts, contexts, dispatch, events, files } = model.rows;
-  const measured = amounts.some((amount) => model.has(amount)), called = measured || model.has("calls");
+  const measured = amounts.some((amount) => model.has(amount));
+  const called = measured || model.has("calls");
   /** @type {[wanted: unknown, id: string, title: string, make: Tab["make"]][]} */
   const all = [
     [true, "overview", "Overview", (app) => new Overview(app)],

@@ -4,6 +4,20 @@ import { Slice } from "../data/slice.js";
 import { fill, h, set, visible } from "../ui/dom.js";
 import { AMOUNT_NAMES, plural } from "../ui/units.js";
 
+/** What follows a total, by measure or amount. @type {Record<string, string>} */
+const UNIT_WORDS = {
+  wall: "of wall time",
+  cpu: "of CPU time",
+  user: "of user CPU time",
+  system: "of system CPU time",
+  cycles: "cycles",
+  invalidations: "invalidations, with those at boot",
+  bytes: "allocated",
+  allocations: "objects allocated",
+  retained_bytes: "retained",
+  retained_objects: "objects retained",
+};
+
 /** The search box and the filters. They are made once, so that they keep the focus. */
 export class Toolbar {
   #input = document.createElement("input");
@@ -14,21 +28,31 @@ export class Toolbar {
 
   /** @param {App} app */
   constructor(app) {
-    const { dimensions, functions, rows } = app.model, idle = rows.threads.filter((thread) => thread.idle).length;
+    const { dimensions, functions, rows } = app.model;
+    const idle = new Set(rows.contexts.filter((one) => one.idle).map(({ thread }) => thread)).size;
     this.app = app;
     set(this.#input, {
-      type: "search", placeholder: "Search methods and files", "aria-label": "Search", spellcheck: "false",
-      oninput: () => app.go({ q: this.#input.value || null }, { replace: app.search.active && this.#input.value !== "" }),
+      type: "search",
+      placeholder: "Search methods and files",
+      "aria-label": "Search",
+      spellcheck: "false",
+      oninput: () =>
+        app.go({ q: this.#input.value || null }, { replace: app.search.active && this.#input.value !== "" }),
       onkeydown: (/** @type {KeyboardEvent} */ event) => this.#leaveSearch(event),
     });
     const amounts = rows.amounts.map((amount) => [amount === rows.amount ? "" : amount, AMOUNT_NAMES[amount]]);
     const whole = new Slice(app.model, { idle: "1" });
-    this.element = h(".toolbar", h(".search", this.#input, h("kbd", "/")), this.#matched,
+    this.element = h(
+      ".toolbar",
+      h(".search", this.#input, h("kbd", "/")),
+      this.#matched,
       amounts.length > 1 && this.#choice("amount", "Show", amounts),
       dimensions.map((dimension) => this.#choice(dimension.key, dimension.title, this.#optionsOf(dimension, whole))),
-      functions.origin.indexOf("gem") < app.model.gems && this.#toggle("gems", "hide", "Hide gems", "Count gems and the standard library toward their callers"),
+      functions.origin.indexOf("gem") < app.model.gems &&
+        this.#toggle("gems", "hide", "Hide gems", "Count gems and the standard library toward their callers"),
       idle > 0 && this.#toggle("idle", "1", "Idle threads", `Include ${plural(idle, "thread")} that hardly ran`),
-      this.#status);
+      this.#status,
+    );
   }
 
   focusSearch() {
@@ -37,13 +61,24 @@ export class Toolbar {
   }
 
   update() {
-    const { app } = this, { slice, search, model } = app;
+    const { app } = this;
+    const { slice, search, model } = app;
     if (this.#input.value !== (app.state.q ?? "")) this.#input.value = app.state.q ?? "";
     this.#refreshers.forEach((refresh) => refresh());
-    fill(this.#matched, search.active && (search.pattern ? `${app.share(slice.through(search.hits))} matches` : "Not a valid pattern"));
+    fill(
+      this.#matched,
+      search.active && (search.pattern ? `${app.share(slice.through(search.hits))} matches` : "Not a valid pattern"),
+    );
     const cleared = Object.fromEntries(["range", ...model.dimensions.map(({ key }) => key)].map((key) => [key, null]));
-    fill(this.#status, slice.narrowed && app.link(cleared, "Clear filters"),
-      h("span", h("b", app.amount(slice.whole)), ` ${slice.amount === "time" ? `of ${model.rows.measure === "wall" ? "wall" : "CPU"} time` : AMOUNT_NAMES[slice.amount].toLowerCase().replace(" bytes", "")}`));
+    fill(
+      this.#status,
+      slice.narrowed && app.link(cleared, "Clear filters"),
+      h(
+        "span",
+        h("b", app.amount(slice.whole)),
+        ` ${UNIT_WORDS[slice.amount === "time" ? model.rows.measure : slice.amount]}`,
+      ),
+    );
   }
 
   /** Enter and the arrow hand the keyboard to the view; Escape also clears the search. @param {KeyboardEvent} event */
@@ -57,14 +92,19 @@ export class Toolbar {
   /** Dearest first. @param {Dimension} dimension @param {Slice} whole */
   #optionsOf(dimension, whole) {
     const values = new Set([...whole.split(dimension).map(([value]) => value), ...dimension.values]);
-    const working = dimension.key === "state" && values.has("gc") && values.size > 2 ? [[WORKING, STATE_NAMES[WORKING]]] : [];
+    const working =
+      dimension.key === "state" && values.has("gc") && values.size > 2 ? [[WORKING, STATE_NAMES[WORKING]]] : [];
     return [["", "All"], ...working, ...Array.from(values, (value) => [value, dimension.describe(value)])];
   }
 
   /** @param {string} key @param {string} title @param {string[][]} options values and names; "" is the default */
   #choice(key, title, options) {
-    const select = document.createElement("select"), shown = h("b");
-    fill(select, options.map(([value, name]) => new Option(visible(name), value)));
+    const select = document.createElement("select");
+    const shown = h("b");
+    fill(
+      select,
+      options.map(([value, name]) => new Option(visible(name), value)),
+    );
     set(select, { "aria-label": title, onchange: () => this.app.go({ [key]: select.value || null }) });
     const element = h("label.choice", h("span", title), shown, select);
     this.#refreshers.push(() => {

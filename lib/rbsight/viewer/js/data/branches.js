@@ -32,7 +32,9 @@ export class Branches {
 
   /** Widest first. @param {Branch} branch */
   children(branch) {
-    branch.children ??= (this.inverted ? this.#callers(branch) : this.#callees(branch)).sort((a, b) => b.total - a.total);
+    branch.children ??= (this.inverted ? this.#callers(branch) : this.#callees(branch)).sort(
+      (a, b) => b.total - a.total,
+    );
     return branch.children;
   }
 
@@ -46,7 +48,8 @@ export class Branches {
     const [node, depth] = (token ?? "").split(".").map(Number);
     if (!(node < this.tree.size && depth > 0)) return this.root;
 
-    const path = this.tree.pathTo(node), skipped = this.root.fn < 0 ? 0 : 1;
+    const path = this.tree.pathTo(node);
+    const skipped = this.root.fn < 0 ? 0 : 1;
     let branch = this.root;
     for (const step of this.inverted ? path.reverse().slice(skipped, skipped + depth) : path.slice(-depth)) {
       const child = this.children(branch).find(({ fn }) => fn === this.tree.key[step]);
@@ -73,23 +76,29 @@ export class Branches {
 
   /** @param {Branch} parent @returns {Branch[]} */
   #callees(parent) {
-    const { first, next, key } = this.tree, below = [];
+    const { first, next, key } = this.tree;
+    const below = [];
     for (const node of parent.nodes) {
       for (let child = first[node]; child; child = next[child]) if (this.weights[child] > 0) below.push(child);
     }
-    return Array.from(grouped(below, (node) => key[node]), ([fn, nodes]) =>
-      ({ fn, total: this.#weigh(nodes), depth: parent.depth + 1, parent, nodes }));
+    return Array.from(
+      grouped(below, (node) => key[node]),
+      ([fn, nodes]) => ({ fn, total: this.#weigh(nodes), depth: parent.depth + 1, parent, nodes }),
+    );
   }
 
   /** A counting sort, as one box may hold a million nodes. @param {Branch} parent @returns {Branch[]} */
   #callers(parent) {
-    const { key, parent: above } = this.tree, { counts, weights } = this;
-    const from = /** @type {Int32Array} */ (parent.cursors), seen = [];
+    const { key, parent: above } = this.tree;
+    const { counts, weights } = this;
+    const from = /** @type {Int32Array} */ (parent.cursors);
+    const seen = [];
     for (let i = 0; i < from.length; i++) if (from[i] && !counts[key[from[i]]]++) seen.push(key[from[i]]);
 
     let size = 0;
     for (const fn of seen) counts[fn] = (size += counts[fn]) - counts[fn];
-    const nodes = new Int32Array(size), cursors = new Int32Array(size);
+    const nodes = new Int32Array(size);
+    const cursors = new Int32Array(size);
     for (let i = 0; i < from.length; i++) {
       if (!from[i]) continue;
       const slot = counts[key[from[i]]]++;
@@ -106,7 +115,14 @@ export class Branches {
       let total = 0;
       for (; at < counts[fn]; at++) total += weights[nodes[at]];
       counts[fn] = 0;
-      return { fn, total, depth: parent.depth + 1, parent, nodes: nodes.subarray(start, at), cursors: cursors.subarray(start, at) };
+      return {
+        fn,
+        total,
+        depth: parent.depth + 1,
+        parent,
+        nodes: nodes.subarray(start, at),
+        cursors: cursors.subarray(start, at),
+      };
     });
   }
 }

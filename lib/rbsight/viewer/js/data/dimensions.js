@@ -3,7 +3,8 @@
 /**
  * Something that a profile can be split and filtered by. `values` has each context's; `activity` marks what only
  * samples have, so that it does not filter call sites and events.
- * @typedef {{ key: string, title: string, values: string[], activity: boolean, describe(value: string): string }} Dimension
+ * @typedef {{ key: string, title: string, values: string[], activity: boolean, describe(value: string): string }}
+ *   Dimension
  */
 
 export const NO_VALUE = "(none)";
@@ -12,17 +13,27 @@ export const WORKING = "working";
 
 /** @type {Record<string, string>} */
 export const STATE_NAMES = {
-  running: "Running", gc: "GC", gvl_wait: "Waiting for the GVL", blocked: "Blocked or asleep", [WORKING]: "Running or in GC",
+  running: "Running",
+  gc: "GC",
+  gvl_wait: "Waiting for the GVL",
+  blocked: "Blocked or asleep",
+  [WORKING]: "Running or in GC",
 };
 
 /** @type {Record<string, string>} */
 const TIER_NAMES = {
-  jit: "JIT code", interpreter: "Interpreter", side_exit: "Interpreter after a side exit", vm: "VM and core methods",
-  lookup: "Method lookup", extension: "C extensions", compiler: "JIT compiler", [NO_VALUE]: "GC or waiting",
+  jit: "JIT code",
+  interpreter: "Interpreter",
+  side_exit: "Interpreter after a side exit",
+  vm: "VM and core methods",
+  lookup: "Method lookup",
+  extension: "C extensions",
+  compiler: "JIT compiler",
+  [NO_VALUE]: "GC or waiting",
 };
 
 /** @param {Context} context */
-export const stateOf = (context) => context.state?.startsWith("gc") ? "gc" : context.state ?? "running";
+export const stateOf = (context) => (context.state?.startsWith("gc") ? "gc" : (context.state ?? "running"));
 
 /** Those in which the contexts differ. @param {Rows} rows @returns {Dimension[]} */
 export function dimensionsOf({ contexts, threads, processes, mode }) {
@@ -31,18 +42,32 @@ export function dimensionsOf({ contexts, threads, processes, mode }) {
    * @param {(value: string) => string | undefined} [name]
    */
   const dimension = (key, title, valueOf, name) => ({
-    key, title, activity: ["state", "tier", "class"].includes(key),
-    values: contexts.map((context) => (valueOf(context) ?? NO_VALUE) || "\"\""),
+    key,
+    title,
+    activity: ["state", "tier", "class"].includes(key),
+    values: contexts.map((context) => (valueOf(context) ?? NO_VALUE) || '""'),
     describe: (/** @type {string} */ value) => name?.(value) ?? value,
   });
-  const processNames = new Map(processes.map(({ pid, main, command }) => [`${pid}`, `${pid} ${main ? "(main)" : command}`]));
+  const processNames = new Map(
+    processes.map(({ pid, main, command }) => [`${pid}`, `${pid} ${main ? "(main)" : command}`]),
+  );
   const labelKeys = [...new Set(contexts.flatMap(({ labels }) => labels.map(([key]) => key)))].sort();
   return [
-    dimension("process", "Process", ({ thread }) => `${processes[threads[thread].process].pid}`, (pid) => processNames.get(pid)),
+    dimension(
+      "process",
+      "Process",
+      ({ thread }) => `${threads[thread].pid}`,
+      (pid) => processNames.get(pid),
+    ),
     // Threads share their inline caches.
-    dimension("thread", "Thread", ({ thread }) => mode === "sites" ? null : threads[thread].name),
+    dimension("thread", "Thread", ({ thread }) => (mode === "sites" ? null : threads[thread].name)),
     dimension("state", "State", stateOf, (state) => STATE_NAMES[state]),
-    dimension("tier", "Tier", ({ tier }) => tier, (tier) => TIER_NAMES[tier]),
+    dimension(
+      "tier",
+      "Tier",
+      ({ tier }) => tier,
+      (tier) => TIER_NAMES[tier],
+    ),
     dimension("class", "Class", ({ className }) => className),
     ...labelKeys.map((key) => dimension(`label.${key}`, key, ({ labels }) => labels.find(([own]) => own === key)?.[1])),
   ].filter(({ values }) => values.some((value) => value !== values[0]));

@@ -1,7 +1,10 @@
 /** @import { Slice } from "./slice.js" */
 import { sumBy } from "./tree.js";
 
-/** The figures of the calls between two methods. @typedef {{ fn: number, total: number, self: number, calls: number }} Edge */
+/**
+ * The figures of the calls between two methods.
+ * @typedef {{ fn: number, total: number, self: number, calls: number }} Edge
+ */
 
 /** @param {Slice} slice @param {Int32Array} ends the function at the far end, for each node that is such a call */
 function edgesTo(slice, ends) {
@@ -20,11 +23,17 @@ function edgesTo(slice, ends) {
 /** Dearest first. @param {Slice} slice @param {number} fn */
 export function callersOf(slice, fn) {
   const { key, parent } = slice.tree;
-  return edgesTo(slice, key.map((own, node) => own === fn ? key[parent[node]] : -1));
+  return edgesTo(
+    slice,
+    key.map((own, node) => (own === fn ? key[parent[node]] : -1)),
+  );
 }
 
 /** Dearest first. @param {Slice} slice @param {number} fn */
 export function calleesOf(slice, fn) {
   const { key, parent } = slice.tree;
-  return edgesTo(slice, key.map((own, node) => key[parent[node]] === fn ? own : -1));
+  return edgesTo(
+    slice,
+    key.map((own, node) => (key[parent[node]] === fn ? own : -1)),
+  );
 }

@@ -27,7 +27,8 @@ export function grouped(items, keyOf) {
   /** @type {Map<K, T[]>} */
   const groups = new Map();
   for (const item of items) {
-    const key = keyOf(item), group = groups.get(key);
+    const key = keyOf(item);
+    const group = groups.get(key);
     if (group) group.push(item);
     else groups.set(key, [item]);
   }

@@ -31,13 +31,20 @@ export class Model {
     this.dimensions = dimensionsOf(rows);
     this.frames = { fn: idsOf(fromSteps(take("frames.function"))), line: fromSteps(take("frames.line")) };
     this.stacks = this.#stacksOf(take("stacks.parent"), take("stacks.frame"));
-    this.measured = { stack: idsOf(fromSteps(take("measurements.stack")), 1), context: idsOf(take("measurements.context")) };
+    this.measured = {
+      stack: idsOf(fromSteps(take("measurements.stack")), 1),
+      context: idsOf(take("measurements.context")),
+    };
 
     const timed = (/** @type {string} */ table) => {
       const duration = take(`${table}.duration_ns`);
       return { duration, start: fromSteps(take(`${table}.start_ns`), duration) };
     };
-    this.spans = { stack: idsOf(take("timeline.stack"), 1), context: idsOf(take("timeline.context")), ...timed("timeline") };
+    this.spans = {
+      stack: idsOf(take("timeline.stack"), 1),
+      context: idsOf(take("timeline.context")),
+      ...timed("timeline"),
+    };
     this.pauses = { process: idsOf(take("gc_pauses.process")), ...timed("gc_pauses") };
     this.spans.context.forEach((context, span) => (this.spans.start[span] += this.processOf(context).startNs));
     this.pauses.process.forEach((process, pause) => (this.pauses.start[pause] += rows.processes[process].startNs));
@@ -56,7 +63,7 @@ export class Model {
 
   /** @param {number} context */
   processOf(context) {
-    return this.rows.processes[this.rows.threads[this.rows.contexts[context].thread].process];
+    return this.rows.processes[this.rows.contexts[context].process];
   }
 
   /** @param {number} file @param {number} line */
@@ -107,14 +114,14 @@ export class Model {
       const measured = byThread(this.measured.context, this.metric("time"));
       const spanned = byThread(this.spans.context, this.spans.duration);
       const agrees = measured.every((sum, thread) => Math.abs(sum - spanned[thread]) <= sum / 200);
-      const factors = measured.map((sum, thread) => measure === "cpu" ? sum / (spanned[thread] || 1) : 1);
+      const factors = measured.map((sum, thread) => (measure === "cpu" ? sum / (spanned[thread] || 1) : 1));
       return { factors, exact: agrees && !grainNs && measure === "wall" };
     });
   }
 
   /** Core methods belong to whoever called them. */
   #inGems() {
-    const marks = this.functions.origin.map((origin) => origin === "gem" ? 1 : origin === "app" ? 0 : -1);
+    const marks = this.functions.origin.map((origin) => (origin === "gem" ? 1 : origin === "app" ? 0 : -1));
     return this.stacks.inherit(this.stacks.lookUp(this.frames.fn.map((fn) => marks[fn])));
   }
 
@@ -129,7 +136,8 @@ export class Model {
 
   /** @param {Float64Array} distances how far back each one's parent is @param {Float64Array} frames */
   #stacksOf(distances, frames) {
-    const parent = new Int32Array(frames.length + 1), key = new Int32Array(frames.length + 1);
+    const parent = new Int32Array(frames.length + 1);
+    const key = new Int32Array(frames.length + 1);
     key[0] = -1;
     for (let stack = 1; stack < parent.length; stack++) {
       parent[stack] = stack - distances[stack - 1];

@@ -13,7 +13,8 @@ export class Search {
     }
     /** 1 for each function whose name or file matches. */
     this.hits = Uint8Array.from(model.functions.name, (name, fn) =>
-      Number(this.active && this.admits(name, model.placeOf(fn))));
+      Number(this.active && this.admits(name, model.placeOf(fn))),
+    );
   }
 
   /** Whether a row with these texts is to be shown. @param {string[]} texts */

@@ -1,4 +1,7 @@
-/** @import { Dispatch, InvalidationRow, Receiver, SitePart, SiteRow } from "../types.js" @import { Slice } from "./slice.js" */
+/**
+ * @import { Dispatch, InvalidationRow, Receiver, SitePart, SiteRow } from "../types.js"
+ * @import { Slice } from "./slice.js"
+ */
 import { grouped, sumOf } from "./memo.js";
 
 /**
@@ -12,14 +15,23 @@ function addUpSite({ causes, ways, mostPolymorphic }, row, parts) {
   const calls = sumOf(parts, (part) => part.calls);
   const byCause = causes.map((cause) => sumOf(parts, ({ misses }) => misses[cause] ?? 0));
   const misses = sumOf(parts, (part) => sumOf(Object.values(part.misses), (count) => count));
-  const alike = grouped(parts.flatMap((part) => part.receivers), (receiver) => JSON.stringify(receiver.slice(0, 3)));
-  const receivers = Array.from(alike.values(), (all) =>
-    /** @type {Receiver} */ ([...all[0].slice(0, 3), sumOf(all, (receiver) => receiver[3])])).sort((a, b) => b[3] - a[3]);
+  const alike = grouped(
+    parts.flatMap((part) => part.receivers),
+    (receiver) => JSON.stringify(receiver.slice(0, 3)),
+  );
+  const receivers = Array.from(
+    alike.values(),
+    (all) => /** @type {Receiver} */ ([...all[0].slice(0, 3), sumOf(all, (receiver) => receiver[3])]),
+  ).sort((a, b) => b[3] - a[3]);
   const distinct = Math.min(new Set(receivers.map(([name]) => name)).size, ways + 1);
   const classes = parts.reduce((most, part) => Math.max(most, part.classes), distinct);
   const state = classes === 1 ? "monomorphic" : classes <= mostPolymorphic ? "polymorphic" : "megamorphic";
   return {
-    calls, misses, receivers, classes, state: calls ? state : row.state,
+    calls,
+    misses,
+    receivers,
+    classes,
+    state: calls ? state : row.state,
     cause: misses ? causes[byCause.indexOf(Math.max(...byCause))] : "",
     judged: calls > 0 && !row.via && row.kind !== "operator",
   };
@@ -27,17 +39,29 @@ function addUpSite({ causes, ways, mostPolymorphic }, row, parts) {
 
 /** @param {Slice} slice @returns {Site[]} */
 export function sitesOf(slice) {
-  const { rows: { dispatch }, functions } = slice.model;
-  return slice.memo.get("sites", () => (dispatch?.sites ?? []).flatMap((row, id) => {
-    const parts = row.parts.filter(({ context }) => slice.keptPlaces[context]);
-    if (!dispatch || !parts.length || (slice.withoutGems && functions.origin[row.fn] !== "app")) return [];
-    return [{ ...row, id, file: functions.file[row.fn], ...addUpSite(dispatch, row, parts) }];
-  }));
+  const {
+    rows: { dispatch },
+    functions,
+  } = slice.model;
+  return slice.memo.get("sites", () =>
+    (dispatch?.sites ?? []).flatMap((row, id) => {
+      const parts = row.parts.filter(({ context }) => slice.keptPlaces[context]);
+      if (!dispatch || !parts.length || (slice.withoutGems && functions.origin[row.fn] !== "app")) return [];
+      return [{ ...row, id, file: functions.file[row.fn], ...addUpSite(dispatch, row, parts) }];
+    }),
+  );
 }
 
 /** The most frequent first. @param {Slice} slice @returns {Invalidation[]} */
 export function invalidationsOf(slice) {
-  return slice.memo.get("invalidations", () => (slice.model.rows.dispatch?.invalidations ?? [])
-    .map((row, id) => ({ ...row, id, times: sumOf(row.byContext, ([context, times]) => slice.keptPlaces[context] ? times : 0) }))
-    .filter(({ times }) => times > 0).sort((a, b) => b.times - a.times));
+  return slice.memo.get("invalidations", () =>
+    (slice.model.rows.dispatch?.invalidations ?? [])
+      .map((row, id) => ({
+        ...row,
+        id,
+        times: sumOf(row.byContext, ([context, times]) => (slice.keptPlaces[context] ? times : 0)),
+      }))
+      .filter(({ times }) => times > 0)
+      .sort((a, b) => b.times - a.times),
+  );
 }

@@ -1,14 +1,21 @@
-/** @import { Context, State } from "../types.js" @import { Dimension } from "./dimensions.js" @import { Model } from "./model.js" */
+/**
+ * @import { Context, State } from "../types.js"
+ * @import { Dimension } from "./dimensions.js"
+ * @import { Model } from "./model.js"
+ */
 import { WORKING, stateOf } from "./dimensions.js";
 import { Memo, sumOf } from "./memo.js";
 import { sumBy } from "./tree.js";
 
+/** @param {Context} context */
+const isWorking = (context) => ["running", "gc"].includes(stateOf(context));
+
 /**
  * The parts of the amount that can be asked for like a metric.
- * @type {Record<string, (context: Context) => boolean>}
+ * @type {Record<string, ((context: Context) => boolean) | undefined>}
  */
 const SHARES = {
-  working: (context) => ["running", "gc"].includes(stateOf(context)),
+  working: isWorking,
   gc: (context) => stateOf(context) === "gc",
   gvl_wait: (context) => context.state === "gvl_wait",
   blocked: (context) => context.state === "blocked",
@@ -28,22 +35,26 @@ export class Slice {
 
   /** @param {Model} model @param {State} state */
   constructor(model, state) {
-    const { amounts, amount, contexts, threads } = model.rows;
+    const { amounts, amount, contexts } = model.rows;
     const [from, to] = (state.range ?? "").split("-").map(Number);
     this.model = model;
     this.amount = amounts.find((name) => name === state.amount) ?? amount;
-    this.range = model.spans.start.length && from < to && from < model.endNs ? { from, to: Math.min(to, model.endNs) } : null;
+    this.range =
+      model.spans.start.length && from < to && from < model.endNs ? { from, to: Math.min(to, model.endNs) } : null;
     this.withoutGems = state.gems === "hide";
     this.calls = model.calls(this.withoutGems);
     this.tree = this.calls.tree;
 
     const chosen = model.dimensions.filter(({ key }) => state[key] !== undefined);
     /** @param {Dimension[]} dimensions */
-    const keptBy = (dimensions) => contexts.map((context, id) => {
-      if (threads[context.thread].idle && !state.idle && !state.thread) return false;
-      return dimensions.every(({ key, values }) =>
-        values[id] === state[key] || (key === "state" && state[key] === WORKING && SHARES.working(context)));
-    });
+    const keptBy = (dimensions) =>
+      contexts.map((context, id) => {
+        if (context.idle && !state.idle && !state.thread) return false;
+        return dimensions.every(
+          ({ key, values }) =>
+            values[id] === state[key] || (key === "state" && state[key] === WORKING && isWorking(context)),
+        );
+      });
     this.kept = keptBy(chosen);
     /** The same by process, thread and label alone. */
     this.keptPlaces = keptBy(chosen.filter(({ activity }) => !activity));
@@ -77,16 +88,23 @@ export class Slice {
   own(metric = this.amount) {
     return this.memo.get(`own ${metric}`, () => {
       const { hidden, nodeOf } = this.calls;
-      const nodes = hidden && metric === "calls" ? nodeOf.map((node, stack) => hidden[stack] > 0 ? -1 : node) : nodeOf;
+      const nodes =
+        hidden && metric === "calls" ? nodeOf.map((node, stack) => (hidden[stack] > 0 ? -1 : node)) : nodeOf;
       return sumBy(this.#gather(metric, this.#table.stack, nodeOf.length), nodes, this.tree.size);
     });
   }
 
   /** The self amount, which leaves out a trace's waits for other threads. */
   self() {
-    if (!this.has("wait")) return this.own();
-    const waits = this.own("wait");
-    return this.memo.get("self", () => this.own().map((value, node) => value - waits[node]));
+    return this.own(this.has("wait") ? "working" : this.amount);
+  }
+
+  /**
+   * What to rank by. With several threads, wall time is mostly their waiting for each other, so what ran comes first.
+   */
+  get heat() {
+    const crowded = this.model.rows.concurrent || (this.has("wait") && this.sum("wait") * 10 > this.whole);
+    return crowded && this.sum("working") > 0 ? "working" : this.amount;
   }
 
   total(metric = this.amount) {
@@ -98,20 +116,34 @@ export class Slice {
   }
 
   ownByFunction(metric = this.amount) {
-    return this.memo.get(`function own ${metric}`, () => sumBy(this.own(metric), this.tree.key, this.model.functionCount));
+    return this.memo.get(`function own ${metric}`, () =>
+      sumBy(this.own(metric), this.tree.key, this.model.functionCount),
+    );
   }
 
   totalByFunction(metric = this.amount) {
     return this.memo.get(`function total ${metric}`, () =>
-      sumBy(this.total(metric), this.calls.outermost, this.model.functionCount));
+      sumBy(this.total(metric), this.calls.outermost, this.model.functionCount),
+    );
   }
 
-  /** Gives each amount to the innermost function on its stack that has one of these origins. @param {string[]} origins */
+  /**
+   * Gives each amount to the innermost function on its stack that has one of these origins.
+   * @param {string[]} origins
+   */
   reachByFunction(origins, metric = this.amount) {
-    return this.memo.get(`reach ${origins} ${metric}`, () => {
-      const ids = this.model.functions.origin.map((origin, fn) => origins.includes(origin) ? fn : -1);
-      return sumBy(this.own(metric), this.tree.inherit(this.tree.lookUp(ids)), ids.length);
-    });
+    return this.memo.get(`reach ${origins} ${metric}`, () =>
+      sumBy(this.own(metric), this.innermost(origins), this.model.functionCount),
+    );
+  }
+
+  /**
+   * For each node, the innermost function on its path that has one of these origins, or -1.
+   * @param {string[]} origins
+   */
+  innermost(origins) {
+    const ids = this.model.functions.origin.map((origin, fn) => (origins.includes(origin) ? fn : -1));
+    return this.tree.inherit(this.tree.lookUp(ids));
   }
 
   /** The amount on stacks through any of the flagged functions. @param {Uint8Array} flags */
@@ -130,9 +162,11 @@ export class Slice {
 
   /** The node with the greatest total among a function's, or 0. @param {number} fn */
   dearestNode(fn) {
-    const total = this.total(), { key } = this.tree;
+    const total = this.total();
+    const { key } = this.tree;
     let best = 0;
-    for (let node = 1; node < key.length; node++) if (key[node] === fn && (!best || total[node] > total[best])) best = node;
+    for (let node = 1; node < key.length; node++)
+      if (key[node] === fn && (!best || total[node] > total[best])) best = node;
     return best;
   }
 
@@ -143,18 +177,28 @@ export class Slice {
 
   /** @param {string} metric @param {Int32Array} keys @param {number} count */
   #gather(metric, keys, count) {
-    const share = SHARES[metric], { contexts } = this.model.rows;
+    const share = SHARES[metric];
+    const { contexts } = this.model.rows;
     const kept = Uint8Array.from(this.kept, (keep, id) => Number(keep && (!share || share(contexts[id]))));
-    const values = this.range ? this.#overlaps(this.range) : this.model.metric(share ? this.amount : metric);
-    const { context } = this.#table, sums = new Float64Array(count);
+    const values = this.range ? this.#overlaps(this.range) : this.#column(metric);
+    const { context } = this.#table;
+    const sums = new Float64Array(count);
     if (values) for (let row = 0; row < values.length; row++) if (kept[context[row]]) sums[keys[row]] += values[row];
     return sums;
+  }
+
+  /** A trace has no states, but knows how much of each amount was a wait. @param {string} metric */
+  #column(metric) {
+    const values = this.model.metric(SHARES[metric] ? this.amount : metric);
+    const waits = this.model.metric("wait");
+    return metric === "working" && waits ? values?.map((value, row) => value - waits[row]) : values;
   }
 
   /** @param {{ from: number, to: number }} range */
   #overlaps({ from, to }) {
     return this.memo.get("overlaps", () => {
-      const { start, duration, context } = this.model.spans, { factors } = this.model.spanWorth();
+      const { start, duration, context } = this.model.spans;
+      const { factors } = this.model.spanWorth();
       return duration.map((length, span) => {
         const inside = Math.min(start[span] + length, to) - Math.max(start[span], from);
         return Math.round(Math.max(inside, 0) * factors[this.model.rows.contexts[context[span]].thread]);

@@ -77,15 +77,21 @@ export class Tree {
     return result;
   }
 
-  /** Joins the nodes whose paths of keys are equal. One with a negative key becomes its parent. @param {Int32Array} keys */
+  /**
+   * Joins the nodes whose paths of keys are equal. One with a negative key becomes its parent.
+   * @param {Int32Array} keys
+   */
   merge(keys) {
     const mask = 2 ** Math.ceil(Math.log2(this.size * 2)) - 1;
     const slots = new Int32Array(mask + 1);
-    const movedTo = new Int32Array(this.size), parent = new Int32Array(this.size), key = new Int32Array(this.size);
+    const movedTo = new Int32Array(this.size);
+    const parent = new Int32Array(this.size);
+    const key = new Int32Array(this.size);
     let count = 1;
     key[0] = -1;
     for (let node = 1; node < this.size; node++) {
-      const above = movedTo[this.parent[node]], wanted = keys[node];
+      const above = movedTo[this.parent[node]];
+      const wanted = keys[node];
       if (wanted < 0) {
         movedTo[node] = above;
         continue;
@@ -104,7 +110,12 @@ export class Tree {
   }
 }
 
-/** The sum of the values for each of `count` keys. @param {Float64Array} values @param {Int32Array} keys @param {number} count */
+/**
+ * The sum of the values for each of `count` keys.
+ * @param {Float64Array} values
+ * @param {Int32Array} keys
+ * @param {number} count
+ */
 export function sumBy(values, keys, count) {
   const sums = new Float64Array(count);
   for (let row = 0; row < values.length; row++) if (keys[row] >= 0) sums[keys[row]] += values[row];

@@ -5,8 +5,12 @@ const UNSAFE = /[\p{Cc}\u2028\u2029\u202A-\u202E\u2066-\u2069]/gu;
 
 /** Text with its invisible characters spelt out. @param {string} text */
 export function visible(text) {
-  return text.replace(UNSAFE, (character) => ({ "\n": "\\n", "\t": "\\t", "\r": "\\r" })[character] ??
-    `\\u${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`);
+  return text.replace(
+    UNSAFE,
+    (character) =>
+      ({ "\n": "\\n", "\t": "\\t", "\r": "\\r" })[character] ??
+      `\\u${character.charCodeAt(0).toString(16).toUpperCase().padStart(4, "0")}`,
+  );
 }
 
 /** @param {Element} parent @param {Child[]} children */

@@ -39,10 +39,12 @@ export class Painter {
   /** Each gem has a hue of its own, and neighbours differ a little. @param {Model} model @param {number} fn */
   colourOf({ functions, rows }, fn) {
     return this.#memo.get(`${fn}`, () => {
-      const origin = functions.origin[fn], [hue, saturation, lightness] = this.colour(`${origin}-box`).split(" ").map(parseFloat);
-      const library = origin === "gem" ? rows.files[functions.file[fn]]?.short.split(/[/.]/)[0] ?? "" : null;
+      const origin = functions.origin[fn];
+      const [hue, saturation, lightness] = this.colour(`${origin}-box`).split(" ").map(parseFloat);
+      const library = origin === "gem" ? (rows.files[functions.file[fn]]?.short.split(/[/.]/)[0] ?? "") : null;
       const own = scatter(functions.name[fn]);
-      return `hsl(${hue + (library === null ? own * 5 : scatter(library) * 16)} ${saturation}% ${lightness + own * 3}%)`;
+      const turn = library === null ? own * 5 : scatter(library) * 13;
+      return `hsl(${hue + turn} ${saturation}% ${lightness + own * 3}%)`;
     });
   }
 
@@ -64,14 +66,17 @@ export class Painter {
    * @param {() => string} [detail]
    */
   box(colour, x, y, width, name, detail) {
-    const { context } = this, drawn = width > 3 ? width - 1 : width * 0.8;
+    const { context } = this;
+    const drawn = width > 3 ? width - 1 : width * 0.8;
     if (width < NARROWEST_LABEL) return this.rectangle(colour, x, y, drawn, BOX_HEIGHT - 1);
     context.fillStyle = colour;
     context.beginPath();
     context.roundRect(x, y, drawn, BOX_HEIGHT - 1, 2.5);
     context.fill();
 
-    const room = drawn - LABEL_PADDING * 2, label = this.#fit(visible(name), room), middle = y + BOX_HEIGHT / 2;
+    const room = drawn - LABEL_PADDING * 2;
+    const label = this.#fit(visible(name), room);
+    const middle = y + BOX_HEIGHT / 2;
     this.text(label, x + LABEL_PADDING, middle, "box-text");
     const extra = width > 160 && detail?.();
     if (extra && this.#widthOf(label) + this.#widthOf(extra) + 24 < room) {
@@ -93,14 +98,20 @@ export class Painter {
     return this.context.measureText(text).width;
   }
 
-  /** The end of a name says the most, so modules go first, and then the class. @param {string} name @param {number} room */
+  /**
+   * The end of a name says the most, so modules go first, and then the class.
+   * @param {string} name
+   * @param {number} room
+   */
   #fit(name, room) {
-    const shorter = name.replace(/(?:\w+::)+/, ""), shortest = shorter.replace(/^(block in )?[A-Z]\w*(?=[#.])/, "$1");
+    const shorter = name.replace(/(?:\w+::)+/, "");
+    const shortest = shorter.replace(/^(?:block in )?[A-Z]\w*(?=[#.])/, (start) => (start.includes(" ") ? "{}" : ""));
     const whole = [name, shorter, shortest].find((text) => this.#widthOf(text) <= room);
     if (whole !== undefined) return whole;
     let kept = [...shortest].slice(0, Math.floor(room / 4.5));
-    while (kept.length && this.#widthOf(`${kept.join("")}…`) > room) kept = kept.slice(0, Math.floor(kept.length * 0.9));
-    return kept.length > 1 ? `${kept.join("")}…` : "";
+    while (kept.length && this.#widthOf(`${kept.join("")}…`) > room)
+      kept = kept.slice(0, Math.floor(kept.length * 0.9));
+    return kept.length > 2 ? `${kept.join("")}…` : "";
   }
 }
 

@@ -4,7 +4,13 @@ import { percent } from "./units.js";
 
 /** @type {Record<string, string>} */
 export const ORIGIN_NAMES = {
-  app: "App", gem: "Gems and stdlib", core: "Ruby core", native: "Native", jit: "JIT code", gc: "GC", vm: "VM",
+  app: "App",
+  gem: "Gems and stdlib",
+  core: "Ruby core",
+  native: "Native",
+  jit: "JIT code",
+  gc: "GC",
+  vm: "VM",
 };
 
 /** @param {string} colour the name of one in theme.css */
@@ -12,7 +18,8 @@ export const dot = (colour) => set(h("i.dot"), { "--colour": `var(--${colour})` 
 
 /** The owner is dimmed, and is the first to be cut where room is short. @param {App} app @param {number} fn */
 export function methodName({ model }, fn) {
-  const name = model.functions.name[fn], [, owner, own] = /^(.+::)(.+)$/s.exec(name) ?? [name, "", name];
+  const name = model.functions.name[fn];
+  const [, owner, own] = /^(.+::)(.+)$/s.exec(name) ?? [name, "", name];
   const label = h("span.method", dot(model.functions.origin[fn]), owner && h("span.owner", owner), h("span.own", own));
   return set(label, { title: [name, model.placeOf(fn)].join("\n").trim() });
 }
@@ -22,7 +29,9 @@ export const methodLink = (app, fn) => app.link({ view: "graph", fn, path: null 
 
 /** A link to the line, if the profile has the source. @param {App} app @param {number} file @param {number} line */
 export function placeLink(app, file, line) {
-  const place = set(h("span.place", h("bdi", app.model.place(file, line))), { title: app.model.rows.files[file]?.path ?? false });
+  const place = set(h("span.place", h("bdi", app.model.place(file, line))), {
+    title: app.model.rows.files[file]?.path ?? false,
+  });
   return app.model.hasSource(file) ? app.link({ view: "source", at: `${file}.${line}` }, place) : place;
 }
 
@@ -37,23 +46,33 @@ export const meter = (part, whole, colour = "meter") =>
   set(h("span.meter"), { "--share": whole ? Math.min(part / whole, 1) : 0, "--colour": `var(--${colour})` });
 
 /** A percentage beside its bar. @param {number} part @param {number} whole */
-export const shareCell = (part, whole) => h("span.share", h("span", part ? percent(part, whole) : "–"), meter(part, whole));
+export const shareCell = (part, whole) =>
+  h("span.share", h("span", part ? percent(part, whole) : "–"), meter(part, whole));
 
 /** @param {Child} label @param {Child} value @param {Child} [aside] */
-export const figure = (label, value, aside) => h(".figure", h("small", label), h("b", value), aside && h("span", aside));
+export const figure = (label, value, aside) =>
+  h(".figure", h("small", label), h("b", value), aside && h("span", aside));
 
 /** @param {Child} title @param {Child} aside @param {Child[]} content */
-export const card = (title, aside, ...content) => h("section.card", h("header", h("h2", title), h("span", aside)), content);
+export const card = (title, aside, ...content) =>
+  h("section.card", h("header", h("h2", title), h("span", aside)), content);
 
 /** @param {Child} label @param {() => unknown} onclick @param {string} title */
 export const button = (label, onclick, title) => set(h("button", label), { type: "button", onclick, title });
 
 /** A choice between a few values of one key of the state. @param {HTMLElement[]} links @param {number} chosen */
 export const segments = (links, chosen) =>
-  h(".segments", links.map((link, index) => set(link, { "aria-current": index === chosen })));
+  h(
+    ".segments",
+    links.map((link, index) => set(link, { "aria-current": index === chosen })),
+  );
 
 /** @param {[colour: string, name: Child][]} entries */
-export const legend = (entries) => h(".legend", entries.map(([colour, name]) => h("span", dot(colour), name)));
+export const legend = (entries) =>
+  h(
+    ".legend",
+    entries.map(([colour, name]) => h("span", dot(colour), name)),
+  );
 
 /** @param {Child[]} content */
 export const emptyNote = (...content) => h("p.empty", content);

@@ -1,4 +1,8 @@
-/** @import { Changes, Child } from "../types.js" @import { App } from "../app/app.js" @import { Column } from "./table.js" */
+/**
+ * @import { Changes, Child } from "../types.js"
+ * @import { App } from "../app/app.js"
+ * @import { Column } from "./table.js"
+ */
 import { Latest } from "../data/memo.js";
 import { fill, h, set } from "./dom.js";
 import { Table } from "./table.js";
@@ -40,8 +44,11 @@ export class SortedTable {
   }
 
   update() {
-    const { app, listing, table } = this, columns = listing.columns(), stateKey = `sort.${listing.key}`;
-    const order = app.state[stateKey] ?? listing.sort, reversed = order.startsWith("-");
+    const { app, listing, table } = this;
+    const columns = listing.columns();
+    const stateKey = `sort.${listing.key}`;
+    const order = app.state[stateKey] ?? listing.sort;
+    const reversed = order.startsWith("-");
     const sorter = columns.find(({ key }) => key === order.replace("-", "")) ?? columns[0];
     const rows = this.#sorted.get([app.slice, app.search, order], () => {
       table.element.scrollTop = 0;
@@ -56,7 +63,10 @@ export class SortedTable {
       empty: `No ${listing.noun} ${app.search.active ? "match the search" : "are left by the filters"}.`,
       heading: (column) => {
         if (!column.value) return h("span", column.title);
-        const link = app.link({ [stateKey]: column === sorter && !reversed ? `-${column.key}` : column.key }, column.title);
+        const link = app.link(
+          { [stateKey]: column === sorter && !reversed ? `-${column.key}` : column.key },
+          column.title,
+        );
         return set(h("span", link), { "aria-sort": column === sorter && (ascending ? "ascending" : "descending") });
       },
     });
@@ -71,8 +81,10 @@ export class SortedTable {
   #sort(column, reversed) {
     const { compare } = new Intl.Collator("en", { numeric: true });
     const keyed = this.listing.rows().map((row) => ({ row, value: column.value?.(row) ?? 0 }));
-    keyed.sort(({ value: a }, { value: b }) =>
-      (typeof a === "string" ? compare(a, `${b}`) : Number(b) - a) * (reversed ? -1 : 1));
+    keyed.sort(
+      ({ value: a }, { value: b }) =>
+        (typeof a === "string" ? compare(a, `${b}`) : Number(b) - a) * (reversed ? -1 : 1),
+    );
     return keyed.slice(0, this.listing.limit ?? keyed.length).map(({ row }) => row);
   }
 }

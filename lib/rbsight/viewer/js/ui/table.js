@@ -2,13 +2,22 @@
 import { fill, h, set } from "./dom.js";
 
 /**
- * `width` is a CSS grid track; a column without one holds a number. One with a `value` can be sorted by.
  * @template T
- * @typedef {{ key: string, title: string, width?: string, hint?: string, cell(row: T): Child, value?(row: T): number | string }} Column
+ * @typedef {object} Column
+ * @property {string} key
+ * @property {string} title
+ * @property {(row: T) => Child} cell
+ * @property {(row: T) => number | string} [value] to sort by
+ * @property {string} [width] a CSS grid track; a column without one is numeric
+ * @property {boolean} [numeric]
+ * @property {string} [hint]
  */
 
 const ROW_HEIGHT = 26;
 const NUMBER_WIDTH = "92px";
+
+/** @param {{ width?: string, numeric?: boolean }} column */
+const classOf = ({ width, numeric = !width }) => (numeric ? "cell number" : "cell");
 
 /** A table of any length: only the rows in sight exist. @template T */
 export class Table {
@@ -32,7 +41,12 @@ export class Table {
    */
   constructor(label, hooks, role = "grid") {
     this.#hooks = hooks;
-    this.element = set(h(".table", this.#head, this.#body), { role, "aria-label": label, tabindex: 0, onscroll: () => this.#draw() });
+    this.element = set(h(".table", this.#head, this.#body), {
+      role,
+      "aria-label": label,
+      tabindex: 0,
+      onscroll: () => this.#draw(),
+    });
     this.#body.addEventListener("click", (event) => this.#click(event));
   }
 
@@ -41,12 +55,20 @@ export class Table {
    * @param {{ empty: string, heading?(column: Column<T>): HTMLElement }} looks
    */
   show(columns, rows, selected, { empty, heading = (column) => h("span", column.title) }) {
-    const moved = selected !== this.selected, reordered = rows !== this.rows;
+    const moved = selected !== this.selected;
+    const reordered = rows !== this.rows;
     Object.assign(this, { columns, rows, selected });
     this.#emptyText = empty;
-    set(this.element, { "--columns": columns.map(({ width }) => width ?? NUMBER_WIDTH).join(" "), "aria-rowcount": rows.length + 1 });
-    fill(this.#head, columns.map((column) =>
-      set(heading(column), { role: "columnheader", class: column.width ? "cell" : "cell number", title: column.hint ?? false })));
+    set(this.element, {
+      "--columns": columns.map(({ width }) => width ?? NUMBER_WIDTH).join(" "),
+      "aria-rowcount": rows.length + 1,
+    });
+    fill(
+      this.#head,
+      columns.map((column) =>
+        set(heading(column), { role: "columnheader", class: classOf(column), title: column.hint ?? false }),
+      ),
+    );
     this.#body.style.height = `${Math.max(rows.length, 4) * ROW_HEIGHT}px`;
     if (selected >= 0 && (moved || reordered) && !this.#staying) this.#reveal(selected);
     this.#staying = false;
@@ -60,7 +82,8 @@ export class Table {
 
   /** @param {string} key */
   press(key) {
-    const page = Math.max(Math.floor(this.element.clientHeight / ROW_HEIGHT) - 2, 1), all = this.rows.length;
+    const page = Math.max(Math.floor(this.element.clientHeight / ROW_HEIGHT) - 2, 1);
+    const all = this.rows.length;
     const step = { ArrowDown: 1, ArrowUp: -1, PageDown: page, PageUp: -page, End: all, Home: -all }[key];
     if (step && all) this.#hooks.select(this.rows[Math.min(Math.max(this.selected + step, 0), all - 1)], true);
     else if (key === "Enter" && this.selected >= 0) this.#hooks.open?.(this.rows[this.selected]);
@@ -79,8 +102,10 @@ export class Table {
 
   /** A row nearby is scrolled to the edge, and a distant one to the middle. @param {number} index */
   #reveal(index) {
-    const { scrollTop } = this.element, room = this.element.clientHeight - this.#head.offsetHeight - ROW_HEIGHT;
-    const top = index * ROW_HEIGHT, nearest = Math.min(Math.max(scrollTop, top - room), top);
+    const { scrollTop } = this.element;
+    const room = this.element.clientHeight - this.#head.offsetHeight - ROW_HEIGHT;
+    const top = index * ROW_HEIGHT;
+    const nearest = Math.min(Math.max(scrollTop, top - room), top);
     this.element.scrollTop = Math.abs(nearest - scrollTop) > ROW_HEIGHT * 2 ? top - room / 2 : nearest;
   }
 
@@ -88,11 +113,21 @@ export class Table {
     const from = Math.floor(this.element.scrollTop / ROW_HEIGHT);
     this.sight = { from, to: Math.min(from + Math.ceil(this.element.clientHeight / ROW_HEIGHT) + 1, this.rows.length) };
     this.#hooks.beforeDraw?.();
-    const rows = this.rows.slice(from, this.sight.to).map((row, offset) => set(
-      h(".row", this.columns.map((column) => set(h(column.width ? ".cell" : ".cell.number", column.cell(row)), { role: "gridcell" }))),
-      { role: "row", "aria-rowindex": from + offset + 2, "aria-selected": from + offset === this.selected,
-        "--top": `${(from + offset) * ROW_HEIGHT}px`, ...this.#hooks.attributes?.(row) },
-    ));
+    const rows = this.rows.slice(from, this.sight.to).map((row, offset) =>
+      set(
+        h(
+          ".row",
+          this.columns.map((column) => set(h("", column.cell(row)), { role: "gridcell", class: classOf(column) })),
+        ),
+        {
+          role: "row",
+          "aria-rowindex": from + offset + 2,
+          "aria-selected": from + offset === this.selected,
+          "--top": `${(from + offset) * ROW_HEIGHT}px`,
+          ...this.#hooks.attributes?.(row),
+        },
+      ),
+    );
     fill(this.#body, this.rows.length ? rows : h("p.empty", this.#emptyText));
   }
 }

@@ -11,14 +11,17 @@ const LEAST_DRAG = 4;
 const SHORTEST_RANGE_NS = 1000;
 
 /** @param {Range} range */
-export const rangeText = ({ from, to }) => `${instantText(from, (to - from) / 100)} – ${instantText(to, (to - from) / 100)}`;
+export const rangeText = ({ from, to }) =>
+  `${instantText(from, (to - from) / 100)} – ${instantText(to, (to - from) / 100)}`;
 
 /** Round times across a range. @param {Range} range @param {number} width */
 export function ticksOf({ from, to }, width) {
-  const rough = (to - from) * TICK_SPACING / width, power = 10 ** Math.floor(Math.log10(rough));
-  const step = power * ([1, 2, 5].find((factor) => power * factor >= rough) ?? 10), ticks = [];
+  const rough = ((to - from) * TICK_SPACING) / width;
+  const power = 10 ** Math.floor(Math.log10(rough));
+  const step = power * ([1, 2, 5].find((factor) => power * factor >= rough) ?? 10);
+  const ticks = [];
   for (let count = Math.ceil(from / step); count * step < to; count++) {
-    ticks.push({ x: (count * step - from) / (to - from) * width, label: instantText(count * step, step) });
+    ticks.push({ x: ((count * step - from) / (to - from)) * width, label: instantText(count * step, step) });
   }
   return ticks;
 }
@@ -28,26 +31,31 @@ export function ticksOf({ from, to }, width) {
  * @param {App} app @param {Iterable<number>} spans @param {Range} range @param {number} width
  */
 export function occupancy({ model }, spans, { from, to }, width) {
-  const { start, duration, context } = model.spans, scale = width / (to - from);
+  const { start, duration, context } = model.spans;
+  const scale = width / (to - from);
   const layers = STATES.map(() => new Float64Array(width));
   const layerOf = model.rows.contexts.map((one) => layers[STATES.indexOf(stateOf(one))] ?? layers[0]);
   for (const span of spans) {
-    const left = Math.max((start[span] - from) * scale, 0), right = Math.min((start[span] + duration[span] - from) * scale, width);
-    for (let x = Math.floor(left); x < right; x++) layerOf[context[span]][x] += Math.min(right, x + 1) - Math.max(left, x);
+    const left = Math.max((start[span] - from) * scale, 0);
+    const right = Math.min((start[span] + duration[span] - from) * scale, width);
+    for (let x = Math.floor(left); x < right; x++)
+      layerOf[context[span]][x] += Math.min(right, x + 1) - Math.max(left, x);
   }
   return layers;
 }
 
 /**
  * Stacks the layers upward from `bottom`, with `most` filling the height.
- * @param {Painter} painter @param {Float64Array[]} layers @param {{ bottom: number, height: number, most: number }} room
+ * @param {Painter} painter
+ * @param {Float64Array[]} layers
+ * @param {{ bottom: number, height: number, most: number }} room
  */
 export function paintLayers(painter, layers, { bottom, height, most }) {
   const reached = new Float64Array(layers[0].length);
   layers.forEach((layer, index) => {
     const colour = painter.colour(STATES[index]);
     for (let x = 0, end = 1; x < layer.length; x = end++) {
-      const tall = Math.min(layer[x] / most * height, height - reached[x]);
+      const tall = Math.min((layer[x] / most) * height, height - reached[x]);
       while (end < layer.length && layer[end] === layer[x] && reached[end] === reached[x]) end++;
       if (tall > 0) painter.rectangle(colour, x, bottom - reached[x] - tall, end - x, tall);
       reached.fill(reached[x] + tall, x, end);
@@ -57,7 +65,10 @@ export function paintLayers(painter, layers, { bottom, height, most }) {
 
 /**
  * Makes a drag across an element choose a range of what it shows. Anything shorter is a click.
- * @param {App} app @param {HTMLElement} element @param {() => Range} shown @param {(event: PointerEvent) => void} [onClick]
+ * @param {App} app
+ * @param {HTMLElement} element
+ * @param {() => Range} shown
+ * @param {(event: PointerEvent) => void} [onClick]
  */
 export function chooseRangeByDrag(app, element, shown, onClick) {
   const band = set(h(".band"), { hidden: true });
@@ -83,8 +94,9 @@ export function chooseRangeByDrag(app, element, shown, onClick) {
   });
   element.addEventListener("pointerup", (event) => {
     if (anchor === null) return;
-    const ends = [anchor, xOf(event)].sort((a, b) => a - b), { from, to } = shown();
-    const [start, end] = ends.map((x) => Math.round(from + (to - from) * x / element.clientWidth));
+    const ends = [anchor, xOf(event)].sort((a, b) => a - b);
+    const { from, to } = shown();
+    const [start, end] = ends.map((x) => Math.round(from + ((to - from) * x) / element.clientWidth));
     stop();
     if (ends[1] - ends[0] < LEAST_DRAG) onClick?.(event);
     else app.go({ range: `${start}-${Math.max(end, start + SHORTEST_RANGE_NS)}` });

@@ -19,4 +19,8 @@ export function showTip({ clientX, clientY }, ...content) {
 }
 
 /** @param {(Child[] | false)[]} rows a label, a value and a share each */
-export const tipFigures = (rows) => h(".tip-figures", rows.map((row) => row && [h("span", row[0]), h("b", row[1]), h("span", row[2])]));
+export const tipFigures = (rows) =>
+  h(
+    ".tip-figures",
+    rows.map((row) => row && [h("span", row[0]), h("b", row[1]), h("span", row[2])]),
+  );

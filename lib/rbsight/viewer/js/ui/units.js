@@ -3,16 +3,35 @@
 /** @typedef {[size: number, unit: string][]} Scale */
 
 /** @type {Scale} */
-const TIME_UNITS = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]];
+const TIME_UNITS = [
+  [1e9, "s"],
+  [1e6, "ms"],
+  [1e3, "µs"],
+];
 /** @type {Scale} */
-const LARGE_UNITS = [[1e12, "T"], [1e9, "G"], [1e6, "M"], [1e3, "k"]];
+const LARGE_UNITS = [
+  [1e12, "T"],
+  [1e9, "G"],
+  [1e6, "M"],
+  [1e3, "k"],
+];
 /** @type {Scale} */
-const BYTE_UNITS = [[1e12, "TB"], [1e9, "GB"], [1e6, "MB"], [1e3, "kB"]];
+const BYTE_UNITS = [
+  [1e12, "TB"],
+  [1e9, "GB"],
+  [1e6, "MB"],
+  [1e3, "kB"],
+];
 
 /** @type {Record<string, string>} */
 export const AMOUNT_NAMES = {
-  time: "Time", cycles: "Cycles", invalidations: "Invalidations", bytes: "Allocated bytes",
-  allocations: "Allocated objects", retained_bytes: "Retained bytes", retained_objects: "Retained objects",
+  time: "Time",
+  cycles: "Cycles",
+  invalidations: "Invalidations",
+  bytes: "Allocated bytes",
+  allocations: "Allocated objects",
+  retained_bytes: "Retained bytes",
+  retained_objects: "Retained objects",
 };
 
 /** To three significant digits. @param {number} number @param {Scale} units */
@@ -33,7 +52,7 @@ export const plural = (number, one, many = `${one}s`) => `${countText(number)} $
 export const durationText = (ns) => scaled(ns, TIME_UNITS) ?? (ns ? `${Math.round(ns)} ns` : "0");
 
 /** @param {number} part @param {number} whole */
-export const percent = (part, whole) => `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
+export const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 
 /** @param {number} number @param {string} metric */
 export function amountText(number, metric) {

@@ -5,7 +5,7 @@ import { fill, h, set } from "../ui/dom.js";
 import { button, emptyNote, figure, methodLink, methodName, placeOfMethod, shareCell } from "../ui/parts.js";
 import { countText, plural } from "../ui/units.js";
 
-const NEIGHBOURS = 8;
+const NEIGHBOURS = 6;
 
 /** A method with its callers above it and its callees below. The dearest of each are next to it. */
 export class CallGraphView {
@@ -21,22 +21,47 @@ export class CallGraphView {
   }
 
   update() {
-    const { app } = this, { slice, search } = app, fn = app.fn < 0 ? this.#hottest() : app.fn;
+    const { app } = this;
+    const { slice, search } = app;
+    const fn = app.fn < 0 ? this.#hottest() : app.fn;
     if (fn === undefined) return void fill(this.element, emptyNote("No method is left by the search and the filters."));
     if (this.#opened.fn !== fn) {
       this.#opened = { fn, nouns: new Set() };
       this.element.scrollTop = 0;
     }
-    const callers = callersOf(slice, fn), callees = calleesOf(slice, fn), total = slice.totalByFunction()[fn];
+    const callers = callersOf(slice, fn);
+    const callees = calleesOf(slice, fn);
+    const total = slice.totalByFunction()[fn];
     const other = (/** @type {Edge[]} */ edges) => edges.find((edge) => edge.fn !== fn)?.fn;
     const recursive = [callers, callees].some((edges) => edges.reduce((sum, edge) => sum + edge.total, 0) > total);
     this.#nearest = { ArrowUp: other(callers), ArrowDown: other(callees) };
-    const matches = search.active ? ranking(slice.totalByFunction()).filter((id) => search.hits[id]).slice(0, NEIGHBOURS) : [];
-    fill(this.element, h(".column.graph",
-      matches.length > 0 && h(".matches", h("span.hint", "Matches"), matches.map((id) => h("span.chip", methodLink(app, id)))),
-      this.#neighbours("caller", callers, total), h(".arrow"), this.#subject(fn), h(".arrow"), this.#neighbours("callee", callees, total),
-      h("p.hint", "Each row has the figures of those calls alone, and their share of this method's total.",
-        recursive && " Under recursion the rows overlap, so they add up to more than it.")));
+    const matches = search.active
+      ? ranking(slice.totalByFunction())
+          .filter((id) => search.hits[id])
+          .slice(0, NEIGHBOURS)
+      : [];
+    fill(
+      this.element,
+      h(
+        ".column.graph",
+        matches.length > 0 &&
+          h(
+            ".matches",
+            h("span.hint", "Matches"),
+            matches.map((id) => h("span.chip", methodLink(app, id))),
+          ),
+        this.#neighbours("caller", callers, total),
+        h(".arrow"),
+        this.#subject(fn),
+        h(".arrow"),
+        this.#neighbours("callee", callees, total),
+        h(
+          "p.hint",
+          "Each row has the figures of those calls alone, and their share of this method's total.",
+          recursive && " Under recursion the rows overlap, so they add up to more than it.",
+        ),
+      ),
+    );
   }
 
   /** @param {string} key */
@@ -48,37 +73,69 @@ export class CallGraphView {
   }
 
   #hottest() {
-    const { slice, search, model } = this.app;
-    const costs = [model.rows.concurrent ? slice.ownByFunction("working") : slice.selfByFunction(), slice.totalByFunction(), slice.ownByFunction("calls")];
+    const { slice, search } = this.app;
+    const costs = [slice.ownByFunction(slice.heat), slice.totalByFunction(), slice.ownByFunction("calls")];
     return costs.flatMap(ranking).find((fn) => !search.active || search.hits[fn]);
   }
 
   /** @param {number} fn */
   #subject(fn) {
-    const { app } = this, { slice } = app;
+    const { app } = this;
+    const { slice } = app;
     /** @param {string} label @param {number} amount */
     const amountOf = (label, amount) => figure(label, app.amount(amount), app.share(amount));
-    return h("section.card.subject", h(".title", h("h1", methodName(app, fn)), placeOfMethod(app, fn)),
-      h(".figures", amountOf("Total", slice.totalByFunction()[fn]), amountOf("Self", slice.selfByFunction()[fn]),
-        slice.has("wait") && amountOf("Wait", slice.ownByFunction("wait")[fn]),
-        slice.has("calls") && figure("Calls", countText(slice.ownByFunction("calls")[fn]))));
+    return h(
+      "section.card.subject",
+      h(".title", h("h1", methodName(app, fn)), placeOfMethod(app, fn)),
+      h(
+        ".figures",
+        amountOf("Total", slice.totalByFunction()[fn]),
+        amountOf("Self", slice.selfByFunction()[fn]),
+        slice.ownByFunction("wait")[fn] > 0 && amountOf("Wait", slice.ownByFunction("wait")[fn]),
+        slice.has("calls") && figure("Calls", countText(slice.ownByFunction("calls")[fn])),
+      ),
+    );
   }
 
   /** @param {"caller" | "callee"} noun @param {Edge[]} edges @param {number} whole */
   #neighbours(noun, edges, whole) {
-    const { app } = this, counted = app.slice.has("calls");
+    const { app } = this;
+    const counted = app.slice.has("calls");
     const shown = this.#opened.nouns.has(noun) || edges.length <= NEIGHBOURS + 1 ? edges : edges.slice(0, NEIGHBOURS);
-    const rows = shown.map(({ fn, total, self, calls }) => set(h(".edge",
-      h("span.number", app.amount(total)), shareCell(total, whole), h("span.number", self ? app.amount(self) : "–"),
-      counted && h("span.number", countText(calls)), methodLink(app, fn), placeOfMethod(app, fn)), { "data-hit": app.search.hits[fn] > 0 }));
+    const rows = shown.map(({ fn, total, self, calls }) =>
+      set(
+        h(
+          ".edge",
+          h("span.number", app.amount(total)),
+          shareCell(total, whole),
+          h("span.number", self ? app.amount(self) : "–"),
+          counted && h("span.number", countText(calls)),
+          methodLink(app, fn),
+          placeOfMethod(app, fn),
+        ),
+        { "data-hit": app.search.hits[fn] > 0 },
+      ),
+    );
     if (shown !== edges) {
-      rows.push(button(`Show ${plural(edges.length - shown.length, `more ${noun}`)}`, () => {
-        this.#opened.nouns.add(noun);
-        this.update();
-      }, ""));
+      rows.push(
+        button(
+          `Show ${plural(edges.length - shown.length, `more ${noun}`)}`,
+          () => {
+            this.#opened.nouns.add(noun);
+            this.update();
+          },
+          "",
+        ),
+      );
     }
-    const head = h(".edge.head", h("span.number", "Total"), h("span"), h("span.number", "Self"), counted && h("span.number", "Calls"),
-      h("span", edges.length ? plural(edges.length, noun) : `No ${noun}s`));
+    const head = h(
+      ".edge.head",
+      h("span.number", "Total"),
+      h("span"),
+      h("span.number", "Self"),
+      counted && h("span.number", "Calls"),
+      h("span", edges.length ? plural(edges.length, noun) : `No ${noun}s`),
+    );
     return h(`section.card.${noun}s${counted ? ".counted" : ""}`, head, noun === "caller" ? rows.reverse() : rows);
   }
 }

@@ -1,4 +1,8 @@
-/** @import { App } from "../app/app.js" @import { Tree } from "../data/tree.js" @import { Column } from "../ui/table.js" */
+/**
+ * @import { App } from "../app/app.js"
+ * @import { Tree } from "../data/tree.js"
+ * @import { Column } from "../ui/table.js"
+ */
 import { Latest } from "../data/memo.js";
 import { fill, h, set } from "../ui/dom.js";
 import { button, methodName, placeOfMethod } from "../ui/parts.js";
@@ -31,17 +35,26 @@ export class CallTreeView {
   constructor(app) {
     this.app = app;
     /** @type {Table<number>} */
-    this.table = new Table("Call tree", {
-      select: (node, byKey) => this.#select(node, byKey),
-      open: (node) => this.#toggle(node),
-      beforeDraw: () => this.#fitIndentation(),
-      attributes: (node) => ({
-        "aria-level": this.marks.depth[node], "data-hit": app.search.hits[this.tree.key[node]] > 0,
-        "aria-expanded": this.#children(node).length > 0 && `${this.marks.open.has(node)}`,
-      }),
-    }, "treegrid");
-    const bar = h(".bar", button("Follow the hot path", () => this.#followHotPath(), "h"),
-      button("Collapse all", () => this.#collapse(), ""), this.#crumbs);
+    this.table = new Table(
+      "Call tree",
+      {
+        select: (node, byKey) => this.#select(node, byKey),
+        open: (node) => this.#toggle(node),
+        beforeDraw: () => this.#fitIndentation(),
+        attributes: (node) => ({
+          "aria-level": this.marks.depth[node],
+          "data-hit": app.search.hits[this.tree.key[node]] > 0,
+          "aria-expanded": this.#children(node).length > 0 && `${this.marks.open.has(node)}`,
+        }),
+      },
+      "treegrid",
+    );
+    const bar = h(
+      ".bar",
+      button("Follow the hot path", () => this.#followHotPath(), "h"),
+      button("Collapse all", () => this.#collapse(), ""),
+      this.#crumbs,
+    );
     this.element = h(".view", bar, this.table.element);
   }
 
@@ -52,7 +65,8 @@ export class CallTreeView {
 
   get marks() {
     return this.#marks.get([this.tree], () => {
-      const { parent, size } = this.tree, depth = new Int32Array(size);
+      const { parent, size } = this.tree;
+      const depth = new Int32Array(size);
       for (let node = 1; node < size; node++) depth[node] = depth[parent[node]] + 1;
       return { open: new Set(this.tree.children(0)), depth };
     });
@@ -71,11 +85,16 @@ export class CallTreeView {
 
   /** 1 for the nodes that the filters and the search leave. The way to the dearest matches is opened once. */
   get wanted() {
-    const { slice, search, model } = this.app, { key, parent, size } = this.tree;
+    const { slice, search, model } = this.app;
+    const { key, parent, size } = this.tree;
     return this.#wanted.get([slice, search], () => {
-      const total = slice.total(), calls = slice.has("calls") ? slice.total("calls") : total;
-      const least = slice.whole * model.rows.minPercent / 100, wanted = new Uint8Array(size), matches = [];
-      for (let node = 1; node < size; node++) wanted[node] = Number((total[node] > 0 || calls[node] > 0) && total[node] >= least);
+      const total = slice.total();
+      const calls = slice.has("calls") ? slice.total("calls") : total;
+      const least = (slice.whole * model.rows.minPercent) / 100;
+      const wanted = new Uint8Array(size);
+      const matches = [];
+      for (let node = 1; node < size; node++)
+        wanted[node] = Number((total[node] > 0 || calls[node] > 0) && total[node] >= least);
       if (!search.active) return wanted;
 
       const near = new Uint8Array(size);
@@ -84,24 +103,45 @@ export class CallTreeView {
         if (near[node] && !near[parent[node]]) matches.push(node);
       }
       for (let node = size - 1; node > 0; node--) near[parent[node]] |= near[node];
-      for (const node of matches.sort((a, b) => total[b] - total[a]).slice(0, MATCHES_OPENED)) this.#openDownTo(parent[node]);
+      for (const node of matches.sort((a, b) => total[b] - total[a]).slice(0, MATCHES_OPENED))
+        this.#openDownTo(parent[node]);
       return near;
     });
   }
 
   update() {
-    const { app, tree, selected, wanted } = this, rows = this.#rows.get([wanted, this.#toggles], () => this.#flatten());
-    const path = tree.pathTo(selected), cut = Math.max(path.length - CRUMBS, 0);
-    fill(this.#crumbs, h("span", cut > 0 && h("span.hint", `${plural(cut, "caller")}`), path.slice(cut).map((node) =>
-      app.link({ fn: tree.key[node], path: node }, app.model.functions.name[tree.key[node]].replace(/(?:\w+::)+/, "")))));
-    this.table.show(this.#columns(), rows, rows.indexOf(selected), { empty: "No call path is left by the search and the filters." });
+    const { app, tree, selected, wanted } = this;
+    const rows = this.#rows.get([wanted, this.#toggles], () => this.#flatten());
+    const path = tree.pathTo(selected);
+    const cut = Math.max(path.length - CRUMBS, 0);
+    fill(
+      this.#crumbs,
+      h(
+        "span",
+        cut > 0 && h("span.hint", `${plural(cut, "caller")}`),
+        path
+          .slice(cut)
+          .map((node) =>
+            app.link(
+              { fn: tree.key[node], path: node },
+              app.model.functions.name[tree.key[node]].replace(/(?:\w+::)+/, ""),
+            ),
+          ),
+      ),
+    );
+    this.table.show(this.#columns(), rows, rows.indexOf(selected), {
+      empty: "No call path is left by the search and the filters.",
+    });
   }
 
   /** @param {string} key */
   press(key) {
-    const { selected, tree } = this, open = this.marks.open.has(selected), [child] = this.#children(selected);
+    const { selected, tree } = this;
+    const open = this.marks.open.has(selected);
+    const [child] = this.#children(selected);
     if (key === "h") this.#followHotPath();
-    else if (key === "ArrowRight" && child) void (open || !selected ? this.#select(child, true) : this.#toggle(selected));
+    else if (key === "ArrowRight" && child)
+      void (open || !selected ? this.#select(child, true) : this.#toggle(selected));
     else if (key === "ArrowLeft" && open && child && selected) this.#toggle(selected);
     else if (key === "ArrowLeft" && tree.parent[selected]) this.#select(tree.parent[selected], true);
     else return this.table.press(key);
@@ -115,22 +155,32 @@ export class CallTreeView {
 
   /** Dearest first. @param {number} node */
   #children(node) {
-    const { wanted } = this, total = this.app.slice.total();
-    return this.tree.children(node).filter((child) => wanted[child]).sort((a, b) => total[b] - total[a]);
+    const { wanted } = this;
+    const total = this.app.slice.total();
+    return this.tree
+      .children(node)
+      .filter((child) => wanted[child])
+      .sort((a, b) => total[b] - total[a]);
   }
 
   #flatten() {
-    const rows = [], pending = this.#children(0).reverse(), { open } = this.marks;
+    const rows = [];
+    const pending = this.#children(0).reverse();
+    const { open } = this.marks;
     for (let node = pending.pop(); node; node = pending.pop()) {
       rows.push(node);
-      if (open.has(node)) this.#children(node).reverse().forEach((child) => pending.push(child));
+      if (open.has(node))
+        this.#children(node)
+          .reverse()
+          .forEach((child) => pending.push(child));
     }
     return rows;
   }
 
   /** @param {number} node */
   #openDownTo(node) {
-    const { open } = this.marks, before = open.size;
+    const { open } = this.marks;
+    const before = open.size;
     for (const step of this.tree.pathTo(node)) open.add(step);
     if (open.size > before) this.#toggles++;
   }
@@ -149,12 +199,13 @@ export class CallTreeView {
     this.update();
   }
 
-  /** Where threads mostly wait for each other, what is hot is what ran. */
   #followHotPath() {
-    const { slice, model } = this.app, total = model.rows.concurrent && slice.has("working") ? slice.total("working") : slice.total();
+    const { slice } = this.app;
+    const total = slice.total(slice.heat);
     const hottest = (/** @type {number} */ node) => this.#children(node).sort((a, b) => total[b] - total[a])[0];
     let node = hottest(this.selected) ?? this.selected;
-    for (let child = hottest(node); node && child && total[child] > total[node] * HOT_SHARE; child = hottest(node)) node = child;
+    for (let child = hottest(node); node && child && total[child] > total[node] * HOT_SHARE; child = hottest(node))
+      node = child;
     if (!node) return;
     this.#openDownTo(node);
     this.#select(node);
@@ -162,31 +213,52 @@ export class CallTreeView {
   }
 
   #fitIndentation() {
-    const { rows, sight, element } = this.table, depths = rows.slice(sight.from, sight.to).map((node) => this.marks.depth[node]);
-    const room = Math.max(Math.floor((element.clientWidth - 900) / INDENT), 8);
+    const { rows, sight, element } = this.table;
+    const depths = rows.slice(sight.from, sight.to).map((node) => this.marks.depth[node]);
+    const room = Math.max(Math.floor((element.clientWidth - 1000) / INDENT), 8);
     this.#shift = Math.max(Math.ceil((Math.max(0, ...depths) - room) / 8) * 8, 0);
   }
 
   /** @returns {Column<number>[]} */
   #columns() {
-    const { app } = this, { slice } = app;
+    const { app } = this;
+    const { slice } = app;
     return [
       ...amountColumns(app, "total", "Total", slice.total(), "On this path, with all that it calls"),
       amountColumns(app, "self", "Self", slice.self(), "On this path, in the method itself")[0],
-      ...slice.has("calls") ? [callsColumn(slice.own("calls"))] : [],
+      ...(slice.heat === "working" ? [this.#waitColumn()] : []),
+      ...(slice.has("calls") ? [callsColumn(slice.own("calls"))] : []),
       { key: "path", title: "Call path", width: "minmax(320px, 1fr)", cell: (node) => this.#pathCell(node) },
     ];
   }
 
-  /** A row too shallow to be indented says its level instead. @param {number} node */
+  #waitColumn() {
+    const { app } = this;
+    return app.slice.has("wait")
+      ? amountColumns(
+          app,
+          "wait",
+          "Wait",
+          app.slice.total("wait"),
+          "How much of the total was a wait for other threads",
+        )[0]
+      : amountColumns(app, "running", "Running", app.slice.total("working"), "The total without waiting")[0];
+  }
+
+  /** Where indentation is left out, a row says its level. @param {number} node */
   #pathCell(node) {
-    const fn = this.tree.key[node], depth = this.marks.depth[node], levels = depth - 1 - this.#shift;
+    const fn = this.tree.key[node];
+    const depth = this.marks.depth[node];
+    const levels = depth - 1 - this.#shift;
     const twisty = this.#children(node).length
       ? set(h("button.twisty"), { "aria-label": "Expand or collapse", tabindex: -1, onclick: () => this.#toggle(node) })
       : h("span.twisty");
     return [
       this.#shift > 0 && set(h("span.level", `${depth}`), { title: `Level ${depth}` }),
-      set(h("span.rails"), { "--width": `${Math.max(levels, 0) * INDENT}px` }), twisty, methodName(this.app, fn), placeOfMethod(this.app, fn),
+      set(h("span.rails"), { "--width": `${Math.max(levels, 0) * INDENT}px` }),
+      twisty,
+      methodName(this.app, fn),
+      placeOfMethod(this.app, fn),
     ];
   }
 }

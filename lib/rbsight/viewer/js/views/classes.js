@@ -8,18 +8,31 @@ import { AMOUNT_NAMES, amountText, plural } from "../ui/units.js";
 /** @typedef {{ name: string, sums: number[] }} ClassRow */
 
 /** @param {App} app @returns {ClassRow[]} */
-function classRows({ slice, search, model: { rows: { amounts, contexts } } }) {
-  return Array.from(grouped(contexts.keys(), (id) => contexts[id].className ?? "(none)"), ([name, ids]) =>
-    ({ name, sums: amounts.map((amount) => sumOf(ids, (id) => slice.byContext(amount)[id])) }))
-    .filter(({ name, sums }) => sums.some((sum) => sum > 0) && search.admits(name));
+function classRows({
+  slice,
+  search,
+  model: {
+    rows: { amounts, contexts },
+  },
+}) {
+  return Array.from(
+    grouped(contexts.keys(), (id) => contexts[id].className ?? "(none)"),
+    ([name, ids]) => ({ name, sums: amounts.map((amount) => sumOf(ids, (id) => slice.byContext(amount)[id])) }),
+  ).filter(({ name, sums }) => sums.some((sum) => sum > 0) && search.admits(name));
 }
 
 /** @param {App} app @param {string} amount @param {number} index @returns {Column<ClassRow>[]} */
 function classColumns(app, amount, index) {
   const whole = app.slice.sum(amount);
   return [
-    { key: amount, title: AMOUNT_NAMES[amount], width: "136px", value: ({ sums }) => sums[index],
-      cell: ({ sums }) => h("span.end", sums[index] ? amountText(sums[index], amount) : "–") },
+    {
+      key: amount,
+      title: AMOUNT_NAMES[amount],
+      width: "136px",
+      numeric: true,
+      value: ({ sums }) => sums[index],
+      cell: ({ sums }) => (sums[index] ? amountText(sums[index], amount) : "–"),
+    },
     { key: `${amount}%`, title: "", width: "112px", cell: ({ sums }) => shareCell(sums[index], whole) },
   ];
 }
@@ -27,16 +40,26 @@ function classColumns(app, amount, index) {
 /** A memory profile by the class of its objects. @param {App} app */
 export function classesView(app) {
   return new SortedTable(app, {
-    key: "classes", noun: "classes", sort: app.model.rows.amount,
+    key: "classes",
+    noun: "classes",
+    sort: app.model.rows.amount,
     columns: () => [
-      { key: "name", title: "Class", width: "minmax(200px, 1fr)", value: ({ name }) => name,
-        cell: ({ name }) => app.link({ class: name, view: "flame" }, name) },
+      {
+        key: "name",
+        title: "Class",
+        width: "minmax(200px, 1fr)",
+        value: ({ name }) => name,
+        cell: ({ name }) => app.link({ class: name, view: "flame", invert: 1 }, name),
+      },
       ...app.model.rows.amounts.flatMap((amount, index) => classColumns(app, amount, index)),
     ],
     rows: () => classRows(app),
     isSelected: ({ name }) => name === app.state.row,
     select: ({ name }) => ({ row: name }),
-    open: ({ name }) => ({ class: name, view: "flame" }),
-    caption: (rows) => [h("b", plural(rows.length, "class", "classes")), h("span.hint", "Click a class to see where its objects were made.")],
+    open: ({ name }) => ({ class: name, view: "flame", invert: 1 }),
+    caption: (rows) => [
+      h("b", plural(rows.length, "class", "classes")),
+      h("span.hint", "Click a class to see where its objects were made."),
+    ],
   });
 }

@@ -13,29 +13,69 @@ const someUntimed = ({ model }) => model.rows.events.some(({ times, spans }) => 
 export function eventsView(app) {
   const { model } = app;
   return new SortedTable(app, {
-    key: "events", noun: "events", sort: "time",
+    key: "events",
+    noun: "events",
+    sort: "time",
     columns: () => [
-      { key: "time", title: "Time", value: (event) => event.durationNs, cell: (event) => durationText(event.durationNs) },
+      {
+        key: "time",
+        title: "Time",
+        value: (event) => event.durationNs,
+        cell: (event) => durationText(event.durationNs),
+      },
       { key: "count", title: "Count", value: (event) => event.times, cell: (event) => countText(event.times) },
-      { key: "mean", title: "Mean", value: (event) => event.durationNs / event.times, cell: (event) => durationText(event.durationNs / event.times) },
-      { key: "kind", title: "Kind", width: "72px", value: (event) => event.kind, cell: (event) => h("span.badge", event.kind) },
-      { key: "name", title: "Name", width: "minmax(200px, 3fr)", value: (event) => event.name, cell: (event) => h("code.clipped", event.name) },
-      { key: "file", title: "Called from", width: "minmax(160px, 2fr)", value: ({ file, line }) => model.place(file, line),
-        cell: ({ file, line }) => placeLink(app, file, line) },
+      {
+        key: "mean",
+        title: "Mean",
+        value: (event) => event.durationNs / event.times,
+        cell: (event) => durationText(event.durationNs / event.times),
+      },
+      {
+        key: "kind",
+        title: "Kind",
+        width: "72px",
+        value: (event) => event.kind,
+        cell: (event) => h("span.badge", event.kind),
+      },
+      {
+        key: "name",
+        title: "Name",
+        width: "minmax(200px, 3fr)",
+        value: (event) => event.name,
+        cell: ({ name, repeats }) => [repeats > 0 && h("span.badge.alert", "N+1"), h("code.clipped", name)],
+      },
+      {
+        key: "file",
+        title: "Called from",
+        width: "minmax(160px, 2fr)",
+        value: ({ file, line }) => model.place(file, line),
+        cell: ({ file, line }) => placeLink(app, file, line),
+      },
     ],
-    rows: () => eventsOf(app.slice).filter(({ kind, name, file, line }) => app.search.admits(kind, name, model.place(file, line))),
+    rows: () =>
+      eventsOf(app.slice).filter(({ kind, name, file, line }) =>
+        app.search.admits(kind, name, model.place(file, line)),
+      ),
     isSelected: ({ id }) => `${id}` === app.state.event,
     select: ({ id }) => ({ event: id }),
-    open: ({ file, line }) => model.hasSource(file) ? { view: "source", at: `${file}.${line}` } : {},
+    open: ({ file, line }) => (model.hasSource(file) ? { view: "source", at: `${file}.${line}` } : {}),
     caption: (rows) => [
-      Array.from(grouped(rows, ({ kind }) => kind), ([kind, all]) =>
-        h("span", h("b", `${countText(sumOf(all, ({ times }) => times))} ${kind}`))),
+      Array.from(
+        grouped(rows, ({ kind }) => kind),
+        ([kind, all]) => h("span", h("b", `${countText(sumOf(all, ({ times }) => times))} ${kind}`)),
+      ),
       h("span.hint", "An event's time includes the events inside it."),
-      app.slice.range && someUntimed(app) && h("span.caveat", "Not every event's start was kept, so a range counts too few."),
+      app.slice.range &&
+        someUntimed(app) &&
+        h("span.caveat", "Not every event's start was kept, so a range counts too few."),
     ],
     detail: (event) => [
-      h("h2", event.kind), placeLink(app, event.file, event.line), h("code.block", event.name),
+      h("h2", event.kind),
+      placeLink(app, event.file, event.line),
+      h("code.block", event.name),
       h(".figures", figure("Time", durationText(event.durationNs)), figure("Count", countText(event.times))),
+      event.repeats > 0 &&
+        h("p", `A likely N+1 query: it runs about ${countText(event.repeats)} times in one request or job.`),
     ],
   });
 }

@@ -1,4 +1,9 @@
-/** @import { Child } from "../types.js" @import { App } from "../app/app.js" @import { Branch } from "../data/branches.js" @import { Box } from "./flame_layout.js" */
+/**
+ * @import { Child } from "../types.js"
+ * @import { App } from "../app/app.js"
+ * @import { Branch } from "../data/branches.js"
+ * @import { Box } from "./flame_layout.js"
+ */
 import { Branches } from "../data/branches.js";
 import { STATE_NAMES } from "../data/dimensions.js";
 import { Latest, sumOf } from "../data/memo.js";
@@ -10,7 +15,12 @@ import { countText, percent, plural } from "../ui/units.js";
 import { FlameLayout } from "./flame_layout.js";
 
 /** The parts of a self time that are drawn under their frame. @type {Record<string, string>} */
-const SELF_PARTS = { jit: ORIGIN_NAMES.jit, gvl_wait: STATE_NAMES.gvl_wait, blocked: STATE_NAMES.blocked, wait: "Waiting for other threads" };
+const SELF_PARTS = {
+  jit: ORIGIN_NAMES.jit,
+  gvl_wait: STATE_NAMES.gvl_wait,
+  blocked: STATE_NAMES.blocked,
+  wait: "Waiting for other threads",
+};
 const FADED = 0.28;
 /** How far the layout runs past what is in sight, and so how far one can scroll at once. */
 const ROWS_AHEAD = 150;
@@ -40,12 +50,15 @@ export class FlameView {
   }
 
   get branches() {
-    const { slice, state, model } = this.app, only = this.app.id("only", model.functionCount);
+    const { slice, state, model } = this.app;
+    const only = this.app.id("only", model.functionCount);
     return this.#branches.get([slice, state.invert, only], () => new Branches(slice, Boolean(state.invert), only));
   }
 
   get layout() {
-    const { branches, app } = this, zoom = branches.find(app.state.zoom), width = this.#sheet.clientWidth;
+    const { branches, app } = this;
+    const zoom = branches.find(app.state.zoom);
+    const width = this.#sheet.clientWidth;
     return this.#layout.get([zoom, width], () => {
       this.#scroller.scrollTop = 0;
       const parts = branches.inverted ? [] : Object.keys(SELF_PARTS).filter((part) => app.slice.has(part));
@@ -54,25 +67,44 @@ export class FlameView {
   }
 
   update() {
-    const { app, branches } = this, { origin } = app.model.functions, totals = app.slice.totalByFunction();
+    const { app, branches } = this;
+    const { origin } = app.model.functions;
+    const totals = app.slice.totalByFunction();
     const present = new Set(/** @type {string[]} */ (origin.filter((_, fn) => totals[fn] > 0)));
     if (app.slice.has("jit")) present.add("jit");
-    fill(this.#bar,
-      segments([app.link({ invert: null }, "Top down"), app.link({ invert: 1 }, "Inverted")], Number(branches.inverted)),
-      branches.root.fn >= 0 && h("span.chip", branches.inverted ? "Callers of" : "All calls of", methodName(app, branches.root.fn),
-        set(app.link({ only: null }, "×"), { "aria-label": "Show the whole profile" })),
+    fill(
+      this.#bar,
+      segments(
+        [app.link({ invert: null }, "Top down"), app.link({ invert: 1 }, "Inverted")],
+        Number(branches.inverted),
+      ),
+      branches.root.fn >= 0 &&
+        h(
+          "span.chip",
+          branches.inverted ? "Callers of" : "All calls of",
+          methodName(app, branches.root.fn),
+          set(app.link({ only: null }, "×"), { "aria-label": "Show the whole profile" }),
+        ),
       this.layout.zoom.depth ? app.link({ zoom: null }, "Reset zoom") : h("span.hint", "Click a frame to zoom in."),
-      legend(Object.entries(ORIGIN_NAMES).filter(([name]) => present.has(name))));
+      legend(Object.entries(ORIGIN_NAMES).filter(([name]) => present.has(name))),
+    );
     this.#nothing.hidden = branches.root.total > 0;
     this.#paint();
   }
 
   /** @param {string} key */
   press(key) {
-    const { app, branches } = this, { zoom } = this.layout;
-    const siblings = zoom.parent ? branches.children(zoom.parent) : [], place = siblings.indexOf(zoom);
-    const moves = { ArrowUp: zoom.parent, ArrowDown: branches.children(zoom)[0], ArrowLeft: siblings[place - 1], ArrowRight: siblings[place + 1] };
-    if (key in moves) this.#zoom(moves[/** @type {keyof moves} */ (key)], true);
+    const { app, branches } = this;
+    const { zoom } = this.layout;
+    const siblings = zoom.parent ? branches.children(zoom.parent) : [];
+    const place = siblings.indexOf(zoom);
+    const moves = {
+      ArrowUp: zoom.parent,
+      ArrowDown: branches.children(zoom)[0],
+      ArrowLeft: siblings[place - 1],
+      ArrowRight: siblings[place + 1],
+    };
+    if (key in moves) this.#zoom(moves[/** @type {keyof typeof moves} */ (key)], true);
     else if (key === "i") app.go({ invert: branches.inverted ? null : 1 });
     else if (key === "Enter" && app.fn >= 0) app.go({ view: "graph" });
     else if (key === "Escape" && zoom.depth) app.go({ zoom: null });
@@ -84,27 +116,47 @@ export class FlameView {
   /** @param {Branch | null | undefined} branch */
   #zoom(branch, replace = false) {
     if (!branch) return;
-    const { branches } = this, fn = branch.fn < 0 ? null : branch.fn;
-    this.app.go({ zoom: branches.token(branch), fn, path: branches.inverted || fn === null ? null : branch.nodes[0] }, { replace });
+    const { branches } = this;
+    const fn = branch.fn < 0 ? null : branch.fn;
+    this.app.go(
+      { zoom: branches.token(branch), fn, path: branches.inverted || fn === null ? null : branch.nodes[0] },
+      { replace },
+    );
   }
 
   #paint() {
-    const { layout } = this, { scrollTop, clientHeight } = this.#scroller;
-    const first = Math.floor(scrollTop / BOX_HEIGHT), last = Math.ceil((scrollTop + clientHeight) / BOX_HEIGHT);
+    const { layout } = this;
+    const { scrollTop, clientHeight } = this.#scroller;
+    const first = Math.floor(scrollTop / BOX_HEIGHT);
+    const last = Math.ceil((scrollTop + clientHeight) / BOX_HEIGHT);
     layout.extendTo(last + ROWS_AHEAD);
     this.#sheet.style.height = `${Math.max(layout.rows.length * BOX_HEIGHT + BOX_HEIGHT, clientHeight)}px`;
     this.#unpoint();
     const painter = new Painter(this.#canvas, layout.width, clientHeight);
-    for (const box of layout.rows.slice(first, last).flat()) this.#paintBox(painter, box, box.row * BOX_HEIGHT - scrollTop);
+    for (const box of layout.rows.slice(first, last).flat())
+      this.#paintBox(painter, box, box.row * BOX_HEIGHT - scrollTop);
   }
 
   /** @param {Painter} painter @param {Box} box @param {number} y */
   #paintBox(painter, box, y) {
-    const { app } = this, { search } = app, { branch, x, width, kind } = box, named = kind === "frame" && branch.fn >= 0;
-    const hit = named && search.hits[branch.fn] > 0, above = branch.depth < this.layout.zoom.depth;
-    const colour = named ? painter.colourOf(app.model, branch.fn) : painter.colour(kind in SELF_PARTS ? `${kind}-soft` : "neutral-box");
+    const { app } = this;
+    const { search } = app;
+    const { branch, x, width, kind } = box;
+    const named = kind === "frame" && branch.fn >= 0;
+    const hit = named && search.hits[branch.fn] > 0;
+    const above = branch.depth < this.layout.zoom.depth;
+    const colour = named
+      ? painter.colourOf(app.model, branch.fn)
+      : painter.colour(kind in SELF_PARTS ? `${kind}-soft` : "neutral-box");
     painter.context.globalAlpha = search.active && !hit ? FADED : above ? 0.6 : 1;
-    painter.box(colour, x, y, width, this.#nameOf(box), kind === "callers" ? undefined : () => `${app.amount(box.total)}  ${app.share(box.total)}`);
+    painter.box(
+      colour,
+      x,
+      y,
+      width,
+      this.#nameOf(box),
+      kind === "callers" ? undefined : () => `${app.amount(box.total)}  ${app.share(box.total)}`,
+    );
     painter.context.globalAlpha = 1;
     if (named && branch.fn === app.fn) painter.outline(x, y, width);
   }
@@ -126,7 +178,12 @@ export class FlameView {
   #point(event) {
     const box = this.#boxAt(event);
     if (!box) return this.#unpoint();
-    set(this.#hover, { hidden: false, "--left": `${box.x}px`, "--top": `${box.row * BOX_HEIGHT}px`, "--width": `${box.width}px` });
+    set(this.#hover, {
+      hidden: false,
+      "--left": `${box.x}px`,
+      "--top": `${box.row * BOX_HEIGHT}px`,
+      "--width": `${box.width}px`,
+    });
     this.#canvas.style.cursor = "pointer";
     showTip(event, this.#describe(box));
   }
@@ -139,17 +196,22 @@ export class FlameView {
 
   /** @param {Box} box @returns {Child} */
   #describe(box) {
-    const { app } = this, { slice } = app, { branch, total } = box, { zoom } = this.layout;
-    const named = box.kind === "frame" && branch.fn >= 0, exact = named && !this.branches.inverted;
+    const { app } = this;
+    const { slice } = app;
+    const { branch, total } = box;
+    const { zoom } = this.layout;
+    const named = box.kind === "frame" && branch.fn >= 0;
+    const exact = named && !this.branches.inverted;
     const sum = (/** @type {Float64Array} */ values) => sumOf(branch.nodes, (node) => values[node]);
     return [
       named ? [methodName(app, branch.fn), h(".place", app.model.placeOf(branch.fn))] : h("b", this.#nameOf(box)),
-      box.kind !== "callers" && tipFigures([
-        ["Total", app.amount(total), app.share(total)],
-        exact && ["Self", app.amount(sum(slice.self())), app.share(sum(slice.self()))],
-        exact && slice.has("calls") && ["Calls", countText(sum(slice.own("calls")))],
-        zoom.depth > 0 && branch.depth > zoom.depth && ["Of the zoom", "", percent(total, zoom.total)],
-      ]),
+      box.kind !== "callers" &&
+        tipFigures([
+          ["Total", app.amount(total), app.share(total)],
+          exact && ["Self", app.amount(sum(slice.self())), app.share(sum(slice.self()))],
+          exact && slice.has("calls") && ["Calls", countText(sum(slice.own("calls")))],
+          zoom.depth > 0 && branch.depth > zoom.depth && ["Of the zoom", "", percent(total, zoom.total)],
+        ]),
     ];
   }
 }

@@ -1,4 +1,8 @@
-/** @import { Changes } from "../types.js" @import { App } from "../app/app.js" @import { Invalidation, Site } from "../data/sites.js" @import { Column } from "../ui/table.js" */
+/**
+ * @import { App } from "../app/app.js"
+ * @import { Invalidation, Site } from "../data/sites.js"
+ * @import { Column } from "../ui/table.js"
+ */
 import { grouped, sumOf } from "../data/memo.js";
 import { invalidationsOf, sitesOf } from "../data/sites.js";
 import { h } from "../ui/dom.js";
@@ -11,69 +15,124 @@ export const SITE_STATES = ["monomorphic", "polymorphic", "megamorphic", "uncall
 
 /** Rounded down, so that a few misses never read as 100%. @param {Site[]} sites */
 export function hitRate(sites) {
-  const calls = sumOf(sites, (site) => site.calls), hits = calls - sumOf(sites, (site) => site.misses);
-  return calls ? `${(Math.floor(hits * 10000 / calls) / 100).toFixed(2)}%` : "–";
+  const calls = sumOf(sites, (site) => site.calls);
+  const hits = calls - sumOf(sites, (site) => site.misses);
+  return calls ? `${(Math.floor((hits * 10000) / calls) / 100).toFixed(2)}%` : "–";
 }
 
 /** Calls from C are not sites of their own. @param {Site[]} sites @returns {[state: string, count: number][]} */
 export function sitesByState(sites) {
-  const groups = grouped(sites.filter(({ via }) => !via), ({ state }) => state);
-  return SITE_STATES.flatMap((state) => groups.has(state) ? [[state, groups.get(state)?.length ?? 0]] : []);
+  const groups = grouped(
+    sites.filter(({ via }) => !via),
+    ({ state }) => state,
+  );
+  return SITE_STATES.flatMap((state) => (groups.has(state) ? [[state, groups.get(state)?.length ?? 0]] : []));
 }
 
 /** @param {App} app @param {Site} site */
-export const classCount = ({ model }, { classes }) => `${classes}${classes > (model.rows.dispatch?.ways ?? classes) ? "+" : ""}`;
+export const classCount = ({ model }, { classes }) =>
+  `${classes}${classes > (model.rows.dispatch?.ways ?? classes) ? "+" : ""}`;
 
 /** @param {App} app @param {{ file: number, line: number }} place */
-const toSource = ({ model }, { file, line }) => model.hasSource(file) ? { view: "source", at: `${file}.${line}` } : /** @type {Changes} */ ({});
+const toSource = ({ model }, { file, line }) =>
+  model.hasSource(file) ? { view: "source", at: `${file}.${line}` } : {};
 
 /** @param {App} app @returns {Column<{ file: number, line: number }>} */
 const placeColumn = (app) => ({
-  key: "file", title: "Location", width: "minmax(140px, 2fr)", value: ({ file, line }) => app.model.place(file, line),
+  key: "file",
+  title: "Location",
+  width: "minmax(140px, 2fr)",
+  value: ({ file, line }) => app.model.place(file, line),
   cell: ({ file, line }) => placeLink(app, file, line),
 });
 
 /** @param {App} app @param {Site} site */
 function siteDetail(app, site) {
   return [
-    h("h2", site.name), h("p", `A ${spaced(site.kind)} call in`, methodName(app, site.fn)), placeLink(app, site.file, site.line),
+    h("h2", site.name),
+    h("span.hint", `Kind: ${site.kind}`),
+    methodName(app, site.fn),
+    placeLink(app, site.file, site.line),
     sourceLine(app, site.file, site.line),
-    h(".figures", figure("Calls", countText(site.calls)), figure("Misses", countText(site.misses)),
-      site.judged && figure("Hit rate", hitRate([site]))),
+    h(
+      ".figures",
+      figure("Calls", countText(site.calls)),
+      figure("Misses", countText(site.misses)),
+      site.judged && figure("Hit rate", hitRate([site])),
+    ),
     site.via && h("p.hint", `Called from C, by ${site.via}, through no inline cache.`),
-    site.kind === "operator" && site.misses > 0 && h("p.hint", "An operator may miss only because it is being recorded."),
+    site.kind === "operator" &&
+      site.misses > 0 &&
+      h("p.hint", "An operator may miss only because it is being recorded."),
     site.receivers.length > 0 && h("h3", "Receivers"),
-    site.receivers.map(([name, singleton, target, calls]) => h(".receiver",
-      h("b", singleton ? `singletons of ${name}` : name), h("span", `${countText(calls)} · ${percent(calls, site.calls)}`),
-      h("span.place", `→ ${target}`), meter(calls, site.calls))),
+    site.receivers.map(([name, singleton, target, calls]) =>
+      h(
+        ".receiver",
+        h("b", singleton ? `singletons of ${name}` : name),
+        h("span", `${countText(calls)} · ${percent(calls, site.calls)}`),
+        h("span.place", `→ ${target}`),
+        meter(calls, site.calls),
+      ),
+    ),
   ];
 }
 
 /** @param {App} app */
 export function sitesView(app) {
-  const { model } = app;
   /** @param {Site} site */
   const matches = ({ fn, name, state, receivers }) =>
     app.search.hits[fn] || app.search.admits(name, state, ...receivers.map(([, , target]) => target));
   return new SortedTable(app, {
-    key: "sites", noun: "call sites", sort: "misses",
+    key: "sites",
+    noun: "call sites",
+    sort: "misses",
     /** @returns {Column<Site>[]} */
     columns: () => [
-      { key: "misses", title: "Misses", value: (site) => site.misses, cell: (site) => site.misses ? countText(site.misses) : "–" },
-      { key: "calls", title: "Calls", value: (site) => site.calls, cell: (site) => site.calls ? countText(site.calls) : "–" },
-      { key: "classes", title: "Classes", value: (site) => site.classes, cell: (site) => site.calls ? classCount(app, site) : "–" },
-      { key: "state", title: "State", width: "140px", value: (site) => site.state, cell: ({ state }) => [dot(state), spaced(state)] },
+      {
+        key: "misses",
+        title: "Misses",
+        value: (site) => site.misses,
+        cell: (site) => (site.misses ? countText(site.misses) : "–"),
+      },
+      {
+        key: "calls",
+        title: "Calls",
+        value: (site) => site.calls,
+        cell: (site) => (site.calls ? countText(site.calls) : "–"),
+      },
+      {
+        key: "classes",
+        title: "Classes",
+        value: (site) => site.classes,
+        cell: (site) => (site.calls ? classCount(app, site) : "–"),
+      },
+      {
+        key: "state",
+        title: "State",
+        width: "140px",
+        value: (site) => site.state,
+        cell: ({ state }) => [dot(state), spaced(state)],
+      },
       { key: "cause", title: "Cause", width: "124px", value: (site) => site.cause, cell: (site) => site.cause },
-      { key: "name", title: "Call", width: "minmax(140px, 2fr)", value: (site) => site.name,
-        cell: ({ name, via }) => [h("code.clipped", name), via && h("span.badge", "from C")] },
+      {
+        key: "name",
+        title: "Call",
+        width: "minmax(140px, 2fr)",
+        value: (site) => site.name,
+        cell: ({ name, via }) => [h("code.clipped", name), via && h("span.badge", "from C")],
+      },
       placeColumn(app),
     ],
-    rows: () => sitesOf(app.slice).filter(matches).sort((a, b) => b.calls - a.calls),
+    rows: () =>
+      sitesOf(app.slice)
+        .filter(matches)
+        .sort((a, b) => b.calls - a.calls),
     isSelected: ({ id }) => `${id}` === app.state.site,
     select: ({ id, fn }) => ({ site: id, fn }),
     open: (site) => toSource(app, site),
     caption: (sites) => [
-      h("b", plural(sites.length, "row")), h("span", `${hitRate(sites.filter(({ judged }) => judged))} hit rate`),
+      h("b", plural(sites.filter(({ via }) => !via).length, "site")),
+      h("span", `${hitRate(sites.filter(({ judged }) => judged))} hit rate`),
       legend(sitesByState(sites).map(([state, count]) => [state, `${countText(count)} ${spaced(state)}`])),
     ],
     detail: (site) => siteDetail(app, site),
@@ -84,26 +143,51 @@ export function sitesView(app) {
 export function invalidationsView(app) {
   const { model } = app;
   return new SortedTable(app, {
-    key: "invalidations", noun: "invalidations", sort: "count",
+    key: "invalidations",
+    noun: "invalidations",
+    sort: "count",
     /** @returns {Column<Invalidation>[]} */
     columns: () => [
       { key: "count", title: "Count", value: (row) => row.times, cell: (row) => countText(row.times) },
       { key: "cause", title: "Cause", width: "160px", value: (row) => row.cause, cell: (row) => spaced(row.cause) },
-      { key: "name", title: "What it hit", width: "minmax(160px, 2fr)", value: (row) => row.names[0],
-        cell: (row) => h("code.clipped", row.names.join(", ")) },
+      {
+        key: "name",
+        title: "What it hit",
+        width: "minmax(160px, 2fr)",
+        value: (row) => row.names[0],
+        cell: (row) => h("code.clipped", row.names.join(", ")),
+      },
       placeColumn(app),
     ],
-    rows: () => invalidationsOf(app.slice).filter((row) => app.search.admits(spaced(row.cause), model.place(row.file, row.line), ...row.names)),
+    rows: () =>
+      invalidationsOf(app.slice).filter((row) =>
+        app.search.admits(spaced(row.cause), model.place(row.file, row.line), ...row.names),
+      ),
     isSelected: ({ id }) => `${id}` === app.state.invalidation,
     select: ({ id }) => ({ invalidation: id }),
     open: (row) => toSource(app, row),
     caption: (rows) => [
-      h("b", `${plural(sumOf(rows, ({ times }) => times), "invalidation")} while running`),
+      h(
+        "b",
+        `${plural(
+          sumOf(rows, ({ times }) => times),
+          "invalidation",
+        )} while running`,
+      ),
       h("span.hint", `${plural(model.rows.dispatch?.atBoot ?? 0, "one-off definition")} at boot left out.`),
     ],
     detail: (row) => [
-      h("h2", spaced(row.cause)), placeLink(app, row.file, row.line), sourceLine(app, row.file, row.line), h("h3", "Commonest stack"),
-      row.stack.map(([fn, line]) => h(".frame", app.link({ view: "graph", fn }, methodName(app, fn)), placeLink(app, model.functions.file[fn], line))),
+      h("h2", spaced(row.cause)),
+      placeLink(app, row.file, row.line),
+      sourceLine(app, row.file, row.line),
+      h("h3", "Commonest stack"),
+      row.stack.map(([fn, line]) =>
+        h(
+          ".frame",
+          app.link({ view: "graph", fn }, methodName(app, fn)),
+          placeLink(app, model.functions.file[fn], line),
+        ),
+      ),
     ],
   });
 }

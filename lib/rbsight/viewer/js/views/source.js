@@ -29,16 +29,27 @@ export class SourceView {
   }
 
   update() {
-    const { app } = this, { functions, rows } = app.model, heat = this.#heatByFunction();
+    const { app } = this;
+    const { functions, rows } = app.model;
+    const heat = this.#heatByFunction();
     const fileHeat = sumBy(heat, Int32Array.from(functions.file), rows.files.length);
     const matching = new Set(functions.file.filter((_, fn) => app.search.hits[fn]));
     const own = new Set(functions.file.filter((_, fn) => functions.origin[fn] === "app"));
     const files = Array.from(rows.files.keys())
-      .filter((file) => app.model.hasSource(file) && (!app.search.active || matching.has(file)) && (!app.slice.withoutGems || own.has(file)))
+      .filter(
+        (file) =>
+          app.model.hasSource(file) &&
+          (!app.search.active || matching.has(file)) &&
+          (!app.slice.withoutGems || own.has(file)),
+      )
       .sort((a, b) => fileHeat[b] - fileHeat[a]);
     const target = this.#target(files[0]);
-    fill(this.#files, files.slice(0, FILES_LISTED).map((file) => this.#fileEntry(file, fileHeat[file], file === target.file, heat)),
-      files.length > FILES_LISTED && h("p.hint", `Search to reach ${plural(files.length - FILES_LISTED, "more file")}.`));
+    fill(
+      this.#files,
+      files.slice(0, FILES_LISTED).map((file) => this.#fileEntry(file, fileHeat[file], file === target.file, heat)),
+      files.length > FILES_LISTED &&
+        h("p.hint", `Search to reach ${plural(files.length - FILES_LISTED, "more file")}.`),
+    );
     if (target.file !== undefined) return this.#showFile(target);
     fill(this.#heading);
     fill(this.#code, emptyNote("No file matches the search."));
@@ -55,7 +66,9 @@ export class SourceView {
 
   /** A method without source is shown where it is most called. @param {number} hottestFile */
   #target(hottestFile) {
-    const { app } = this, { model } = app, [file, line] = (app.state.at ?? "").split(".").map(parseFloat);
+    const { app } = this;
+    const { model } = app;
+    const [file, line] = (app.state.at ?? "").split(".").map(parseFloat);
     if (model.hasSource(file)) return { file, line, fn: -1 };
     const candidates = app.fn < 0 ? [] : [app.fn, ...callersOf(app.slice, app.fn).map(({ fn }) => fn)];
     const fn = candidates.find((id) => model.hasSource(model.functions.file[id])) ?? -1;
@@ -64,43 +77,98 @@ export class SourceView {
 
   /** @param {number} file @param {number} sum @param {boolean} open @param {Float64Array} heat */
   #fileEntry(file, sum, open, heat) {
-    const { app } = this, { functions, rows } = app.model, { path, short } = rows.files[file];
-    const whole = this.bySite ? sumOf(heat, (value) => value) : app.slice.whole, cut = short.lastIndexOf("/") + 1;
-    const methods = open ? ranking(heat).filter((fn) => functions.file[fn] === file).slice(0, METHODS_LISTED) : [];
+    const { app } = this;
+    const { functions, rows } = app.model;
+    const { path, short } = rows.files[file];
+    const whole = this.bySite ? sumOf(heat, (value) => value) : app.slice.whole;
+    const cut = short.lastIndexOf("/") + 1;
+    const methods = open
+      ? ranking(heat)
+          .filter((fn) => functions.file[fn] === file)
+          .slice(0, METHODS_LISTED)
+      : [];
     return [
-      set(app.link({ at: file }, h("b", short.slice(cut)), h("span", percent(sum, whole)), h("span.place", h("bdi", short.slice(0, cut))), meter(sum, whole)),
-        { class: "entry", title: path, "aria-current": open }),
-      methods.map((fn) => set(app.link({ fn }, methodName(app, fn), h("span", percent(heat[fn], whole))), { class: "member", "aria-current": fn === app.fn })),
+      set(
+        app.link(
+          { at: file },
+          h("b", short.slice(cut)),
+          h("span", percent(sum, whole)),
+          h("span.place", h("bdi", short.slice(0, cut))),
+          meter(sum, whole),
+        ),
+        { class: "entry", title: path, "aria-current": open },
+      ),
+      methods.map((fn) =>
+        set(app.link({ fn }, methodName(app, fn), h("span", percent(heat[fn], whole))), {
+          class: "member",
+          "aria-current": fn === app.fn,
+        }),
+      ),
     ];
   }
 
   /** @param {{ file: number, line: number, fn: number }} target */
   #showFile({ file, line, fn }) {
-    const { app } = this, { model } = app, text = linesOf(model.rows.files[file]), marks = new SourceMarks(app, file);
-    const costs = lineCosts(app.slice, file), figures = this.#figures(costs, marks);
+    const { app } = this;
+    const { model } = app;
+    const text = linesOf(model.rows.files[file]);
+    const marks = new SourceMarks(app, file);
+    const costs = lineCosts(app.slice, file);
+    const figures = this.#figures(costs, marks);
     const numbers = [...new Set([...text.keys(), ...figures.keys()])].sort((a, b) => a - b);
     const hottest = numbers.reduce((most, number) => Math.max(most, figures.get(number)?.heat ?? 0), 0);
     const ownLines = new Set(model.frames.line.filter((_, frame) => model.frames.fn[frame] === fn));
     marks.sites.forEach((sites, number) => sites.some((site) => site.fn === fn) && ownLines.add(number));
-    const [best] = [...figures].filter(([number]) => fn < 0 || ownLines.has(number)).sort((a, b) => b[1].heat - a[1].heat || b[1].weight - a[1].weight);
-    const wanted = Number.isNaN(line) ? best?.[0] ?? model.functions.line[fn] : line;
+    const [best] = [...figures]
+      .filter(([number]) => fn < 0 || ownLines.has(number))
+      .sort((a, b) => b[1].heat - a[1].heat || b[1].weight - a[1].weight);
+    const wanted = Number.isNaN(line) ? (best?.[0] ?? model.functions.line[fn]) : line;
 
-    fill(this.#heading, h("code.clipped", model.rows.files[file].path),
-      h("span.hint", this.bySite ? "Calls are underlined in the colour of their state." : "Heat is a line's own, with the core methods that it calls."));
+    fill(
+      this.#heading,
+      h("code.clipped", model.rows.files[file].path),
+      h(
+        "span.hint",
+        this.bySite
+          ? "Calls are underlined in the colour of their state."
+          : "Heat is a line's own, with the core methods that it calls.",
+      ),
+    );
     const rows = numbers.map((number, index) => {
       const { cells = ["", "", ""], heat = 0 } = figures.get(number) ?? {};
-      const row = set(h(".line", cells.map((cell) => h("span.number", cell)), set(app.link({ at: `${file}.${number}` }, `${number}`), { class: "lineno", tabindex: -1 }),
-        h("span.text", text.has(number) ? null : h("span.hint", "(not in the profile)"), marks.decorate(number, text.get(number) ?? "", costs.get(number)))),
-      { "--heat": heat ? 0.08 + 0.92 * heat / hottest : 0, "aria-current": number === wanted });
+      const row = set(
+        h(
+          ".line",
+          cells.map((cell) => h("span.number", cell)),
+          set(app.link({ at: `${file}.${number}` }, `${number}`), { class: "lineno", tabindex: -1 }),
+          h(
+            "span.text",
+            text.has(number) ? null : h("span.hint", "(not in the profile)"),
+            marks.decorate(number, text.get(number) ?? "", costs.get(number)),
+          ),
+        ),
+        { "--heat": heat ? 0.08 + (0.92 * heat) / hottest : 0, "aria-current": number === wanted },
+      );
       return [index > 0 && number > numbers[index - 1] + 1 && h(".gap"), row];
     });
     const headings = this.bySite ? ["Misses", "Calls", ""] : ["Self", "Total", ""];
-    fill(this.#code, h(".lines", h(".line.head", headings.map((heading) => h("span.number", heading))), rows));
+    fill(
+      this.#code,
+      h(
+        ".lines",
+        h(
+          ".line.head",
+          headings.map((heading) => h("span.number", heading)),
+        ),
+        rows,
+      ),
+    );
     this.#scrolled.get([file, wanted], () => this.#scrollToCurrent());
   }
 
   #scrollToCurrent() {
-    const row = /** @type {HTMLElement | null} */ (this.#code.querySelector("[aria-current]")), { scrollTop, clientHeight } = this.#code;
+    const row = /** @type {HTMLElement | null} */ (this.#code.querySelector("[aria-current]"));
+    const { scrollTop, clientHeight } = this.#code;
     const top = row?.offsetTop ?? 0;
     if (top < scrollTop + 40 || top > scrollTop + clientHeight - 40) this.#code.scrollTop = top - clientHeight / 3;
   }
@@ -112,13 +180,20 @@ export class SourceView {
   #figures(costs, marks) {
     const { app } = this;
     if (!this.bySite) {
-      return new Map(Array.from(costs, ([line, { self, total, reach }]) =>
-        [line, { cells: [self ? app.amount(self) : "", app.amount(total), app.share(total)], heat: reach, weight: total }]));
+      return new Map(
+        Array.from(costs, ([line, { self, total, reach }]) => [
+          line,
+          { cells: [self ? app.amount(self) : "", app.amount(total), app.share(total)], heat: reach, weight: total },
+        ]),
+      );
     }
-    return new Map(Array.from(marks.sites, ([line, sites]) => {
-      const misses = sumOf(sites, (site) => site.misses), calls = sumOf(sites, (site) => site.calls);
-      const heat = sumOf(sites, (site) => site.judged && site.misses > 1 ? site.misses : 0);
-      return [line, { cells: [misses ? countText(misses) : "", countText(calls), ""], heat, weight: calls }];
-    }));
+    return new Map(
+      Array.from(marks.sites, ([line, sites]) => {
+        const misses = sumOf(sites, (site) => site.misses);
+        const calls = sumOf(sites, (site) => site.calls);
+        const heat = sumOf(sites, (site) => (site.judged && site.misses > 1 ? site.misses : 0));
+        return [line, { cells: [misses ? countText(misses) : "", countText(calls), ""], heat, weight: calls }];
+      }),
+    );
   }
 }

@@ -4,8 +4,14 @@ import { coloured } from "../ui/ruby_syntax.js";
 
 /** The lines that the profile holds, by number. @param {SourceFile | undefined} file */
 export function linesOf(file) {
-  return new Map(file?.runs.flatMap(([first, text]) =>
-    text.replaceAll("\t", "  ").split("\n").map((line, index) => /** @type {const} */ ([first + index, line]))));
+  return new Map(
+    file?.runs.flatMap(([first, text]) =>
+      text
+        .replaceAll("\t", "  ")
+        .split("\n")
+        .map((line, index) => /** @type {const} */ ([first + index, line])),
+    ),
+  );
 }
 
 /** One line on its own, if the profile holds it. @param {App} app @param {number} file @param {number} line */

@@ -24,15 +24,23 @@ export class TimelineView {
   constructor(app) {
     this.app = app;
     this.element = h(".view.timeline", this.#bar, this.#ruler, this.#nothing, this.#scroller);
-    chooseRangeByDrag(app, this.#area, () => this.range, (event) => {
-      const changes = this.#under(event)?.changes;
-      if (changes) app.go(changes);
-    });
+    chooseRangeByDrag(
+      app,
+      this.#area,
+      () => this.range,
+      (event) => {
+        const changes = this.#under(event)?.changes;
+        if (changes) app.go(changes);
+      },
+    );
     set(this.#scroller, { onscroll: () => this.#paint() });
-    set(this.#area, { onpointerleave: hideTip, onpointermove: (/** @type {PointerEvent} */ event) => {
-      const tip = !event.buttons && this.#under(event)?.tip;
-      void (tip ? showTip(event, tip) : hideTip());
-    } });
+    set(this.#area, {
+      onpointerleave: hideTip,
+      onpointermove: (/** @type {PointerEvent} */ event) => {
+        const tip = !event.buttons && this.#under(event)?.tip;
+        void (tip ? showTip(event, tip) : hideTip());
+      },
+    });
   }
 
   get range() {
@@ -44,21 +52,41 @@ export class TimelineView {
   }
 
   update() {
-    const { app, range } = this, tracks = tracksOf(app, range, this.#width), threads = tracks.filter(({ thread }) => thread).length;
+    const { app, range } = this;
+    const tracks = tracksOf(app, range, this.#width);
+    const threads = tracks.filter(({ thread }) => thread).length;
     let top = 0;
     this.#placed = tracks.map((track) => ({ track, top: (top += track.height) - track.height }));
     this.#nothing.hidden = threads > 0;
-    fill(this.#bar, h("b", plural(threads, "thread")), h("span.hint", "Drag to zoom in; the range filters every view. Click a thread for its stacks."),
-      legend(STATES.filter((state) => state === "running" || app.slice.has(state)).map((state) => [state, STATE_NAMES[state]])));
-    fill(this.#ruler, ticksOf(range, this.#width).map(({ x, label }) => set(h("span", label), { "--left": `${x}px` })));
-    fill(this.#names, tracks.map(({ name, height }) => set(h(".name", name), { "--height": `${height}px` })));
+    fill(
+      this.#bar,
+      h("b", plural(threads, "thread")),
+      h("span.hint", "Drag to zoom in; the range filters every view. Click a thread for its stacks."),
+      legend(
+        STATES.filter((state) => state === "running" || app.slice.has(state)).map((state) => [
+          state,
+          STATE_NAMES[state],
+        ]),
+      ),
+    );
+    fill(
+      this.#ruler,
+      ticksOf(range, this.#width).map(({ x, label }) => set(h("span", label), { "--left": `${x}px` })),
+    );
+    fill(
+      this.#names,
+      tracks.map(({ name, height }) => set(h(".name", name), { "--height": `${height}px` })),
+    );
     this.#paint();
   }
 
   /** @param {string} key */
   press(key) {
-    const { from, to } = this.range, length = to - from, { endNs } = this.app.model;
-    const [shift, grow] = { ArrowLeft: [-0.25, 0], ArrowRight: [0.25, 0], "+": [0.25, -0.5], "=": [0.25, -0.5], "-": [-0.5, 1] }[key] ?? [];
+    const { from, to } = this.range;
+    const length = to - from;
+    const { endNs } = this.app.model;
+    const [shift, grow] =
+      { ArrowLeft: [-0.25, 0], ArrowRight: [0.25, 0], "+": [0.25, -0.5], "=": [0.25, -0.5], "-": [-0.5, 1] }[key] ?? [];
     if (shift === undefined) return false;
     const size = Math.round(Math.min(Math.max(length * (1 + grow), 1000), endNs));
     const start = Math.round(Math.min(Math.max(from + length * shift, 0), endNs - size));
@@ -67,16 +95,20 @@ export class TimelineView {
   }
 
   #paint() {
-    const { scrollTop, clientHeight } = this.#scroller, painter = new Painter(this.#canvas, this.#width, clientHeight);
-    for (const { x } of ticksOf(this.range, this.#width)) painter.rectangle(painter.colour("line"), Math.round(x), 0, 1, clientHeight);
+    const { scrollTop, clientHeight } = this.#scroller;
+    const painter = new Painter(this.#canvas, this.#width, clientHeight);
+    for (const { x } of ticksOf(this.range, this.#width))
+      painter.rectangle(painter.colour("line"), Math.round(x), 0, 1, clientHeight);
     for (const { track, top } of this.#placed) {
-      if (top + track.height > scrollTop && top < scrollTop + clientHeight) track.paint(painter, top - scrollTop, clientHeight);
+      if (top + track.height > scrollTop && top < scrollTop + clientHeight)
+        track.paint(painter, top - scrollTop, clientHeight);
     }
   }
 
   /** @param {PointerEvent} event */
   #under({ clientX, clientY }) {
-    const box = this.#area.getBoundingClientRect(), y = clientY - box.top;
+    const box = this.#area.getBoundingClientRect();
+    const y = clientY - box.top;
     const placed = this.#placed.find(({ track, top }) => y >= top && y < top + track.height);
     return placed?.track.at(Math.floor(clientX - box.left), y - placed.top);
   }

@@ -1,4 +1,9 @@
-/** @import { Changes, Child } from "../types.js" @import { App } from "../app/app.js" @import { Painter } from "../ui/painter.js" @import { Range } from "../ui/time_axis.js" */
+/**
+ * @import { Changes, Child } from "../types.js"
+ * @import { App } from "../app/app.js"
+ * @import { Painter } from "../ui/painter.js"
+ * @import { Range } from "../ui/time_axis.js"
+ */
 import { STATE_NAMES, stateOf } from "../data/dimensions.js";
 import { grouped, sumOf } from "../data/memo.js";
 import { h, set } from "../ui/dom.js";
@@ -22,10 +27,16 @@ import { stackTrack } from "./timeline_stacks.js";
 
 const THREAD_HEIGHT = 30;
 const LANE_HEIGHT = 18;
+const FEW_THREADS = 8;
+
+/** @param {App} app */
+const forked = ({ model }) => model.dimensions.some(({ key }) => key === "process");
 
 /** For each pixel, the span at its middle, or -1. @param {Scene} scene @param {number[]} spans */
 function spansByPixel({ app, range: { from, to }, width }, spans) {
-  const { start, duration } = app.model.spans, scale = width / (to - from), found = new Int32Array(width).fill(-1);
+  const { start, duration } = app.model.spans;
+  const scale = width / (to - from);
+  const found = new Int32Array(width).fill(-1);
   const pixel = (/** @type {number} */ time) => Math.max(Math.round((time - from) * scale), 0);
   for (const span of spans) found.fill(span, pixel(start[span]), pixel(start[span] + duration[span]));
   return found;
@@ -33,24 +44,50 @@ function spansByPixel({ app, range: { from, to }, width }, spans) {
 
 /** @param {Scene} scene @param {number} id @param {number[]} spans @param {boolean} open @returns {Track} */
 function threadTrack(scene, id, spans, open) {
-  const { app, range, width } = scene, { model, slice } = app, { name, count, process } = model.rows.threads[id];
-  const pid = model.rows.processes.length > 1 && h("span.hint", `${model.rows.processes[process].pid}`);
+  const { app, range, width } = scene;
+  const { model, slice } = app;
+  const { name, count, pid } = model.rows.threads[id];
   const changes = { track: open ? "none" : id };
   return {
-    height: THREAD_HEIGHT, thread: true,
-    name: set(app.link(changes, h("span.twisty"), h("b.clipped", count > 1 ? `${name} ×${count}` : name), pid), { title: name, "aria-expanded": `${open}` }),
+    height: THREAD_HEIGHT,
+    thread: true,
+    name: set(
+      app.link(
+        changes,
+        h("span.twisty"),
+        h("b.clipped", count > 1 ? `${name} ×${count}` : name),
+        forked(app) && h("span.hint", `${pid}`),
+      ),
+      { title: name, "aria-expanded": `${open}` },
+    ),
     paint(painter, top) {
       const layers = occupancy(app, spans, range, width);
-      const most = count > 1 ? layers[0].reduce((peak, _, x) => Math.max(peak, sumOf(layers, (layer) => layer[x])), 1) : 1;
+      const most =
+        count > 1
+          ? layers[0].reduce(
+              (peak, _, x) =>
+                Math.max(
+                  peak,
+                  sumOf(layers, (layer) => layer[x]),
+                ),
+              1,
+            )
+          : 1;
       paintLayers(painter, layers, { bottom: top + THREAD_HEIGHT - 4, height: THREAD_HEIGHT - 8, most });
     },
     at(x) {
       const span = spansByPixel(scene, spans)[x];
       if (!(span >= 0)) return undefined;
-      const context = model.rows.contexts[model.spans.context[span]], fn = slice.tree.key[slice.calls.nodeOf[model.spans.stack[span]]];
+      const context = model.rows.contexts[model.spans.context[span]];
+      const fn = slice.tree.key[slice.calls.nodeOf[model.spans.stack[span]]];
       const tip = [
-        h("b", dot(stateOf(context)), `${STATE_NAMES[stateOf(context)] ?? context.state} for ${durationText(model.spans.duration[span])}`),
-        methodName(app, fn), context.labels.map((label) => h(".place", label.join(" = "))),
+        h(
+          "b",
+          dot(stateOf(context)),
+          `${STATE_NAMES[stateOf(context)] ?? context.state} for ${durationText(model.spans.duration[span])}`,
+        ),
+        methodName(app, fn),
+        context.labels.map((label) => h(".place", label.join(" = "))),
       ];
       return { tip, changes: { fn, track: id } };
     },
@@ -59,17 +96,25 @@ function threadTrack(scene, id, spans, open) {
 
 /** @param {Scene} scene @param {string} name @param {string} colour @param {Interval[]} intervals @returns {Track} */
 function laneTrack({ range: { from, to }, width }, name, colour, intervals) {
-  const scale = width / (to - from), shown = intervals.filter(({ start, duration }) => start < to && start + duration > from);
+  const scale = width / (to - from);
+  const shown = intervals.filter(({ start, duration }) => start < to && start + duration > from);
   return {
     height: LANE_HEIGHT,
     name: h("span.lane", dot(colour), h("span.clipped", name)),
     paint(painter, top) {
       for (const { start, duration } of shown) {
-        painter.rectangle(painter.colour(colour), (start - from) * scale, top + 4, Math.max(duration * scale - 0.5, 0.6), LANE_HEIGHT - 8);
+        painter.rectangle(
+          painter.colour(colour),
+          (start - from) * scale,
+          top + 4,
+          Math.max(duration * scale - 0.5, 0.6),
+          LANE_HEIGHT - 8,
+        );
       }
     },
     at(x) {
-      const [hit] = shown.filter(({ start, duration }) => (start - from) * scale <= x + 2 && (start + duration - from) * scale >= x - 1)
+      const [hit] = shown
+        .filter(({ start, duration }) => (start - from) * scale <= x + 2 && (start + duration - from) * scale >= x - 1)
         .sort((a, b) => a.duration - b.duration);
       const when = hit && h(".place", `${durationText(hit.duration)} at ${instantText(hit.start, 1 / scale)}`);
       return hit && { tip: [hit.title && h("code.block", hit.title), when], changes: hit.changes };
@@ -79,34 +124,84 @@ function laneTrack({ range: { from, to }, width }, name, colour, intervals) {
 
 /** A lane for each kind of event. @param {Scene} scene @param {number} thread */
 function eventTracks(scene, thread) {
-  const { model, slice } = scene.app, { events, contexts } = model.rows;
-  const ids = Array.from(events.keys()).filter((id) => contexts[events[id].context].thread === thread && slice.keptPlaces[events[id].context]);
-  return Array.from(grouped(ids, (id) => events[id].kind), ([kind, all]) => laneTrack(scene, kind, "event", all.flatMap((id) => {
-    const { spans, name, context } = events[id], offset = model.processOf(context).startNs;
-    return Array.from({ length: spans.length >> 1 }, (_, i) =>
-      ({ start: offset + spans[i * 2], duration: spans[i * 2 + 1], title: name, changes: { view: "events", event: id } }));
-  })));
+  const { model, slice } = scene.app;
+  const { events, contexts } = model.rows;
+  const ids = Array.from(events.keys()).filter(
+    (id) => contexts[events[id].context].thread === thread && slice.keptPlaces[events[id].context],
+  );
+  return Array.from(
+    grouped(ids, (id) => events[id].kind),
+    ([kind, all]) =>
+      laneTrack(
+        scene,
+        kind,
+        "event",
+        all.flatMap((id) => {
+          const { spans, name, context } = events[id];
+          const offset = model.processOf(context).startNs;
+          return Array.from({ length: spans.length >> 1 }, (_, i) => ({
+            start: offset + spans[i * 2],
+            duration: spans[i * 2 + 1],
+            title: name,
+            changes: { view: "events", event: id },
+          }));
+        }),
+      ),
+  );
 }
 
-/** @param {Scene} scene @param {number} process */
-function pauseTracks(scene, process) {
-  const { pauses, rows: { processes } } = scene.app.model;
-  const intervals = Array.from(pauses.process.keys()).filter((id) => pauses.process[id] === process)
+/** @param {Scene} scene @param {number} pid */
+function pauseTracks(scene, pid) {
+  const {
+    pauses,
+    rows: { processes },
+  } = scene.app.model;
+  const intervals = Array.from(pauses.process.keys())
+    .filter((id) => processes[pauses.process[id]].pid === pid)
     .map((id) => ({ start: pauses.start[id], duration: pauses.duration[id], title: "GC pause" }));
-  return intervals.length ? [laneTrack(scene, `GC pauses${processes.length > 1 ? ` of ${processes[process].pid}` : ""}`, "gc", intervals)] : [];
+  return intervals.length
+    ? [laneTrack(scene, forked(scene.app) ? `GC pauses of ${pid}` : "GC pauses", "gc", intervals)]
+    : [];
 }
 
-/** By process. At first the busiest thread is the open one. @param {App} app @param {Range} range @param {number} width */
+/**
+ * By process. Of a few threads, the busiest is open at first.
+ * @param {App} app
+ * @param {Range} range
+ * @param {number} width
+ */
 export function tracksOf(app, range, width) {
-  const { slice, model: { spans, rows: { contexts, threads } } } = app, scene = { app, range, width };
+  const {
+    slice,
+    model: {
+      spans,
+      rows: { contexts, threads },
+    },
+  } = app;
+  const scene = { app, range, width };
   const kept = Array.from(spans.context.keys()).filter((span) => slice.kept[spans.context[span]]);
   const byThread = grouped(kept, (span) => contexts[spans.context[span]].thread);
-  const ids = [...byThread.keys()].sort((a, b) => a - b), working = new Float64Array(threads.length);
+  const ids = [...byThread.keys()].sort((a, b) => a - b);
+  const working = new Float64Array(threads.length);
   slice.byContext("working").forEach((sum, context) => (working[contexts[context].thread] += sum));
   const chosen = app.id("track", threads.length);
-  const open = app.state.track === "none" ? -1 : byThread.has(chosen) ? chosen : ids.toSorted((a, b) => working[b] - working[a])[0];
-  return Array.from(grouped(ids, (id) => threads[id].process), ([process, own]) => [
-    ...pauseTracks(scene, process),
-    ...own.flatMap((id) => [threadTrack(scene, id, byThread.get(id) ?? [], id === open), ...eventTracks(scene, id)]),
-  ]).flat().concat(open >= 0 ? stackTrack(scene, threads[open].name, spansByPixel(scene, byThread.get(open) ?? [])) : []);
+  const busiest =
+    ids.length > FEW_THREADS || app.state.track === "none" ? -1 : [...ids].sort((a, b) => working[b] - working[a])[0];
+  const open = byThread.has(chosen) ? chosen : busiest;
+  // The open thread's stacks come last, unless that would put them out of sight.
+  const stacksLast = ids.length <= FEW_THREADS;
+  const stacks =
+    open >= 0 ? [stackTrack(scene, threads[open].name, spansByPixel(scene, byThread.get(open) ?? []))] : [];
+  const tracks = Array.from(
+    grouped(ids, (id) => threads[id].pid),
+    ([pid, own]) => [
+      ...pauseTracks(scene, pid),
+      ...own.flatMap((id) => [
+        threadTrack(scene, id, byThread.get(id) ?? [], id === open),
+        ...eventTracks(scene, id),
+        ...(id === open && !stacksLast ? stacks : []),
+      ]),
+    ],
+  ).flat();
+  return stacksLast ? [...tracks, ...stacks] : tracks;
 }
