@@ -42,7 +42,7 @@ module Rbsight
       end
 
       def group(group)
-        { value: group.value, **totals(group.amounts),
+        { value: group.value, **totals(group.amounts), **{ count: group.times }.compact,
           **(tables.mode == :sites ? group.to_h.slice(:calls, :misses) : {}) }
       end
 
