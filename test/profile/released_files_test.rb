@@ -10,7 +10,7 @@ class ReleasedFilesTest < TestCase
   def report(name, **options) = JSON.parse(text(fixture(name), :json, **options))
 
   def test_the_current_version_has_a_file_for_each_mode
-    assert_equal %w[sample sites trace].map { "v#{Native::FORMAT_VERSION}-#{_1}.rbsight" },
+    assert_equal %w[memory sample sites trace].map { "v#{Native::FORMAT_VERSION}-#{_1}.rbsight" },
                  Dir.glob("v#{Native::FORMAT_VERSION}-*", base: FOLDER)
   end
 
@@ -26,6 +26,14 @@ class ReleasedFilesTest < TestCase
     assert_equal [88, 96_414_250], [whole["samples"], whole["functions"].sum { _1["self_ns"] }]
     assert_equal [31, 63], [whole.dig("gc", "count"), whole.dig("timeline", "spans").size]
     assert_includes text(fixture("v1-sample"), :annotate), "Thread.new { sleep 0.01 }.join"
+  end
+
+  def test_version_1_memory
+    totals = report("v1-memory").values_at("total_allocations", "total_retained_objects", "total_retained_bytes")
+
+    assert_equal [119, 61, 6104], totals
+    assert_equal([["Order", 1600]],
+                 report("v1-memory", label: { job: "take" })["classes"].map { _1.values_at("name", "total_bytes") })
   end
 
   def test_version_1_sites

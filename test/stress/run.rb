@@ -1,7 +1,8 @@
 # frozen_string_literal: true
 
-# Samples test/programs/stress/churn.rb at 10 kHz, in short runs with different settings, for STRESS_SECONDS in all.
-# A run fails if it crashes, hangs, computes a wrong answer or leaves a profile that does not add up.
+# Samples test/programs/stress/churn.rb at 10 kHz, or records its memory, in short runs with different settings, for
+# STRESS_SECONDS in all. A run fails if it crashes, hangs, computes a wrong answer or leaves a profile that does not
+# add up.
 require "json"
 require "rbconfig"
 require "tmpdir"
@@ -22,7 +23,8 @@ class StressRun
   def self.settings(long:)
     jits = [[], *%w[--yjit --zjit].select { ruby_takes?(_1) }.map { [_1] }].reverse
     [*jits.map { [{}, _1, []] }, [{}, [], %w[--measure cpu]], [{}, jits.first, %w[--no-signals]],
-     *([[{ "RUBY_MN_THREADS" => "1" }, jits.first, []]] if long)]
+     [{}, jits.first, %w[--mode memory]],
+     *([[{}, [], %w[--mode memory]], [{ "RUBY_MN_THREADS" => "1" }, jits.first, []]] if long)]
   end
 
   def initialize(folder, seed, seconds, (env, ruby_flags, flags))
@@ -30,8 +32,8 @@ class StressRun
     @log = File.join(folder, "log")
     @seconds = seconds
     @env = env
-    @command = [*RBSIGHT, "record", "-q", "--interval", "100us", *flags, "-o", @profile, "--",
-                RbConfig.ruby, *ruby_flags, PROGRAM, seed.to_s, seconds.to_s]
+    @command = [*RBSIGHT, "record", "-q", *(%w[--interval 100us] unless flags.include?("memory")), *flags,
+                "-o", @profile, "--", RbConfig.ruby, *ruby_flags, PROGRAM, seed.to_s, seconds.to_s]
     @name = [*env.map { _1.join("=") }, *ruby_flags, *flags, "seed #{seed}"].join(" ")
   end
 
@@ -55,12 +57,14 @@ class StressRun
 
   def check_profile
     report = JSON.parse(IO.popen([*RBSIGHT, "report", @profile, "-f", "json"], &:read))
-    @samples = report.fetch("samples")
-    whole = report.fetch("functions").sum { _1["self_ns"] }
+    count, unit = report.fetch("mode") == "memory" ? %w[total_allocations bytes] : %w[samples ns]
+    @samples = report.fetch(count)
+    whole = report.fetch("functions").sum { _1["self_#{unit}"] }
+    return "objects were lost from sight" if report.fetch("losses").key?("unmeasured_objects")
     return "a process crashed" if report.fetch("losses").key?("killed_processes")
     return "no samples" if @samples.zero?
 
-    "a total exceeds the whole" if report.fetch("functions").any? { _1["total_ns"] > whole }
+    "a total exceeds the whole" if report.fetch("functions").any? { _1["total_#{unit}"] > whole }
   end
 end
 
