@@ -51,7 +51,7 @@ module Rbsight
 
       # Without setting off an autoload.
       def loaded(name)
-        name.split("::").reduce(Object) do |scope, part|
+        name.split("::").reduce(_ = Object) do |scope, part|
           break unless scope.const_defined?(part, false) && !scope.autoload?(part, false)
 
           case (mod = scope.const_get(part, false))

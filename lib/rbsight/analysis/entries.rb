@@ -11,7 +11,6 @@ module Rbsight
     def self.noun(key) = NOUNS.fetch(key, "entries")
 
     def initialize(tables)
-      @tables = tables
       @counts = Hash.new(0)
       tables.entries.each { @counts[[_1.key, tables.contexts[_1.context].labels[_1.key]]] += _1.times }
     end

@@ -31,7 +31,7 @@ module Rbsight
     # Taken for each route apart, or a busy route that runs a line once would hide another that loops over it.
     def repeats(events)
       events.group_by { @entries.unit_of(@tables.contexts[_1.context]) }.filter_map do |unit, some|
-        entries = unit ? @entries.of(*unit) : 0
+        entries = unit ? @entries.of(unit[0], unit[1]) : 0
         some.sum(&:times).fdiv(entries) if entries.positive?
       end.max
     end

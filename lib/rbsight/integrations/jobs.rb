@@ -11,7 +11,7 @@ module Rbsight
       class << self
         def wrap_active_job(execution)
           wrap(execution, :perform_now) do |job, perform, arguments, block|
-            enter({ job: job.class.name || "(anonymous class)" }, perform, arguments, block)
+            enter(perform, arguments, block) { { job: job.class.name || "(anonymous class)" } }
           end
         end
 
@@ -24,7 +24,7 @@ module Rbsight
             elsif fields["wrapped"] # an Active Job, which is counted as it is performed
               call_under(Native.encode_labels({ job: fields["wrapped"] }), invoke, arguments, block)
             else
-              enter({ job: fields["class"] }, invoke, arguments, block)
+              enter(invoke, arguments, block) { { job: fields["class"] } }
             end
           end
         end

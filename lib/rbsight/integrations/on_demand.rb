@@ -29,12 +29,12 @@ module Rbsight
       end
 
       # The block gives the response, under a recording if one can be had.
-      def serve(env, &respond)
+      def serve(env, &)
         name = RequestFolder.new_name
         labels = Native.encode_labels({ RequestRecording::KEY => name })
         recording = start(name, env)
         Native.count_entry(labels)
-        response = Rbsight.label(labels, &respond)
+        response = Rbsight.label(_ = labels, &)
         wrapped = Body.wrap(response, labels) { finish(recording) }
       ensure
         # Middleware further out may lose the body, and then nobody closes it.
@@ -70,8 +70,10 @@ module Rbsight
       end
 
       def finish(recording, in_time: true)
+        return unless recording
+
         profile = @lock.synchronize do
-          next unless recording && recording == @running
+          next unless recording == @running
 
           @running = nil
           recording.stop(in_time: in_time)
@@ -81,7 +83,7 @@ module Rbsight
         path = @folder.save(profile, recording.name)
         recording.log("saved #{path}#{", cut short after #{MAX_SECONDS} s" unless in_time}")
       rescue StandardError => e
-        recording.log("the profile of this request was not saved: #{e.message}")
+        recording&.log("the profile of this request was not saved: #{e.message}")
       end
 
       def log(errors, message)

@@ -25,7 +25,8 @@ module Rbsight
         make_folders
         path = File.join(@path, "#{name}.rbsight")
         profile.save(path)
-        Dir.children(@path).select { NAME.match?(_1.b) }.sort[...-@keep].each { delete(File.join(@path, _1)) }
+        names = Dir.children(@path).select { NAME.match?(_1.b) }
+        (names - names.max(@keep)).each { delete(File.join(@path, _1)) }
         path
       end
 

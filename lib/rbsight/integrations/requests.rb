@@ -44,13 +44,13 @@ module Rbsight
           Body.wrap(response, state.labels || NO_ROUTE)
         end
 
-        # Yields the labels of a route, which keeps the request unless the block passes it on, to the next one.
-        def route(env, pattern, root: nil)
+        # Yields the labels of a route that has taken the request. `mounts` says that it may lead to another router.
+        def route(env, pattern, root: nil, mounts: false)
           state = env[KEY] or return yield(Wrapping::NO_LABELS)
           mount = state.mount
           pattern = join(mount || root, pattern)
           state.labels = labels_for(VERBS.fetch(env["REQUEST_METHOD"], "OTHER"), pattern)
-          state.mount = pattern
+          state.mount = pattern if mounts
           yield state.labels
         ensure
           state&.mount = mount
@@ -64,7 +64,7 @@ module Rbsight
         def join(mount, pattern)
           return pattern if mount.nil? || mount.empty? || mount == "/"
 
-          pattern == "/" ? mount : "#{mount}#{pattern}"
+          pattern == "/" ? mount : mount.b + pattern.b
         end
 
         def labels_for(verb, pattern)

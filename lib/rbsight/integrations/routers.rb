@@ -14,12 +14,13 @@ module Rbsight
         # A Dispatcher runs a controller. Constraints guard either a Dispatcher, or a redirect or mounted app.
         def wrap_rails_endpoint(endpoint_class)
           Requests.expect_routes
+          guards = endpoint_class.method_defined?(:constraints)
           wrap(endpoint_class, :serve) do |endpoint, serve, arguments, _|
             env = arguments.first.env
             # The page for an exception may be routed too, but is part of the request that failed.
             labels = Requests.labels_of(env) if env["action_dispatch.exception"]
-            labels ||= Wrapping::NO_LABELS if endpoint.respond_to?(:constraints) && endpoint.dispatcher?
-            labels ? call_under(labels, serve, arguments) : serve_route(env, serve, arguments)
+            labels ||= Wrapping::NO_LABELS if guards && endpoint.dispatcher?
+            labels ? call_under(labels, serve, arguments) : serve_route(env, serve, arguments, guards)
           end
         end
 
@@ -44,14 +45,16 @@ module Rbsight
 
         private
 
-        def serve_route(env, serve, arguments)
-          response = Requests.route(env, rails_pattern(env)) { call_under(_1, serve, arguments) }
+        def serve_route(env, serve, arguments, mounts)
+          response = Requests.route(env, rails_pattern(env), mounts: mounts) { call_under(_1, serve, arguments) }
           Requests.pass(env) if passes?(response)
           response
         end
 
         def passes?(response)
-          response.is_a?(Array) && response[0] == 404 && (response[1]["x-cascade"] || response[1]["X-Cascade"]) == "pass"
+          return false unless response.is_a?(Array) && response[0] == 404
+
+          (response[1]["x-cascade"] || response[1]["X-Cascade"]) == "pass"
         end
 
         # Rails 8.1 tells the route, 7.1 its pattern, and older ones only its action.

@@ -8,31 +8,38 @@ module Rbsight
     module Tests
       extend Wrapping
 
-      OWN_FRAMES = %r{\A#{Regexp.escape(__dir__.to_s)}/}
+      OWN_FRAMES = %r{/rbsight/integrations/\w+\.rb:}
 
       class << self
         def wrap_minitest(test_class)
           wrap(test_class, :run) do |test, run, arguments, block|
-            suite = test.class.name || "(anonymous class)"
-            enter({ test: "#{suite}##{test.name}", suite: suite }, run, arguments, block).tap { hide_frames(test) }
+            enter(run, arguments, block) { test_labels(test) }.tap { hide_frames(test) }
           end
         end
 
         def wrap_rspec(example_class)
           wrap(example_class, :run) do |example, run, arguments, block|
-            hidden = ::RSpec.configuration.backtrace_exclusion_patterns
-            hidden << OWN_FRAMES unless hidden.empty? || hidden.include?(OWN_FRAMES)
-            suite = example.example_group.top_level_description
-            enter({ test: example_name(example), suite: suite }, run, arguments, block)
+            enter(run, arguments, block) { example_labels(example).tap { exclude_frames(::RSpec.configuration) } }
           end
         end
 
         private
 
+        def test_labels(test)
+          suite = test.class.name || "(anonymous class)"
+          { test: "#{suite}##{test.name}", suite: suite }
+        end
+
         # A one-liner gets its description only by running.
-        def example_name(example)
+        def example_labels(example)
           name = example.full_description
-          example.metadata[:description].to_s.empty? ? "#{name.rstrip} at #{example.location}" : name
+          name = "#{name.rstrip} at #{example.location}" if example.metadata[:description].to_s.empty?
+          { test: name, suite: example.example_group.top_level_description }
+        end
+
+        def exclude_frames(settings)
+          patterns = settings.backtrace_exclusion_patterns
+          settings.backtrace_exclusion_patterns = patterns | [OWN_FRAMES] unless patterns.empty?
         end
 
         # A failure is printed with its backtrace, which must be as it is unprofiled.

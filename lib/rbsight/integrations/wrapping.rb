@@ -9,18 +9,18 @@ module Rbsight
 
       private
 
-      # Gives false if `owner` has no such method yet. The block gets the receiver, the original Method, the
+      # Gives nil if `owner` has no such method yet. The block gets the receiver, the original Method, the
       # arguments and the block.
       def wrap(owner, name, &wrapper)
         hidden = owner.private_method_defined?(name, false)
         original = own_method(owner, name) if hidden || owner.method_defined?(name, false)
-        return false unless original
+        return unless original
 
         quietly do
           owner.define_method(name) { |*arguments, &block| wrapper.call(self, original.bind(self), arguments, block) }
         end
         owner.__send__(:private, name) if hidden
-        true
+        name
       end
 
       # Under -w, Ruby warns of a redefinition.
@@ -43,10 +43,15 @@ module Rbsight
       # The program's code is always called under a label, if only an empty one: all else that we call is hidden.
       def call_under(labels, method, arguments, block = nil) = Native.call_under(labels, method, nil, arguments, block)
 
-      def enter(labels, method, arguments, block)
-        encoded = Native.encode_labels(labels)
-        Native.count_entry(encoded)
-        call_under(encoded, method, arguments, block)
+      # Counts an entry into the labels that the block gives. Work that cannot be named is still done.
+      def enter(method, arguments, block)
+        labels = begin
+          Native.encode_labels(yield)
+        rescue StandardError
+          NO_LABELS
+        end
+        Native.count_entry(labels)
+        call_under(labels, method, arguments, block)
       end
     end
   end

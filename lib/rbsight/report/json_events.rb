@@ -21,7 +21,7 @@ module Rbsight
       private
 
       def event(row)
-        { **row.to_h.slice(:kind, :name, :file, :line), count: row.times, total_ns: row.duration_ns,
+        { kind: row.kind, name: row.name, file: row.file, line: row.line, count: row.times, total_ns: row.duration_ns,
           repeats: row.repeats&.round(2), n_plus_one: Events.n_plus_one?(row) }
       end
 
