@@ -6,7 +6,7 @@ require_relative "../support/known_answers"
 class MemoryKnownAnswersTest < MemoryCase
   LINES = File.join(KnownAnswers::PROGRAMS, "memory/lines.rb")
 
-  KnownAnswers.programs("{memory/counts_bytes_and_leaks,survival/*}").each do |program|
+  KnownAnswers.programs("{memory/counts_bytes_and_leaks,memory/every_kind_of_object,survival/*}").each do |program|
     define_method(:"test_#{File.basename(program, ".rb")}") do
       assert_empty KnownAnswers.new(program, mode: :memory).faults
     end

@@ -27,9 +27,7 @@ void rs_allocation_mend_position(const rb_trace_arg_t *event, rs_vm_frame_t *fra
 RS_INLINE bool
 rs_allocation_is_in_main_ractor(const rb_trace_arg_t *event)
 {
-    const rb_thread_t *thread = event->ec->thread_ptr;
-
-    return RS_RUBY_SERIES < 400 || thread->ractor == thread->vm->ractor.main_ractor;
+    return RS_RUBY_SERIES < 400 || event->ec->thread_ptr->ractor == event->ec->thread_ptr->vm->ractor.main_ractor;
 }
 
 RS_INLINE VALUE
