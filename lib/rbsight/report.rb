@@ -15,6 +15,7 @@ module Rbsight
       tree: %w[report/tree Report::Tree],
       annotate: %w[report/annotate Report::Annotate],
       sites: %w[report/sites Report::Sites],
+      events: %w[report/event_list Report::EventList],
       asm: %w[report/asm Report::Asm],
       json: %w[report/json Report::Json],
       html: %w[report/html Report::Html],
