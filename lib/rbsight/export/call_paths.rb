@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../analysis/groups"
 require_relative "../analysis/site_list"
 
 module Rbsight
@@ -17,6 +18,18 @@ module Rbsight
 
       def initialize(tables)
         @tables = tables
+      end
+
+      # With the group of each measurement as its only label. A group may go by the stack, so the timeline is dropped.
+      def grouped(key)
+        values, groups = Groups.new(tables, key).__send__(:values_and_ids)
+        contexts = tables.measurements.fetch("context")
+        ids, firsts = contexts.number_pairs(groups)
+        labelled = firsts.to_a.map do |row|
+          tables.contexts[contexts[row]].dup.tap { _1.labels = { key => values[groups[row]] }.compact }
+        end
+        emptied = tables.remap("context", (Column.ids(tables.contexts.size) * 0) - 1)
+        CallPaths.new(emptied.with(contexts: labelled, measurements: tables.measurements.merge("context" => ids)))
       end
 
       # Each path once, with only the frames and functions that are on a measured one. A frame without a line of its

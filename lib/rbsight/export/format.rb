@@ -33,7 +33,8 @@ module Rbsight
 
       attr_reader :view
 
-      def paths = @paths ||= reshape(CallPaths.new(view.tables).with_waits)
+      def paths = @paths ||= reshape(grouped(CallPaths.new(view.tables)).with_waits)
+      def grouped(paths) = view.by ? paths.grouped(view.by.to_s) : paths
       def tables = paths.tables
       def amount = view.tables.amount
       def title = view.tables.meta["command"] || view.tables.processes.first&.command || "rbsight"

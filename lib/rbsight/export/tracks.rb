@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../analysis/groups"
-
 module Rbsight
   module Export
     # The parts of a profile that a tool shows apart: its threads, or the groups of --by.
@@ -28,10 +26,10 @@ module Rbsight
         @of_contexts = Column.from(@tables.contexts.map(&:thread))
       end
 
+      # CallPaths#grouped has left each context only the label of its group.
       def split_by_group(key)
-        groups = Groups.new(@tables, key)
         ids = {}
-        @of_contexts = Column.from(@tables.contexts.map { ids[groups.__send__(:value_of, _1)] ||= ids.size })
+        @of_contexts = Column.from(@tables.contexts.map { ids[_1.labels[key]] ||= ids.size })
         @to_a = ids.keys.map { Track.new(_1 ? "#{key}=#{_1}" : "(no #{key})") }
       end
     end

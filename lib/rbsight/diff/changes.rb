@@ -1,0 +1,105 @@
+# frozen_string_literal: true
+
+require_relative "causes"
+require_relative "noise"
+
+module Rbsight
+  module Diff
+    # How one metric changed: in all, and in each method.
+    class Changes
+      # `before` and `after` are means of the runs. `adjusted` is their difference less what the machine's speed
+      # accounts for.
+      Change = Struct.new(:before, :after, :change, :adjusted, :significant)
+      KINDS = %i[own total].freeze
+      # A method with less than this share of the whole is too small to be judged.
+      LEAST_SHARE = { timed: 0.005, counted: 0.001 }.freeze
+
+      attr_reader :metric, :figures
+
+      def initialize(tree, runs, sides, metric, drift)
+        @sides = sides
+        @metric = metric
+        @figures = Figures.of(tree, runs, metric)
+        @noise = Noise.new(sides, figures, metric, runs.first.tables, drift)
+        @candidates = candidates
+        @noise.calibrate(@candidates.map { figures.of(*_1).then { |part| [part, figures.whole - part] } })
+        @limit = @noise.limit(@candidates.uniq { figures.of(*_1).amounts }.size)
+        @causes = Causes.new(tree, figures, @noise, @candidates, @limit) if timed?
+      end
+
+      def timed? = @noise.timed?
+      def total = @total ||= change_of(figures.whole, 1, @noise.changed?(figures.whole))
+
+      # By what share the total may differ between runs of one program.
+      def margin = Math.exp(@noise.margin(figures.whole)) - 1
+
+      # Whether more than the machine changed in what the causes leave.
+      def widespread? = timed? && total.significant && @noise.changed?(@causes.remainder.whole)
+
+      # How many times as long the unchanged code took afterwards, which is put down to the machine.
+      def speed
+        @speed ||= begin
+          before, after = timed? && !widespread? ? @sides.means(@causes.remainder.whole.steady) : [0, 0]
+          (before * after).positive? && (before + after) * 20 > total.before + total.after ? after / before : 1
+        end
+      end
+
+      # A cause that went against a widespread change only changed less than the rest.
+      def causes
+        @causes_shown ||= (@causes&.found || []).map { [_1, adjusted(_1.part, speed)] }
+                                                .select { |cause, change| (change * cause.estimate.excess).positive? }
+                                                .sort_by { |_, change| -change.abs }.map(&:first)
+      end
+
+      def likeliest = (@causes.likeliest if timed? && !widespread?)
+
+      # `kind` is :own or :total.
+      def of(id, kind) = change_of(figures.of(id, kind), speed, significant.key?([id, kind]))
+
+      def significant_method?(id) = KINDS.any? { significant.key?([id, _1]) }
+      def significant? = total.significant || significant.any?
+
+      # The change of the whole that noise does not explain.
+      def established
+        return total.change if total.significant && (!timed? || widespread?)
+        return significant.keys.sum { |id, kind| kind == :own ? of(id, kind).change : 0 } unless timed?
+
+        causes.empty? && total.significant ? total.change : causes.sum { adjusted(_1.part, speed) }
+      end
+
+      private
+
+      def candidates
+        return figures.changed_own(@sides).to_a.product([:own]) if metric.end_with?("calls")
+
+        least = (figures.whole.amounts.sum * LEAST_SHARE.fetch(timed? ? :timed : :counted)).ceil.clamp(1..)
+        KINDS.flat_map { |kind| figures.sizes(kind).rows_at_least(least).to_a.product([kind]) }
+      end
+
+      def significant
+        @significant ||= begin
+          worth_judging = !timed? || causes.any? || total.significant
+          changed = worth_judging ? @candidates.select { changed?(*_1) } : []
+          (changed | causes.map { [_1.id, _1.kind] }).to_h { [_1, true] }
+        end
+      end
+
+      def changed?(id, kind)
+        rest = @causes.remainder.then { _1.whole - _1.of(id, kind) } if timed? && !widespread?
+        @noise.estimate(figures.of(id, kind), rest).score > @limit
+      end
+
+      # At the speed that the machine had before.
+      def adjusted(part, speed)
+        steady = @sides.means(part.steady)
+        waiting = @sides.means(part.waiting)
+        (steady.last / speed) + waiting.last - steady.first - waiting.first
+      end
+
+      def change_of(part, speed, significant)
+        before, after = @sides.means(part.amounts).map(&:round)
+        Change.new(before, after, after - before, speed == 1 ? after - before : adjusted(part, speed).round, significant)
+      end
+    end
+  end
+end

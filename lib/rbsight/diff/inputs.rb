@@ -1,0 +1,103 @@
+# frozen_string_literal: true
+
+require_relative "../profile/filter"
+require_relative "pace"
+require_relative "run"
+require_relative "sides"
+
+module Rbsight
+  module Diff
+    # The profiles on both sides: checked, filtered alike, and with what differs between them besides their figures.
+    class Inputs
+      Input = Struct.new(:name, :tables)
+      # What must be the same, as words for each profile.
+      MUST_MATCH = {
+        "modes" => ->(tables) { "in #{tables.mode} mode" },
+        "measures" => ->(tables) { tables.mode == :memory ? "of memory" : "of #{tables.measure}" },
+        "kinds of call" => lambda { |tables|
+          tables.processes.any? { _1.details["c_calls"] == false } ? "without C calls" : "with C calls"
+        },
+        "kinds of frame" => lambda { |tables|
+          tables.functions.any? { _1.kind == "native" } ? "with native frames" : "without native frames"
+        }
+      }.freeze
+      MAY_DIFFER = {
+        "Ruby" => ->(tables) { tables.processes.map { [_1.ruby, *_1.jit].join(" with ") }.uniq.sort.join(", ") },
+        "The number of processes" => ->(tables) { tables.processes.map(&:pid).uniq.size.to_s }
+      }.freeze
+
+      attr_reader :before, :after, :runs, :sides
+
+      # Each side is a list of [name, tables].
+      def initialize(before, after, idle: false, **filters)
+        @before, @after = [before, after].map { |side| side.map { Input.new(*_1) } }
+        check
+        @idle_names = []
+        filtered = filter(Filter.new(measure: all.first.tables.measure, **filters))
+        @runs = (idle || filters.key?(:thread) || filters.key?(:state) ? filtered : without_idle(filtered)).map { Run.new(_1) }
+        check_amounts
+        @sides = Sides.new(before.size, after.size, alternated: alternated?, paces: all.map { Pace.of(_1.tables) })
+      end
+
+      def notes
+        differences = MAY_DIFFER.filter_map do |what, describe|
+          first, last = [before, after].map { |side| side.map { describe.call(_1.tables) }.uniq.join(" or ") }
+          "#{what} was #{first} before, and #{last} after." if first != last
+        end
+        idle = "Left out: idle threads (#{@idle_names.first(3).join(", ")}); --idle keeps them." if @idle_names.any?
+        [*differences, *idle, *all.flat_map { losses(_1) }]
+      end
+
+      private
+
+      def all = before + after
+      def starts(side) = side.map { |input| input.tables.processes.map(&:started_at_ns).min || 0 }
+      def alternated? = starts(before).max > starts(after).min && starts(after).max > starts(before).min
+
+      def losses(input)
+        input.tables.losses.map { |reason, count| "#{input.name} is incomplete: #{reason.tr("_", " ")}, #{count}." }
+      end
+
+      def check
+        MUST_MATCH.each do |what, describe|
+          kinds = all.uniq { describe.call(_1.tables) }.map { "#{_1.name} is #{describe.call(_1.tables)}" }
+          raise Error, "cannot compare profiles of different #{what}: #{kinds.join(", and ")}" if kinds.size > 1
+        end
+        [before, after].each { check_repeats(_1) }
+      end
+
+      def check_repeats(side)
+        same = side.group_by { |input| input.tables.processes.map { [_1.pid, _1.started_at_ns] } }.values.find { _1[1] }
+        raise Error, "#{same[0].name} and #{same[1].name} are the same run, so they show no spread" if same
+      end
+
+      def check_amounts
+        empty = runs.index { _1.tables.total(_1.metric).zero? }
+        return unless empty && Run::TIMES.include?(runs.first.metric)
+
+        raise Error, "cannot compare #{all[empty].name}: it has no measured time, or none that the filters keep"
+      end
+
+      # A method or label that one side lacks may be what changed, but it is likelier to be a mistake.
+      def filter(filter)
+        all.map do |input|
+          filter.apply(input.tables)
+        rescue Error => e
+          raise Error, "#{input.name}: #{e.message}"
+        end
+      end
+
+      # Only the threads that are idle in every run that has them: one that starts to work is a change.
+      def without_idle(filtered)
+        idle_ids = filtered.map { Activity.new(_1).idle_thread_ids }
+        idle = filtered.zip(idle_ids).map { |tables, ids| tables.threads.values_at(*ids).map(&:name) }
+        busy = filtered.zip(idle).flat_map { |tables, names| tables.threads.map(&:name) - names }
+        @idle_names = idle.flatten.uniq - busy
+        filtered.zip(idle_ids).map do |tables, ids|
+          dropped = ids.select { @idle_names.include?(tables.threads[_1].name) }
+          dropped.empty? ? tables : ContextFilter.new.keep_threads_by_id(tables) { !dropped.include?(_1) }
+        end
+      end
+    end
+  end
+end

@@ -1,0 +1,41 @@
+# frozen_string_literal: true
+
+require_relative "method_keys"
+
+module Rbsight
+  module Diff
+    # The call paths of all the runs as one tree, whose frames are the methods that they have in common.
+    class JointTree
+      attr_reader :functions, :parents, :methods_of_nodes
+
+      def initialize(runs)
+        keys = MethodKeys.new(runs.map { _1.tables.functions })
+        @functions = keys.functions
+        counts = runs.map { _1.tables.parents.size }
+        offsets = Column.from([0, *counts]).running_sums.to_a
+        parents = Column.join(runs.zip(offsets).map { |run, offset| run.tables.parents.shift_ids(offset) })
+        methods = Column.join(runs.zip(keys.ids).map { |run, ids| ids.take(run.tables.functions_of_stacks) })
+        moved_to, @parents, @methods_of_nodes = parents.merge_stacks(methods)
+        @nodes = {}.compare_by_identity
+        runs.zip(offsets) { |run, offset| @nodes[run] = moved_to.take(Column.ids(run.tables.parents.size) + offset) }
+      end
+
+      def size = parents.size
+
+      # Adds up a column of a run by node. `stacks` gives the stack of each of its rows.
+      def by_node(run, column, stacks = run.amounts("stack")) = column.sum_by(@nodes.fetch(run).take(stacks), size)
+
+      # These two add up a column of the nodes by method. Recursion counts once.
+      def own(column) = column.sum_by(methods_of_nodes, functions.size)
+      def total(column) = own(parents.sum_up(column) * outermost)
+
+      def outermost = @outermost ||= parents.outermost(methods_of_nodes, functions.size)
+
+      # 1 for the nodes that make up a method's :own or :total figure, else 0.
+      def nodes_of(id, kind)
+        own = (methods_of_nodes - id).choose(0, 1)
+        kind == :own ? own : parents.sum_down(own).at_least(1)
+      end
+    end
+  end
+end

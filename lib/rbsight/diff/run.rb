@@ -1,0 +1,110 @@
+# frozen_string_literal: true
+
+require_relative "../analysis/activity"
+require_relative "../export/call_paths"
+require_relative "../export/sequence"
+
+module Rbsight
+  module Diff
+    # One recording, with what a comparison needs to know of each measurement: how much of it was waiting, and how
+    # much sampling makes it vary.
+    class Run
+      # A trace does not know its threads' states, so it goes by the methods of Ruby's that block.
+      BLOCKING = /\A(?:\(waiting\)|Kernel[#.](?:sleep|system|`|select|gets)|Process\.wait\w*|Process::Status\.wait|
+                     Thread\#(?:join|value)|Thread::\w+\#(?:pop|wait|lock|sleep)|Monitor\#(?:enter|wait_for_cond)|
+                     IO[#.](?:select|wait\w*|read|readpartial|sysread|gets|fsync)|\w*Socket[#.].*|TCPServer\#.*)\z/x
+      TIMES = %w[time cycles].freeze
+      # One part in so many is their standard deviation between runs.
+      GC_PARTS = 4
+      OVERHEAD_PARTS = 6
+      GC_SAMPLES = 4
+      TURN_NS = 100_000_000
+
+      attr_reader :tables, :recorded
+
+      def initialize(recorded)
+        @recorded = recorded
+        @tables = Export::CallPaths.new(named_sites(recorded)).with_waits.with_sites.tables
+      end
+
+      # What the verdict is about, and the other figures.
+      def metric = tables.mode == :sites ? "misses" : tables.amount
+      def other_metrics = (["calls", "site_calls", *tables.amounts] & tables.metrics) - [metric]
+
+      # Each of these is a column beside the measurements.
+      def amounts(name) = tables.measurements.fetch(name)
+      def waiting(name) = amounts(name) * (TIMES.include?(name) ? waiting_flags : 0)
+
+      # In units of `unit` squared, which keeps it within 64 bits.
+      def variance(name, unit) = (amounts(name) / unit) * (sample_weights(name) / unit)
+
+      # The time that the GC takes, and the tracer's estimate of its own cost, vary much more than the rest.
+      def slack(name)
+        return amounts(name) * 0 unless TIMES.include?(name)
+
+        (amounts(name) * in_gc / GC_PARTS) + (tables.metric?("overhead") ? amounts("overhead") / OVERHEAD_PARTS : 0)
+      end
+
+      def timeline? = tables.timeline.fetch("stack").size.positive?
+
+      # For each span of the timeline, how long it ran in one of `count` equal stretches of the recording.
+      def running_in(slice, count)
+        spans = tables.timeline
+        starts = spans.fetch("start_ns") + Export::Sequence.process_starts(tables).take(spans.fetch("context"))
+        bounds = [slice, slice + 1].map { tables.duration_ns * _1 / count }
+        overlap = clamp(starts + spans.fetch("duration_ns"), *bounds) - clamp(starts, *bounds)
+        by_state { Activity::WAITING.include?(_1) }.take(spans.fetch("context")).choose(0, overlap)
+      end
+
+      private
+
+      def by_state = Column.from(tables.contexts.map { yield(_1.state) ? 1 : 0 })
+      def where_state(&) = by_state(&).take(amounts("context"))
+      def in_gc = where_state { _1.to_s.start_with?("gc") }
+
+      def where_method
+        Column.from(tables.functions.map { yield(_1.name) ? 1 : 0 }).take(tables.functions_of_stacks).take(amounts("stack"))
+      end
+
+      def clamp(column, low, high) = column.at_least(high).choose(high, column.at_least(low).choose(column, low))
+
+      # Each site is given a function of its own, so that it can be matched and shown.
+      def named_sites(tables)
+        return tables unless tables.mode == :sites
+
+        functions = tables.functions.dup
+        sites = tables.sites.map do |site|
+          within = functions[site.function]
+          functions << Function.new("#{within.name} → #{site.name}", within.kind, within.file, site.line)
+          site.dup.tap { _1.function = functions.size - 1 }
+        end
+        tables.with(functions: functions, sites: sites)
+      end
+
+      def waiting_flags
+        return 0 unless %i[wall cycles].include?(tables.measure)
+
+        tables.mode == :sample ? where_state { Activity::WAITING.include?(_1) } : where_method { BLOCKING.match?(_1) }
+      end
+
+      # Samples are not independent: a GC spans several, and a wait for the GVL lasts a whole turn of another thread.
+      def time_weights
+        time = amounts("time")
+        turns = clamp(time, 0, TURN_NS)
+        return where_method { _1 == Export::CallPaths::WAITING }.choose(turns, 0) unless tables.metric?("samples")
+
+        where_state { _1 == "gvl_wait" }.choose(turns, time / amounts("samples") * in_gc.choose(GC_SAMPLES, 1))
+      end
+
+      # How much one sample stands for, less its own part, which is certain. It is 0 for what was counted exactly.
+      def sample_weights(name)
+        return time_weights if name == "time"
+        return amounts(name) * 0 unless tables.mode == :memory
+
+        objects = amounts(name.start_with?("retained") ? "retained_objects" : "allocations")
+        every = tables.detail("every").max || 1
+        amounts(name) / objects.choose(objects, every) * (every - 1)
+      end
+    end
+  end
+end

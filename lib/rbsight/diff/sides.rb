@@ -1,0 +1,38 @@
+# frozen_string_literal: true
+
+module Rbsight
+  module Diff
+    # Tells the runs before from those after, in a list that has a value for each.
+    class Sides
+      attr_reader :before, :after
+
+      # `alternated` says whether the two kinds of run took turns. `paces` has that of each run.
+      def initialize(before_count, after_count, alternated:, paces:)
+        @before = 0...before_count
+        @after = before_count...(before_count + after_count)
+        @alternated = alternated
+        @paces = paces
+      end
+
+      def alternated? = @alternated
+
+      # The logarithm of how many times as slow the machine seemed afterwards.
+      def pace_change = @paces.all? ? means(@paces).reverse.reduce(:-) : 0.0
+
+      # How many of the runs tell of their spread.
+      def freedom = after.end - 2
+
+      # [before, after]
+      def means(values) = [before, after].map { values[_1].sum.fdiv(_1.size) }
+
+      # The variance of the difference of the means, if that of one run is 1.
+      def weight = (1.0 / before.size) + (1.0 / after.size)
+
+      # The variance of one run around the mean of its side.
+      def spread(values) = values.zip(own_means(values)).sum { |value, mean| (value - mean)**2 } / [freedom, 1].max
+
+      # For each run, the mean of its side.
+      def own_means(values) = means(values).zip([before, after]).flat_map { |mean, runs| [mean] * runs.size }
+    end
+  end
+end

@@ -1,0 +1,42 @@
+# frozen_string_literal: true
+
+require_relative "../report/table"
+require_relative "../terminal"
+require_relative "sections"
+
+module Rbsight
+  module Diff
+    # A comparison for a terminal.
+    class Text
+      STYLES = { worse: :red, better: :green }.freeze
+
+      def initialize(comparison, limit: nil)
+        @verdict = comparison.verdict
+        @summary = Summary.new(comparison)
+        @sections = Sections.new(comparison, limit)
+      end
+
+      def write(io)
+        @terminal = Terminal.new(io)
+        terminal.paragraph(@summary.title, :bold)
+        terminal.paragraph(@summary.verdict, STYLES.fetch(@verdict, :bold))
+        @summary.paragraphs.each { terminal.paragraph(_1) }
+        @summary.notes.each { terminal.paragraph(_1, :yellow) }
+        @sections.to_a.each { write_section(_1) }
+      end
+
+      private
+
+      attr_reader :terminal
+
+      def write_section(section)
+        terminal.line
+        terminal.paragraph("#{section.title}:")
+        table = Report::Table.new(terminal, section.headings, "method")
+        section.lines.each { table.add(_1.cells, _1.function.name, place: _1.place, style: STYLES[_1.direction]) }
+        table.write
+        terminal.paragraph("… #{Units.count(section.left_out)} more (--limit 0 shows all)", :dim) if section.left_out.positive?
+      end
+    end
+  end
+end
