@@ -19,5 +19,8 @@ class JsonReport
   def figure(name, field) = functions.select { _1["name"] == name }.sum { _1.fetch(field) }
   def calls(name) = figure(name, "calls")
 
+  # With `by:`, how often each value was entered.
+  def counts = self["by"].to_h { _1.values_at("value", "count") }.compact
+
   def rows_at(table, file, line) = fields.fetch(table, []).select { _1["file"] == file && _1["line"] == line }
 end
