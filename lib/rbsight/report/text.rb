@@ -30,9 +30,10 @@ module Rbsight
 
       attr_reader :view, :terminal
 
-      def empty? = view.function_rows.empty?
+      def empty? = view.function_rows.empty? || (tables.mode == :memory && view.whole.zero?)
 
       def empty_message
+        return "Nothing was retained." if tables.amount.start_with?("retained")
         return "Nothing was recorded." unless tables.mode == :sample && !view.filter.narrows?
 
         "No sample was taken: the run was too short. Try --interval 100us, or --mode trace."
