@@ -31,6 +31,11 @@ character_size(const uint8_t *at, size_t left)
 void
 rs_utf8_add_scrubbed(rs_buffer_t *out, const void *bytes, size_t size)
 {
+    if (rs_utf8_is_ascii(bytes, size)) {
+        rs_buffer_add(out, bytes, size);
+        return;
+    }
+
     static const char HEX[] = "0123456789ABCDEF";
     const uint8_t *text = bytes;
     size_t copied = 0;
