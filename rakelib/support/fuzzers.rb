@@ -1,0 +1,70 @@
+# frozen_string_literal: true
+
+require "fileutils"
+require "rake"
+
+# Builds the libFuzzer targets of test/fuzz under ASan and UBSan, and runs each from its seeds.
+class Fuzzers
+  include FileUtils
+
+  FLAGS = %w[-std=c11 -g -O1 -Iext/rbsight -fsanitize=address,undefined -fno-sanitize-recover=all].freeze
+
+  def initialize(build_dir)
+    @build_dir = build_dir
+  end
+
+  # Without `seconds`, a short run that is the same every time.
+  def run(seconds: nil)
+    mkdir_p(@build_dir)
+    objects = Dir["ext/rbsight/core/*.c"].map { compile("#{File.basename(_1)}.o", "-fsanitize=fuzzer-no-link", "-c", _1) }
+    Dir["test/fuzz/*_fuzz.c"].each do |source|
+      name = File.basename(source, "_fuzz.c")
+      limit = seconds ? ["-max_total_time=#{seconds}"] : %w[-seed=1 -runs=50000]
+      fuzz(compile(name, "-fsanitize=fuzzer", source, *objects, "-lm"), *limit, corpus(name))
+      puts "#{source}: passed"
+    end
+  end
+
+  private
+
+  def compile(name, *arguments)
+    File.join(@build_dir, name).tap { |output| sh("clang", *FLAGS, *arguments, "-o", output, verbose: false) }
+  end
+
+  def fuzz(program, *arguments)
+    log = "#{program}.log"
+    limits = ["-timeout=10", "-malloc_limit_mb=256", "-artifact_prefix=#{program}-"]
+    abort File.readlines(log).last(60).join unless system(program, *limits, *arguments, %i[out err] => log)
+  end
+
+  def corpus(name)
+    folder = File.join(@build_dir, "#{name}_corpus")
+    rm_rf(folder)
+    mkdir_p(folder)
+    seeds(name).each_with_index { |bytes, index| File.binwrite("#{folder}/#{index}", bytes) }
+    folder
+  end
+
+  def seeds(name)
+    case name
+    when "elf" then [File.binread(small_library)]
+    when "unwind" then [unwind_seed]
+    else []
+    end
+  end
+
+  def small_library
+    source = File.join(@build_dir, "small.c")
+    File.write(source, 'void f(void) __asm__("_ZN1a7$LT$..b17h0123456789abcdefE"); void f(void) {}')
+    "#{source}.so".tap { sh "cc", "-shared", "-nostdlib", "-Wl,--build-id,-z,noseparate-code,-z,norelro", source, "-o", _1, verbose: false }
+  end
+
+  # A function at 0x2000 that pushes rbp and calls itself, laid out as test/fuzz/unwind_fuzz.c takes it.
+  def unwind_seed
+    index = [1, 0x1b, 3, 0x3b, 0xfc, 1, 0x1000, 0x118].pack("C4l<4")
+    common = [20, 0, 1, "zR", 1, -8 & 0x7f, 16, 1, 0x1b, 0x0c, 7, 8, 0x90, 1, 0, 0].pack("VVCZ*C*")
+    function = [24, 28, 0x2000 - 0x1120, 0x40, 0, 0x41, 0x0e, 16, 0x86, 2, 0x0a, 0x43, 0x0d, 7, 0x0b, 0].pack("V4C*")
+    stack = ([0x4010, 0x2010] * 4).pack("Q<*")
+    [1, *[0x4000] * 16, 0x2008].pack("Cv*") + [index, common + function, stack].map { [_1.size, _1].pack("va*") }.join
+  end
+end
