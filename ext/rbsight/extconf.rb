@@ -31,6 +31,7 @@ else
 end
 
 have_func("iconv_open", "iconv.h") || (have_library("iconv") && have_func("iconv_open", "iconv.h"))
+have_header("dlfcn.h")
 have_func("rb_class_attached_object")
 have_func("rb_postponed_job_preregister", "ruby/debug.h")
 

@@ -9,12 +9,13 @@ module Rbsight
   class Options
     MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations],
                  sites: %i[wall], memory: %i[bytes allocations retained_bytes retained_objects] }.freeze
-    DEFAULTS = { mode: :sample, measure: :wall, interval: 0.001r, signals: true, source: true, c_calls: true,
-                 after: 0, every: 1, max_nodes: nil }.freeze
+    DEFAULTS = { mode: :sample, measure: :wall, interval: 0.001r, signals: true, native: false, source: true,
+                 c_calls: true, after: 0, every: 1, max_nodes: nil }.freeze
     # The options that only some modes take.
-    MODES_OF = { interval: %i[sample], signals: %i[sample], c_calls: %i[trace sites], after: %i[sites],
-                 every: %i[memory] }.freeze
-    MAX_NODES = { sample: 1_000_000, trace: 4_000_000, sites: 1_000_000, memory: 2_000_000 }.freeze
+    MODES_OF = { interval: %i[sample], signals: %i[sample], native: %i[sample], c_calls: %i[trace sites],
+                 after: %i[sites], every: %i[memory] }.freeze
+    MAX_NODES = { sample: 1_000_000, trace: 4_000_000, sites: 1_000_000, memory: 2_000_000,
+                  native: 4_000_000 }.freeze
     INTERVALS = (0.0001r..1)
     COUNTS = { max_nodes: (100..1_000_000_000), every: (1..1_000_000) }.freeze
     FLAG_WORDS = { "1" => true, "true" => true, "0" => false, "false" => false }.freeze
@@ -37,9 +38,11 @@ module Rbsight
       given.each_key { choose("option", _1, DEFAULTS.keys) }
       @mode = choose("mode", given.fetch(:mode, DEFAULTS[:mode]), MEASURES.keys)
       parsed = given.to_h { |name, value| [name, parse(name, value)] }
-      @values = DEFAULTS.merge({ max_nodes: MAX_NODES.fetch(mode), measure: MEASURES.fetch(mode).first }, parsed).freeze
+      max_nodes = MAX_NODES.fetch(parsed[:native] ? :native : mode)
+      @values = DEFAULTS.merge({ max_nodes:, measure: MEASURES.fetch(mode).first }, parsed).freeze
       check_mode_takes_values
       check_machine
+      check_native if @values.fetch(:native)
     end
 
     def disables_jit? = %i[trace sites].include?(mode)
@@ -99,6 +102,13 @@ module Rbsight
 
         raise ArgumentError, "#{name} applies to #{modes.join(" and ")} mode, not to #{mode}"
       end
+    end
+
+    def check_native
+      raise ArgumentError, "native frames cannot be recorded without signals" unless @values.fetch(:signals)
+
+      fault = Native.unwinder_fault
+      raise Error, "native frames cannot be recorded here: #{fault}" if fault
     end
 
     def check_machine

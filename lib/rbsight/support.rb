@@ -21,6 +21,10 @@ module Rbsight
         "it needs Ruby's default garbage collector, not #{name}" if name && name != "default"
       end
 
+      def debug_lines_fault
+        Native.unwinder_fault || ("install libdw (libdw1 or elfutils-libs)" unless Native.reads_debug_lines?)
+      end
+
       def shapes_fault = ("this Ruby has no object shapes" if RUBY_VERSION.start_with?("3.1."))
 
       def constants_fault

@@ -11,7 +11,7 @@ class InvisibilityTest < SampleCase
     assert_success workspace.ruby("-rmkmf", "-e", "create_makefile('waits')")
     assert_success workspace.run("make")
     program = "require './waits'\np [true, false].map { |keep_gvl| spin(0.02); count_interruptions(keep_gvl) }"
-    counts = [[], %w[--measure cpu], %w[--no-signals]].to_h do |flags|
+    counts = [[], %w[--measure cpu], %w[--no-signals], %w[--native]].to_h do |flags|
       out = output_of(program, *FAST, *flags)
       assert_predicate total(saved, "Kernel#count_interruptions"), :positive? unless flags == %w[--no-signals]
       [flags, out]

@@ -7,9 +7,17 @@ class SampleCase < TestCase
   SPIN = File.expand_path("../programs/sample/spin.rb", __dir__)
   MS = 1_000_000
 
-  def run_sampled(source, *flags, mode: :sample, name: "program.rb", **options)
-    rbsight("record", "--quiet", "--mode", mode.to_s, *flags, "--", *Workspace::BARE_RUBY, "-r", SPIN,
-            write(name, source), **options)
+  HAS_JIT = Hash.new do |known, name|
+    known[name] = system(*Workspace::BARE_RUBY, "--#{name.downcase}", "-e", "exit RubyVM::#{name}.enabled?",
+                         err: File::NULL)
+  end
+
+  def yjit = HAS_JIT["YJIT"] ? ["--yjit"] : skip("this Ruby has no YJIT")
+  def zjit = HAS_JIT["ZJIT"] ? ["--zjit"] : skip("this Ruby has no ZJIT")
+
+  def run_sampled(source, *flags, mode: :sample, name: "program.rb", ruby_flags: [], **options)
+    rbsight("record", "--quiet", "--mode", mode.to_s, *flags, "--", *Workspace::BARE_RUBY, *ruby_flags,
+            "-r", SPIN, write(name, source), **options)
   end
 
   def output_of(...) = assert_success(run_sampled(...)).out

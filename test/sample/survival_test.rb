@@ -5,7 +5,7 @@ require_relative "../support/known_answers"
 
 class SampleSurvivalTest < SampleCase
   TELLING = %w[blocking_system_calls fibers_and_enumerators fork_children heap_compaction].freeze
-  YJIT = system(*Workspace::BARE_RUBY, "--yjit", "-e", "exit RubyVM::YJIT.enabled?", err: File::NULL)
+  NATIVE = %w[--native --interval 200us].freeze
 
   KnownAnswers.programs("survival/*").each do |program|
     name = File.basename(program, ".rb")
@@ -13,6 +13,7 @@ class SampleSurvivalTest < SampleCase
     next unless TELLING.include?(name)
 
     define_method(:"test_#{name}_with_yjit") { assert_answers(program, ruby_flags: yjit) }
+    define_method(:"test_#{name}_with_native_frames") { assert_answers(program, record_flags: NATIVE, ruby_flags: yjit) }
     define_method(:"test_#{name}_by_cpu_time") { assert_answers(program, record_flags: %w[--measure cpu]) }
     define_method(:"test_#{name}_without_signals") { assert_answers(program, record_flags: %w[--no-signals]) }
   end
@@ -23,10 +24,11 @@ class SampleSurvivalTest < SampleCase
   def test_samples_do_not_wait_for_a_safepoint = assert_answers("sample/no_safepoint.rb", record_flags: FINE)
   def test_nor_do_they_with_yjit = assert_answers("sample/no_safepoint.rb", record_flags: FINE, ruby_flags: yjit)
   def test_lines_get_their_shares = assert_answers("sample/three_lines.rb", record_flags: FINE)
+  def test_so_do_they_with_yjit = assert_answers("sample/three_lines.rb", record_flags: FINE, ruby_flags: yjit)
+  def test_so_do_they_with_zjit = assert_answers("sample/three_lines.rb", record_flags: FINE, ruby_flags: zjit)
   def test_waiting_threads_get_their_shares = assert_answers("sample/waiting_threads.rb")
 
   private
 
-  def yjit = YJIT ? ["--yjit"] : skip("this Ruby has no YJIT")
   def assert_answers(program, **options) = assert_empty(KnownAnswers.new(program, mode: :sample, **options).faults)
 end

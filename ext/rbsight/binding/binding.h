@@ -39,5 +39,6 @@ void rs_define_integrations(void);
 void rs_define_live(void);
 void rs_define_call_sites(void);
 void rs_define_job_control(void);
+void rs_define_disassembler(void);
 
 #endif

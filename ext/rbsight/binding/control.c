@@ -93,6 +93,7 @@ start(VALUE self, VALUE options)
     rs_options_t parsed = {
         .measure = measure_for(text_option(options, "measure")),
         .c_calls = RTEST(option(options, "c_calls")),
+        .native = RTEST(option(options, "native")),
         .signals = RTEST(option(options, "signals")),
         .source = RTEST(option(options, "source")),
         .interval_ns = NUM2ULL(option(options, "interval_ns")),

@@ -2,7 +2,10 @@
 #include "binding/binding.h"
 #include "core/container.h"
 #include "os/clock.h"
+#include "os/debug_lines.h"
+#include "os/machine.h"
 #include "os/thread.h"
+#include "record/machine_sample.h"
 #include "record/session.h"
 #include "vm/hooks.h"
 #include "vm/modules.h"
@@ -31,7 +34,7 @@ check_layouts(VALUE self)
 static VALUE
 layout_faults(VALUE self)
 {
-    static const char *const NAMES[RS_VM_LAYOUT_COUNT] = {"frames", "scheduler", "call_sites"};
+    static const char *const NAMES[RS_VM_LAYOUT_COUNT] = {"frames", "scheduler", "call_sites", "execution"};
     VALUE faults = rb_hash_new();
 
     for (int i = 0; i < RS_VM_LAYOUT_COUNT; i++) {
@@ -65,6 +68,21 @@ times_gc_pauses_p(VALUE self)
     return RS_VM_RACTORS_CRASH_GC_HOOKS ? Qfalse : Qtrue;
 }
 
+static VALUE
+unwinder_fault(VALUE self)
+{
+    return rs_machine_fault() ? rb_utf8_str_new_cstr(rs_machine_fault()) : Qnil;
+}
+
+static VALUE
+reads_debug_lines_p(VALUE self)
+{
+#if RS_CAN_UNWIND
+    if (rs_debug_lines_available()) return Qtrue;
+#endif
+    return Qfalse;
+}
+
 RUBY_FUNC_EXPORTED void Init_rbsight(void);
 
 void
@@ -81,6 +99,8 @@ Init_rbsight(void)
     rb_define_singleton_method(rs_native_module, "thread_usage?", thread_usage_p, 0);
     rb_define_singleton_method(rs_native_module, "watches_threads?", watches_threads_p, 0);
     rb_define_singleton_method(rs_native_module, "times_gc_pauses?", times_gc_pauses_p, 0);
+    rb_define_singleton_method(rs_native_module, "unwinder_fault", unwinder_fault, 0);
+    rb_define_singleton_method(rs_native_module, "reads_debug_lines?", reads_debug_lines_p, 0);
 
     rs_vm_modules_init();
     rs_weak_init();
@@ -94,4 +114,5 @@ Init_rbsight(void)
     rs_define_live();
     rs_define_call_sites();
     rs_define_job_control();
+    rs_define_disassembler();
 }

@@ -3,7 +3,8 @@
 #include "core/document.h"
 #include "record/contexts.h"
 
-static const char *const KIND_NAMES[] = {"ruby", "c", "vm"};
+static const char *const KIND_NAMES[] = {"ruby", "c", "vm", "native"};
+static const char *const USE_NAMES[] = {NULL, "jit", "lookup", "unnamed"};
 static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_TRUNCATED_CALLS] = "truncated_calls",
     [RS_LOSS_RACTORS] = "ractors",
@@ -18,6 +19,7 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_CUT_OBJECTS] = "cut_objects",
     [RS_LOSS_UNMEASURED_OBJECTS] = "unmeasured_objects",
     [RS_LOSS_UNKNOWN_RETENTION] = "unknown_retention",
+    [RS_LOSS_CUT_NATIVE_STACKS] = "cut_native_stacks",
     [RS_LOSS_UNTIMED_COLLECTIONS] = "untimed_collections",
     [RS_LOSS_CALLS_PAST_SITE_LIMIT] = "calls_past_site_limit",
 };
@@ -38,6 +40,12 @@ typedef struct {
 
 typedef struct {
     uint32_t function;
+    int32_t line;
+    uint64_t address;
+} exported_frame_t;
+
+typedef struct {
+    uint32_t function;
     rs_lines_t lines;
 } excerpt_t;
 
@@ -53,6 +61,7 @@ typedef struct rs_export {
     place_t *places;
     int64_t *column; /* scratch, a value for each node */
     uint32_t block_frame;
+    bool complete;
 } export_t;
 
 static uint32_t
@@ -66,7 +75,11 @@ uint32_t
 rs_export_function(export_t *export, uint32_t id)
 {
     const rs_function_t *function = &export->recording->names.functions.items[id];
-    rs_function_key_t key = {function->final_name, function->key.file, function->key.line, function->key.kind, 0};
+    rs_function_key_t key = function->key;
+
+    key.name = function->final_name;
+    key.watch = 0;
+
     uint32_t exported = checked(export, rs_pool_intern(&export->functions, &key, sizeof(key)));
 
     export->doc->failed |= exported == export->originals.count && !RS_APPEND(export->originals, id);
@@ -97,17 +110,36 @@ rs_export_source_line(export_t *export, uint32_t function, int line)
     want_source(export, function, (rs_lines_t){line, line});
 }
 
+void
+rs_export_source_around(export_t *export, uint32_t function, int line)
+{
+    const rs_function_t *original = &export->recording->names.functions.items[export->originals.items[function]];
+
+    want_source(export, function, rs_sources_lines_to_show(original, line));
+}
+
+bool
+rs_export_is_complete(const export_t *export)
+{
+    return export->complete;
+}
+
 static uint32_t
 export_frame(export_t *export, uint32_t id)
 {
     frame_info_t *info = &export->frame_infos[id];
 
     if (!info->exported) {
-        const rs_function_t *function = &export->recording->names.functions.items[info->frame.subject];
-        rs_frame_t frame = {.subject = rs_export_function(export, info->frame.subject)};
+        exported_frame_t frame = {0};
+        rs_frame_t code = info->frame;
 
-        if (function->key.kind != RS_FUNCTION_VM) frame.line = info->frame.line;
-        if (function->key.file) want_source(export, frame.subject, rs_sources_lines_to_show(function, frame.line));
+        if (code.kind == RS_FRAME_NATIVE)
+            code = export->recording->recorder->name_place(code.subject, export->complete, &frame.address);
+
+        const rs_function_t *function = &export->recording->names.functions.items[code.subject];
+        frame.function = rs_export_function(export, code.subject);
+        if (function->key.kind != RS_FUNCTION_VM) frame.line = code.line;
+        if (function->key.file && !export->doc->failed) rs_export_source_around(export, frame.function, frame.line);
         info->exported = checked(export, rs_pool_intern(&export->frames, &frame, sizeof(frame))) + 1;
     }
     return info->exported - 1;
@@ -158,7 +190,7 @@ write_stacks(export_t *export)
 
         place->stack = info->role == RS_ROLE_BASE ? -1 : above->stack;
         place->context = above->context;
-        if (info->frame.kind != RS_FRAME_CODE) {
+        if (info->frame.kind != RS_FRAME_CODE && info->frame.kind != RS_FRAME_NATIVE) {
             place->context = checked(export, rs_contexts_narrow(&export->contexts, above->context, info->frame));
         } else if (place->wanted && !place->hidden && info->role != RS_ROLE_THROUGH) {
             parents[stacks] = place->stack;
@@ -215,7 +247,7 @@ write_timeline(export_t *export)
     rs_doc_tag(export->doc, RS_DOC_END);
 }
 
-static const rs_frame_t *
+static const exported_frame_t *
 exported_frame(const export_t *export, size_t id)
 {
     return rs_pool_at(&export->frames, id);
@@ -227,8 +259,10 @@ write_frames(export_t *export)
     size_t count = rs_pool_count(&export->frames);
 
     rs_doc_open(export->doc, "frames", RS_DOC_MAP);
-    WRITE_COLUMN(export, "function", count, true, exported_frame(export, i)->subject);
+    WRITE_COLUMN(export, "function", count, true, exported_frame(export, i)->function);
     WRITE_COLUMN(export, "line", count, true, exported_frame(export, i)->line);
+    if (export->recording->options.native)
+        WRITE_COLUMN(export, "address", count, true, exported_frame(export, i)->address);
     rs_doc_tag(export->doc, RS_DOC_END);
 }
 
@@ -261,10 +295,13 @@ write_functions(export_t *export)
         rs_doc_tag(doc, RS_DOC_MAP);
         rs_names_put(names, doc, "name", key->name);
         rs_doc_put_text(doc, "kind", KIND_NAMES[key->kind]);
+        if (key->library) rs_names_put(names, doc, "library", key->library);
+        if (key->use) rs_doc_put_text(doc, "role", USE_NAMES[key->use]);
         if (key->file) {
             rs_names_put(names, doc, "file", key->file);
             rs_doc_put_integer(doc, "line", key->line);
-            rs_doc_put_integer(doc, "last_line", names->functions.items[export->originals.items[i]].last_line);
+            if (key->kind != RS_FUNCTION_NATIVE)
+                rs_doc_put_integer(doc, "last_line", names->functions.items[export->originals.items[i]].last_line);
         }
         rs_doc_tag(doc, RS_DOC_END);
     }
@@ -338,7 +375,8 @@ prepare(export_t *export)
 void
 rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *doc)
 {
-    export_t export = {.recording = recording, .doc = doc, .contexts = {.recording = recording}};
+    export_t export = {
+        .recording = recording, .doc = doc, .complete = process->complete, .contexts = {.recording = recording}};
 
     rs_doc_tag(doc, RS_DOC_MAP);
     write_meta(recording, doc);

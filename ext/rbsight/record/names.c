@@ -94,6 +94,15 @@ rs_names_pseudo_function(rs_names_t *names, const char *name)
 }
 
 uint32_t
+rs_names_foreign_function(rs_names_t *names, const rs_function_key_t *key, uint64_t built_at_ns)
+{
+    uint32_t id = intern_function(names, key, 0);
+
+    names->functions.items[id].named_at_ns = built_at_ns;
+    return id;
+}
+
+uint32_t
 rs_names_frame(rs_names_t *names, rs_frame_t frame)
 {
     uint32_t id = rs_pool_intern(&names->frames, &frame, sizeof(frame));

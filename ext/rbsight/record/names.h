@@ -12,7 +12,10 @@
 #define RS_MAX_FUNCTIONS 500000
 #define RS_MAX_LABEL_SETS 10000
 
-typedef enum { RS_FUNCTION_RUBY, RS_FUNCTION_C, RS_FUNCTION_VM } rs_function_kind_t;
+typedef enum { RS_FUNCTION_RUBY, RS_FUNCTION_C, RS_FUNCTION_VM, RS_FUNCTION_NATIVE } rs_function_kind_t;
+
+/* What reports need to know of a function beyond its kind; a profile calls it the role. */
+typedef enum { RS_USE_PLAIN, RS_USE_JIT, RS_USE_LOOKUP, RS_USE_UNNAMED } rs_function_use_t;
 
 typedef enum {
     RS_ROLE_PLAIN,
@@ -26,7 +29,8 @@ typedef struct {
     uint32_t name, file; /* strings; string 0 is empty */
     int32_t line;
     uint32_t kind;
-    uint32_t watch; /* keeps apart the methods of modules that have no name yet */
+    uint32_t library, use; /* a string, for native code; an rs_function_use_t */
+    uint32_t watch;        /* keeps apart the methods of modules that have no name yet */
 } rs_function_key_t;
 
 typedef struct {
@@ -43,6 +47,7 @@ typedef struct {
  * line: it never gets into the tree. */
 typedef enum {
     RS_FRAME_CODE,
+    RS_FRAME_NATIVE, /* the subject is a place, which the recorder names at the export */
     RS_FRAME_THREAD,
     RS_FRAME_LABELS,
     RS_FRAME_STATE,
@@ -60,10 +65,23 @@ typedef enum {
     RS_STATE_COUNT
 } rs_state_t;
 
+/* What kind of machine code a running thread is in. */
+typedef enum {
+    RS_TIER_NONE,
+    RS_TIER_JIT,
+    RS_TIER_INTERPRETER,
+    RS_TIER_SIDE_EXIT, /* the interpreter, in a frame that JIT code gave up on */
+    RS_TIER_VM,
+    RS_TIER_LOOKUP,
+    RS_TIER_EXTENSION,
+    RS_TIER_COMPILER,
+    RS_TIER_COUNT
+} rs_tier_t;
+
 typedef struct {
     uint32_t kind;
     uint32_t subject; /* a function, a thread group, a string of labels or a state */
-    int32_t line;
+    int32_t line;     /* beside a state, the tier */
 } rs_frame_t;
 
 /* A function whose owner may yet get a name. */
@@ -100,6 +118,8 @@ uint32_t rs_names_class(rs_names_t *names, VALUE klass);
 uint32_t rs_names_id(rs_names_t *names, ID id);
 /* A function that stands for no code, such as "(thread)". */
 uint32_t rs_names_pseudo_function(rs_names_t *names, const char *name);
+/* One that is not Ruby's. Its source is shown only if it has not changed since `built_at_ns`. */
+uint32_t rs_names_foreign_function(rs_names_t *names, const rs_function_key_t *key, uint64_t built_at_ns);
 uint32_t rs_names_frame(rs_names_t *names, rs_frame_t frame);
 /* `labels` holds a NUL after each key and each value. */
 uint32_t rs_names_labels_frame(rs_names_t *names, VALUE labels);

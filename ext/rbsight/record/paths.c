@@ -1,11 +1,26 @@
 #include "record/paths.h"
 
+#include "vm/modules.h"
+
 uint32_t
 rs_paths_pseudo_frame(rs_recording_t *recording, const char *name)
 {
     rs_names_t *names = &recording->names;
 
     return rs_names_code_frame(names, rs_names_pseudo_function(names, name), 0);
+}
+
+uint32_t
+rs_paths_lookup_frame(rs_recording_t *recording, ID name)
+{
+    rs_names_t *names = &recording->names;
+
+    rs_buffer_add_text(&names->scratch, name ? "(lookup of " : "(lookup");
+    if (name) rs_vm_add_id(&names->scratch, name);
+    rs_buffer_add_text(&names->scratch, ")");
+
+    rs_function_key_t key = {.name = rs_names_take_scratch(names), .kind = RS_FUNCTION_VM, .use = RS_USE_LOOKUP};
+    return rs_names_code_frame(names, rs_names_foreign_function(names, &key, 0), 0);
 }
 
 static uint32_t
@@ -21,8 +36,8 @@ name_frame(rs_recording_t *recording, const rs_vm_frame_t *raw)
     return rs_names_code_frame(names, rs_names_function(names, &code), line);
 }
 
-static uint32_t
-frame_of(rs_recording_t *recording, const rs_vm_frame_t *raw)
+uint32_t
+rs_paths_frame(rs_recording_t *recording, const rs_vm_frame_t *raw)
 {
     enum { POSITION_BITS = 16 }; /* what an address leaves free of a word */
     uintptr_t place = raw->iseq << POSITION_BITS | raw->position;
@@ -41,9 +56,8 @@ frame_of(rs_recording_t *recording, const rs_vm_frame_t *raw)
 
 /* A rescue or ensure clause is no call: it takes its method's place, with its own line. */
 uint32_t
-rs_paths_descend(rs_recording_t *recording, uint32_t node, const rs_vm_frame_t *raw)
+rs_paths_enter(rs_recording_t *recording, uint32_t node, uint32_t frame)
 {
-    uint32_t frame = frame_of(recording, raw);
     uint32_t child = rs_tree_find(&recording->tree, node, frame);
 
     if (child) return child;
@@ -56,4 +70,10 @@ rs_paths_descend(rs_recording_t *recording, uint32_t node, const rs_vm_frame_t *
     if (outer.kind != RS_FRAME_CODE || above.frame == RS_TRUNCATED) return node;
     return rs_recording_child(recording, above.parent,
                               rs_names_code_frame(&recording->names, outer.subject, inner.line));
+}
+
+uint32_t
+rs_paths_descend(rs_recording_t *recording, uint32_t node, const rs_vm_frame_t *raw)
+{
+    return rs_paths_enter(recording, node, rs_paths_frame(recording, raw));
 }

@@ -33,6 +33,7 @@ typedef enum {
     RS_LOSS_TRUNCATED_SAMPLES,
     RS_LOSS_DROPPED_SAMPLES,
     RS_LOSS_CUT_STACKS,
+    RS_LOSS_CUT_NATIVE_STACKS,
     RS_LOSS_TRUNCATED_OBJECTS,
     RS_LOSS_CUT_OBJECTS,
     RS_LOSS_UNMEASURED_OBJECTS,
@@ -44,7 +45,7 @@ typedef enum {
 
 typedef struct {
     rs_measure_t measure;
-    bool c_calls, signals, source;
+    bool c_calls, signals, source, native;
     uint64_t interval_ns, after_ns;
     bool from_require; /* started by requiring a file, whose frames are not the program's */
     size_t max_nodes;
@@ -93,6 +94,8 @@ typedef struct {
     void (*leave_block)(void);
     /* Adds the recorder's metrics, and writes its entries of the process's details. */
     void (*measure)(rs_metrics_t *metrics, rs_buffer_t *details);
+    /* For RS_FRAME_NATIVE: the frame of code that a place stands for. It may add to the names. */
+    rs_frame_t (*name_place)(uint32_t place, bool complete, uint64_t *address);
     /* Optional: writes tables of its own, as entries of the document. */
     void (*write_tables)(rs_export_t *export, rs_buffer_t *doc);
 } rs_recorder_t;

@@ -73,9 +73,11 @@ rs_log_stack(rs_sampled_thread_t *thread)
 void
 rs_log_run(rs_sampled_thread_t *thread, rs_run_t run)
 {
+    run.tier = run.state == RS_STATE_RUNNING ? thread->tier : RS_TIER_NONE;
     if (!thread->has_stack) {
         drop(thread, &run);
-    } else if (thread->run.samples && thread->run.state == run.state && thread->run.end_ns >= run.start_ns) {
+    } else if (thread->run.samples && thread->run.state == run.state && thread->run.tier == run.tier &&
+               thread->run.end_ns >= run.start_ns) {
         thread->run.end_ns = run.end_ns;
         thread->run.weight_ns += run.weight_ns;
         thread->run.samples += run.samples;
@@ -89,6 +91,14 @@ static uint32_t
 pseudo_frame(const char *name)
 {
     return rs_paths_pseudo_frame(rs_sampling.recording, name);
+}
+
+static uint32_t
+frame_of(const rs_vm_frame_t *logged)
+{
+    if (logged->method == RS_NAMED_FRAME) return (uint32_t)logged->position;
+    if (logged->method == RS_LOOKUP_FRAME) return rs_paths_lookup_frame(rs_sampling.recording, logged->position);
+    return rs_paths_frame(rs_sampling.recording, logged);
 }
 
 static void
@@ -107,7 +117,7 @@ replay_stack(const entry_t *entry, const rs_vm_frame_t *frames)
 
     uint32_t node = thread->path.count ? thread->path.items[thread->path.count - 1] : thread->path_root;
     for (uint32_t i = 0; i < entry->new_frames; i++) {
-        node = rs_paths_descend(recording, node, &frames[i]);
+        node = rs_paths_enter(recording, node, frame_of(&frames[i]));
         recording->losses[RS_LOSS_OUT_OF_MEMORY] += !RS_APPEND(thread->path, node);
     }
 }
@@ -118,10 +128,13 @@ leaf_of(const rs_sampled_thread_t *thread, rs_state_t state)
     rs_recording_t *recording = rs_sampling.recording;
     uint32_t node = thread->path.count ? thread->path.items[thread->path.count - 1] : thread->path_root;
 
-    if (!thread->path.count) node = rs_recording_child(recording, node, pseudo_frame("(outside Ruby code)"));
-    if (state == RS_STATE_GC_MARK) node = rs_recording_child(recording, node, pseudo_frame("(GC marking)"));
-    if (state == RS_STATE_GC_SWEEP) node = rs_recording_child(recording, node, pseudo_frame("(GC sweeping)"));
-    return node;
+    if (!thread->path.count) node = rs_recording_child(recording, node, pseudo_frame(RS_OUTSIDE_RUBY));
+    if (state != RS_STATE_GC_MARK && state != RS_STATE_GC_SWEEP) return node;
+
+    /* A woven stack has the GC's frame already, above its native ones. */
+    bool is_woven =
+        rs_names_frame_at(&recording->names, recording->tree.nodes.items[node].frame).kind == RS_FRAME_NATIVE;
+    return is_woven ? node : rs_recording_child(recording, node, pseudo_frame(rs_paths_gc_name(state)));
 }
 
 static void
@@ -129,7 +142,8 @@ count_run(rs_sampled_thread_t *thread, const rs_run_t *run)
 {
     rs_recording_t *recording = rs_sampling.recording;
     uint32_t leaf = leaf_of(thread, run->state);
-    uint32_t state = rs_names_frame(&recording->names, (rs_frame_t){.kind = RS_FRAME_STATE, .subject = run->state});
+    uint32_t state = rs_names_frame(&recording->names,
+                                    (rs_frame_t){.kind = RS_FRAME_STATE, .subject = run->state, .line = run->tier});
     uint32_t node = rs_tree_child(&recording->tree, leaf, state);
 
     recording->tree.nodes.items[node].count += run->samples;

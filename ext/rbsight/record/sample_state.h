@@ -9,6 +9,7 @@
 #ifndef RS_SAMPLE_STATE_H
 #define RS_SAMPLE_STATE_H
 
+#include "record/machine_sample.h"
 #include "record/recording.h"
 #include "vm/scheduler.h"
 #include "vm/stack_copy.h"
@@ -19,6 +20,7 @@ typedef struct {
     uint64_t weight_ns;
     uint32_t samples;
     rs_state_t state;
+    rs_tier_t tier;
 } rs_run_t;
 
 typedef struct {
@@ -35,14 +37,16 @@ typedef struct {
     /* The ticker's view. */
     RS_VECTOR(rs_vm_frame_t) stack; /* of the last sample */
     uint64_t stack_epoch;           /* after a GC, equal addresses no longer mean equal code */
+    rs_tier_t tier;                 /* of the last sample */
     uint64_t fingerprint;
     uint32_t still_ticks, next_close_look; /* both count ticks since it last moved */
     size_t roster_slot;
     uint64_t sampled_until_ns, sampled_until_tick;
     bool has_stack, in_blocking_region, waits_for_gvl;
-    rs_run_t run;    /* with that stack, not logged yet */
-    rs_run_t unseen; /* for which no stack could be had yet */
-    rs_run_t asleep; /* M:N threads only: without the GVL, since its stack was last read */
+    bool is_preempted; /* `unseen` is for the stack that it has, unless a signal gets through first */
+    rs_run_t run;      /* with that stack, not logged yet */
+    rs_run_t unseen;   /* for which no stack could be had yet */
+    rs_run_t asleep;   /* M:N threads only: without the GVL, since its stack was last read */
     uint64_t dropped_ns;
 
     /* The drain's view: the tree node of each frame of the last logged stack. */

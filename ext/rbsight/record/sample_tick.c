@@ -27,6 +27,18 @@ measures_cpu(void)
     return rs_sampling.recording->options.measure == RS_MEASURE_CPU;
 }
 
+static bool
+wants_native(void)
+{
+    return rs_sampling.recording->options.native;
+}
+
+static bool
+may_signal(void)
+{
+    return rs_sampling.recording->options.signals && !rs_sampling.signal_is_lent;
+}
+
 /* The GC marks, and so waits for our lock, before it moves anything. */
 static bool
 stacks_are_readable(rs_state_t gc_state)
@@ -39,16 +51,25 @@ static void
 copy_own_stack(void *context)
 {
     uint64_t start_ns = rs_clock_monotonic_ns();
+    rs_fiber_t fiber = rs_vm_fiber_of(answer.thread);
 
     answer.gc_state = rs_gc_state();
     answer.copied = stacks_are_readable(answer.gc_state);
-    if (answer.copied) rs_vm_copy_stack(rs_vm_fiber_of(answer.thread), rs_sampling.copy);
+    if (answer.copied) (wants_native() ? rs_vm_copy_stack_with_entries : rs_vm_copy_stack)(fiber, rs_sampling.copy);
+    rs_machine_copy(context, fiber);
     answer.page = rs_interrupted_address(context) >> PAGE_BITS;
     /* JIT code is never halfway through malloc or a change to the VM's tables, so here it is as safe to drain as at a
      * safepoint, and the method stays in JIT code. */
     if (rs_sampling.wants_drain && answer.page && answer.page == answer.jit_page && !rs_vm_other_ractors())
         rs_log_drain();
     answer.took_ns = rs_clock_monotonic_ns() - start_ns;
+}
+
+/* In a signal handler too, on a thread without the GVL. */
+static void
+copy_machine_stack(void *context)
+{
+    rs_machine_copy(context, rs_vm_fiber_of(answer.thread));
 }
 
 /* Idle threads must cost little. One that has stood still for long is passed over for some ticks, and on most of the
@@ -131,6 +152,16 @@ log_unseen(rs_sampled_thread_t *thread)
 {
     if (thread->unseen.samples) rs_log_run(thread, thread->unseen);
     thread->unseen = (rs_run_t){0};
+    thread->is_preempted = false;
+}
+
+/* For a stack that was read without a signal. */
+static bool
+log_stack_of_tier(rs_sampled_thread_t *thread, rs_tier_t tier)
+{
+    if (thread->is_preempted) log_unseen(thread);
+    thread->tier = tier;
+    return rs_log_stack(thread);
 }
 
 static void
@@ -151,11 +182,28 @@ postpone(rs_run_t *kept, rs_run_t run)
     *kept = run;
 }
 
+/* C code that runs without the GVL is interrupted only for its native frames. While it waits for a CPU it stays where
+ * it was last seen. Returns whether its stack has changed. */
+static bool
+look_without_gvl(rs_sampled_thread_t *thread, bool running, bool moved)
+{
+    rs_fiber_t fiber = rs_vm_fiber_of(thread->vm);
+    bool native = running && wants_native() && may_signal();
+
+    answer.thread = thread->vm;
+    if (native && thread->on_cpu && rs_interrupt(thread->native, thread->kernel_id, true, copy_machine_stack)) {
+        rs_vm_copy_stack_with_entries(fiber, rs_sampling.copy);
+        return log_stack_of_tier(thread, rs_machine_complete(rs_sampling.copy, RS_STATE_NONE));
+    }
+    if (native && !moved && thread->tier) return false;
+    rs_vm_copy_stack(fiber, rs_sampling.copy);
+    return log_stack_of_tier(thread, running ? rs_machine_tier_without_gvl(rs_sampling.copy) : RS_TIER_NONE);
+}
+
 static void
 sample_without_gvl(rs_sampled_thread_t *thread, rs_run_t run, bool readable)
 {
-    rs_fiber_t fiber = rs_vm_fiber_of(thread->vm);
-    uint64_t fingerprint = rs_vm_stack_fingerprint(fiber);
+    uint64_t fingerprint = rs_vm_stack_fingerprint(rs_vm_fiber_of(thread->vm));
     bool moved = fingerprint != thread->fingerprint || !thread->has_stack;
 
     thread->in_blocking_region = !thread->waits_for_gvl && rs_vm_is_in_blocking_region(thread->vm);
@@ -168,11 +216,10 @@ sample_without_gvl(rs_sampled_thread_t *thread, rs_run_t run, bool readable)
     rs_state_t state = thread->waits_for_gvl                            ? RS_STATE_GVL_WAIT
                        : thread->in_blocking_region && thread->runnable ? RS_STATE_RUNNING
                                                                         : RS_STATE_BLOCKED;
-    bool look = moved || state == RS_STATE_RUNNING || is_due_a_close_look(thread);
+    bool look = moved || state == RS_STATE_RUNNING || thread->tier || is_due_a_close_look(thread);
     run = weigh(thread, run, state);
     if (look && readable) {
-        rs_vm_copy_stack(fiber, rs_sampling.copy);
-        if (rs_log_stack(thread)) wake(thread);
+        if (look_without_gvl(thread, state == RS_STATE_RUNNING, moved)) wake(thread);
         thread->next_close_look = thread->still_ticks + gap_for(thread, LONGEST_GLANCING);
         thread->fingerprint = fingerprint;
     } else if (moved) {
@@ -210,37 +257,67 @@ interrupt_holder(const rs_sampled_thread_t *thread, uint64_t *held_up_ns)
 
     uint64_t waited_ns = rs_clock_monotonic_ns() - start_ns, most_ns = answer.took_ns + LONGEST_DELIVERY_NS;
     *held_up_ns = waited_ns < most_ns ? waited_ns : most_ns;
-    if (rs_sampling.wants_drain && !dladdr((void *)(answer.page << PAGE_BITS), &(Dl_info){0}))
+    return true;
+}
+
+/* Logs the stack that the handler copied. False if there is none. */
+static bool
+log_answer(rs_sampled_thread_t *thread)
+{
+    rs_state_t state = answer.gc_state ? answer.gc_state : RS_STATE_RUNNING;
+    rs_tier_t tier = answer.copied ? rs_machine_complete(rs_sampling.copy, answer.gc_state) : RS_TIER_NONE;
+
+    if (!answer.copied && !rs_machine_complete_collector(rs_sampling.copy, answer.gc_state)) return false;
+    if (thread->is_preempted && thread->unseen.state != state) log_unseen(thread);
+    thread->tier = tier;
+    rs_log_stack(thread);
+    if (rs_sampling.wants_drain &&
+        (rs_machine_is_on() ? tier == RS_TIER_JIT : !dladdr((void *)(answer.page << PAGE_BITS), &(Dl_info){0})))
         answer.jit_page = answer.page;
     return true;
+}
+
+/* A thread that waits for a CPU cannot show its registers, but it will as it resumes, in the same place. */
+static void
+await_registers(rs_sampled_thread_t *thread, rs_run_t run)
+{
+    if (!thread->is_preempted || thread->unseen.state != run.state) {
+        log_stack_of_tier(thread, RS_TIER_NONE);
+        log_unseen(thread);
+    }
+    postpone(&thread->unseen, run);
+    thread->is_preempted = true;
 }
 
 static uint64_t
 sample_holder(rs_sampled_thread_t *thread, rs_run_t run, rs_state_t gc_state)
 {
-    bool native = follow_native_thread(thread), readable = stacks_are_readable(gc_state), copied = false;
-    bool may_signal = rs_sampling.recording->options.signals && !rs_sampling.signal_is_lent;
+    bool native = follow_native_thread(thread), readable = stacks_are_readable(gc_state), logged = false,
+         asleep = false;
+    bool signals = native && thread->runnable && may_signal() && (readable || wants_native());
     uint64_t held_up_ns = 0;
 
-    if (native && readable && thread->runnable && may_signal && interrupt_holder(thread, &held_up_ns)) {
+    if (signals && interrupt_holder(thread, &held_up_ns)) {
         gc_state = answer.gc_state;
-        copied = answer.copied;
-        readable = copied;
+        readable = answer.copied;
+        logged = log_answer(thread);
     } else if (native && readable && !thread->on_cpu) {
-        copied = copy_sleeping_stack(thread);
+        asleep = copy_sleeping_stack(thread);
     }
 
     run = weigh(thread, run, gc_state ? gc_state : thread->runnable ? RS_STATE_RUNNING : RS_STATE_BLOCKED);
     wake(thread);
     thread->fingerprint = 0;
     thread->in_blocking_region = false;
-    if (copied) rs_log_stack(thread);
-    if (copied || (!readable && thread->has_stack)) {
-        /* In the second case the stack is the one that was logged as this GC began to mark. */
+    if (asleep && signals && rs_machine_is_on()) {
+        await_registers(thread, run);
+    } else if (logged || asleep || (!readable && thread->has_stack)) {
+        /* In the last case the stack is the one that was logged as this GC began to mark. */
+        if (asleep) log_stack_of_tier(thread, RS_TIER_NONE);
         log_seen(thread, run);
     } else {
         postpone(&thread->unseen, run);
-        if (!may_signal) rs_vm_trigger_job_on(thread->vm);
+        if (!may_signal()) rs_vm_trigger_job_on(thread->vm);
     }
     return held_up_ns;
 }
@@ -285,7 +362,7 @@ void
 rs_sample_catch_up(rs_sampled_thread_t *thread)
 {
     uint64_t skipped = rs_sampling.ticks - thread->sampled_until_tick;
-    rs_run_t run = {thread->sampled_until_ns, rs_sampling.last_tick_ns, 0, (uint32_t)skipped, RS_STATE_BLOCKED};
+    rs_run_t run = {thread->sampled_until_ns, rs_sampling.last_tick_ns, 0, (uint32_t)skipped, RS_STATE_BLOCKED, 0};
 
     if (skipped && thread->still_ticks) {
         log_seen(thread, weigh(thread, run, RS_STATE_BLOCKED));
@@ -351,7 +428,7 @@ rs_sample_sleeper(rs_sampled_thread_t *thread)
     if (!thread->asleep.samples) return;
     if (rs_vm_has_stack(thread->vm) && !rs_gc_state()) {
         rs_vm_copy_stack(rs_vm_fiber_of(thread->vm), rs_sampling.copy);
-        rs_log_stack(thread);
+        log_stack_of_tier(thread, RS_TIER_NONE);
     }
     log_seen(thread, thread->asleep);
     thread->asleep = (rs_run_t){0};
@@ -399,7 +476,7 @@ rs_sample_own_stack(void)
     wake(thread);
     thread->fingerprint = 0;
     rs_vm_copy_stack(rs_vm_current_fiber(), rs_sampling.copy);
-    rs_log_stack(thread);
+    log_stack_of_tier(thread, RS_TIER_NONE);
     log_unseen(thread);
 }
 #endif

@@ -4,6 +4,7 @@
 #include "os/interrupt.h"
 #include "os/thread.h"
 #include "record/gc_pauses.h"
+#include "record/jit_totals.h"
 #include "record/sample_state.h"
 #include "vm/event.h"
 #include "vm/hooks.h"
@@ -135,6 +136,7 @@ pause_or_resume(void)
 static void
 begin(void)
 {
+    rs_jit_totals_begin();
     rs_vm_each_thread(meet_existing);
     sampler.start_error = rs_ticker_start();
     rs_sampling.recording->losses[RS_LOSS_OUT_OF_MEMORY] += sampler.start_error != 0;
@@ -147,7 +149,7 @@ start(rs_recording_t *recording)
     rs_ticker_init();
     rs_sampling.recording = recording;
     rs_sampling.copy = malloc(sizeof(*rs_sampling.copy));
-    if (!rs_sampling.copy) rb_memerror();
+    if (!rs_sampling.copy || !rs_machine_start(recording)) rb_memerror();
     if (recording->options.signals) intercept_trap();
     rs_sampling.mn_threads = rs_vm_has_mn_threads();
     if (rs_sampling.mn_threads) rs_vm_watch_resumes(on_resumed);
@@ -167,6 +169,7 @@ settle_thread(rs_sampled_thread_t *thread)
     rs_sample_sleeper(thread);
     if (thread->unseen.samples) rs_log_run(thread, thread->unseen);
     thread->unseen = (rs_run_t){0};
+    thread->is_preempted = false;
     rs_log_drain();
     rs_log_settle_thread(thread);
 }
@@ -194,6 +197,7 @@ forget(void)
     RS_RELEASE(rs_sampling.roster);
     rs_buffer_free(&rs_sampling.log);
     rs_gc_forget();
+    rs_machine_forget();
     rs_sampling.cost_ns = 0;
     rs_sampling.may_be_moving = sampler.running = false;
 }
@@ -212,6 +216,8 @@ static void
 free_all(void)
 {
     forget();
+    rs_machine_free();
+    rs_jit_totals_free();
     rs_buffer_free(&rs_sampling.snapshot);
     free(rs_sampling.copy);
     rs_sampling.copy = NULL;
@@ -246,7 +252,10 @@ mark(void)
 
     uint64_t start_ns = rs_clock_monotonic_ns();
     /* For the ticks that fall into this collection. Outside one, someone is only asking what we refer to. */
-    if (sampler.running && rb_during_gc()) rs_sample_own_stack();
+    if (sampler.running && rb_during_gc()) {
+        rs_sample_own_stack();
+        if (rs_sampled_thread(rb_thread_current())) rs_machine_keep_collector(rs_sampling.copy);
+    }
     rs_log_drain();
     rs_threads_mark(&recording->threads, say_farewell);
     rs_sampling.epoch++;
@@ -299,12 +308,28 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
     rs_doc_put_integer(details, "sampler_cpu_ns", (int64_t)rs_ticker_cpu_ns());
     rs_doc_put_integer(details, "timeline_grain_ns", (int64_t)recording->timeline.grain_ns);
     rs_gc_write_details(details);
+    rs_machine_write_details(details);
+    rs_jit_totals_write(details);
+}
+
+static void
+conclude(void)
+{
+    rs_jit_totals_conclude(rs_sampling.recording);
+}
+
+static void
+write_tables(rs_export_t *export, rs_buffer_t *doc)
+{
+    rs_gc_write_pauses(export, doc);
+    rs_machine_write_code(export, doc);
 }
 
 const rs_recorder_t rs_sampler = {
     .mode = "sample",
     .thread_record_size = sizeof(rs_sampled_thread_t),
     .start = start,
+    .conclude = conclude,
     .settle = settle,
     .pause_or_resume = pause_or_resume,
     .forget = forget,
@@ -315,6 +340,7 @@ const rs_recorder_t rs_sampler = {
     .mark = mark,
     .job = job,
     .measure = measure,
-    .write_tables = rs_gc_write_pauses,
+    .name_place = rs_machine_name_place,
+    .write_tables = write_tables,
 };
 #endif

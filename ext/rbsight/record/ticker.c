@@ -125,6 +125,7 @@ run(void *unused)
     uint64_t interval_ns = rs_sampling.recording->options.interval_ns, due_ns = 0;
 
     rs_thread_detach_from_program();
+    rs_machine_enter_ticker();
     pthread_mutex_lock(&rs_sampling.lock);
     while (!ticker.stopping) {
         uint64_t now_ns = elapsed_ns();
@@ -145,6 +146,7 @@ run(void *unused)
             if (due_ns < elapsed_ns() + rest_ns) due_ns = elapsed_ns() + rest_ns;
         }
     }
+    rs_machine_leave_ticker();
     ticker.cpu_ns = rs_clock_cpu_ns();
     pthread_mutex_unlock(&rs_sampling.lock);
     return NULL;

@@ -30,6 +30,7 @@ bool rs_vm_peek(const void *address, void *copy, size_t size);
 const char *rs_vm_check_frames(VALUE receiver, VALUE (*probe)(VALUE));
 const char *rs_vm_check_scheduler(void);
 const char *rs_vm_check_call_sites(VALUE receiver);
+const char *rs_vm_check_execution(void);
 #endif
 
 #endif

@@ -10,12 +10,19 @@ typedef struct {
 } snapshot_t;
 
 RS_INLINE void
-copy_frames(const rb_control_frame_t *cfp, const rb_control_frame_t *end, rs_relocation_t relocation,
+copy_frames(const rb_control_frame_t *cfp, const rb_control_frame_t *end, rs_relocation_t relocation, bool with_entries,
             rs_stack_copy_t *copy)
 {
     rs_vm_frame_t *frame = copy->room + RS_MAX_DEPTH;
 
-    for (; cfp < end && frame > copy->room; cfp++) frame -= rs_vm_read_control_frame(cfp, relocation, frame - 1);
+    copy->has_jit_return = cfp < end && cfp->jit_return;
+    for (; cfp < end && frame > copy->room; cfp++) {
+        if (!rs_vm_read_control_frame(cfp, relocation, frame - 1)) continue;
+        frame--;
+        /* The frame for an extension's Init function has the flag too, but no bytecode to run. */
+        if (with_entries)
+            copy->is_entry[frame - copy->room] = cfp->pc && cfp->ep[VM_ENV_DATA_INDEX_FLAGS] & VM_FRAME_FLAG_FINISH;
+    }
     copy->frames = frame;
     copy->count = (size_t)(copy->room + RS_MAX_DEPTH - frame);
     copy->cut = cfp + 1 < end; /* the last is always a dummy */
@@ -59,8 +66,8 @@ is_filled_in(const rb_control_frame_t *cfp, const VALUE *stack)
     return has_frame_flags(flags, cfp) && (flags & VM_ENV_FLAG_LOCAL || ((outer & 7) == 1 && outer > UINT32_MAX));
 }
 
-void
-rs_vm_copy_stack(rs_fiber_t fiber, rs_stack_copy_t *copy)
+RS_INLINE void
+copy_stack(rs_fiber_t fiber, bool with_entries, rs_stack_copy_t *copy)
 {
     const rb_execution_context_t *ec = fiber;
     const rb_control_frame_t *cfp = ec && ec->vm_stack ? ec->cfp : NULL,
@@ -69,7 +76,19 @@ rs_vm_copy_stack(rs_fiber_t fiber, rs_stack_copy_t *copy)
     /* Switching fibers or continuations sets these one after the other. */
     if (cfp && ((const VALUE *)cfp < ec->vm_stack || cfp > end)) cfp = end = NULL;
     if (cfp != end && !is_filled_in(cfp, ec->vm_stack)) cfp++;
-    copy_frames(cfp, end, (rs_relocation_t){0}, copy);
+    copy_frames(cfp, end, (rs_relocation_t){0}, with_entries, copy);
+}
+
+void
+rs_vm_copy_stack(rs_fiber_t fiber, rs_stack_copy_t *copy)
+{
+    copy_stack(fiber, false, copy);
+}
+
+void
+rs_vm_copy_stack_with_entries(rs_fiber_t fiber, rs_stack_copy_t *copy)
+{
+    copy_stack(fiber, true, copy);
 }
 
 bool
@@ -99,7 +118,7 @@ rs_vm_copy_snapshot(const rs_buffer_t *snapshot, rs_stack_copy_t *copy)
 
     memcpy(&head, snapshot->bytes, sizeof(head));
     copy_frames((const void *)(stack + head.innermost_at), (const void *)(stack + head.size),
-                (rs_relocation_t){head.start, head.size, (intptr_t)stack - (intptr_t)head.start}, copy);
+                (rs_relocation_t){head.start, head.size, (intptr_t)stack - (intptr_t)head.start}, false, copy);
 }
 
 uint64_t

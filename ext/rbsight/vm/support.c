@@ -45,6 +45,7 @@ check_all(VALUE receiver, VALUE (*probe)(VALUE))
         if (passes(RS_VM_FRAMES, rs_vm_check_frames(receiver, probe))) {
             passes(RS_VM_SCHEDULER, rs_vm_check_scheduler());
             passes(RS_VM_CALL_SITES, rs_vm_check_call_sites(receiver));
+            passes(RS_VM_EXECUTION, rs_vm_check_execution());
         } else {
             for (int i = RS_VM_FRAMES + 1; i < RS_VM_LAYOUT_COUNT; i++) memcpy(faults[i], faults[0], sizeof(faults[i]));
         }

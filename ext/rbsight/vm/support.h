@@ -20,7 +20,7 @@ rs_vm_is_old(VALUE object)
     return RB_FL_ALL_RAW(object, RUBY_FL_PROMOTED);
 }
 
-typedef enum { RS_VM_FRAMES, RS_VM_SCHEDULER, RS_VM_CALL_SITES, RS_VM_LAYOUT_COUNT } rs_vm_layout_t;
+typedef enum { RS_VM_FRAMES, RS_VM_SCHEDULER, RS_VM_CALL_SITES, RS_VM_EXECUTION, RS_VM_LAYOUT_COUNT } rs_vm_layout_t;
 
 /* Runs once, inside `probe`. Until then nothing private is read. */
 void rs_vm_check_layouts(VALUE receiver, VALUE (*probe)(VALUE));

@@ -5,13 +5,6 @@ module Rbsight
   class Activity
     WAITING = %w[gvl_wait blocked].freeze
 
-    def self.running_by_stack(tables)
-      measurements = tables.measurements
-      running_contexts = Column.from(tables.contexts.map { WAITING.include?(_1.state) ? 0 : 1 })
-      running = running_contexts.take(measurements.fetch("context"))
-      (measurements.fetch(tables.amount) * running).sum_by(measurements.fetch("stack"), tables.parents.size)
-    end
-
     def initialize(tables)
       @tables = tables
       @all = tables.amount_by(&:thread)

@@ -5,7 +5,7 @@ require_relative "activity"
 module Rbsight
   # The figures of a set of things, such as methods, call paths or lines: a column for each figure, made on demand.
   class Costs
-    Row = Struct.new(:id, :own, :total, :calls, :wait, :suspended, :running, :total_running)
+    Row = Struct.new(:id, :own, :total, :calls, :wait, :suspended, :running, :total_running, :jit)
 
     def self.of_functions(tables) = new(tables, tables.functions_of_stacks, tables.functions.size)
 
@@ -41,7 +41,9 @@ module Rbsight
     end
 
     # With the amount of the frames below that are no thing of their own, such as the C methods that a line calls.
-    def reach = @reach ||= by_stack(@tables.amount).sum_by(@tables.parents.inherit(@keys), @count)
+    def reach(metric = @tables.amount)
+      @columns[[:reach, metric]] ||= by_stack(metric).sum_by(@tables.parents.inherit(@keys), @count)
+    end
 
     def total_amount = total(@tables.amount)
 
@@ -51,15 +53,21 @@ module Rbsight
 
     def row(id)
       extras = %w[calls wait suspended].map { own(_1)[id] if @tables.metric?(_1) }
-      running = @tables.mode == :sample ? [own(:running)[id], total(:running)[id]] : []
+      running = @tables.mode == :sample ? [own(:running)[id], total(:running)[id], own(:jit)[id]] : []
       Row.new(id, self_amount[id], total_amount[id], *extras, *running)
     end
 
     private
 
-    # Besides the profile's own metrics there is :running, the time in which a thread was not waiting.
+    # Besides the profile's own metrics there are :running, the time in which a thread was not waiting, and the time
+    # in each tier, such as :jit.
     def by_stack(metric)
-      @columns[[:stack, metric]] ||= metric == :running ? Activity.running_by_stack(@tables) : @tables.by_stack(metric)
+      @columns[[:stack, metric]] ||=
+        case metric
+        when String then @tables.by_stack(metric)
+        when :running then @tables.by_stack_where { !Activity::WAITING.include?(_1.state) }
+        else @tables.by_stack_where { _1.tier == metric.name }
+        end
     end
 
     def outermost = @outermost ||= @tables.parents.outermost(@keys, @count)

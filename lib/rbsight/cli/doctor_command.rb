@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../disassembler"
 require_relative "command"
 
 module Rbsight
@@ -33,6 +34,9 @@ module Rbsight
       def findings
         [["sample mode", Support.mode_fault(:sample)],
          ["exact GC pauses", Support.gc_pause_fault, "pauses are measured to the nearest sample"],
+         ["--native, tiers and exact lines in JIT code", Native.unwinder_fault, "lines in JIT code are approximate"],
+         ["C files and lines", Support.debug_lines_fault],
+         ["report -f asm", Disassembler.fault],
          ["trace mode"],
          ["sites mode and Rbsight.call_sites", Support.mode_fault(:sites)],
          ["memory mode", Support.mode_fault(:memory), "--mode trace --measure allocations counts objects"],

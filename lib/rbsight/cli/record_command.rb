@@ -29,7 +29,7 @@ module Rbsight
         flag(parser, :measure, "--measure WHAT", "wall (default) or cpu; when tracing also user,",
              "system, cycles or allocations")
         flag(parser, :max_nodes, "--max-nodes N", "call paths to keep (default: 4 million when",
-             "tracing, 2 for memory, else 1)")
+             "tracing or native, 2 for memory, else 1)")
         flag(parser, :quiet, "-q", "--quiet", "print no summary")
         switch_off(parser, :source, "leave source lines out of the profile")
         switch_off(parser, :integrations, "do not label requests, jobs and tests, nor", "note queries and views")
@@ -39,6 +39,7 @@ module Rbsight
       def define_mode_flags(parser)
         parser.separator("\nSampling:")
         flag(parser, :interval, "--interval TIME", "from 100us to 1s (default: 1ms)")
+        flag(parser, :native, "--native", "add the C frames of Ruby, extensions and", "libraries, and the machine code")
         switch_off(parser, :signals, "sample at safepoints, for C code that cannot", "bear signals; this is biased")
         parser.separator("\nTracing and call sites:")
         switch_off(parser, :c_calls, "Ruby methods only, which is faster")

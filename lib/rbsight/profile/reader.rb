@@ -33,10 +33,12 @@ module Rbsight
       invalidations: { stack: COUNT, context: COUNT, cause: String, name: String, times: COUNT },
       events: { context: COUNT, kind: String, name: String, file: optional(String), line: optional(Integer),
                 times: COUNT, duration_ns: COUNT, spans: list_of(COUNT), within: optional(String) },
-      entries: { context: COUNT, key: String, times: COUNT }
+      entries: { context: COUNT, key: String, times: COUNT },
+      machine_code: { process: COUNT, function: COUNT, address: COUNT, hex: /\A\h*\z/,
+                      lines: optional(list_of(COUNT)), exits: optional(list_of(COUNT)) }
     }.freeze
     REQUIRED_COLUMNS = { frames: %w[function line], stacks: %w[parent frame], **Tables::FACTS }.freeze
-    OPTIONAL = %i[sources timeline gc_pauses sites shapes invalidations events entries].freeze
+    OPTIONAL = [:sources, :timeline, :gc_pauses, *Tables::FACT_ROWS].freeze
     LARGEST = (2**63) - 1
 
     def initialize(document)

@@ -80,7 +80,7 @@ module Rbsight
 
     # Core methods belong to whoever called them.
     def hide_gems(tables)
-      hidden = by_function(tables) { |function| { core: -1, app: 0 }.fetch(SourcePath.origin(function.file), 1) }
+      hidden = by_function(tables) { _1.core? ? -1 : { app: 0 }.fetch(SourcePath.origin(_1.file), 1) }
       shown = (hidden * -1) + 1
       tables = mask(tables, tables.metrics & ["calls"], shown)
       fold(with_gems_frame(tables), shown)

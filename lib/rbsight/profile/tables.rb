@@ -18,6 +18,7 @@ module Rbsight
                        :calls, :classes, :misses, :hits, :receivers)
   ShapeRow = Struct.new(:context, :function, :line, :class_name, :shapes, :changes, :too_complex)
   InvalidationRow = Struct.new(:stack, :context, :cause, :name, :times)
+  CodeRow = Struct.new(:process, :function, :address, :hex, :lines, :exits)
   EventRow = Struct.new(:context, :kind, :name, :file, :line, :times, :duration_ns, :spans, :within)
   EntryRow = Struct.new(:context, :key, :times)
 
@@ -25,18 +26,20 @@ module Rbsight
   class Tables
     ROWS = { processes: ProcessRow, threads: ThreadRow, contexts: Context, functions: Function,
              sources: Excerpt, sites: SiteRow, shapes: ShapeRow, invalidations: InvalidationRow,
-             events: EventRow, entries: EntryRow }.freeze
+             events: EventRow, entries: EntryRow, machine_code: CodeRow }.freeze
     # The fields of those rows that hold the id of a row elsewhere.
     REFERENCES = %i[process thread context function stack].freeze
     # Tables whose rows tell of something that happened, with the columns that they always have. Nothing refers to
     # these rows, and they refer to others through columns called "stack", "context" and "process".
     FACTS = { measurements: %w[stack context], timeline: %w[stack context start_ns duration_ns],
               gc_pauses: %w[process start_ns duration_ns] }.freeze
+    # Likewise, of the small tables.
+    FACT_ROWS = %i[sites shapes invalidations events entries machine_code].freeze
     MEMORY_AMOUNTS = %w[bytes allocations retained_bytes retained_objects].freeze
     AMOUNTS = ["cycles", *MEMORY_AMOUNTS].to_h { [_1.to_sym, _1] }.freeze
 
     attr_reader :meta, :processes, :threads, :contexts, :functions, :sources, :frames, :stacks, :measurements,
-                :timeline, :gc_pauses, :sites, :shapes, :invalidations, :events, :entries
+                :timeline, :gc_pauses, :sites, :shapes, :invalidations, :events, :entries, :machine_code
 
     # The rows with `field` changed by the block, if they have it, less those for which that gives -1.
     def self.remap_rows(rows, field)
@@ -63,7 +66,7 @@ module Rbsight
         kept = moved.rows_at_least(0)
         table.merge(reference => moved).transform_values { _1.take(kept) }
       end
-      rows = @parts.slice(:sites, :shapes, :invalidations, :events, :entries).transform_values do |table|
+      rows = @parts.slice(*FACT_ROWS).transform_values do |table|
         Tables.remap_rows(table, reference.to_sym) { new_ids[_1] }
       end
       with(**changes, **rows)
@@ -98,7 +101,20 @@ module Rbsight
       by_row.group_by(&:first).sum { |_, counts| counts.map(&:last).max || 0 }
     end
 
+    def native? = processes.any? { _1.details["native"] }
     def detail(name) = processes.filter_map { _1.details[name] }
+
+    # For each stack, its innermost frame of a Ruby or C method, or -1.
+    def method_frames
+      is_method = Column.from(functions.map { %w[ruby c].include?(_1.kind) ? 1 : 0 }).take(functions_of_stacks)
+      parents.inherit(((stacks.fetch("frame") + 1) * is_method) - 1)
+    end
+
+    # The measured amount of each stack, in the contexts that the block accepts.
+    def by_stack_where
+      accepted = Column.from(contexts.map { yield(_1) ? 1 : 0 }).take(measurements.fetch("context"))
+      (measurements.fetch(amount) * accepted).sum_by(measurements.fetch("stack"), parents.size)
+    end
 
     # The sum of the measured amount for each value that the block gives a context.
     def amount_by(metric = amount)
@@ -124,5 +140,5 @@ module Rbsight
     end
   end
   private_constant :Column, :ProcessRow, :ThreadRow, :Context, :Function, :Excerpt, :SiteRow, :ShapeRow,
-                   :InvalidationRow, :EventRow, :EntryRow, :Tables
+                   :InvalidationRow, :CodeRow, :EventRow, :EntryRow, :Tables
 end

@@ -16,7 +16,8 @@ module Rbsight
         "ractors" => "Only the main Ractor is recorded; at least %s more ran.",
         "unrecorded_us" => "%s µs between periods are in no profile, and in none of these figures.",
         "silent_processes" => "Processes that did not answer at the end, and lack their last seconds: %s.",
-        "mn_threads" => "With M:N threads, samples fall on the next safepoint, and GVL waits count as blocked.",
+        "mn_threads" => "With M:N threads, samples fall on the next safepoint and have no tier or native " \
+                        "frames, and GVL waits count as blocked.",
         "allocations_after_ractor" => "Allocations were not counted after a Ractor started: this Ruby could crash.",
         "truncated_samples" => "%s samples had paths past the node limit (--max-nodes), and are under (truncated).",
         "dropped_samples" => "%s samples could not be kept. Their time is under (dropped samples).",
@@ -25,6 +26,7 @@ module Rbsight
         "cut_objects" => "%s objects were made deeper than 20,000 frames, and are under (stack cut).",
         "unmeasured_objects" => "%s objects were counted but lost from sight, so their bytes are missing.",
         "unknown_retention" => "Another Ractor was running, so it is unknown whether %s objects are retained.",
+        "cut_native_stacks" => "%s samples could not be unwound to the root. They lack their outer native frames only.",
         "untimed_collections" => "%s collections ran on other Ractors, and are not among the GC's pauses.",
         "calls_past_site_limit" => "There were too many call sites; %s calls were not counted.",
         "out_of_memory" => "Memory ran out, and %s events were lost.",

@@ -65,6 +65,7 @@ module Rbsight
 
       def function(row)
         { **tables.functions[row.id].to_h.slice(:name, :file, :line, :kind),
+          **{ library: tables.functions[row.id].library }.compact,
           **(tables.mode == :memory ? JsonMemory.amounts(view.function_costs, row.id) : figures(row)) }
       end
 
@@ -72,6 +73,7 @@ module Rbsight
         amounts = { self: row.own, total: row.total }
         amounts[:self_running] = row.running
         amounts[:total_running] = row.total_running
+        amounts[:jit] = row.jit if view.tiers.known?
         amounts.update(wait: row.wait, suspended: row.suspended) if %i[wall cycles].include?(tables.measure)
         { **{ calls: row.calls }.compact, **amounts.compact.transform_keys { :"#{_1}_#{@suffix}" },
           **cycles_as_time(amounts.compact) }

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/collections"
+require_relative "json_tiers"
 
 module Rbsight
   module Report
@@ -15,6 +16,7 @@ module Rbsight
         { samples: tables.total("samples"), interval_ns: tables.detail("interval_ns").max,
           overhead_ns: tables.detail("cost_ns").sum, sampler_cpu_ns: tables.detail("sampler_cpu_ns").sum,
           states: view.activity.by_state.transform_keys { "#{_1}_ns" }, gc: collections, lines: lines,
+          **JsonTiers.new(view).to_h,
           **(view.timeline? ? { timeline: timeline } : {}) }
       end
 

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/collections"
+require_relative "tier_notes"
 
 module Rbsight
   module Report
@@ -15,7 +16,7 @@ module Rbsight
         @tables = view.tables
       end
 
-      def to_a = [states, collections, triggers, idle_threads, cost].compact
+      def to_a = [states, collections, triggers, *TierNotes.new(view).to_a, idle_threads, cost].compact
 
       private
 

@@ -2,6 +2,7 @@
 
 require_relative "../analysis/dispatch"
 require_relative "advice"
+require_relative "sampled_sites"
 require_relative "text"
 
 module Rbsight
@@ -17,7 +18,8 @@ module Rbsight
       INDENT = "   "
 
       def write(io)
-        raise Error, "the sites report needs a profile recorded with --mode sites" unless tables.mode == :sites
+        return SampledSites.new(view).write(io) if tables.native?
+        raise Error, "the sites report needs a profile recorded with --mode sites or --native" if tables.mode != :sites
 
         super
       end

@@ -13,7 +13,7 @@ module Rbsight
       DEFAULTS = {}.freeze
       HEADINGS = { own: "self", own_share: "self%", total: "total", total_share: "total%", wait: "wait",
                    suspended: "suspended", running: "running", total_running: "running",
-                   calls: "calls", misses: "misses", invalidations: "invalidations" }.freeze
+                   jit_share: "jit%", calls: "calls", misses: "misses", invalidations: "invalidations" }.freeze
 
       def initialize(view)
         @view = view
@@ -48,7 +48,8 @@ module Rbsight
       def figures(*shares_and_amounts)
         waits = %i[wait suspended].select { tables.total(_1.name) * 200 > view.whole }
         running = shares_and_amounts.first == :total ? :total_running : :running
-        [*(running if view.leads_with_running?), *shares_and_amounts, *waits, *(:calls if tables.metric?("calls"))]
+        [*(running if view.leads_with_running?), *shares_and_amounts, *waits, *(:calls if tables.metric?("calls")),
+         *(:jit_share if shares_and_amounts.first == :own && view.tiers.jit?)]
       end
 
       def new_table(figures, name_heading) = Table.new(terminal, HEADINGS.values_at(*figures), name_heading)
@@ -58,12 +59,17 @@ module Rbsight
         table.add(figures.map { cell(row, _1) }, function.name, place: place(function), **looks)
       end
 
-      def place(function) = function.file && [SourcePath.short(function.file), *function.line&.nonzero?].join(":")
+      def place(function)
+        file = function.file or return function.library
+
+        [function.library ? File.basename(file) : SourcePath.short(file), *function.line&.nonzero?].join(":")
+      end
 
       def cell(row, figure)
         case figure
         when :own_share then share(row.own)
         when :total_share then share(row.total)
+        when :jit_share then row.jit.to_i.zero? ? "-" : Units.percent(row.jit, row.own)
         when :calls then row.calls.zero? ? "-" : Units.count(row.calls)
         else amount(row[figure])
         end

@@ -2,12 +2,14 @@
 
 require_relative "../analysis/costs"
 require_relative "../analysis/site_list"
+require_relative "../analysis/tiers"
+require_relative "../profile/plumbing"
 
 module Rbsight
   module Report
     # A filtered profile, and how much of it to show in what order.
     class View
-      KEYS = %i[by min_percent sort limit idle timeline target uncalled].freeze
+      KEYS = %i[by min_percent sort limit idle timeline target uncalled vm_frames].freeze
       SORT_KEYS = { self: :own, total: :total, running: :running, calls: :calls, wait: :wait, name: nil }.freeze
 
       attr_reader :tables, :unfiltered, :filter, :min_percent, :by, :target, :idle_threads
@@ -19,7 +21,7 @@ module Rbsight
         @by, @min_percent, @limit, @timeline = options.values_at(:by, :min_percent, :limit, :timeline)
         @target, @uncalled = options.values_at(:target, :uncalled)
         @idle_threads = []
-        @tables = @filter.apply(tables)
+        @tables = @filter.apply(options[:vm_frames] ? tables : Plumbing.new(tables).fold)
         leave_out_idle_threads unless options[:idle] || @filter.narrows? || by
         @sort = options[:sort] && Suggestion.pick("sort key", options[:sort], sort_keys)
         check_ranges
@@ -43,6 +45,7 @@ module Rbsight
       # With several threads, wall time is mostly their waiting for each other, so what they ran comes first.
       def leads_with_running? = @sort ? @sort == :running : activity.concurrent?
       def sort(default) = @sort || default
+      def tiers = @tiers ||= Tiers.new(tables)
       def activity = @activity ||= Activity.new(tables)
 
       # Asking for any pruning replaces a report's own; nil means no limit.

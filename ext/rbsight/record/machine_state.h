@@ -1,0 +1,64 @@
+/* What the files behind record/machine_sample.h share. The sampler's lock guards it. */
+#ifndef RS_MACHINE_STATE_H
+#define RS_MACHINE_STATE_H
+
+#include "core/weave.h"
+#include "record/machine_sample.h"
+#include "record/places.h"
+#include "vm/execution.h"
+
+/* The most that weaving adds to a stack besides its native frames. */
+#define RS_PSEUDO_FRAMES 3
+
+/* JIT code from a sampled instruction on, as it was then. */
+typedef struct {
+    uint64_t address;
+    uint8_t size, bytes[255];
+    uint8_t exit_count, exits[48]; /* the offsets of branches to side exits */
+} rs_jit_piece_t;
+
+typedef struct {
+    rs_recording_t *recording;
+    rs_places_t places;
+    bool is_zjit;
+
+    /* The last capture, and its frames, innermost first. */
+    rs_unwinder_t unwinder;
+    uint8_t *stack_room;
+    size_t stack_room_size;
+    rs_fiber_t fiber;
+    bool reached_root;
+    RS_VECTOR(uint32_t) trail;
+
+    RS_VECTOR(rs_jit_piece_t) jit_pieces;
+    uint64_t samples, jit_samples, unplaced_jit_samples;
+} rs_machine_t;
+
+extern rs_machine_t rs_machine;
+
+static inline rs_place_t *
+rs_machine_place(size_t depth)
+{
+    return &rs_machine.places.all.items[rs_machine.trail.items[depth]];
+}
+
+/* jit_lines.c */
+
+/* Points `frame`, the innermost, at the bytecode that the JIT code at this address runs. False if that is not known. */
+bool rs_jit_lines_correct(rs_vm_frame_t *frame, uint64_t address, bool is_return);
+void rs_jit_lines_keep_code(const rs_vm_frame_t *frame, uint64_t address);
+void rs_jit_lines_forget(void);
+
+/* native_stacks.c */
+
+/* Weaves the trail into the stack. */
+void rs_native_stacks_weave(rs_stack_copy_t *stack, rs_state_t gc_state, bool in_lookup, bool is_collector);
+/* Makes it the stack that was kept for the collector, if that is the captured fiber's. */
+bool rs_native_stacks_restore_collector(rs_stack_copy_t *stack);
+void rs_native_stacks_free(void);
+
+/* native_export.c */
+
+void rs_native_export_free(void);
+
+#endif

@@ -1,0 +1,267 @@
+/* Names the places that samples passed through, and writes the machine code that they fell on. */
+#include <stdio.h>
+
+#include "os/debug_lines.h"
+#include "os/text.h"
+#include "record/machine_state.h"
+
+#if defined(RS_PRIVATE_VM) && RS_CAN_UNWIND
+enum { MAX_FUNCTION_SIZE = 256 << 10, MAX_CODE_SIZE = 8 << 20 };
+
+typedef struct {
+    rs_symbols_t symbols;
+    rs_debug_lines_t *lines;
+    bool is_open, tried_lines;
+} source_t;
+
+/* Where a function's code lies in its library's file. */
+typedef struct {
+    uint64_t start, size;
+} extent_t;
+
+typedef struct {
+    uint32_t function;
+    int32_t line;
+    bool is_final;
+} naming_t;
+
+static RS_VECTOR(source_t) sources; /* by library */
+static RS_VECTOR(naming_t) namings; /* by place */
+
+#define GROW_ZEROED(vector, wanted)                                                                                    \
+    ((wanted) <= (vector).count ||                                                                                     \
+     (RS_RESERVE(vector, wanted) &&                                                                                    \
+      (memset((vector).items + (vector).count, 0, ((wanted) - (vector).count) * sizeof(*(vector).items)),              \
+       (vector).count = (wanted), true)))
+
+static const rs_library_t *
+library_of(const rs_place_t *place)
+{
+    return &rs_machine.places.libraries.all.items[place->library];
+}
+
+/* A checkpoint is written while the program runs, and so must not load libdw. */
+static source_t *
+source_of(const rs_place_t *place, bool complete)
+{
+    source_t *source = &sources.items[place->library];
+
+    if (!source->is_open) rs_symbols_open(&source->symbols, library_of(place), rs_machine.places.debug_folder);
+    source->is_open = true;
+    if (!complete || source->tried_lines) return source;
+    source->tried_lines = true;
+    if (rs_elf_section(source->symbols.file, ".debug_info").size) {
+        source->lines = rs_debug_lines_open(library_of(place)->path);
+    } else if (source->symbols.debug_path) {
+        source->lines = rs_debug_lines_open(source->symbols.debug_path);
+    }
+    return source;
+}
+
+static const rs_symbol_t *
+symbol_of(const rs_place_t *place, source_t *source, extent_t *extent)
+{
+    uint64_t bias = library_of(place)->bias;
+    const rs_symbol_t *symbol = rs_symbols_find(&source->symbols, place->address - bias);
+
+    *extent = place->rule.function_size ? (extent_t){place->rule.function_start - bias, place->rule.function_size}
+                                        : (extent_t){place->address - bias, 0};
+    if (!symbol) symbol = rs_symbols_find(&source->symbols, extent->start);
+    if (symbol && symbol->size) *extent = (extent_t){symbol->address, symbol->size};
+    return symbol;
+}
+
+/* File and symbol names are bytes. */
+static uint32_t
+take_text(rs_buffer_t *raw)
+{
+    rs_names_t *names = &rs_machine.recording->names;
+
+    rs_text_add(&names->scratch, raw->bytes, raw->size, NULL);
+    rs_buffer_free(raw);
+    return rs_names_take_scratch(names);
+}
+
+static void
+add_address_as_name(rs_buffer_t *name, const char *library, uint64_t address)
+{
+    const char *extension = strstr(library, ".so.");
+    char offset[24];
+
+    rs_buffer_add(name, library, extension ? (size_t)(extension - library) + 3 : strlen(library));
+    (void)snprintf(offset, sizeof(offset), "+0x%llx", (unsigned long long)address);
+    rs_buffer_add_text(name, offset);
+}
+
+static uint32_t
+file_of(const rs_declaration_t *declaration)
+{
+    rs_buffer_t path = {0};
+
+    if (*declaration->file != '/' && declaration->folder && *declaration->folder == '/') {
+        rs_buffer_add_text(&path, declaration->folder);
+        rs_buffer_add_text(&path, "/");
+    }
+    rs_buffer_add_text(&path, declaration->file + (strncmp(declaration->file, "./", 2) ? 0 : 2));
+    return take_text(&path);
+}
+
+static naming_t
+name_in_library(const rs_place_t *place, bool complete)
+{
+    const rs_library_t *library = library_of(place);
+    source_t *source = source_of(place, complete);
+    rs_function_key_t key = {.kind = RS_FUNCTION_NATIVE};
+    rs_buffer_t text = {0};
+    rs_declaration_t declaration;
+    extent_t extent;
+    const rs_symbol_t *symbol = symbol_of(place, source, &extent);
+    int line = 0;
+
+    if (symbol) {
+        rs_symbols_add_name(symbol, complete, &text);
+    } else if (place->landmark == RS_LANDMARK_INTERPRETER || place->landmark == RS_LANDMARK_RUN) {
+        rs_buffer_add_text(&text, place->landmark == RS_LANDMARK_RUN ? "vm_exec" : "vm_exec_core");
+    } else if (rs_symbols_is_stub(&source->symbols, extent.start)) {
+        rs_buffer_add_text(&text, "(linker stubs)");
+    } else {
+        add_address_as_name(&text, rs_library_name(library), extent.start);
+        key.use = RS_USE_UNNAMED;
+    }
+    key.name = take_text(&text);
+    rs_buffer_add_text(&text, rs_library_name(library));
+    key.library = take_text(&text);
+    if (source->lines && rs_debug_lines_enter(source->lines, place->address - library->bias, &declaration)) {
+        key.file = file_of(&declaration);
+        key.line = declaration.first_line;
+        line = rs_debug_lines_at(source->lines, place->address - library->bias);
+    }
+
+    /* Source that is newer than the library is not what it was built from. */
+    uint32_t function = rs_names_foreign_function(&rs_machine.recording->names, &key, source->symbols.modified_ns);
+    return (naming_t){function, line ? line : key.line, complete};
+}
+
+static uint32_t
+generated_function(bool is_jit_code)
+{
+    rs_names_t *names = &rs_machine.recording->names;
+    rs_function_key_t key = {.name = rs_names_string(names, is_jit_code ? "(JIT code)" : "(generated code)"),
+                             .kind = RS_FUNCTION_NATIVE,
+                             .use = is_jit_code ? RS_USE_JIT : RS_USE_PLAIN};
+
+    return rs_names_foreign_function(names, &key, 0);
+}
+
+rs_frame_t
+rs_machine_name_place(uint32_t id, bool complete, uint64_t *address)
+{
+    const rs_place_t *place = &rs_machine.places.all.items[id];
+
+    *address = place->address - (place->library == RS_NONE ? 0 : library_of(place)->bias);
+    if (place->library == RS_NONE)
+        return (rs_frame_t){.subject = generated_function(place->landmark == RS_LANDMARK_JIT_CODE)};
+    if (!GROW_ZEROED(sources, rs_machine.places.libraries.all.count) ||
+        !GROW_ZEROED(namings, rs_machine.places.all.count))
+        return (rs_frame_t){.subject = RS_TRUNCATED};
+
+    naming_t *naming = &namings.items[id];
+    if (!naming->function || complete > naming->is_final) *naming = name_in_library(place, complete);
+    return (rs_frame_t){.subject = naming->function, .line = naming->line};
+}
+
+static void
+open_row(rs_export_t *export, rs_buffer_t *doc, uint32_t function, rs_region_t code)
+{
+    static const char DIGITS[] = "0123456789abcdef";
+    rs_buffer_t text = {0};
+
+    for (size_t i = 0; i < code.size; i++)
+        rs_buffer_add(&text, (char[]){DIGITS[code.bytes[i] >> 4], DIGITS[code.bytes[i] & 15]}, 2);
+    rs_doc_tag(doc, RS_DOC_MAP);
+    rs_doc_put_integer(doc, "process", 0);
+    rs_doc_put_integer(doc, "function", rs_export_function(export, function));
+    rs_doc_put_integer(doc, "address", (int64_t)code.address);
+    rs_doc_text(doc, "hex");
+    rs_doc_bytes(doc, text.bytes, text.size);
+    doc->failed |= text.failed;
+    rs_buffer_free(&text);
+}
+
+static void
+write_lines(rs_export_t *export, rs_buffer_t *doc, uint32_t function, rs_debug_lines_t *lines, rs_region_t code)
+{
+    rs_declaration_t declaration;
+    int last = 0;
+
+    if (!lines || !rs_debug_lines_enter(lines, code.address, &declaration)) return;
+    rs_doc_open(doc, "lines", RS_DOC_LIST);
+    for (size_t offset = 0; offset < code.size; offset++) {
+        int line = rs_debug_lines_at(lines, code.address + offset);
+
+        if (line == last) continue;
+        rs_doc_integer(doc, (int64_t)offset);
+        rs_doc_integer(doc, line);
+        if (line) rs_export_source_around(export, rs_export_function(export, function), line);
+        last = line;
+    }
+    rs_doc_tag(doc, RS_DOC_END);
+}
+
+/* Each function that a sample fell in, whole. */
+static void
+write_library_code(rs_export_t *export, rs_buffer_t *doc)
+{
+    rs_map_t written = {0};
+    size_t total_size = 0;
+
+    for (size_t i = 0; i < namings.count && total_size < MAX_CODE_SIZE; i++) {
+        const rs_place_t *place = &rs_machine.places.all.items[i];
+        extent_t extent;
+
+        if (!place->was_innermost || !namings.items[i].is_final) continue;
+
+        source_t *source = source_of(place, true);
+        symbol_of(place, source, &extent);
+
+        uint64_t *seen = rs_map_slot(&written, place->library + 1, extent.start);
+        rs_region_t code = rs_elf_loaded_bytes(source->symbols.file, extent.start, extent.size);
+        if (!seen || *seen || !code.size || code.size > MAX_FUNCTION_SIZE) continue;
+        *seen = true;
+        total_size += code.size;
+        open_row(export, doc, namings.items[i].function, code);
+        write_lines(export, doc, namings.items[i].function, source->lines, code);
+        rs_doc_tag(doc, RS_DOC_END);
+    }
+    rs_map_free(&written);
+}
+
+void
+rs_machine_write_code(rs_export_t *export, rs_buffer_t *doc)
+{
+    if (!rs_machine.recording || !rs_machine.recording->options.native || !rs_export_is_complete(export)) return;
+    rs_doc_open(doc, "machine_code", RS_DOC_LIST);
+    write_library_code(export, doc);
+    for (size_t i = 0; i < rs_machine.jit_pieces.count; i++) {
+        const rs_jit_piece_t *piece = &rs_machine.jit_pieces.items[i];
+
+        open_row(export, doc, generated_function(true), (rs_region_t){piece->bytes, piece->size, piece->address});
+        rs_doc_open(doc, "exits", RS_DOC_LIST);
+        for (int exit = 0; exit < piece->exit_count; exit++) rs_doc_integer(doc, piece->exits[exit]);
+        rs_doc_tag(doc, RS_DOC_END);
+        rs_doc_tag(doc, RS_DOC_END);
+    }
+    rs_doc_tag(doc, RS_DOC_END);
+}
+
+void
+rs_native_export_free(void)
+{
+    for (size_t i = 0; i < sources.count; i++) {
+        rs_debug_lines_close(sources.items[i].lines);
+        if (sources.items[i].is_open) rs_symbols_close(&sources.items[i].symbols);
+    }
+    RS_RELEASE(sources);
+    RS_RELEASE(namings);
+}
+#endif

@@ -1,0 +1,28 @@
+/* record/machine_sample.h for the machines that have no unwinder: samples have no tier and no native frames. */
+#include "os/machine.h"
+#include "record/machine_sample.h"
+
+#if !defined(RS_PRIVATE_VM) || !RS_CAN_UNWIND
+const char *
+rs_machine_fault(void)
+{
+    return RS_CAN_UNWIND ? rs_vm_layout_fault(RS_VM_EXECUTION) : "the unwinder needs Linux on x86-64";
+}
+
+/* clang-format off */
+bool rs_machine_start(rs_recording_t *recording) { return true; }
+bool rs_machine_is_on(void) { return false; }
+void rs_machine_forget(void) {}
+void rs_machine_free(void) {}
+void rs_machine_enter_ticker(void) {}
+void rs_machine_leave_ticker(void) {}
+void rs_machine_copy(const void *context, rs_fiber_t fiber) {}
+rs_tier_t rs_machine_complete(rs_stack_copy_t *stack, rs_state_t gc_state) { return RS_TIER_NONE; }
+rs_tier_t rs_machine_tier_without_gvl(const rs_stack_copy_t *stack) { return RS_TIER_NONE; }
+void rs_machine_keep_collector(rs_stack_copy_t *scratch) {}
+bool rs_machine_complete_collector(rs_stack_copy_t *stack, rs_state_t gc_state) { return false; }
+void rs_machine_write_details(rs_buffer_t *details) {}
+rs_frame_t rs_machine_name_place(uint32_t place, bool complete, uint64_t *address) { return (rs_frame_t){0}; }
+void rs_machine_write_code(rs_export_t *export, rs_buffer_t *doc) {}
+/* clang-format on */
+#endif

@@ -1,0 +1,69 @@
+# frozen_string_literal: true
+
+require_relative "native_case"
+
+class NativeSymbolsTest < NativeCase
+  WORK = "require SPLIT\nduring(0.15) { Split.run(20_000) }\n"
+
+  def test_c_files_and_lines_come_from_debug_information
+    skip "libdw is not installed" unless Native.reads_debug_lines? || ENV.key?("CI")
+    report = json(native(WORK))
+    hottest = report["lines"].first
+
+    assert_equal [SOURCE, line_of(/^heavy\(/)], report.function("heavy").values_at("file", "line")
+    assert_equal [SOURCE, line_of(/heavy's line/)], hottest.values_at("file", "line"), "inlined code counts as its call"
+  end
+
+  def test_stripped_code_is_grouped_by_function_with_a_hint
+    profile = sampled(program(WORK, split: stripped), *FLAGS)
+    busy = json(profile).functions.first(2)
+
+    assert_equal(%w[heavy light].map { "split.so+0x#{address_of(_1)}" }, busy.map { _1["name"] })
+    assert_match(/Some functions of split\.so.* have no names\. Install the debug package/, text(profile, :flat))
+  end
+
+  def test_a_separate_debug_file_is_found_by_build_id
+    id = tool("readelf", "-n", NativeCase.split)[/Build ID: (\h+)/, 1]
+    tool("objcopy", "--only-keep-debug", NativeCase.split, write("debug/.build-id/#{id[0, 2]}/#{id[2..]}.debug", ""))
+    profile = sampled(program(WORK, split: stripped), *FLAGS, env: { "RBSIGHT_DEBUG_DIR" => path("debug") })
+
+    assert_includes json(profile).names, "heavy"
+  end
+
+  def test_a_file_that_was_replaced_lends_no_names
+    FileUtils.cp(NativeCase.split, path("split.so"))
+    tool("objcopy", "--remove-section", ".note.gnu.build-id", "--redefine-sym", "heavy=impostor", "split.so", "new.so")
+    profile = sampled(program("#{WORK}File.rename('new.so', SPLIT)", split: path("split.so")), *FLAGS)
+
+    assert_match(/\Asplit\.so\+0x/, json(profile).names.first)
+  end
+
+  def test_the_code_of_a_c_function_is_in_the_profile
+    need_capstone
+    library = path("split.so").tap { FileUtils.cp(NativeCase.split, _1) }
+    profile = sampled(program(WORK, split: library), *FLAGS)
+    File.delete(library)
+    listing = report("-f", "asm", "--focus", "^heavy$")
+    oracle = tool("objdump", "--disassemble=heavy", "--no-show-raw-insn", NativeCase.split).scan(/^ +(\h+):/).flatten
+
+    assert_equal oracle, listing.scan(/ 0x(\h+)    \S/).flatten
+    assert_match(/^ *[\d.]+ .s +[\d.]+% +0x\h+ /, listing)
+    assert_match(/line #{line_of(/heavy's line/)}  churn\(3 \* steps\)/, listing) if Native.reads_debug_lines?
+    assert_equal listing.scan(/ 0x\h+    .*/), text(Rbsight::Profile.merge(profile, profile), :asm, focus: "^heavy$")
+      .scan(/ 0x\h+    .*/), "equal code in two processes is listed once"
+  end
+
+  def test_asm_says_what_it_needs
+    sampled("spin(0.01)")
+    assert_refused rbsight("report", "-f", "asm"), /recorded with --native/
+    native("spin(0.01)")
+    assert_refused rbsight("report", "-f", "asm", env: { "RBSIGHT_CAPSTONE" => path("none.so") }), /install Capstone/
+  end
+
+  private
+
+  def tool(*command) = assert_success(workspace.run(*command)).out
+  def line_of(pattern) = File.readlines(SOURCE).index { pattern.match?(_1) } + 1
+  def address_of(name) = tool("nm", NativeCase.split)[/^0*(\h+) t #{name}$/, 1]
+  def stripped = path("split.so").tap { tool("strip", "-o", _1, NativeCase.split) }
+end
