@@ -2,6 +2,7 @@
 
 require_relative "../analysis/events"
 require_relative "dispatch_rows"
+require_relative "excerpts"
 require_relative "origin"
 require_relative "packed_columns"
 require_relative "source_files"
@@ -25,8 +26,9 @@ module Rbsight
       def rows
         dispatch = DispatchRows.new(view, files).to_h if tables.mode == :sites
         rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, columns: columns.sizes }
-        add_sources
-        { **recording, **settings, **rows, files: files.to_a }
+        excerpts = Excerpts.new(view)
+        excerpts.to_a.each { files.add_text(tables.functions[_1.function].file, _1) }
+        { **recording, **settings, **rows, files: files.to_a, sourcesCut: excerpts.cut? }
       end
 
       private
@@ -97,16 +99,6 @@ module Rbsight
       end
 
       def entries = tables.entries.map { { **_1.to_h, noun: Entries.noun(_1.key) } }
-
-      # Code that the filters left out stays out of a page that may be passed on.
-      def add_sources
-        shown = view.function_costs.presence
-        with_sites = (tables.sites + tables.shapes).to_h { [_1.function, true] }
-        tables.sources.each do |excerpt|
-          file = tables.functions[excerpt.function].file
-          files.add_text(file, excerpt) if file && (shown[excerpt.function].positive? || with_sites[excerpt.function])
-        end
-      end
     end
   end
 end

@@ -6,9 +6,6 @@ module Rbsight
   module Viewer
     # The files that a page mentions, each with as much of its text as the profile holds.
     class SourceFiles
-      # A C extension that is being loaded has a frame with its path.
-      COMPILED = /\.(?:so|bundle)\z/
-
       def initialize
         @ids = {}
         @lines = {}
@@ -19,8 +16,6 @@ module Rbsight
 
       # Merged profiles may hold two versions of a line. Where they differ, neither is shown.
       def add_text(path, excerpt)
-        return if COMPILED.match?(path)
-
         lines = @lines[path] ||= {}
         excerpt.text.each_line(chomp: true).with_index(excerpt.line) do |text, number|
           lines[number] = (text if lines.fetch(number, text) == text)

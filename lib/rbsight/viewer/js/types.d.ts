@@ -100,6 +100,7 @@ export interface Rows {
   sort: string;
   limit: number | null;
   minPercent: number;
+  sourcesCut: boolean;
   processes: Process[];
   threads: Thread[];
   contexts: Context[];

@@ -7,6 +7,8 @@ const SHORTCUTS = [
   ["↑ ↓ ← →", "Move through a table, the call tree or the flame graph"],
   ["Enter", "Open the selected row"],
   ["i", "Invert the flame graph"],
+  ["f", "Fold or unfold the flame graph's chains of library frames"],
+  ["+ − ← →", "Zoom and pan the timeline"],
   ["h", "Follow the hot path in the call tree"],
   ["Esc", "Zoom out, then clear the search, the selection and the range"],
   ["Alt ←", "Go back; the address always links to what you see"],

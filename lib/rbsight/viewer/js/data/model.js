@@ -76,6 +76,12 @@ export class Model {
     return this.place(this.functions.file[fn], this.functions.line[fn]) || this.functions.library[fn];
   }
 
+  /** A name for where there is no room for a place. Every file has a top level. @param {number} fn */
+  labelOf(fn) {
+    const name = this.functions.name[fn];
+    return name.endsWith("<top (required)>") ? `${name} ${this.place(this.functions.file[fn], 0)}` : name;
+  }
+
   /** @param {number} file */
   hasSource(file) {
     return this.rows.files[file]?.runs.length > 0;
@@ -93,7 +99,9 @@ export class Model {
       hidden?.forEach((flag, stack) => {
         if (flag > 0) keys[stack] = this.stacks.parent[stack] ? -1 : this.gems;
       });
-      const { tree, movedTo } = this.stacks.merge(keys);
+      // In a trace, each function has one frame.
+      const distinct = !hidden && new Set(this.frames.fn).size === this.frames.fn.length;
+      const { tree, movedTo } = distinct ? this.stacks.renamed(keys) : this.stacks.merge(keys);
       return { tree, nodeOf: movedTo, hidden, outermost: tree.outermost(tree.key, this.functionCount) };
     });
   }

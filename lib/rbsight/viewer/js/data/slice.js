@@ -84,8 +84,9 @@ export class Slice {
     return this.memo.get(`stack ${metric}`, () => this.#gather(metric, this.#table.stack, this.model.stacks.size));
   }
 
-  /** By node of the tree, without what it calls. */
+  /** By node of the tree, without what it calls. @returns {Float64Array} */
   own(metric = this.amount) {
+    if (metric === "working" && this.sum(metric) === this.whole) return this.own();
     return this.memo.get(`own ${metric}`, () => {
       const { hidden, nodeOf } = this.calls;
       const nodes =
@@ -191,7 +192,7 @@ export class Slice {
   #column(metric) {
     const values = this.model.metric(SHARES[metric] ? this.amount : metric);
     const waits = this.model.metric("wait");
-    return metric === "working" && waits ? values?.map((value, row) => value - waits[row]) : values;
+    return metric === "working" && waits && this.has("wait") ? values?.map((value, row) => value - waits[row]) : values;
   }
 
   /** @param {{ from: number, to: number }} range */

@@ -14,6 +14,16 @@ export class Tree {
     }
   }
 
+  /**
+   * The same nodes under other keys, which must keep siblings apart; what `merge` gives in that case.
+   * @param {Int32Array} keys
+   */
+  renamed(keys) {
+    const movedTo = new Int32Array(this.size);
+    for (let node = 1; node < this.size; node++) movedTo[node] = node;
+    return { tree: new Tree(this.parent, keys), movedTo };
+  }
+
   /** @param {number} node */
   children(node) {
     const children = [];

@@ -15,7 +15,7 @@ async function inflate(id) {
  * Each number is in base 128, high digits first, with the top bit set on all but the last.
  * @param {Uint8Array} bytes @param {Record<string, number>} sizes
  */
-function readColumns(bytes, sizes) {
+export function readColumns(bytes, sizes) {
   /** @type {Map<string, Float64Array>} */
   const columns = new Map();
   let at = 0;

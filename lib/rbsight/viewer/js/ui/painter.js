@@ -3,6 +3,8 @@ import { Memo } from "../data/memo.js";
 import { visible } from "./dom.js";
 
 export const BOX_HEIGHT = 20;
+/** The opacity of what a search does not match. */
+export const FADED = 0.28;
 const LABEL_PADDING = 5;
 const NARROWEST_LABEL = 26;
 
@@ -82,6 +84,11 @@ export class Painter {
     if (extra && this.#widthOf(label) + this.#widthOf(extra) + 24 < room) {
       this.text(extra, x + LABEL_PADDING + room - this.#widthOf(extra), middle, "box-detail");
     }
+  }
+
+  /** Makes a box look like a pile of several. @param {number} x @param {number} y @param {number} width */
+  pleats(x, y, width) {
+    for (const offset of [1.5, BOX_HEIGHT - 3.5]) this.rectangle(this.colour("surface"), x, y + offset, width, 1);
   }
 
   /** @param {number} x @param {number} y @param {number} width */

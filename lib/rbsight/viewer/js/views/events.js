@@ -33,7 +33,7 @@ export function eventsView(app) {
       {
         key: "kind",
         title: "Kind",
-        width: "72px",
+        width: "104px",
         value: (event) => event.kind,
         cell: (event) => h("span.badge", event.kind),
       },

@@ -8,11 +8,11 @@ import { Branches } from "../data/branches.js";
 import { STATE_NAMES } from "../data/dimensions.js";
 import { Latest, sumOf } from "../data/memo.js";
 import { fill, h, set } from "../ui/dom.js";
-import { BOX_HEIGHT, Painter, newCanvas } from "../ui/painter.js";
+import { BOX_HEIGHT, FADED, Painter, newCanvas } from "../ui/painter.js";
 import { ORIGIN_NAMES, emptyNote, legend, methodName, segments } from "../ui/parts.js";
 import { hideTip, showTip, tipFigures } from "../ui/tooltip.js";
 import { countText, percent, plural } from "../ui/units.js";
-import { FlameLayout } from "./flame_layout.js";
+import { FlameLayout, framesOf } from "./flame_layout.js";
 
 /** The parts of a self time that are drawn under their frame. @type {Record<string, string>} */
 const SELF_PARTS = {
@@ -21,7 +21,7 @@ const SELF_PARTS = {
   blocked: STATE_NAMES.blocked,
   wait: "Waiting for other threads",
 };
-const FADED = 0.28;
+const CHAIN_ENDS = 5;
 /** How far the layout runs past what is in sight, and so how far one can scroll at once. */
 const ROWS_AHEAD = 150;
 
@@ -30,6 +30,8 @@ export class FlameView {
   #branches = new Latest();
   /** @type {Latest<FlameLayout>} */
   #layout = new Latest();
+  /** @type {Latest<number>} */
+  #scrolled = new Latest();
   #bar = h(".bar");
   #canvas = newCanvas();
   #hover = set(h(".hover"), { hidden: true });
@@ -59,11 +61,23 @@ export class FlameView {
     const { branches, app } = this;
     const zoom = branches.find(app.state.zoom);
     const width = this.#sheet.clientWidth;
-    return this.#layout.get([zoom, width], () => {
-      this.#scroller.scrollTop = 0;
+    this.#scrolled.get([zoom], () => (this.#scroller.scrollTop = 0));
+    return this.#layout.get([zoom, width, app.state.fold, app.search, app.fn], () => {
       const parts = branches.inverted ? [] : Object.keys(SELF_PARTS).filter((part) => app.slice.has(part));
-      return new FlameLayout(branches, zoom, width, new Map(parts.map((part) => [part, app.slice.own(part)])));
+      const selfParts = new Map(parts.map((part) => [part, app.slice.own(part)]));
+      return new FlameLayout(branches, zoom, { width, selfParts, foldable: this.#foldable() });
     });
+  }
+
+  /** Library code and direct recursion, unless it is being looked for. @returns {(branch: Branch) => boolean} */
+  #foldable() {
+    const { model, search, state, fn: selected } = this.app;
+    const leaves = this.branches.inverted ? 1 : 0;
+    return ({ fn, parent, depth }) =>
+      state.fold !== "off" &&
+      depth > leaves &&
+      (fn === parent?.fn ||
+        (["gem", "core"].includes(model.functions.origin[fn]) && !search.hits[fn] && fn !== selected));
   }
 
   update() {
@@ -77,6 +91,13 @@ export class FlameView {
       segments(
         [app.link({ invert: null }, "Top down"), app.link({ invert: 1 }, "Inverted")],
         Number(branches.inverted),
+      ),
+      set(
+        segments(
+          [app.link({ fold: null }, "Folded"), app.link({ fold: "off" }, "Every frame")],
+          Number(app.state.fold === "off"),
+        ),
+        { title: "A chain of library frames that only pass the work on can take one row" },
       ),
       branches.root.fn >= 0 &&
         h(
@@ -106,6 +127,7 @@ export class FlameView {
     };
     if (key in moves) this.#zoom(moves[/** @type {keyof typeof moves} */ (key)], true);
     else if (key === "i") app.go({ invert: branches.inverted ? null : 1 });
+    else if (key === "f") app.go({ fold: app.state.fold ? null : "off" });
     else if (key === "Enter" && app.fn >= 0) app.go({ view: "graph" });
     else if (key === "Escape" && zoom.depth) app.go({ zoom: null });
     else if (key === "Escape" && branches.root.fn >= 0) app.go({ only: null });
@@ -145,9 +167,10 @@ export class FlameView {
     const named = kind === "frame" && branch.fn >= 0;
     const hit = named && search.hits[branch.fn] > 0;
     const above = branch.depth < this.layout.zoom.depth;
-    const colour = named
-      ? painter.colourOf(app.model, branch.fn)
-      : painter.colour(kind in SELF_PARTS ? `${kind}-soft` : "neutral-box");
+    const colour =
+      named || kind === "chain"
+        ? painter.colourOf(app.model, framesOf(box)[0])
+        : painter.colour(kind in SELF_PARTS ? `${kind}-soft` : "neutral-box");
     painter.context.globalAlpha = search.active && !hit ? FADED : above ? 0.6 : 1;
     painter.box(
       colour,
@@ -157,15 +180,20 @@ export class FlameView {
       this.#nameOf(box),
       kind === "callers" ? undefined : () => `${app.amount(box.total)}  ${app.share(box.total)}`,
     );
+    if (kind === "chain") painter.pleats(x, y, width);
     painter.context.globalAlpha = 1;
     if (named && branch.fn === app.fn) painter.outline(x, y, width);
   }
 
   /** @param {Box} box */
-  #nameOf({ kind, branch, count }) {
+  #nameOf(box) {
+    const { kind, branch, count } = box;
+    const { model } = this.app;
     if (kind === "callers") return `… ${plural(count, "more frame")}`;
     if (kind === "narrow") return plural(count, "narrow frame");
-    return SELF_PARTS[kind] ?? this.app.model.functions.name[branch.fn] ?? "All";
+    if (kind === "rest") return "Inside the folded frames";
+    if (kind === "chain") return `${model.labelOf(framesOf(box)[0])}  +${count - 1}`;
+    return SELF_PARTS[kind] ?? (branch.fn < 0 ? "All" : model.labelOf(branch.fn));
   }
 
   /** @param {MouseEvent} event */
@@ -194,6 +222,16 @@ export class FlameView {
     hideTip();
   }
 
+  /** Its first and last few frames. @param {Box} box */
+  #listChain(box) {
+    const { count } = box;
+    const fns = framesOf(box);
+    const rows = (/** @type {number[]} */ some) => some.map((fn) => h(".place", this.app.model.labelOf(fn)));
+    return count > CHAIN_ENDS * 2 + 1
+      ? [rows(fns.slice(0, CHAIN_ENDS)), h(".place", "⋮"), rows(fns.slice(-CHAIN_ENDS))]
+      : rows(fns);
+  }
+
   /** @param {Box} box @returns {Child} */
   #describe(box) {
     const { app } = this;
@@ -204,7 +242,10 @@ export class FlameView {
     const exact = named && !this.branches.inverted;
     const sum = (/** @type {Float64Array} */ values) => sumOf(branch.nodes, (node) => values[node]);
     return [
-      named ? [methodName(app, branch.fn), h(".place", app.model.placeOf(branch.fn))] : h("b", this.#nameOf(box)),
+      named
+        ? [methodName(app, branch.fn), h(".place", app.model.placeOf(branch.fn))]
+        : h("b", box.kind === "chain" ? `${plural(box.count, "frame")}, folded` : this.#nameOf(box)),
+      box.kind === "chain" && this.#listChain(box),
       box.kind !== "callers" &&
         tipFigures([
           ["Total", app.amount(total), app.share(total)],

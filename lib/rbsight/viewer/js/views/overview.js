@@ -50,7 +50,7 @@ export class Overview {
     const { rows, dimensions } = app.model;
     const measured = app.slice.whole > 0;
     const rubies = new Set(rows.processes.map(({ ruby, jit }) => `Ruby ${ruby}${jit ? ` with ${jit}` : ""}`));
-    const splits = dimensions.filter(({ key }) => app.state[key] === undefined && key !== "state");
+    const splits = dimensions.filter(({ key }) => app.state[key] === undefined && key !== "state").reverse();
     fill(
       this.element,
       h(
@@ -239,7 +239,12 @@ export class Overview {
       .filter((fn) => !search.active || search.hits[fn])
       .slice(0, RANKED)
       .map((fn) =>
-        this.#rank({ view: viewOf(fn), fn }, methodName(app, fn), costs[fn], app.model.functions.origin[fn]),
+        this.#rank(
+          { view: viewOf(fn), fn },
+          h("span.placed", methodName(app, fn), h("span.place", h("bdi", app.model.placeOf(fn).replace(/.*\//, "")))),
+          costs[fn],
+          app.model.functions.origin[fn],
+        ),
       );
   }
 

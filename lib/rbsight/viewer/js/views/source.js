@@ -47,6 +47,7 @@ export class SourceView {
     fill(
       this.#files,
       files.slice(0, FILES_LISTED).map((file) => this.#fileEntry(file, fileHeat[file], file === target.file, heat)),
+      rows.sourcesCut && h("p.hint", "The source of the cheapest library methods is left out; --limit 0 keeps it."),
       files.length > FILES_LISTED &&
         h("p.hint", `Search to reach ${plural(files.length - FILES_LISTED, "more file")}.`),
     );
@@ -143,7 +144,7 @@ export class SourceView {
           set(app.link({ at: `${file}.${number}` }, `${number}`), { class: "lineno", tabindex: -1 }),
           h(
             "span.text",
-            text.has(number) ? null : h("span.hint", "(not in the profile)"),
+            text.has(number) ? null : h("span.hint", "(no source)"),
             marks.decorate(number, text.get(number) ?? "", costs.get(number)),
           ),
         ),

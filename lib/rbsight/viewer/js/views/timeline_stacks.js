@@ -1,6 +1,6 @@
 /** @import { Scene, Track } from "./timeline_tracks.js" */
 import { h } from "../ui/dom.js";
-import { BOX_HEIGHT } from "../ui/painter.js";
+import { BOX_HEIGHT, FADED } from "../ui/painter.js";
 import { methodName } from "../ui/parts.js";
 import { durationText, plural } from "../ui/units.js";
 
@@ -56,8 +56,8 @@ export function stackTrack({ app, range, width }, name, spans) {
           const { node, right } = stretch(x, skipped + row);
           const fn = tree.key[node];
           const y = top + STACKS_MARGIN + row * BOX_HEIGHT;
-          painter.context.globalAlpha = app.search.active && !app.search.hits[fn] ? 0.28 : 1;
-          if (node) painter.box(painter.colourOf(model, fn), x, y, right - x, model.functions.name[fn]);
+          painter.context.globalAlpha = app.search.active && !app.search.hits[fn] ? FADED : 1;
+          if (node) painter.box(painter.colourOf(model, fn), x, y, right - x, model.labelOf(fn));
           if (fn === app.fn && right - x > 3) painter.outline(x, y, right - x);
           x = right;
         }

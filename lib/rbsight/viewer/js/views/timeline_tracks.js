@@ -126,7 +126,8 @@ function laneTrack({ range: { from, to }, width }, name, colour, intervals) {
 function eventTracks(scene, thread) {
   const { model, slice } = scene.app;
   const { events, contexts } = model.rows;
-  const ids = Array.from(events.keys()).filter(
+  const byKind = Array.from(events.keys()).sort((a, b) => events[a].kind.localeCompare(events[b].kind));
+  const ids = byKind.filter(
     (id) => contexts[events[id].context].thread === thread && slice.keptPlaces[events[id].context],
   );
   return Array.from(

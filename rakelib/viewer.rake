@@ -1,0 +1,38 @@
+# frozen_string_literal: true
+
+node_modules = "node_modules/.package-lock.json"
+
+file node_modules => "package-lock.json" do
+  sh "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", verbose: false
+end
+
+def npm_tool(name, *arguments) = sh("node_modules/.bin/#{name}", *arguments, verbose: false)
+
+namespace :lint do
+  desc "Check the JavaScript with ESLint, and its layout and the CSS with Prettier (needs Node.js)"
+  task eslint: node_modules do
+    npm_tool "eslint", "--max-warnings=0", "."
+    npm_tool "prettier", "--log-level=warn", "--check", "lib/rbsight/viewer/{js,css}/**", "{.,bench,test/viewer}/*.js"
+  end
+
+  desc "Check the viewer's types (needs Node.js)"
+  task(tsc: node_modules) { npm_tool "tsc" }
+end
+
+namespace :test do
+  desc "Use the HTML reports in Chromium (SURVIVAL=all for every program; needs Node.js and Chromium)"
+  task viewer: [:compile, node_modules] do
+    require "tmpdir"
+    Dir.mktmpdir("rbsight-pages") do |folder|
+      ruby "-Ilib", "test/viewer/make_pages.rb", folder, verbose: false
+      sh({ "PAGES" => folder }, "node", "--test", "--test-reporter=spec", *Dir["test/viewer/*_check.js"], verbose: false)
+    end
+  end
+end
+
+namespace :bench do
+  desc "Measure the viewer on a million nodes (RUNS=5; needs Node.js and Chromium)"
+  task(viewer: [:prepare, node_modules]) { ruby "-Ilib", "bench/viewer.rb", verbose: false }
+end
+
+task bench: "bench:viewer"

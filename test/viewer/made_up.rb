@@ -1,0 +1,73 @@
+# frozen_string_literal: true
+
+require "rbsight"
+
+# A sampled profile with chosen figures, so that tests know what every pixel and range should give.
+module MadeUp
+  Native = Rbsight.const_get(:Native)
+  MS = 1_000_000
+  SOURCE = <<~RUBY
+    def run
+      load_all # load_all reads the rows
+      render(render(1))
+    end
+  RUBY
+  FUNCTIONS = {
+    "App#run" => ["ruby", "/app/app.rb", 1], "App#load_all" => ["ruby", "/app/app.rb", 10],
+    "App#render" => ["ruby", "/app/app.rb", 20], "Db#query" => ["ruby", "/x/gems/db-1.0/lib/db.rb", 5],
+    "Kernel#sleep" => ["c"], "(GC marking)" => ["vm"], "Worker#poll" => ["ruby", "/app/worker.rb", 1]
+  }.freeze
+  # [thread, labels, state]
+  CONTEXTS = [[0, { "route" => "GET /users" }, "running"], [0, {}, "running"], [0, {}, "gc_mark"],
+              [1, {}, "gvl_wait"], [1, {}, "running"], [2, {}, "blocked"]].freeze
+  # [start, milliseconds, context, frames]
+  SPANS = [
+    [0, 400, 0, "App#run:2 App#load_all:11 Db#query:6"], [400, 300, 1, "App#run:3 App#render:21 App#render:22"],
+    [700, 100, 2, "App#run:3 App#render:21 (GC marking)"], [800, 200, 1, "App#run:3 App#render:22"],
+    [0, 750, 3, "Worker#poll:2"], [750, 250, 4, "Worker#poll:2 Db#query:6"], [0, 1000, 5, "Kernel#sleep"]
+  ].freeze
+
+  class << self
+    def save(path, **details) = File.binwrite(path, Native.encode(document(details)))
+
+    private
+
+    def column(values) = Native::Column.from(values)
+
+    def document(details)
+      paths = SPANS.map { _1.last.split(/ (?=[A-Z(])/) }
+      stacks = paths.flat_map { |path| (1..path.size).map { path.first(_1) } }.uniq
+      frames = stacks.map(&:last).uniq
+      spans = { "stack" => column(paths.map { stacks.index(_1) }), "context" => column(SPANS.map { _1[2] }) }
+      times = column(SPANS.map { _1[1] * MS })
+      { meta: { "mode" => "sample", "measure" => "wall", "command" => "shop.rb" }, **places(details), **code(frames),
+        stacks: { "parent" => column(stacks.map { stacks.index(_1[0..-2]) || -1 }),
+                  "frame" => column(stacks.map { frames.index(_1.last) }) },
+        measurements: { **spans, "time" => times, "samples" => column(SPANS.map { _1[1] }) },
+        timeline: { **spans, "start_ns" => column(SPANS.map { _1[0] * MS }), "duration_ns" => times },
+        gc_pauses: { "process" => column([0]), "start_ns" => column([700 * MS]), "duration_ns" => column([100 * MS]) },
+        **events }
+    end
+
+    def places(details)
+      { processes: [{ pid: 7, main: true, command: "shop.rb", ruby: "3.4.0", started_at_ns: 0, duration_ns: 1000 * MS,
+                      details: { interval_ns: MS, **details }, losses: { dropped_samples: 3 } }],
+        threads: %w[main worker sleeper].map.with_index { |name, id| { process: 0, number: id + 1, name:, thread_count: 1 } },
+        contexts: CONTEXTS.map { |thread, labels, state| { thread:, labels:, state: } } }
+    end
+
+    def code(frames)
+      names, lines = frames.map { _1.split(":").values_at(0, 1) }.transpose
+      { functions: FUNCTIONS.map { |name, (kind, file, line)| { name:, kind:, file:, line: } },
+        frames: { "function" => column(names.map { FUNCTIONS.keys.index(_1) }), "line" => column(lines.map(&:to_i)) },
+        sources: [{ function: 0, line: 1, text: SOURCE }] }
+    end
+
+    def events
+      spans = [0, 100, 200, 300].flat_map { [_1 * MS, 50 * MS] }
+      { events: [{ context: 0, kind: "sql", name: "SELECT <b> FROM posts WHERE id = ?", file: "/app/app.rb", line: 2,
+                   times: 4, duration_ns: 200 * MS, spans: }],
+        entries: [{ context: 0, key: "route", times: 1 }] }
+    end
+  end
+end

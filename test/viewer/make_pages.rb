@@ -1,0 +1,62 @@
+# frozen_string_literal: true
+
+# Writes the pages that the checks in this folder open, each beside the JSON report that it must agree with.
+#
+#   make_pages.rb FOLDER
+require "json"
+require "stringio"
+require_relative "made_up"
+require_relative "../support/workspace"
+
+FOLDER = ARGV.fetch(0)
+PROGRAMS = File.expand_path("../programs", __dir__)
+MODES = %w[sample trace sites memory].freeze
+# The others take minutes together.
+TELLING = { "markup_in_names" => MODES, "non_utf8_names" => %w[sample], "deep_stack" => %w[sample trace],
+            "recursion_direct_and_mutual" => %w[trace] }.freeze
+# The same filters as the page's fragment and as a report's options.
+FILTERS = { "label.job=render" => { label: { job: "render" } }, "gems=hide" => { hide_gems: true } }.freeze
+BY_THREAD = { **FILTERS, "thread=worker" => { thread: "worker" } }.freeze
+SHOP_FILTERS = {
+  "sample" => { **BY_THREAD, "state=running" => { state: :running } }, "trace" => BY_THREAD, "sites" => FILTERS,
+  "memory" => { **BY_THREAD, "class=String" => { class_name: "String" }, "amount=retained_bytes" => {},
+                             "amount=allocations" => {}, "amount=retained_objects" => {} }
+}.freeze
+
+def record(name, program, *flags)
+  file = File.join(FOLDER, "#{name}.rbsight")
+  Workspace.open do |workspace|
+    result = workspace.rbsight("record", "--quiet", "-o", file, *flags, "--", *Workspace::RUBY, "-I", Workspace::LIB,
+                               *program)
+    File.exist?(file) ? name : abort("#{name} was not recorded: #{result.err}")
+  end
+end
+
+def publish(name, filters = {})
+  profile = Rbsight::Profile.load(File.join(FOLDER, "#{name}.rbsight"))
+  %w[html graph-html tree-html].each do |format|
+    File.open(File.join(FOLDER, "#{name}.#{format}".sub(/-html\z/, ".html")), "w") { profile.report(format, _1) }
+  end
+  report = ->(options) { JSON.parse(profile.report(:json, StringIO.new, **options).string, max_nesting: false) }
+  reports = { "" => {}, **filters }.transform_values(&report)
+  main = reports.fetch("").fetch("processes").find { _1["main"] }
+  reports["process=#{main.fetch("pid")}"] = report.call({ process: :main }) if filters.any?
+  File.write(File.join(FOLDER, "#{name}.json"), JSON.generate(reports))
+end
+
+survival = Dir[File.join(PROGRAMS, "survival/*.rb")].flat_map do |program|
+  name = File.basename(program, ".rb")
+  (ENV["SURVIVAL"] == "all" ? MODES : TELLING.fetch(name, [])).map { ["#{name}-#{_1}", program, "--mode", _1] }
+end
+shop = File.join(PROGRAMS, "viewer/busy_shop.rb")
+recordings = [*survival, *MODES.map { ["shop-#{_1}", shop, "--mode", _1] }, ["cpu", shop, "--measure", "cpu"],
+              ["objects", shop, "--mode", "trace", "--measure", "allocations"], ["empty", %w[-e 0], "--interval", "1s"]]
+halves = recordings.partition.with_index { |_, index| index.even? }
+names = halves.map { |half| Thread.new { half.map { record(*_1) } } }.flat_map(&:value)
+
+MadeUp.save(File.join(FOLDER, "made-up.rbsight"))
+MadeUp.save(File.join(FOLDER, "coarse.rbsight"), timeline_grain_ns: 400_000)
+fixtures = Dir[File.expand_path("../fixtures/*.rbsight", __dir__)].each { FileUtils.cp(_1, FOLDER) }
+[*names, "made-up", "coarse", *fixtures.map { File.basename(_1, ".rbsight") }].each do |name|
+  publish(name, SHOP_FILTERS.fetch(name.delete_prefix("shop-"), {}))
+end

@@ -1,0 +1,79 @@
+import assert from "node:assert/strict";
+import { readFileSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { after, before } from "node:test";
+import { pathToFileURL } from "node:url";
+import { launchChromium } from "./chromium.js";
+
+const FOLDER = process.env.PAGES ?? assert.fail("Run these with `bin/rake test:viewer`");
+
+export const NAMES = readdirSync(FOLDER).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
+export const read = (file) => readFileSync(join(FOLDER, file), "utf8");
+
+/** The JSON reports of a profile, by the fragment that has the same filters. */
+export const reportsOf = (name) => JSON.parse(read(`${name}.json`));
+
+/**
+ * Gives a function that opens a page for a test, and fails it for any error, dialog or request.
+ * Tests take turns in one tab, as a new one costs more than most of them.
+ */
+export function useBrowser(options = {}) {
+  let browser;
+  let page;
+  let url;
+  let faults;
+  before(async () => {
+    browser = await launchChromium();
+    page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
+    page.on("console", (message) => faults.push(message.text()));
+    page.on("pageerror", (error) => faults.push(error.stack));
+    page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`));
+    page.on("request", (request) => request.url() === url || faults.push(`request: ${request.url()}`));
+  });
+  after(() => browser?.close());
+  let visits = 0;
+  return async (address, use) => {
+    const [file, fragment = ""] = address.split("#");
+    // Without the query, a change of fragment alone would not load the page afresh.
+    url = `${pathToFileURL(join(FOLDER, file))}?${visits++}`;
+    faults = [];
+    await page.emulateMedia({ colorScheme: "light" });
+    await page.goto(`${url}#${fragment}`);
+    try {
+      await page.waitForSelector("main .view, h1");
+      await use(page);
+    } finally {
+      assert.deepEqual(faults, []);
+    }
+  };
+}
+
+/** Changes the fragment as someone editing the address would. */
+export const visit = (page, fragment) =>
+  page.evaluate(
+    (hash) =>
+      new Promise((resolve) => {
+        addEventListener("hashchange", () => resolve(), { once: true });
+        location.hash = hash;
+      }),
+    fragment,
+  );
+
+export const shown = (page, selector) => page.locator(`main > .view:not(.away) ${selector}`);
+export const stateOf = (page) => page.evaluate(() => Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
+
+/** The texts of the cells of each row that a selector finds. */
+export const cellsOf = (page, selector) =>
+  shown(page, selector).evaluateAll((rows) => rows.map((row) => Array.from(row.children, (cell) => cell.textContent)));
+
+/** Clicks a link. The browser tells the page of the new fragment a moment later. */
+export async function follow(link) {
+  const page = link.page();
+  await page.evaluate(() => {
+    window.followed = new Promise((resolve) => addEventListener("hashchange", () => resolve(), { once: true }));
+  });
+  await link.click();
+  await page.evaluate(() => window.followed);
+}
+
+export const openTab = (page, name) => follow(page.locator(".top nav").getByRole("link", { name, exact: true }));
