@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "socket"
 require_relative "live_case"
 
 class AttachTest < LiveCase
@@ -122,16 +121,8 @@ class AttachTest < LiveCase
 
   def test_the_agent_survives_what_it_does_not_understand
     program = obedient
-    reply = lambda do |message|
-      UNIXSocket.open(path("sockets/#{program.pid}.sock")) { _1.write(message) && _1.recv(200) }.to_s
-    rescue Errno::ECONNRESET
-      ""
-    end
-    assert_equal ["", ""], [reply.call("GET / HTTP/1.0\r\n\r\n"), reply.call("E\0\0\0\0")]
-    UNIXSocket.open(path("sockets/#{program.pid}.sock")) do |socket|
-      socket.write("S", [9].pack("V"), "1\nlater=1")
-      assert_match(/does not know later=1/, socket.read(socket.read(5).unpack("aV").last))
-    end
+    assert_equal(["", ""], ["GET / HTTP/1.0\r\n\r\n", "E\0\0\0\0"].map { reply_of(program, _1) })
+    assert_match(/\AX.*does not know later=1/m, reply_of(program, ["S", 9, "1\nlater=1"].pack("aVa*")))
     assert_success rbsight("attach", program.pid.to_s, "-d", "1ms")
   end
 end

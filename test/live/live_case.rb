@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require "socket"
+require "timeout"
 require_relative "../test_helper"
 require_relative "background"
 
@@ -38,6 +40,16 @@ class LiveCase < TestCase
     output, status = client.finish
     assert_equal 0, status, output
     output
+  end
+
+  # What the agent says to these bytes, before it hangs up or falls silent.
+  def reply_of(program, bytes)
+    UNIXSocket.open(path("sockets/#{program.pid}.sock")) do |socket|
+      socket.write(bytes)
+      Timeout.timeout(Background::PATIENCE_S) { socket.read(5)&.then { _1 + socket.read(_1.unpack1("xV")) }.to_s }
+    end
+  rescue Errno::ECONNRESET, Errno::EPIPE
+    ""
   end
 
   def eventually(what)

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "socket"
 require_relative "live_case"
 
 class SocketTest < LiveCase
@@ -54,7 +53,7 @@ class SocketTest < LiveCase
     program = obedient
     program.ask("Process.euid = #{nobody}")
 
-    assert_empty UNIXSocket.open(path("sockets/#{program.pid}.sock"), &:read)
+    assert_empty reply_of(program, ["S", 1, "1"].pack("aVa*"))
     assert_refused rbsight("attach", program.pid.to_s), /belongs to another user/
     File.chown(nobody, nil, path("sockets"))
     assert_match(/it belongs to another user/, agent("require 'rbsight/agent'").err)

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "rbconfig" # which resolv uses, and does not load, on Ruby 3.4
 require "net/http"
 require "timeout"
 require_relative "../version"

@@ -100,7 +100,7 @@ module Rbsight
       raise Interrupt if answered == :alarm
       raise Error, "process #{pid} ended before it could be recorded" if answered == :done
 
-      raise Error, "process #{pid} does not answer: it is stopped, or inside C code that Ruby cannot interrupt"
+      raise Error, "process #{pid} does not answer: it is stopped, or in a C call that is not safe to interrupt"
     end
 
     # Serves the sockets until the block is true, and returns :done, :late or :alarm.

@@ -1,7 +1,11 @@
-# Forks a child for each way of waiting. None should ever stop waiting.
+# Forks a child for each way of waiting, and prints the pids of those that can be woken. None should stop waiting.
+require "io/nonblock"
+require "io/wait"
 require "socket"
 
 def busy_thread = Thread.new { sleep }
+def pipe(nonblock = true) = ($pipe = IO.pipe).first.tap { _1.nonblock = nonblock }
+def sleeper = spawn("sleep", "600", out: File::NULL, err: File::NULL)
 
 WAITS = {
   sleep: -> { sleep },
@@ -18,20 +22,35 @@ WAITS = {
     Thread.pass until lock.locked?
     lock.lock
   end,
-  read: -> { ($pipe = IO.pipe).first.read },
-  select: -> { IO.select(($pipe = IO.pipe).first(1), nil, nil, 600) },
+  **%i[read gets readline readlines getc readchar getbyte readbyte eof? wait_readable].to_h do |name|
+    [name, -> { pipe.public_send(name) }]
+  end,
+  each_line: -> { pipe.each_line { nil } },
+  readpartial: -> { pipe.readpartial(1) },
+  blocking_readpartial: -> { pipe(false).readpartial(1) },
+  stdin: -> { $stdin.reopen(pipe(false)) && gets },
+  select: -> { IO.select([pipe], nil, nil, 600) },
+  system: -> { system("sleep", "600", out: File::NULL, err: File::NULL) },
+  backquotes: -> { `exec sleep 600 2>&1` },
+  waitall: -> { sleeper && Process.waitall },
   accept: -> { UNIXServer.new("#{Process.pid}.sock").accept },
-  child: -> { Process.wait(spawn("sleep", "600", out: File::NULL, err: File::NULL)) },
+  child: -> { Process.wait(sleeper) },
   flock: -> { ($held = File.open(__FILE__)).flock(File::LOCK_EX) && File.open(__FILE__).flock(File::LOCK_EX) }
+}.freeze
+# These raise when they are interrupted. They come first, to be due for a period before the others are.
+TOUCHY = {
+  sysread: -> { pipe.sysread(1) },
+  blocking_sysread: -> { pipe(false).sysread(1) },
+  fifo: -> { File.mkfifo("#{Process.pid}.fifo") && File.read("#{Process.pid}.fifo") }
 }.freeze
 
 $stdout.sync = true
-pids = WAITS.map do |name, wait|
+pids = TOUCHY.merge(WAITS).map do |name, wait|
   fork do
     wait.call
     puts "#{name} stopped waiting"
   end
 end
-puts pids.join(" ")
+puts pids.drop(TOUCHY.size).join(" ")
 $stdin.read
 pids.each { Process.kill(:KILL, _1) }
