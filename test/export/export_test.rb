@@ -41,6 +41,10 @@ class ExportTest < TestCase
     end
   end
 
+  def test_a_group_may_go_by_the_stack
+    assert_equal 150 * MS, folded(shop, by: "gem").find { |stack, _| stack.match?(/\Agem=lib.*;Lib#load\z/) }.last
+  end
+
   def test_a_wait_is_a_callee
     parts = document([["(main)", 0, 10], ["(main) App#run", 1, 40]])
     parts[:measurements]["wait"] = column([0, 30 * MS])

@@ -5,90 +5,96 @@ module Rbsight
     # Finds the methods that account for a change in time. The one that stands out most against the rest of the program
     # is set aside, and so on while one does. What is left is taken to be unchanged, and tells the machine's speed.
     class Causes
-      # `part` leaves out the causes that were found before it.
-      Cause = Struct.new(:id, :kind, :part, :estimate)
+      # `part` leaves out the causes that were found before it. `merit` is twice the logarithm of its odds.
+      Cause = Struct.new(:id, :kind, :part, :estimate, :merit)
       MOST = 12
       # A caller stands out nearly as well as the callee that changed. Within this share of the best, the deepest wins.
-      CLOSE = 0.9
+      CLOSE = 0.2
       # When Array#each takes longer, the code that calls it is the likelier reason.
       CORE_HANDICAP = 0.6
-      USUAL_CHANGE = 0.1
+      NEARLY_ALL = 0.9
 
       # `likeliest` is what stands out most after those that were `found`, though it may be noise.
       attr_reader :found, :likeliest, :remainder
 
-      # `candidates` are [id, kind] pairs, and `limit` is the score above which one has changed.
-      def initialize(tree, figures, noise, candidates, limit)
+      # `limits` has, for the [id, kind] of each candidate, the score above which it has changed.
+      def initialize(tree, figures, noise, limits)
         @tree = tree
         @noise = noise
+        @limits = limits
         @found = []
         @remainder = figures
-        @weights = figures.of_nodes(0..).at_least(1)
-        search(candidates, limit)
+        @whole = figures.whole.size
+        @measured = figures.of_nodes(0..).at_least(1)
+        search
       end
 
       private
 
-      def search(candidates, limit)
+      # That one method got slower also makes the others look faster: so none counts against the likeliest.
+      def search
         loop do
-          judged = candidates.map { judge(*_1) }.select { _1.estimate.score.positive? }
-          changed = judged.select { _1.estimate.score > limit }
-          break @likeliest = best(judged) { likelihood(_1) } if changed.empty? || found.size == MOST
+          judged = @limits.keys.filter_map { judge(*_1) }
+          @likeliest = best(judged.reject { _1.kind == :total && _1.part.size > @whole * NEARLY_ALL })
+          cause = best(judged.select { changed?(_1) })
+          break if cause.nil? || found.size == MOST || outdone?(cause)
 
-          found << (cause = best(changed) { _1.estimate.score })
+          found << cause
           @remainder = remainder.without(@tree.nodes_of(cause.id, cause.kind))
         end
       end
 
+      def changed?(cause) = cause.estimate.score > @limits.fetch([cause.id, cause.kind])
+      def outdone?(cause) = likeliest&.then { !changed?(_1) && _1.merit > cause.merit && !same_way?(_1, cause) }
+      def same_way?(one, other) = (one.estimate.excess * other.estimate.excess).positive?
+      def core?(id) = @tree.functions[id].core?
+
+      # Among many small methods one always stands out by chance, so the odds go by size too.
       def judge(id, kind)
         part = remainder.of(id, kind)
-        Cause.new(id, kind, part, @noise.estimate(part, remainder.whole - part))
-      end
+        estimate = @noise.estimate(part, remainder.whole - part)
+        return unless estimate.score.positive?
 
-      def core?(cause) = @tree.functions[cause.id].core?
-
-      # Among many small methods, one always stands out by chance: so a score counts as far as it was precise.
-      def likelihood(cause)
-        size = cause.part.amounts.sum / cause.part.amounts.size
-        cause.estimate.score / Math.hypot(1, cause.estimate.deviation / (size * USUAL_CHANGE))
+        evidence = (estimate.score * (core?(id) ? CORE_HANDICAP : 1))**2
+        Cause.new(id, kind, part, estimate, evidence + (2 * Math.log([part.size / @whole, 0.5].min)))
       end
 
       def best(causes)
-        merits = causes.map { [_1, yield(_1) * (core?(_1) ? CORE_HANDICAP : 1)] }
-        top, most = merits.max_by(&:last)
-        close = merits.select { |_, merit| merit >= most * CLOSE }.map(&:first)
-        deepest = close.select { _1.equal?(top) || within?(_1, top) }.max_by { [depths[_1.id], yield(_1)] }
+        top = causes.max_by(&:merit) or return
+        least = top.merit - [top.merit * CLOSE, 0.5].max
+        close = causes.select { _1.merit >= least }
+        deepest = close.select { _1.equal?(top) || within?(_1, top) }.max_by { [depths[_1.id], _1.merit] } || top
         chosen = caller_of(deepest, causes) || deepest
         close.find { home_of?(_1, chosen) } || chosen
       end
 
       # For a method of Ruby's own, the one that makes nearly all of its calls and does little else.
       def caller_of(cause, causes)
-        return unless cause && core?(cause)
+        return unless core?(cause.id)
 
-        size = cause.part.amounts.sum
-        callers = causes.select { _1.kind == :total && !core?(_1) && _1.part.amounts.sum.between?(size * 0.9, size * 2) }
+        sizes = (cause.part.size * NEARLY_ALL)..(cause.part.size * 2)
+        callers = causes.select { _1.kind == :total && !core?(_1.id) && sizes.cover?(_1.part.size) }
         callers.max_by(MOST) { depths[_1.id] }.find { within?(cause, _1) }
       end
 
       # A method's name says more than that of its block.
       def home_of?(cause, block)
-        names = [cause, block].map { @tree.functions[_1.id].name }
-        cause.kind == :total && names.last.start_with?("block ") && names.last.end_with?(" in #{names.first}")
+        name, inner = [cause, block].map { @tree.functions[_1.id].name }
+        cause.kind == :total && inner.start_with?("block ") && inner.end_with?(" in #{name}")
       end
 
       # Whether it changed the same way, and nearly all of it lies under the other.
       def within?(inner, outer)
-        return false unless outer.kind == :total && inner.estimate.excess * outer.estimate.excess >= 0
+        return false unless outer.kind == :total && same_way?(inner, outer)
 
         @outside = [outer, remainder.without(@tree.nodes_of(outer.id, :total))] unless @outside&.first.equal?(outer)
-        @outside.last.sizes(inner.kind)[inner.id] * 10 <= inner.part.amounts.sum
+        @outside.last.sizes(inner.kind)[inner.id] <= inner.part.size * (1 - NEARLY_ALL)
       end
 
-      # Each method's mean depth.
+      # Each method's mean depth, in hundredths.
       def depths
         @depths ||= begin
-          paths = @tree.outermost * @tree.parents.sum_up(@weights)
+          paths = @tree.outermost * @tree.parents.sum_up(@measured)
           @tree.own(paths * @tree.parents.sum_down((paths * 0) + 100)) / @tree.own(paths)
         end
       end

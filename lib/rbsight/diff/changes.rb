@@ -21,10 +21,10 @@ module Rbsight
         @metric = metric
         @figures = Figures.of(tree, runs, metric)
         @noise = Noise.new(sides, figures, metric, runs.first.tables, drift)
-        @candidates = candidates
-        @noise.calibrate(@candidates.map { figures.of(*_1).then { |part| [part, figures.whole - part] } })
-        @limit = @noise.limit(@candidates.uniq { figures.of(*_1).amounts }.size)
-        @causes = Causes.new(tree, figures, @noise, @candidates, @limit) if timed?
+        parts = candidates.to_h { [_1, figures.of(*_1)] }
+        @noise.calibrate(parts.values.map { [_1, figures.whole - _1] })
+        @limits = parts.keys.zip(@noise.limits(parts.values)).to_h
+        @causes = Causes.new(tree, figures, @noise, @limits) if timed?
       end
 
       def timed? = @noise.timed?
@@ -72,21 +72,21 @@ module Rbsight
       def candidates
         return figures.changed_own(@sides).to_a.product([:own]) if metric.end_with?("calls")
 
-        least = (figures.whole.amounts.sum * LEAST_SHARE.fetch(timed? ? :timed : :counted)).ceil.clamp(1..)
+        least = (figures.whole.size * LEAST_SHARE.fetch(timed? ? :timed : :counted)).ceil.clamp(1..)
         KINDS.flat_map { |kind| figures.sizes(kind).rows_at_least(least).to_a.product([kind]) }
       end
 
       def significant
         @significant ||= begin
           worth_judging = !timed? || causes.any? || total.significant
-          changed = worth_judging ? @candidates.select { changed?(*_1) } : []
+          changed = worth_judging ? @limits.keys.select { changed?(*_1) } : []
           (changed | causes.map { [_1.id, _1.kind] }).to_h { [_1, true] }
         end
       end
 
       def changed?(id, kind)
         rest = @causes.remainder.then { _1.whole - _1.of(id, kind) } if timed? && !widespread?
-        @noise.estimate(figures.of(id, kind), rest).score > @limit
+        @noise.estimate(figures.of(id, kind), rest).score > @limits.fetch([id, kind])
       end
 
       # At the speed that the machine had before.

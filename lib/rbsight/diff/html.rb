@@ -12,7 +12,7 @@ module Rbsight
     class Html
       include Viewer::Markup
 
-      STYLES = %w[theme.css diff.css].freeze
+      STYLES = %w[theme diff].freeze
       LINES = 30
 
       def initialize(comparison, limit: nil)

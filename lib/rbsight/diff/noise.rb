@@ -14,8 +14,12 @@ module Rbsight
       end
 
       # The chance of a false alarm in the total, and in any of the methods.
-      TOTAL_RISK = 0.02
-      METHODS_RISK = 0.02
+      TOTAL_RISK = 0.01
+      METHODS_RISK = 0.03
+      # A method's share of that risk is rounded down to a power of this, as each limit takes a search.
+      STEP = 1.1
+      # The drift that is given is taken to be so many standard deviations.
+      DRIFT_DEVIATIONS = 2.33
       # Whatever else is known, a method's figure varies by this share of itself.
       SHARES = { "time" => 0.02, "cycles" => 0.02, "misses" => 0.02, "retained_bytes" => 0.02,
                  "retained_objects" => 0.02 }.freeze
@@ -42,7 +46,7 @@ module Rbsight
         @traced = @timed && tables.mode == :trace
         @lump = LUMPS.fetch(metric, 0) * (@traced ? TRACE_LUMPS : 1)
         @duration_ns = [tables.duration_ns, 1].max
-        @drift = @timed ? (Math.log(1 + drift) / Student.critical(TOTAL_RISK))**2 / 2 : 0.0
+        @drift = @timed ? (Math.log(1 + drift) / DRIFT_DEVIATIONS)**2 / 2 : 0.0
         @scale = 1.0
       end
 
@@ -56,8 +60,12 @@ module Rbsight
         @scale = (2 + (sides.freedom * ratios.sum / ratios.size)) / (2 + sides.freedom)
       end
 
-      # The score above which one of so many methods has changed.
-      def limit(count) = Student.critical(METHODS_RISK / [count, 1].max, (TRUST + sides.freedom if repeated?))
+      # For each of these parts, the score above which it has changed. They share the risk by their sizes.
+      def limits(parts)
+        all = parts.uniq(&:amounts).sum(&:size)
+        by_step = Hash.new { |known, step| known[step] = Student.critical(METHODS_RISK / (STEP**step), freedom) }
+        parts.map { by_step[Math.log(all / _1.size, STEP).ceil] }
+      end
 
       # A part's change, given that the `rest` of the program did not change. Without one the speed is unknown.
       def estimate(part, rest = nil)
@@ -76,7 +84,7 @@ module Rbsight
         floor = (sampling(part, 1.0) / (size**2)) + (timed? ? 0 : (@share**2) * sides.weight)
         return Student.critical(TOTAL_RISK, sides.freedom) * Math.sqrt([seen_drift(part), floor].max) if spread_known?
 
-        Student.critical(TOTAL_RISK) * Math.sqrt(floor + [assumed_drift, seen_drift(part)].max + roughness(part, size))
+        DRIFT_DEVIATIONS * Math.sqrt(floor + [assumed_drift, seen_drift(part)].max + roughness(part, size))
       end
 
       def changed?(part)
@@ -89,6 +97,7 @@ module Rbsight
       attr_reader :sides
 
       def repeated? = sides.freedom.positive?
+      def freedom = (TRUST + sides.freedom if repeated?)
       def spread_known? = sides.freedom >= 2
       def roughness(part, size) = ((@lump / size) + ((slack(part, size) / size)**2)) * sides.weight
       def speed_variance(duration_ns) = @drift * (1 + SHORT_NS.fdiv(duration_ns))
@@ -120,7 +129,7 @@ module Rbsight
       end
 
       # The GC's is a share of its own time, but the tracer's does not shrink with what is left after subtracting it.
-      def slack(part, size) = part.slack.sum * (@traced ? 1.0 / part.slack.size : size / [part.amounts.sum, 1].max)
+      def slack(part, size) = part.slack.sum * (@traced ? 1.0 / part.slack.size : size / [part.size, 1].max)
 
       # The variance of a part's change that is its own, whatever the machine does.
       def own_variance(part, speed)

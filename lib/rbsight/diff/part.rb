@@ -8,6 +8,7 @@ module Rbsight
     Part = Struct.new(:steady, :waiting, :variance, :slack, :slices) do
       def -(other) = Part.new(*to_a.zip(other.to_a).map { |all, some| all.zip(some).map { |a, b| [a - b, 0.0].max } })
       def amounts = steady.zip(waiting).map(&:sum)
+      def size = steady.sum + waiting.sum
     end
 
     # One metric of all the runs, by node, from which Parts are cut.
@@ -39,6 +40,7 @@ module Rbsight
         @columns = columns
         @scales = scales
         @by_method = {}
+        @sizes = {}
       end
 
       def whole = @whole ||= part(@columns, &:sum)
@@ -47,7 +49,7 @@ module Rbsight
       def of(id, kind) = part(by_method(kind)) { _1[id] }
 
       # For each method, its amount in all the runs together.
-      def sizes(kind) = by_method(kind).first(2).flatten.reduce(:+)
+      def sizes(kind) = @sizes[kind] ||= sum_by_method(of_nodes(0..), kind)
 
       # The methods whose own amount is not the same on both sides.
       def changed_own(sides)
@@ -64,7 +66,8 @@ module Rbsight
       private
 
       def transform(&) = @columns.map { _1.map(&) }
-      def by_method(kind) = @by_method[kind] ||= transform { kind == :own || _1.sum.zero? ? @tree.own(_1) : @tree.total(_1) }
+      def by_method(kind) = @by_method[kind] ||= transform { sum_by_method(_1, kind) }
+      def sum_by_method(column, kind) = kind == :own || column.sum.zero? ? @tree.own(column) : @tree.total(column)
       def part(columns) = Part.new(*columns.zip(@scales).map { |list, scale| list.map { yield(_1) * scale } })
     end
   end
