@@ -40,6 +40,10 @@ module Bench
              ["rbsight trace, no C calls", [*LIBRARIES, "hash_access"], 1.4]])
     ],
     "sample" => sample_tables(yjit: false) + sample_tables(yjit: true),
+    "native" => [false, true].map do |yjit|
+      table("Native frames at 1 ms", ["rbsight 1ms", "rbsight native"], [["rbsight native", %w[markdown], 1.06]],
+            workloads: %w[markdown], repeat: 10, yjit:)
+    end,
     "sites" => [
       table("Call sites", ["empty hook", "rbsight sites", "rbsight sites, no C calls"],
             [["rbsight sites", LIBRARIES, 2.5], ["rbsight sites, no C calls", LIBRARIES, 1.5]])

@@ -22,9 +22,9 @@ class StressRun
   # is there to gate changes, leaves those out.
   def self.settings(long:)
     jits = [[], *%w[--yjit --zjit].select { ruby_takes?(_1) }.map { [_1] }].reverse
-    [*jits.map { [{}, _1, []] }, [{}, [], %w[--measure cpu]], [{}, jits.first, %w[--no-signals]],
-     [{}, jits.first, %w[--mode memory]],
-     *([[{}, [], %w[--mode memory]], [{ "RUBY_MN_THREADS" => "1" }, jits.first, []]] if long)]
+    always = [*jits.map { [_1, %w[--native]] }, [jits.first, []], [[], %w[--measure cpu]],
+              [jits.first, %w[--no-signals]], [jits.first, %w[--mode memory]]].map { [{}, *_1] }
+    always + (long ? [[{}, [], %w[--mode memory]], [{ "RUBY_MN_THREADS" => "1" }, jits.first, []]] : [])
   end
 
   def initialize(folder, seed, seconds, (env, ruby_flags, flags))
