@@ -41,6 +41,7 @@ module Rbsight
         flag(parser, :raw_times, "--raw-times", "leave the tracer's own cost in the times")
         flag(parser, :target, "--target METHOD", "the call sites that were bound to Foo#bar")
         flag(parser, :uncalled, "--uncalled", "the project's call sites that never ran")
+        flag(parser, :vm_frames, "--vm-frames", "show the VM's plumbing among native frames")
         flag(parser, :idle, "--idle", "keep idle threads in text reports")
         flag(parser, :timeline, "--timeline", "add the timeline to JSON")
       end
