@@ -98,6 +98,15 @@ class DiffCommandTest < DiffCase
     assert_equal ["Ruby was 3.1.0 before, and 3.4.1 after.", "after0 is incomplete: ractors, 2."], compare(document, other)["notes"]
   end
 
+  def test_a_busy_machine_is_noted_and_allowed_for
+    thrice = document(SHOP.map { |path, calls, time, context| [path, calls, time * 3, context] })
+    assert_equal "worse", compare(document, thrice)["verdict"]
+    thrice[:processes].each { _1[:details] = { "queued_ns" => _1[:duration_ns] * 2 / 3 } }
+    result = compare(document, thrice)
+    assert_equal "unchanged", result["verdict"]
+    assert_match(/\AThe machine was busy during after0,/, result["notes"].first)
+  end
+
   def test_names_stay_text
     name = "Sign#</script><b>\e[31m\n"
     after = slower.tap { |parts| parts[:functions].find { _1[:name] == "App#log" }[:name] = name }

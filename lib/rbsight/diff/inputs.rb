@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../profile/filter"
+require_relative "../profile/plumbing"
 require_relative "pace"
 require_relative "run"
 require_relative "sides"
@@ -17,9 +18,7 @@ module Rbsight
         "kinds of call" => lambda { |tables|
           tables.processes.any? { _1.details["c_calls"] == false } ? "without C calls" : "with C calls"
         },
-        "kinds of frame" => lambda { |tables|
-          tables.functions.any? { _1.kind == "native" } ? "with native frames" : "without native frames"
-        }
+        "kinds of frame" => ->(tables) { tables.native? ? "with native frames" : "without native frames" }
       }.freeze
       MAY_DIFFER = {
         "Ruby" => ->(tables) { tables.processes.map { [_1.ruby, *_1.jit].join(" with ") }.uniq.sort.join(", ") },
@@ -34,9 +33,10 @@ module Rbsight
         check
         @idle_names = []
         filtered = filter(Filter.new(measure: all.first.tables.measure, **filters))
-        @runs = (idle || filters.key?(:thread) || filters.key?(:state) ? filtered : without_idle(filtered)).map { Run.new(_1) }
+        filtered = without_idle(filtered) unless idle || filters.slice(:thread, :state).any?
+        @runs = filtered.map { Run.new(_1) }
         check_amounts
-        @sides = Sides.new(before.size, after.size, alternated: alternated?, paces: all.map { Pace.of(_1.tables) })
+        @sides = Sides.new(before.size, after.size, alternated: alternated?, paces: all.map { Pace.new(_1.tables) })
       end
 
       def notes
@@ -45,7 +45,7 @@ module Rbsight
           "#{what} was #{first} before, and #{last} after." if first != last
         end
         idle = "Left out: idle threads (#{@idle_names.first(3).join(", ")}); --idle keeps them." if @idle_names.any?
-        [*differences, *idle, *all.flat_map { losses(_1) }]
+        [*differences, *busy_note, *idle, *all.flat_map { losses(_1) }]
       end
 
       private
@@ -53,6 +53,14 @@ module Rbsight
       def all = before + after
       def starts(side) = side.map { |input| input.tables.processes.map(&:started_at_ns).min || 0 }
       def alternated? = starts(before).max > starts(after).min && starts(after).max > starts(before).min
+
+      def busy_note
+        names = all.select { Pace.new(_1.tables).busy? }.map(&:name)
+        return if names.empty?
+
+        "The machine was busy during #{names.first(3).join(", ")}#{", …" if names.size > 3}, so only large changes " \
+          "can be told from noise. CPU time (record --measure cpu) suffers less."
+      end
 
       def losses(input)
         input.tables.losses.map { |reason, count| "#{input.name} is incomplete: #{reason.tr("_", " ")}, #{count}." }
@@ -81,7 +89,7 @@ module Rbsight
       # A method or label that one side lacks may be what changed, but it is likelier to be a mistake.
       def filter(filter)
         all.map do |input|
-          filter.apply(input.tables)
+          filter.apply(Plumbing.new(input.tables).fold)
         rescue Error => e
           raise Error, "#{input.name}: #{e.message}"
         end

@@ -104,7 +104,7 @@ module Rbsight
       def assumed_drift = (speed_variance(@duration_ns) * sides.weight) + ((unrest * PACE_SHARE)**2)
 
       # The logarithm of the change in the machine's speed, by the profiler's own work or by the rest of the program.
-      def unrest(speed = 1.0) = timed? ? [sides.pace_change.abs, Math.log(speed).abs].max : 0.0
+      def unrest(speed = 1.0) = timed? ? [sides.unrest, Math.log(speed).abs].max : 0.0
 
       # Runs that follow each other are more alike than those that are further apart.
       def seen_drift(part)

@@ -2,33 +2,47 @@
 
 module Rbsight
   module Diff
-    # How slow the machine was during a recording, judged by the profiler's own work, which is always much the same.
-    # It is a logarithm, of which only differences have a meaning; nil where the profile does not tell.
-    module Pace
-      class << self
-        def of(tables)
-          slowness = tables.mode == :sample ? of_sampler(tables) : of_tracer(tables)
-          Math.log(slowness) if slowness&.positive? && slowness.finite?
-        end
+    # What a recording tells of the machine that it was made on. Both figures are logarithms.
+    class Pace
+      # From here on a report says that the machine was busy.
+      BUSY = Math.log(1.25)
+      MOST_BUSY = 20
 
-        private
+      def initialize(tables)
+        @tables = tables
+      end
 
-        def of_tracer(tables) = tables.total("overhead").fdiv(tables.total("calls"))
+      # How many times as long the program took for having to wait for a processor.
+      def crowding
+        return 0.0 unless %i[wall cycles].include?(tables.measure) && tables.mode != :sites && duration.positive?
 
-        # On a busy machine a tick costs more, and the sampler misses ticks as the program misses its turns.
-        def of_sampler(tables)
-          interval = tables.detail("interval_ns").max
-          return unless interval && tables.metric?("samples")
+        served = 1 - tables.detail("queued_ns").sum.fdiv(duration)
+        -Math.log([served, ticks_taken**2].min.clamp(1.0 / MOST_BUSY, 1))
+      end
 
-          due = tables.processes.sum(&:duration_ns).fdiv(interval)
-          taken = tables.measure == :wall ? ticks(tables).clamp(due / 4, due) : due
-          tables.detail("sampler_cpu_ns").sum / taken * (due / taken)
-        end
+      def busy? = crowding > BUSY
 
-        def ticks(tables)
-          by_thread = tables.amount_by("samples", &:thread)
-          by_thread.group_by { |thread, _| tables.threads[thread].process }.sum { |_, sums| sums.map(&:last).max }
-        end
+      # The profiler's own work is always much the same, so its cost shows how slow the processor was. Only
+      # differences have a meaning; it is nil where the profile does not tell.
+      def slowness
+        cost = tables.mode == :sample ? tick_cost : tables.total("overhead").fdiv(tables.total("calls"))
+        Math.log(cost) + crowding if cost.positive? && cost.finite?
+      end
+
+      private
+
+      attr_reader :tables
+
+      def duration = tables.processes.sum(&:duration_ns)
+      def ticks_due = duration.fdiv(tables.detail("interval_ns").max || 0)
+      def tick_cost = tables.detail("sampler_cpu_ns").sum / (ticks_due * ticks_taken)
+
+      # The sampler misses ticks as the program misses its turns, but less, since the kernel favours what sleeps.
+      def ticks_taken
+        return 1.0 unless tables.measure == :wall && tables.metric?("samples") && ticks_due.finite?
+
+        by_process = tables.amount_by("samples", &:thread).group_by { |thread, _| tables.threads[thread].process }
+        ((by_process.sum { |_, sums| sums.map(&:last).max + 2 }) / ticks_due).clamp(0.1, 1.0)
       end
     end
   end

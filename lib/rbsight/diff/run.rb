@@ -20,10 +20,9 @@ module Rbsight
       GC_SAMPLES = 4
       TURN_NS = 100_000_000
 
-      attr_reader :tables, :recorded
+      attr_reader :tables
 
       def initialize(recorded)
-        @recorded = recorded
         @tables = Export::CallPaths.new(named_sites(recorded)).with_waits.with_sites.tables
       end
 

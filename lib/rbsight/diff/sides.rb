@@ -16,8 +16,13 @@ module Rbsight
 
       def alternated? = @alternated
 
-      # The logarithm of how many times as slow the machine seemed afterwards.
-      def pace_change = @paces.all? ? means(@paces).reverse.reduce(:-) : 0.0
+      # How unlike the machine's speed seemed on the two sides, as a logarithm. A busy machine is also an unsteady one.
+      def unrest
+        @unrest ||= begin
+          slowness = @paces.map(&:slowness)
+          Math.hypot(slowness.all? ? means(slowness).reduce(:-) : 0, means(@paces.map(&:crowding)).max / 2)
+        end
+      end
 
       # How many of the runs tell of their spread.
       def freedom = after.end - 2

@@ -1,0 +1,51 @@
+// The page of `rbsight diff`, between two programs that have little in common.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { resolve } from "node:path";
+import { test } from "node:test";
+import { stateOf, useBrowser } from "./pages.js";
+
+const open = useBrowser();
+const RBSIGHT = resolve(import.meta.dirname, "../../exe/rbsight");
+
+function pageOf(before, after) {
+  const name = `${before}.${after}.diff.html`;
+  execFileSync("ruby", [RBSIGHT, "diff", `${before}.rbsight`, `${after}.rbsight`, "-o", name], {
+    cwd: process.env.PAGES,
+  });
+  return name;
+}
+
+const boxesOf = (page) => page.locator(".box").evaluateAll((boxes) => boxes.map((box) => box.ariaLabel));
+
+test("a diff shows what is new and what is gone, and each side alone", () =>
+  open(pageOf("non_utf8_names-sample", "markup_in_names-sample"), async (page) => {
+    const found = async () => {
+      const boxes = await boxesOf(page);
+      return [boxes.includes("Babel#hum gone"), boxes.includes("Sign#paint new")];
+    };
+    assert.deepEqual(await found(), [true, true]);
+    assert.equal(await page.locator("blink, marquee, u").count(), 0);
+    await page.getByRole("button", { name: "before", exact: true }).click();
+    assert.deepEqual(await found(), [true, false]);
+    await page.getByRole("button", { name: "after", exact: true }).click();
+    assert.deepEqual(await found(), [false, true]);
+  }));
+
+test("a diff's boxes explain themselves and zoom, and the back button returns", () =>
+  open(pageOf("deep_stack-trace", "markup_in_names-trace"), async (page) => {
+    const box = page.getByLabel("Sign#<blink>name</blink> new");
+    await box.hover();
+    assert.match(await page.getByRole("tooltip").innerText(), /^Sign#<blink>name<\/blink>.*Before\s+0\s+After/s);
+    await box.click();
+    assert.ok((await box.boundingBox()).width > 1100);
+    await page.goBack();
+    await page.getByLabel("Shaft#descend gone").first().waitFor();
+    assert.deepEqual(await stateOf(page), {});
+  }));
+
+test("a method in a diff's table is found in its graph", () =>
+  open(pageOf("deep_stack-trace", "markup_in_names-trace"), async (page) => {
+    await page.locator("td").getByRole("button", { name: "Shaft#dig", exact: true }).first().click();
+    assert.deepEqual(await page.locator(".found span").allTextContents(), ["Shaft#dig"]);
+  }));
