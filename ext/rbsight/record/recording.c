@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "os/run_queue.h"
 
 const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT] = {
     "wall", "cpu", "user", "system", "cycles", "allocations", "bytes", "retained_bytes", "retained_objects"};
@@ -25,6 +26,7 @@ start_clock(rs_recording_t *recording)
 {
     recording->pid = getpid();
     recording->threads.main = rb_thread_main();
+    recording->queued_before_ns = rs_run_queue_wait_ns();
     recording->started_epoch_ns = rs_clock_epoch_ns();
     recording->started_ns = recording->resumed_ns = rs_clock_monotonic_ns();
     recording->earlier_duration_ns = 0;

@@ -116,6 +116,7 @@ struct rs_recording {
     long pid;
     uint64_t started_epoch_ns, started_ns;
     uint64_t resumed_ns, earlier_duration_ns;
+    uint64_t queued_before_ns;
     uint64_t warm_at_ns; /* when `after_ns` is over; a forked child keeps its parent's */
     bool paused;
     volatile bool forked; /* the tables are still the parent's */
