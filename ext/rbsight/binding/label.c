@@ -2,7 +2,7 @@
 #include "binding/binding.h"
 #include "record/notes.h"
 #include "record/session.h"
-#include "vm/label_frames.h"
+#include "vm/own_stack.h"
 #include "vm/modules.h"
 
 enum { MAX_TEXT_SIZE = 1000 };

@@ -2,11 +2,12 @@
 
 #include "core/labels.h"
 #include "os/clock.h"
-#include "vm/label_frames.h"
+#include "vm/own_stack.h"
 #include "vm/modules.h"
 
 /* Scratch, kept so that an event costs no malloc(). Only the main Ractor has a recording. */
 static rs_buffer_t labels, file, within;
+static const char *own_folder;
 
 static rs_buffer_t *
 emptied(rs_buffer_t *buffer)
@@ -59,12 +60,6 @@ rs_note_entry(rs_recording_t *recording, VALUE entered)
     rs_ledger_add_entry(&recording->ledger, current_scene(recording, text), text);
 }
 
-static bool
-starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
-
 /* A folder such as gems/rack-3.2.1/, or with 12 hexadecimal digits for a gem from Git. */
 static bool
 is_in_gem(const char *path)
@@ -82,43 +77,36 @@ is_in_gem(const char *path)
 
 /* As SourcePath.origin in Ruby decides it. */
 static bool
-is_of_project(const char *path, const char *own_folder)
+is_of_project(VALUE string)
 {
-    if (*path == '<' || *path == '(' || is_in_gem(path) || starts_with(path, own_folder)) return false;
+    rs_buffer_add(emptied(&file), RSTRING_PTR(string), (size_t)RSTRING_LEN(string));
+    rs_buffer_add(&file, "", 1);
+
+    const char *path = (const char *)file.bytes;
+    if (file.failed || *path == '<' || *path == '(' || is_in_gem(path)) return false;
+    if (!strncmp(path, own_folder, strlen(own_folder)) && path[strlen(own_folder)] == '/') return false;
     return !strstr(path, "/lib/ruby/") && !strstr(path, "/lib64/ruby/") && !strstr(path, "-linux-gnu/ruby/");
 }
 
 static void
 find_calling_line(const rs_recording_t *recording, rs_event_t *event)
 {
-    rs_fiber_t fiber = rs_vm_current_fiber();
-    rs_depth_t outermost = rs_vm_outermost(fiber);
-    VALUE refused = Qnil;
     rs_vm_frame_t frame;
     rs_code_t code;
 
-    for (rs_depth_t depth = rs_vm_innermost(fiber); depth <= outermost; depth = rs_vm_caller_of(depth)) {
-        if (!rs_vm_read_frame(depth, &frame) || !frame.iseq || !rs_vm_describe(&frame, &code)) continue;
-        if (code.path == refused) continue;
-        refused = code.path;
-        rs_buffer_add(emptied(&file), RSTRING_PTR(code.path), (size_t)RSTRING_LEN(code.path));
-        rs_buffer_add(&file, "", 1);
-        if (file.failed || !is_of_project((const char *)file.bytes, recording->options.own_folder)) continue;
-
-        rs_vm_place_frame(&frame);
-        rs_vm_add_string(emptied(&file), code.path);
-        emptied(&within);
-        if (code.owner && code.kind != RS_CODE_BODY) {
-            rs_vm_add_owner(&within, code.owner, &(rs_unnamed_t){0});
-            rs_vm_add_id(&within, code.name);
-        } else {
-            rs_vm_add_string(&within, code.label);
-        }
-        event->file = text_of(&file);
-        event->within = text_of(&within);
-        event->line = rs_vm_line_of(&frame);
-        return;
+    own_folder = recording->options.own_folder;
+    if (!rs_vm_find_frame(is_of_project, &frame, &code)) return;
+    rs_vm_add_string(emptied(&file), code.path);
+    emptied(&within);
+    if (code.owner && code.kind != RS_CODE_BODY) {
+        rs_vm_add_owner(&within, code.owner, &(rs_unnamed_t){0});
+        rs_vm_add_id(&within, code.name);
+    } else {
+        rs_vm_add_string(&within, code.label);
     }
+    event->file = text_of(&file);
+    event->within = text_of(&within);
+    event->line = rs_vm_line_of(&frame);
 }
 
 void

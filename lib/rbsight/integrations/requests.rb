@@ -41,7 +41,7 @@ module Rbsight
             env.delete(KEY)
             Native.count_entry(state.labels || NO_ROUTE)
           end
-          Body.wrap(response, state.labels || NO_ROUTE)
+          ready?(response) ? response : Body.wrap(response, state.labels || NO_ROUTE)
         end
 
         # Yields the labels of a route that has taken the request. `mounts` says that it may lead to another router.
@@ -60,6 +60,9 @@ module Rbsight
         def labels_of(env) = env[KEY]&.labels
 
         private
+
+        # Most bodies are in memory, and wrapping them would cost more than sending them does.
+        def ready?(response) = response.is_a?(Array) && response[2].respond_to?(:to_ary)
 
         def join(mount, pattern)
           return pattern if mount.nil? || mount.empty? || mount == "/"
