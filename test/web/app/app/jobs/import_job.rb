@@ -1,0 +1,5 @@
+# frozen_string_literal: true
+
+class ImportJob < ActiveJob::Base
+  def perform = Work.imported
+end

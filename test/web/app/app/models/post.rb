@@ -1,0 +1,4 @@
+# frozen_string_literal: true
+
+class Post < ActiveRecord::Base
+end
