@@ -25,7 +25,8 @@ namespace :test do
     require "tmpdir"
     Dir.mktmpdir("rbsight-pages") do |folder|
       ruby "-Ilib", "test/viewer/make_pages.rb", folder, verbose: false
-      sh({ "PAGES" => folder }, "node", "--test", "--test-reporter=spec", *Dir["test/viewer/*_check.js"], verbose: false)
+      checks = Dir["test/viewer/*_check.js"]
+      sh({ "PAGES" => folder }, "node", "--test", "--test-reporter=spec", *checks, verbose: false)
     end
   end
 end

@@ -19,8 +19,11 @@ class ReportOutputTest < TestCase
   end
 
   def browser = write("my browser", "#!/bin/sh\nprintf '%s\\n' \"$@\" > opened\n").tap { File.chmod(0o755, _1) }
-  def report(*flags, **env) = rbsight("report", PROFILE, *flags, env: { TMPDIR: path("."), **env }.transform_keys(&:name))
   def await = Timeout.timeout(Workspace::TIMEOUT_S) { sleep 0.01 until yield }
+
+  def report(*flags, **env)
+    rbsight("report", PROFILE, *flags, env: { TMPDIR: path("."), **env }.transform_keys(&:name))
+  end
 
   def opened
     await { File.size?(path("opened")) }
@@ -43,7 +46,8 @@ class ReportOutputTest < TestCase
   end
 
   def test_open_hands_any_name_to_the_browser_as_one_word
-    assert_success report("--open", "-f", "tree-html", "-o", "-a b;c.html", BROWSER: "absent:#{browser.shellescape} -u %s")
+    browsers = "absent:#{browser.shellescape} -u %s"
+    assert_success report("--open", "-f", "tree-html", "-o", "-a b;c.html", BROWSER: browsers)
     assert_equal ["-u", path("-a b;c.html")], opened
     assert_includes File.read(path("-a b;c.html")), "<details"
   end
@@ -54,7 +58,7 @@ class ReportOutputTest < TestCase
   end
 
   def test_open_needs_a_page_or_a_file
-    assert_refused report("--open", "-f", "flat", BROWSER: browser), /for -f flat, add -o FILE/, status: 2
+    assert_refused report("--open", "-f", "flat", BROWSER: browser), /to --open a flat report, add -o FILE/, status: 2
     assert_refused report("--open", "-o", "-", BROWSER: browser), /--open needs a file/, status: 2
   end
 

@@ -17,9 +17,10 @@ module MadeUp
     "App#render" => ["ruby", "/app/app.rb", 20], "Db#query" => ["ruby", "/x/gems/db-1.0/lib/db.rb", 5],
     "Kernel#sleep" => ["c"], "(GC marking)" => ["vm"], "Worker#poll" => ["ruby", "/app/worker.rb", 1]
   }.freeze
-  # [thread, labels, state]
-  CONTEXTS = [[0, { "route" => "GET /users" }, "running"], [0, {}, "running"], [0, {}, "gc_mark"],
-              [1, {}, "gvl_wait"], [1, {}, "running"], [2, {}, "blocked"]].freeze
+  THREADS = %w[main worker sleeper].freeze
+  # [thread, labels, state, tier]
+  CONTEXTS = [[0, { "route" => "GET /users" }, "running", "interpreter"], [0, {}, "running", "jit"],
+              [0, {}, "gc_mark"], [1, {}, "gvl_wait"], [1, {}, "running", "interpreter"], [2, {}, "blocked"]].freeze
   # [start, milliseconds, context, frames]
   SPANS = [
     [0, 400, 0, "App#run:2 App#load_all:11 Db#query:6"], [400, 300, 1, "App#run:3 App#render:21 App#render:22"],
@@ -38,22 +39,25 @@ module MadeUp
       paths = SPANS.map { _1.last.split(/ (?=[A-Z(])/) }
       stacks = paths.flat_map { |path| (1..path.size).map { path.first(_1) } }.uniq
       frames = stacks.map(&:last).uniq
-      spans = { "stack" => column(paths.map { stacks.index(_1) }), "context" => column(SPANS.map { _1[2] }) }
-      times = column(SPANS.map { _1[1] * MS })
       { meta: { "mode" => "sample", "measure" => "wall", "command" => "shop.rb" }, **places(details), **code(frames),
         stacks: { "parent" => column(stacks.map { stacks.index(_1[0..-2]) || -1 }),
                   "frame" => column(stacks.map { frames.index(_1.last) }) },
-        measurements: { **spans, "time" => times, "samples" => column(SPANS.map { _1[1] }) },
-        timeline: { **spans, "start_ns" => column(SPANS.map { _1[0] * MS }), "duration_ns" => times },
-        gc_pauses: { "process" => column([0]), "start_ns" => column([700 * MS]), "duration_ns" => column([100 * MS]) },
-        **events }
+        **samples(paths.map { stacks.index(_1) }), **events }
+    end
+
+    def samples(stacks)
+      starts, lengths, contexts = SPANS.transpose.first(3).map { column(_1) }
+      spans = { "stack" => column(stacks), "context" => contexts }
+      { measurements: { **spans, "time" => lengths * MS, "samples" => lengths },
+        timeline: { **spans, "start_ns" => starts * MS, "duration_ns" => lengths * MS },
+        gc_pauses: { "process" => column([0]), "start_ns" => column([700 * MS]), "duration_ns" => column([100 * MS]) } }
     end
 
     def places(details)
       { processes: [{ pid: 7, main: true, command: "shop.rb", ruby: "3.4.0", started_at_ns: 0, duration_ns: 1000 * MS,
                       details: { interval_ns: MS, **details }, losses: { dropped_samples: 3 } }],
-        threads: %w[main worker sleeper].map.with_index { |name, id| { process: 0, number: id + 1, name:, thread_count: 1 } },
-        contexts: CONTEXTS.map { |thread, labels, state| { thread:, labels:, state: } } }
+        threads: THREADS.map.with_index { |name, id| { process: 0, number: id + 1, name:, thread_count: 1 } },
+        contexts: CONTEXTS.map { |thread, labels, state, tier| { thread:, labels:, state:, tier: } } }
     end
 
     def code(frames)

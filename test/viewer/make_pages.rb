@@ -50,6 +50,8 @@ survival = Dir[File.join(PROGRAMS, "survival/*.rb")].flat_map do |program|
 end
 shop = File.join(PROGRAMS, "viewer/busy_shop.rb")
 recordings = [*survival, *MODES.map { ["shop-#{_1}", shop, "--mode", _1] }, ["cpu", shop, "--measure", "cpu"],
+              ["native", shop, "--native"],
+              ["middleware", File.join(PROGRAMS, "viewer/middleware.rb"), "--mode", "trace"],
               ["objects", shop, "--mode", "trace", "--measure", "allocations"], ["empty", %w[-e 0], "--interval", "1s"]]
 halves = recordings.partition.with_index { |_, index| index.even? }
 names = halves.map { |half| Thread.new { half.map { record(*_1) } } }.flat_map(&:value)

@@ -29,10 +29,20 @@ class PagesTest < TestCase
   end
 
   def test_what_a_filter_leaves_out_is_not_in_the_viewer
-    assert_equal [[1, MadeUp::SOURCE.chomp]], embedded(text(made_up, :html))["files"].flat_map { _1["runs"] }
+    assert_equal([[1, MadeUp::SOURCE.chomp]], embedded(text(made_up, :html))["files"].flat_map { _1["runs"] })
     rows = embedded(text(made_up, :html, thread: "worker"))
     assert_empty rows["files"].flat_map { _1["runs"] } + rows["events"]
     assert_equal 2, rows.dig("columns", "stacks.parent")
+  end
+
+  def test_the_source_of_cheap_library_methods_gives_way_unless_there_is_no_limit
+    rows = [["App#run", 1, 1], ["App#run Lib#dear", 1, 9], ["App#run Lib#cheap", 1, 2]]
+    sources = [0, 1, 2].map { { function: _1, line: (_1 * 10) + 1, text: "x" * 200_000 } }
+    profile = profile_with(document(rows).merge(sources:))
+    { {} => [[1, 11], true], { limit: 0 } => [[1, 11, 21], false] }.each do |options, expected|
+      page = embedded(text(profile, :html, **options))
+      assert_equal expected, [page["files"].flat_map { _1["runs"].map(&:first) }, page["sourcesCut"]]
+    end
   end
 
   def test_the_periods_of_a_process_share_their_threads
@@ -71,7 +81,7 @@ class PagesTest < TestCase
     rows = column([*0...depth])
     deep = document([["App#run", 1, 1]]).merge(
       stacks: { "parent" => rows - 1, "frame" => rows * 0 },
-      measurements: { "stack" => column([depth - 1]), **%w[context calls time].zip([0, 1, MS].map { column([_1]) }).to_h }
+      measurements: { stack: depth - 1, context: 0, calls: 1, time: MS }.transform_values { column([_1]) }
     )
     html = text(profile_with(deep), "tree-html")
     levels = html.scan(/--level:(\d+)/).flatten.map(&:to_i)
@@ -81,8 +91,8 @@ class PagesTest < TestCase
   end
 
   def test_markup_in_a_command_or_a_name_stays_text
-    marked = document([["<script>'&\"", 1, 1]]).merge(meta: { "mode" => "trace", "measure" => "wall",
-                                                               "command" => "</title><script>\n" })
+    meta = { "mode" => "trace", "measure" => "wall", "command" => "</title><script>\n" }
+    marked = document([["<script>'&\"", 1, 1]]).merge(meta:)
     %w[html graph-html tree-html].each do |format|
       html = text(profile_with(marked), format)
       assert_includes html, "&lt;/title&gt;&lt;script&gt;\\n</title>"

@@ -34,19 +34,23 @@ test("the overview says where the time went, what stands out and what was lost",
       "Gems and stdlib32.5%650 ms",
       "GC5.0%100 ms",
       "Waiting for the GVL37.5%750 ms",
+      "Interpreter52.0%650 ms",
+      "JIT code40.0%500 ms",
+      "GC8.0%100 ms",
     ]);
     const findings = (await shown(page, ".finding").allTextContents()).join("\n");
     assert.match(findings, /52\.0%of the running time is spent in Db#query itself/);
     assert.match(findings, /8\.0%.*garbage\. 100\.0% of that was set off by App#render/);
     assert.match(findings, /200 msgoes to a likely N\+1 query, which ran 4 times from \/app\/app.rb:2/);
     assert.match(await shown(page, ".warning").textContent(), /^3 samples could not be kept/);
-    await follow(shown(page, ".rank", { hasText: "GET /users" }).filter({ hasText: "GET /users" }));
+    await follow(shown(page, ".rank").filter({ hasText: "GET /users" }));
     assert.equal(await total(page), "400 ms");
   }));
 
 test("a click zooms the flame graph and selects, and the back button undoes it", () =>
   open("made-up.html#view=flame&thread=main", async (page) => {
     assert.match(await flameTip(page, 0.3, 2), /^App#render .*Total 600 ms 60\.0% Self 200 ms 20\.0%/);
+    assert.match(await flameTip(page, 0.5, 3), /^JIT code Total 200 ms/);
     await page.mouse.click(...(await flamePoint(page, 0.8, 2)));
     assert.equal(await selection(page), "App#load_all");
     assert.match(await flameTip(page, 0.1, 3), /^Db#query .*Total 400 ms 40\.0%.*Of the zoom 100\.0%/);
@@ -226,4 +230,28 @@ test("a memory profile switches between its amounts and narrows to a class", () 
     await page.getByLabel("Show").selectOption("retained_objects");
     await follow(shown(page, ".rows").getByRole("link", { name: "OpenStruct", exact: true }));
     assert.equal(await page.locator(".status > span").textContent(), "150 objects retained");
+  }));
+
+test("a chain of library frames takes one row, unless it is unfolded or searched", () =>
+  open("middleware.html#view=methods&q=layer1", async (page) => {
+    await page.keyboard.press("ArrowDown");
+    await follow(page.getByRole("link", { name: "Its flame graph" }));
+    await page.getByRole("searchbox").press("Escape");
+    assert.match(await flameTip(page, 0.5, 1), /^7 frames, folded Layers#layer2 .* Layers#layer8 Total/);
+    assert.match(await flameTip(page, 0.5, 2), /^Object#work/);
+    await page.keyboard.press("f");
+    assert.match(await flameTip(page, 0.4, 2), /^Layers#layer3/);
+    await page.keyboard.press("f");
+    await page.getByRole("searchbox").fill("layer2");
+    assert.match(await flameTip(page, 0.5, 1), /^Layers#layer2/);
+    assert.match(await flameTip(page, 0.5, 2), /^6 frames, folded/);
+  }));
+
+test("a native function leads to its machine code, with the time of its instructions", () =>
+  open("native.html#view=source", async (page) => {
+    await follow(page.getByRole("link", { name: "Machine code" }));
+    await follow(shown(page, ".entry").nth(1));
+    assert.equal(await shown(page, ".bar .method").textContent(), await selection(page));
+    const [[time, , address, instruction]] = await cellsOf(page, ".line[aria-current]");
+    assert.match(`${time} ${address} ${instruction}`, /^[\d.]+ [mµn]?s 0x[\da-f]+ [a-z]+/);
   }));

@@ -36,7 +36,7 @@ module Rbsight
 
         def started?(command)
           program, *arguments = command
-          pid = Process.spawn([program, program], *arguments, in: File::NULL, %i[out err] => File::NULL, pgroup: true)
+          pid = spawn([program, program], *arguments, in: File::NULL, %i[out err] => File::NULL, pgroup: true)
           waiter = Process.detach(pid)
           waiter.join(PATIENCE_S).nil? || waiter.value.success?
         rescue SystemCallError

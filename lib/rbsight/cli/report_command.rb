@@ -96,7 +96,7 @@ module Rbsight
           progress.step("Merging #{Units.plural(profiles.size, "profile")}")
           profile = Profile.merge(profiles)
           progress.step("Writing the report of #{Units.plural(profile.node_count, "call path")}")
-          profile.report(format, io.equal?(out) ? progress.before(io) : io, **flags.except(*OWN_FLAGS))
+          profile.report(format, io.is_a?(StringIO) ? io : progress.before(io), **flags.except(*OWN_FLAGS))
         end
         io
       end
@@ -120,7 +120,7 @@ module Rbsight
       def check_standard_output(format)
         if flags[:open]
           raise ArgumentError, "--open needs a file, and -o - is none" if flags[:output]
-          raise ArgumentError, "--open shows a page; for -f #{flags[:format]}, add -o FILE" unless PAGES.include?(format)
+          raise ArgumentError, "to --open a #{format} report, add -o FILE" unless PAGES.include?(format)
         elsif PACKED.key?(format) && out.tty?
           raise ArgumentError, "#{format} output is not for a terminal: add -o #{PACKED.fetch(format)}" \
                                "#{" or --open" if format == :html}"

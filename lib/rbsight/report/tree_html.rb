@@ -8,17 +8,17 @@ module Rbsight
     # The call tree as nested disclosures, and an index that links each method to its dearest path.
     class TreeHtml < Viewer::PlainPage
       ROWS = 20_000
-      MIN_PERCENT = 0.05
+      # By default, paths with less than this part of the total are left out.
+      LEAST_PART = 2000
       OPEN_PERCENT = 5
       # Browsers stop nesting elements after a few hundred levels, and the page would be too wide long before that.
       LEVELS = 40
-      CLOSING = "</details>\n"
 
       private
 
       def body
         @tree = CallTree.new(tables)
-        @shown = @tree.dearest(view.floor(MIN_PERCENT), view.limit(ROWS))
+        @shown = @tree.dearest(view.pruned? ? view.floor : view.whole / LEAST_PART, view.limit(ROWS))
         rest = @tree.size - @shown.size
         [%(<h2>Call tree <a href="#methods">Methods</a></h2>), *sections,
          (note("… #{Units.plural(rest, "cheaper path")} (see --min-percent, --limit and --focus)") if rest.positive?),
@@ -26,7 +26,8 @@ module Rbsight
       end
 
       def index
-        dearest = @shown.keys.group_by { @tree.function(_1) }.transform_values { |nodes| nodes.max_by { @tree.total(_1) } }
+        dearest = @shown.keys.group_by { @tree.function(_1) }
+                        .transform_values { |nodes| nodes.max_by { @tree.total(_1) } }
         rows = view.sorted(dearest.keys.map { view.function_costs.row(_1) }, view.sort(:self), &:id)
         method_table(rows, "m") { "n#{dearest.fetch(_1)}" }
       end
@@ -43,21 +44,21 @@ module Rbsight
         sections
       end
 
-      # Yields each node whose callees are too deep for this section.
+      # Yields each node whose callees are too deep for this section. ROOT stands for the end of a disclosure.
       def nested(top)
         html = +""
         pending = children(top).map { [_1, 0] }.reverse
         while (step = pending.pop)
           node, level = step
-          below = node ? children(node) : []
-          if node.nil?
-            html << CLOSING
-          elsif below.empty? || level == LEVELS
+          next html << "</details>\n" if node == CallTree::ROOT
+
+          below = children(node)
+          if below.empty? || level == LEVELS
             html << line("div", node, level, (%(<a class="more" href="#s#{node}">continued</a>) if below.any?))
             yield node if below.any?
           else
             html << "<details#{" open" if open?(node)}>#{line("summary", node, level, nil)}"
-            pending.push([nil, level]).concat(below.map { [_1, level + 1] }.reverse)
+            pending.push([CallTree::ROOT, level]).concat(below.map { [_1, level + 1] }.reverse)
           end
         end
         html

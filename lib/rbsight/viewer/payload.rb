@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/events"
+require_relative "code_listings"
 require_relative "dispatch_rows"
 require_relative "excerpts"
 require_relative "origin"
@@ -28,7 +29,8 @@ module Rbsight
         rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, columns: columns.sizes }
         excerpts = Excerpts.new(view)
         excerpts.to_a.each { files.add_text(tables.functions[_1.function].file, _1) }
-        { **recording, **settings, **rows, files: files.to_a, sourcesCut: excerpts.cut? }
+        { **recording, **settings, **rows, code: CodeListings.new(view).to_h,
+          files: files.to_a, sourcesCut: excerpts.cut? }
       end
 
       private

@@ -52,7 +52,9 @@ module Rbsight
 
       # Methods with their figures, in rows whose ids have a prefix. The block gives the id that a name links to.
       def method_table(rows, prefix)
-        lines = rows.map { |row| %(<tr id="#{prefix}#{row.id}">#{cells(row, "td")}<td>#{method_name(row.id, yield(row.id))}\n) }
+        lines = rows.map do |row|
+          %(<tr id="#{prefix}#{row.id}">#{cells(row, "td")}<td>#{method_name(row.id, yield(row.id))}\n)
+        end
         "<table>#{table_head}#{lines.join}</table>\n"
       end
 

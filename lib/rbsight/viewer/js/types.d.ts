@@ -86,6 +86,13 @@ export interface Dispatch {
   findings: { file: number; line: number; lostNs: number; cause: string; remedy: string }[];
 }
 
+export type Instruction = [address: string, text: string, amount: number, line: number | null, mark: string | null];
+export interface CodeListing {
+  fn: number;
+  amount: number;
+  stretches: Instruction[][];
+}
+
 export interface Rows {
   mode: string;
   measure: string;
@@ -109,6 +116,7 @@ export interface Rows {
   functions: { name: string[]; origin: Origin[]; file: number[]; line: number[]; library: string[] };
   entries: { context: number; key: string; times: number; noun: string }[];
   dispatch: Dispatch | null;
+  code: { listings: CodeListing[]; fault: string | null };
   /** The size of each packed column, in their order. */
   columns: Record<string, number>;
 }

@@ -9,7 +9,13 @@ import { amountText, percent } from "../ui/units.js";
  * What loses its meaning when a key changes, unless it is given too.
  * @type {Record<string, string[] | undefined>}
  */
-const DEPENDENTS = { fn: ["path", "at"], gems: ["path", "zoom"], invert: ["zoom"], only: ["zoom"] };
+const DEPENDENTS = {
+  fn: ["path", "at", "code"],
+  at: ["code"],
+  gems: ["path", "zoom"],
+  invert: ["zoom"],
+  only: ["zoom"],
+};
 
 /** The state, which lives in the page's fragment, and what follows from it. */
 export class App {

@@ -1,4 +1,5 @@
 /** @import { App } from "./app.js" */
+import { Latest } from "../data/memo.js";
 import { fill, h, set } from "../ui/dom.js";
 import { Painter, newCanvas } from "../ui/painter.js";
 import { chooseRangeByDrag, occupancy, paintLayers, rangeText, ticksOf } from "../ui/time_axis.js";
@@ -9,6 +10,8 @@ const STRIP_LABELS = 15;
 
 /** The whole run at a glance, above every view. A range dragged across it filters them. */
 export class RangeStrip {
+  /** @type {Latest<void>} */
+  #painted = new Latest();
   #canvas = newCanvas();
   #window = h(".window");
   #area = h(".draggable", this.#canvas, this.#window);
@@ -32,7 +35,8 @@ export class RangeStrip {
     const { app } = this;
     const { range } = app.slice;
     const { endNs } = app.model;
-    this.#paint();
+    const theme = matchMedia("(prefers-color-scheme: dark)").matches;
+    this.#painted.get([app.slice, this.#area.clientWidth, theme, devicePixelRatio], () => this.#paint());
     this.#window.hidden = this.#caption.hidden = !range;
     if (!range) return;
     set(this.#window, {

@@ -27,6 +27,8 @@ export function selectionBar(app, tabs) {
   if (total) ways.push([{ view: "flame", only: fn, invert: null }, "Its flame graph"]);
   if (total || calls) ways.push([{ view: "graph" }, "Callers"], [{ view: "tree" }, "In the tree"]);
   if (model.hasSource(model.functions.file[fn])) ways.push([{ view: "source", at: null }, "Source"]);
+  if (model.rows.code.listings.some((listing) => listing.fn === fn))
+    ways.push([{ view: "source", code: 1 }, "Machine code"]);
   return [
     methodName(app, fn),
     placeOfMethod(app, fn),

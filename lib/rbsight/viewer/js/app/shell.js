@@ -83,7 +83,16 @@ export class Shell {
     else if (key === "/") this.toolbar.focusSearch();
     else if (key === "?") this.#help.showModal();
     else if (key === "Escape" && clearable) this.app.go({ [clearable]: null });
-    else return false;
+    else return this.#scroll(key);
     return true;
+  }
+
+  /** Scrolls the view even while the focus is elsewhere, as it is after a click on its tab. @param {string} key */
+  #scroll(key) {
+    const { element } = this.#view;
+    const scroller = element.querySelector('[tabindex="0"]') ?? element;
+    const pages = { ArrowUp: -0.1, ArrowDown: 0.1, PageUp: -0.9, PageDown: 0.9 }[key];
+    if (pages) scroller.scrollBy(0, pages * scroller.clientHeight);
+    return pages !== undefined;
   }
 }

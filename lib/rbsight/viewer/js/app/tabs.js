@@ -14,7 +14,7 @@ import { TimelineView } from "../views/timeline.js";
 
 /** The views that the profile has data for. @param {Model} model @returns {Tab[]} */
 export function tabsFor(model) {
-  const { amounts, contexts, dispatch, events, files } = model.rows;
+  const { amounts, code, contexts, dispatch, events, files } = model.rows;
   const measured = amounts.some((amount) => model.has(amount));
   const called = measured || model.has("calls");
   /** @type {[wanted: unknown, id: string, title: string, make: Tab["make"]][]} */
@@ -27,7 +27,7 @@ export function tabsFor(model) {
     [contexts.some(({ className }) => className), "classes", "Classes", classesView],
     [called, "graph", "Call graph", (app) => new CallGraphView(app)],
     [called, "tree", "Call tree", (app) => new CallTreeView(app)],
-    [files.some(({ runs }) => runs.length), "source", "Source", (app) => new SourceView(app)],
+    [files.some(({ runs }) => runs.length) || code.listings.length, "source", "Source", (app) => new SourceView(app)],
     [model.spans.start.length, "timeline", "Timeline", (app) => new TimelineView(app)],
     [events.length, "events", "Events", eventsView],
   ];

@@ -29,11 +29,16 @@ const TIER_NAMES = {
   lookup: "Method lookup",
   extension: "C extensions",
   compiler: "JIT compiler",
-  [NO_VALUE]: "GC or waiting",
+  gc: "GC",
+  running: "Not known",
+  [NO_VALUE]: "Waiting",
 };
 
 /** @param {Context} context */
 export const stateOf = (context) => (context.state?.startsWith("gc") ? "gc" : (context.state ?? "running"));
+
+/** @param {Context} context */
+export const isWorking = (context) => ["running", "gc"].includes(stateOf(context));
 
 /** Those in which the contexts differ. @param {Rows} rows @returns {Dimension[]} */
 export function dimensionsOf({ contexts, threads, processes, mode }) {
@@ -51,6 +56,7 @@ export function dimensionsOf({ contexts, threads, processes, mode }) {
   const processNames = new Map(
     processes.map(({ pid, main, command }) => [`${pid}`, `${pid} ${main ? "(main)" : command}`]),
   );
+  const tiered = contexts.some(({ tier }) => tier);
   const labelKeys = [...new Set(contexts.flatMap(({ labels }) => labels.map(([key]) => key)))].sort();
   return [
     dimension(
@@ -65,7 +71,7 @@ export function dimensionsOf({ contexts, threads, processes, mode }) {
     dimension(
       "tier",
       "Tier",
-      ({ tier }) => tier,
+      (context) => (tiered ? (context.tier ?? (isWorking(context) ? stateOf(context) : null)) : null),
       (tier) => TIER_NAMES[tier],
     ),
     dimension("class", "Class", ({ className }) => className),

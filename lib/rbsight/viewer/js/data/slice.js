@@ -3,12 +3,9 @@
  * @import { Dimension } from "./dimensions.js"
  * @import { Model } from "./model.js"
  */
-import { WORKING, stateOf } from "./dimensions.js";
+import { WORKING, isWorking, stateOf } from "./dimensions.js";
 import { Memo, sumOf } from "./memo.js";
 import { sumBy } from "./tree.js";
-
-/** @param {Context} context */
-const isWorking = (context) => ["running", "gc"].includes(stateOf(context));
 
 /**
  * The parts of the amount that can be asked for like a metric.
@@ -181,7 +178,7 @@ export class Slice {
     const share = SHARES[metric];
     const { contexts } = this.model.rows;
     const kept = Uint8Array.from(this.kept, (keep, id) => Number(keep && (!share || share(contexts[id]))));
-    const values = this.range ? this.#overlaps(this.range) : this.#column(metric);
+    const values = kept.includes(1) && (this.range ? this.#overlaps(this.range) : this.#column(metric));
     const { context } = this.#table;
     const sums = new Float64Array(count);
     if (values) for (let row = 0; row < values.length; row++) if (kept[context[row]]) sums[keys[row]] += values[row];

@@ -24,7 +24,7 @@ export function childrenOf({ parents, methods, functions }) {
   const children = Array.from({ length: parents.length + 1 }, () => []);
   parents.forEach((parent, node) => children[parent + 1].push(node));
   const nameOf = (/** @type {number} */ node) => functions[methods[node]][0];
-  for (const siblings of children) siblings.sort((a, b) => nameOf(a) < nameOf(b) ? -1 : 1);
+  for (const siblings of children) siblings.sort((a, b) => (nameOf(a) < nameOf(b) ? -1 : 1));
   return children;
 }
 

@@ -22,10 +22,14 @@ const encoded = atob(document.getElementById("data")?.textContent ?? "");
 const nodes = JSON.parse(new TextDecoder().decode(Uint8Array.from(encoded, (byte) => byte.charCodeAt(0))));
 const children = childrenOf(nodes);
 const graph = h(".graph");
-const search = /** @type {HTMLInputElement} */ (set(h("input"), {
-  type: "search", placeholder: "Find a method", "aria-label": "Find a method",
-  oninput: () => change({ find: search.value }, true),
-}));
+const search = /** @type {HTMLInputElement} */ (
+  set(h("input"), {
+    type: "search",
+    placeholder: "Find a method",
+    "aria-label": "Find a method",
+    oninput: () => change({ find: search.value }, true),
+  })
+);
 const reset = set(h("button.plain", "Reset zoom"), { onclick: () => change({ zoom: "" }) });
 const sideButtons = SIDES.map((side) => set(h("button", side), { onclick: () => change({ side }) }));
 
@@ -47,7 +51,7 @@ function shareText(node) {
   const [before, after] = [nodes.before[node], nodes.adjusted[node]];
   if (!before || !after) return before ? "gone" : "new";
   if (after >= before * 10) return `×${Math.round(after / before)}`;
-  return `${after < before ? "−" : "+"}${Math.abs(100 * (after - before) / before).toFixed(1)}%`;
+  return `${after < before ? "−" : "+"}${Math.abs((100 * (after - before)) / before).toFixed(1)}%`;
 }
 
 /** @param {MouseEvent} event @param {number} node */
@@ -55,11 +59,17 @@ function describe(event, node) {
   const [name, place] = nodes.functions[nodes.methods[node]];
   const difference = nodes.adjusted[node] - nodes.before[node];
   const signed = `${difference < 0 ? "−" : "+"}${amountText(Math.abs(difference), nodes.metric)}`;
-  showTip(event, h("b", name), h(".place", place), tipFigures([
-    ["Before", amountText(nodes.before[node], nodes.metric), ""],
-    ["After", amountText(nodes.after[node], nodes.metric), ""],
-    [nodes.adjusted[node] === nodes.after[node] ? "Change" : "Change, at equal speed", signed, shareText(node)],
-  ]), h(".hint", MARK_TEXTS[nodes.marks[node]]));
+  showTip(
+    event,
+    h("b", name),
+    h(".place", place),
+    tipFigures([
+      ["Before", amountText(nodes.before[node], nodes.metric), ""],
+      ["After", amountText(nodes.after[node], nodes.metric), ""],
+      [nodes.adjusted[node] === nodes.after[node] ? "Change" : "Change, at equal speed", signed, shareText(node)],
+    ]),
+    h(".hint", MARK_TEXTS[nodes.marks[node]]),
+  );
 }
 
 /** A name loses its namespace, and then its class, before it is cut. @param {string} name @param {number} room */
@@ -74,14 +84,23 @@ function boxElement({ node, depth, left, width }, pixels, wanted) {
   const [before, after] = [nodes.before[node], nodes.adjusted[node]];
   const strength = Math.min(Math.abs(after - before) / (Math.max(before, after) * FULL_CHANGE), 1) || 0;
   const figure = width * pixels >= LEAST_FIGURED_WIDTH && before !== after ? shareText(node) : "";
-  const room = width * pixels / LETTER_WIDTH - figure.length - 2;
-  const element = h(`button.box.${MARKS[nodes.marks[node]]}.${after < before ? "less" : "more"}`,
-    width * pixels >= LEAST_NAMED_WIDTH && h("span", fitted(name, room)), figure && h("b", figure));
+  const room = (width * pixels) / LETTER_WIDTH - figure.length - 2;
+  const element = h(
+    `button.box.${MARKS[nodes.marks[node]]}.${after < before ? "less" : "more"}`,
+    width * pixels >= LEAST_NAMED_WIDTH && h("span", fitted(name, room)),
+    figure && h("b", figure),
+  );
   if (wanted) element.classList.add(visible(name).toLowerCase().includes(wanted) ? "found" : "faded");
   return set(element, {
-    "--left": left, "--width": width, "--top": `${depth * ROW_HEIGHT}px`, "--strength": Math.sqrt(strength),
-    "aria-label": `${name} ${shareText(node)}`, tabindex: width * pixels >= LEAST_NAMED_WIDTH ? 0 : -1,
-    onclick: () => change({ zoom: `${node}` }), onmousemove: (event) => describe(event, node), onmouseleave: hideTip,
+    "--left": left,
+    "--width": width,
+    "--top": `${depth * ROW_HEIGHT}px`,
+    "--strength": Math.sqrt(strength),
+    "aria-label": `${name} ${shareText(node)}`,
+    tabindex: width * pixels >= LEAST_NAMED_WIDTH ? 0 : -1,
+    onclick: () => change({ zoom: `${node}` }),
+    onmousemove: (event) => describe(event, node),
+    onmouseleave: hideTip,
   });
 }
 
@@ -97,15 +116,27 @@ function draw() {
   reset.hidden = zoomed === ROOT;
   sideButtons.forEach((button, index) => button.setAttribute("aria-pressed", `${SIDES[index] === side}`));
   graph.style.height = `${boxes.reduce((rows, { depth }) => Math.max(rows, depth + 1), 1) * ROW_HEIGHT}px`;
-  fill(graph, boxes.map((box) => boxElement(box, pixels, search.value.toLowerCase())),
-    !boxes.length && h(".hint", "Nothing was measured."));
+  fill(
+    graph,
+    boxes.map((box) => boxElement(box, pixels, search.value.toLowerCase())),
+    !boxes.length && h(".hint", "Nothing was measured."),
+  );
   hideTip();
 }
 
-const flame = fill(/** @type {HTMLElement} */ (document.getElementById("flame")),
-  h(".tools", h("h2", "Flame graph"), h("span.hint", "Width"), h(".sides", sideButtons), search, reset,
-    h(".legend", "less", h("i"), "more", h("span.hint", "pale: within noise"))),
-  h(".scroller", graph));
+const flame = fill(
+  /** @type {HTMLElement} */ (document.getElementById("flame")),
+  h(
+    ".tools",
+    h("h2", "Flame graph"),
+    h("span.hint", "Width"),
+    h(".sides", sideButtons),
+    search,
+    reset,
+    h(".legend", "less", h("i"), "more", h("span.hint", "pale: within noise")),
+  ),
+  h(".scroller", graph),
+);
 
 for (const button of document.querySelectorAll("td button")) {
   button.addEventListener("click", () => {

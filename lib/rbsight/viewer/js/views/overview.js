@@ -14,6 +14,8 @@ import { hitRate, sitesByState } from "./sites.js";
 
 const RANKED = 8;
 const FINDINGS_SHOWN = 6;
+/** Where a tier has none of its own. @type {Record<string, string>} */
+const TIER_COLOURS = { vm: "core", running: "vm" };
 
 /** Shares of a whole as one bar. @param {{ colour: string, name: string, part: number, text: string }[]} parts */
 function stackedBar(parts) {
@@ -50,7 +52,9 @@ export class Overview {
     const { rows, dimensions } = app.model;
     const measured = app.slice.whole > 0;
     const rubies = new Set(rows.processes.map(({ ruby, jit }) => `Ruby ${ruby}${jit ? ` with ${jit}` : ""}`));
-    const splits = dimensions.filter(({ key }) => app.state[key] === undefined && key !== "state").reverse();
+    const splits = dimensions
+      .filter(({ key }) => app.state[key] === undefined && !["state", "tier"].includes(key))
+      .reverse();
     fill(
       this.element,
       h(
@@ -66,6 +70,7 @@ export class Overview {
         ),
         rows.warnings.map((warning) => h("p.warning", warning)),
         rows.dispatch ? this.#dispatch() : measured ? this.#whereItWent() : emptyNote(this.#whyEmpty()),
+        this.#tiers(),
         this.#findings(),
         !rows.dispatch &&
           measured &&
@@ -136,10 +141,15 @@ export class Overview {
       ["wait", "Waiting for other threads"],
     ].filter(([share]) => slice.has(share));
     const self = slice.ownByFunction("working");
+    // With --native, the collector's own C functions are its innermost frames.
+    const collecting = slice.ownByFunction("gc");
     const parts = Object.entries(ORIGIN_NAMES).map(([colour, name]) => ({
       colour,
       name,
-      part: sumOf(self.keys(), (fn) => (model.functions.origin[fn] === colour ? self[fn] : 0)),
+      part:
+        colour === "gc"
+          ? slice.sum("gc")
+          : sumOf(self.keys(), (fn) => (model.functions.origin[fn] === colour ? self[fn] - collecting[fn] : 0)),
     }));
     parts.push(...waits.map(([colour, name]) => ({ colour, name, part: slice.sum(colour) })));
     const title = slice.amount === "time" ? "Where the time went" : `${AMOUNT_NAMES[slice.amount]} by origin`;
@@ -148,6 +158,21 @@ export class Overview {
       "by the innermost frame",
       stackedBar(parts.map((one) => ({ ...one, text: app.amount(one.part) }))),
     );
+  }
+
+  #tiers() {
+    const { app } = this;
+    const tiers = app.model.dimensions.find(({ key }) => key === "tier");
+    if (!tiers || !app.slice.sum("working")) return null;
+    const parts = app.slice
+      .split(tiers, "working")
+      .map(([tier, part]) => ({
+        colour: TIER_COLOURS[tier] ?? tier,
+        name: tiers.describe(tier),
+        part,
+        text: app.amount(part),
+      }));
+    return card("What was running", "by kind of machine code", stackedBar(parts));
   }
 
   #dispatch() {

@@ -1,12 +1,13 @@
-/** @import { App } from "../app/app.js" */
+/** @import { CodeListing } from "../types.js" @import { App } from "../app/app.js" */
 import { callersOf } from "../data/edges.js";
 import { lineCosts, reachByFrame } from "../data/lines.js";
 import { Latest, sumOf } from "../data/memo.js";
 import { sitesOf } from "../data/sites.js";
 import { ranking, sumBy } from "../data/tree.js";
 import { fill, h, set } from "../ui/dom.js";
-import { emptyNote, meter, methodName } from "../ui/parts.js";
+import { emptyNote, meter, methodName, segments } from "../ui/parts.js";
 import { countText, percent, plural } from "../ui/units.js";
+import { listingEntries, listingHeading, listingLines } from "./machine_code.js";
 import { SourceMarks } from "./source_marks.js";
 import { linesOf } from "./source_text.js";
 
@@ -29,6 +30,38 @@ export class SourceView {
   }
 
   update() {
+    const { listings } = this.app.model.rows.code;
+    const { fn, state, model, search } = this.app;
+    const own = listings.find((listing) => listing.fn === fn);
+    const sourceless = own
+      ? !model.hasSource(model.functions.file[fn])
+      : !model.rows.files.some(({ runs }) => runs.length);
+    const listing = own ?? listings.find((one) => search.hits[one.fn]) ?? listings[0];
+    if (listing && (state.code === "1" || (sourceless && !state.at && state.code !== "0")))
+      this.#showMachineCode(listing);
+    else this.#showSource();
+  }
+
+  /** @param {boolean} machineCode which is being shown */
+  #switch(machineCode) {
+    const { app } = this;
+    const { listings, fault } = app.model.rows.code;
+    if (fault) return h("p.hint", `For machine code, ${fault}, and write the report again.`);
+    return (
+      listings.length > 0 &&
+      segments([app.link({ code: 0 }, "Source"), app.link({ code: 1 }, "Machine code")], Number(machineCode))
+    );
+  }
+
+  /** @param {CodeListing} listing */
+  #showMachineCode(listing) {
+    fill(this.#files, this.#switch(true), listingEntries(this.app, listing));
+    fill(this.#heading, listingHeading(this.app, listing));
+    fill(this.#code, listingLines(this.app, listing));
+    this.#scrolled.get([listing, null], () => this.#scrollToCurrent());
+  }
+
+  #showSource() {
     const { app } = this;
     const { functions, rows } = app.model;
     const heat = this.#heatByFunction();
@@ -46,6 +79,7 @@ export class SourceView {
     const target = this.#target(files[0]);
     fill(
       this.#files,
+      this.#switch(false),
       files.slice(0, FILES_LISTED).map((file) => this.#fileEntry(file, fileHeat[file], file === target.file, heat)),
       rows.sourcesCut && h("p.hint", "The source of the cheapest library methods is left out; --limit 0 keeps it."),
       files.length > FILES_LISTED &&
@@ -168,7 +202,7 @@ export class SourceView {
   }
 
   #scrollToCurrent() {
-    const row = /** @type {HTMLElement | null} */ (this.#code.querySelector("[aria-current]"));
+    const row = /** @type {HTMLElement | null} */ (this.#code.querySelector(".line[aria-current]"));
     const { scrollTop, clientHeight } = this.#code;
     const top = row?.offsetTop ?? 0;
     if (top < scrollTop + 40 || top > scrollTop + clientHeight - 40) this.#code.scrollTop = top - clientHeight / 3;

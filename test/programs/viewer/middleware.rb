@@ -1,0 +1,10 @@
+# Eight frames of a gem that only pass the work on.
+class Layers
+  8.times do |index|
+    class_eval "def layer#{index + 1} = #{index == 7 ? "work" : "layer#{index + 2}"}", "/gems/layers-1.0/layers.rb"
+  end
+end
+
+def work = sleep(0.3)
+
+Layers.new.layer1
