@@ -10,7 +10,7 @@ class ReleasedFilesTest < TestCase
   def report(name, **options) = JSON.parse(text(fixture(name), :json, **options))
 
   def test_the_current_version_has_a_file_for_each_mode
-    assert_equal %w[memory sample sites trace].map { "v#{Native::FORMAT_VERSION}-#{_1}.rbsight" },
+    assert_equal %w[memory native sample sites trace].map { "v#{Native::FORMAT_VERSION}-#{_1}.rbsight" },
                  Dir.glob("v#{Native::FORMAT_VERSION}-*", base: FOLDER)
   end
 
@@ -26,6 +26,15 @@ class ReleasedFilesTest < TestCase
     assert_equal [88, 96_414_250], [whole["samples"], whole["functions"].sum { _1["self_ns"] }]
     assert_equal [31, 63], [whole.dig("gc", "count"), whole.dig("timeline", "spans").size]
     assert_includes text(fixture("v1-sample"), :annotate), "Thread.new { sleep 0.01 }.join"
+  end
+
+  def test_version_1_native
+    folded = report("v1-native")
+    mix = folded["functions"].find { _1["name"] == "Object#mix" }
+
+    assert_equal [79, 60_522_447, 10_096_120], [folded["samples"], folded.dig("tiers", "jit_ns"), mix["jit_ns"]]
+    assert_includes report("v1-native", vm_frames: true)["functions"].map { _1["name"] }, "vm_exec_core"
+    assert_equal 15, fixture("v1-native").__send__(:tables).machine_code.size
   end
 
   def test_version_1_memory
