@@ -26,7 +26,8 @@ namespace :test do
     Dir.mktmpdir("rbsight-pages") do |folder|
       ruby "-Ilib", "test/viewer/make_pages.rb", folder, verbose: false
       checks = Dir["test/viewer/*_check.js"]
-      sh({ "PAGES" => folder }, "node", "--test", "--test-reporter=spec", *checks, verbose: false)
+      sh({ "PAGES" => folder }, "node", "--test", "--test-reporter=spec", "--test-concurrency=2", *checks,
+         verbose: false)
     end
   end
 end

@@ -6,7 +6,10 @@ import { NAMES, cellsOf, reportsOf, shown, useBrowser, visit } from "./pages.js"
 const open = useBrowser();
 const INJECTED = "blink, marquee, u, img, iframe";
 
-for (const name of NAMES) {
+// The other profiles have the same views.
+const TELLING = /^(?:markup_in_names-(?:sample|sites|memory)|deep_stack-sample|non_utf8|empty|native|v1-trace)/;
+
+for (const name of NAMES.filter((one) => process.env.SURVIVAL === "all" || TELLING.test(one))) {
   test(`every view of ${name} works`, () =>
     open(`${name}.html`, async (page) => {
       const views = await page.locator(".top nav a").evaluateAll((links) => links.map(({ hash }) => hash));

@@ -99,14 +99,10 @@ test("frames take the colour of their origin and of the theme, and a search fade
 
 test("the table sorts by any column, both ways", () =>
   open("made-up.html#view=methods", async (page) => {
-    assert.deepEqual((await cellsOf(page, ".rows .row"))[1].slice(0, 6), [
-      "500 ms",
-      "25.0%",
-      "600 ms",
-      "30.0%",
-      "500 ms",
-      "App#render",
-    ]);
+    assert.deepEqual(
+      (await cellsOf(page, ".rows .row"))[1].slice(0, 7).join(" | "),
+      "500 ms | 25.0% | 600 ms | 30.0% | 500 ms | 500 ms | App#render",
+    );
     await follow(shown(page, ".head").getByRole("link", { name: "Self" }));
     assert.deepEqual((await methods(page)).slice(0, 2), ["Worker#poll", "Db#query"]);
     await follow(shown(page, ".head").getByRole("link", { name: "Method" }));
