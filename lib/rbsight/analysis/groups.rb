@@ -28,6 +28,15 @@ module Rbsight
             .sort_by { [-_1.misses, -_1.total, _1.value.to_s] }
     end
 
+    # The distinct values, and for each row of the measurements an index into them.
+    def values_and_ids
+      return Places.new(@tables, @key).then { [_1.names, _1.ids] } if !@label && Places::KEYS.include?(@key)
+
+      ids = {}
+      by_row = by_context { ids[value_of(_1)] ||= ids.size }
+      [ids.keys, by_row]
+    end
+
     private
 
     def groups
@@ -38,15 +47,6 @@ module Rbsight
       @values.each_with_index.map do |value, id|
         group(value, sums.transform_values { _1[id] }, running[id], sites.fetch(value, []))
       end
-    end
-
-    # The distinct values, and for each row of the measurements an index into them.
-    def values_and_ids
-      return Places.new(@tables, @key).then { [_1.names, _1.ids] } if !@label && Places::KEYS.include?(@key)
-
-      ids = {}
-      by_row = by_context { ids[value_of(_1)] ||= ids.size }
-      [ids.keys, by_row]
     end
 
     def by_context(&) = Column.from(@tables.contexts.map(&)).take(@tables.measurements.fetch("context"))
