@@ -14,6 +14,8 @@ static const char *const PATIENT_NAMES[] = {
     "select", "wait",     "wait2",    "waitpid",   "waitpid2", "waitall",       "system",       "`",
     "flock",  "gets",     "readline", "readlines", "read",     "readpartial",   "each_line",    "each",
     "getc",   "readchar", "getbyte",  "readbyte",  "eof?",     "wait_readable", "wait_writable"};
+enum { NEEDED_STACK_SIZE = 16 << 10 };
+
 static ID patient_ids[RS_LENGTH(PATIENT_NAMES)];
 static rb_thread_t *main_thread;
 
@@ -128,7 +130,9 @@ rs_vm_run_undisturbed(void (*work)(void))
     rb_execution_context_t *fiber = rs_vm_thread_struct(rb_thread_current())->ec;
     rb_atomic_t mask = fiber->interrupt_mask;
 
-    if (fiber->trace_arg) return false;
+    if (fiber->trace_arg || (const char *)fiber->cfp - (const char *)fiber->cfp->sp < NEEDED_STACK_SIZE ||
+        ruby_stack_check())
+        return false;
     fiber->interrupt_mask |= PENDING_INTERRUPT_MASK | TIMER_INTERRUPT_MASK;
     work();
     fiber->interrupt_mask = mask;

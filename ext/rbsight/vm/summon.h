@@ -11,7 +11,8 @@ bool rs_vm_prepare_summons(void);
  * wakes its threads through some. */
 void rs_vm_summon(void);
 /* From the job: runs `work` while no Thread#raise, Thread#kill or time slice can reach the calling thread, as Ruby
- * swallows what is raised in a job. Refuses inside an event hook, where tracers could not calibrate. */
+ * swallows what is raised in a job. Refuses inside an event hook, where tracers could not calibrate, and on a
+ * stack that is nearly full. */
 bool rs_vm_run_undisturbed(void (*work)(void));
 
 #endif

@@ -27,6 +27,8 @@ module Rbsight
         super
       end
 
+      # What a process wraps was settled when it booted.
+      def switch_off(parser, key, *help) = (super unless key == :integrations)
       def parse(parser, arguments) = parser.permute(arguments)
 
       def call(operands)

@@ -24,6 +24,11 @@ module Rbsight
       # Process managers allow some 10 to 30 seconds between SIGTERM and SIGKILL.
       LAST_ROUND_S = 5
 
+      def initialize(...)
+        super
+        @env = { "RBSIGHT_SUPERVISOR" => Process.pid.to_s }
+      end
+
       private
 
       def define_flags(parser)
@@ -41,8 +46,10 @@ module Rbsight
         flag(parser, :measure, "--measure WHAT", "wall (default) or cpu")
         flag(parser, :interval, "--interval TIME", "between samples (default: 10ms)")
         flag(parser, :every, "--every N", "memory: count 1 in N objects (default: 1000)")
+        flag(parser, :native, "--native", "add the C frames of Ruby, extensions and libraries")
         flag(parser, :source, "--source", "put source lines into the profiles")
         parser.on("--no-signals", "sample at safepoints, which is biased") { flags[:signals] = false }
+        parser.on("--no-integrations", "do not label requests and jobs") { @env["RBSIGHT_INTEGRATIONS"] = "0" }
       end
 
       def parse(parser, arguments) = parser.order(arguments)
@@ -54,7 +61,7 @@ module Rbsight
         sender = sender_for(schedule.folder) if url || flags.keys.intersect?(PUSH_FLAGS)
         schedule.make_folder
         child = Child.new(command)
-        while_sending(sender) { child.run(schedule.to_env.merge("RBSIGHT_SUPERVISOR" => Process.pid.to_s)) }
+        while_sending(sender) { child.run(schedule.to_env.merge(@env)) }
         complain(child.failure) if child.failure
         child.exit_alike
       end

@@ -34,12 +34,13 @@ module Rbsight
         flag(parser, :duration, "-d", "--duration TIME", "end after this long")
         flag(parser, :sort, "--sort KEY", "self (default) or total")
         flag(parser, :limit, "--limit N", Integer, "rows (default: what fits, or #{ROWS}; 0 for all)")
+        flag(parser, :native, "--native", "add the C frames of Ruby, extensions and libraries")
         parser.on("--no-signals", "sample at safepoints, which is biased") { flags[:signals] = false }
       end
 
       def call(operands)
         pid = pid_of(operands, "top")
-        options = { measure: "cpu", source: false, **flags.slice(:measure, :interval, :signals) }
+        options = { measure: "cpu", source: false, **flags.slice(:measure, :interval, :native, :signals) }
         Options.new(**options)
         check_flags
         sort = Suggestion.pick("sort key", flags.fetch(:sort, :self), TopTable::SORT_KEYS.keys)

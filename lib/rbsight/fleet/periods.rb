@@ -16,6 +16,7 @@ module Rbsight
         schedule.make_folder
         @options = schedule.options
         Native.record_periods(schedule.folder, (schedule.period * 1_000_000_000).round, schedule.keep, main_pid, self)
+        Integrations.enable(:servers, :web) unless %w[0 false].include?(ENV.fetch("RBSIGHT_INTEGRATIONS", nil))
       end
 
       # The options of the next period, anew each time since a JIT may have come on.

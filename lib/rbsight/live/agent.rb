@@ -16,6 +16,7 @@ module Rbsight
         Rbsight.const_get(:MissCosts)
         InlineScript.text
         Native.listen_in(SocketFolder.path, self)
+        Integrations.enable(:servers, :web) if %w[1 true].include?(ENV.fetch("RBSIGHT_INTEGRATIONS", nil))
       end
 
       # The options of the recording, from a line of NAME=VALUE for each.

@@ -1,8 +1,10 @@
 # frozen_string_literal: true
 
+require_relative "../analysis/costs"
+require_relative "../profile/plumbing"
+require_relative "../report"
 require_relative "../report/heading"
 require_relative "../report/table"
-require_relative "../analysis/costs"
 
 module Rbsight
   # The figures of `rbsight top`: each method's load in the latest interval, and its time since the start.
@@ -32,8 +34,9 @@ module Rbsight
 
       @elapsed_ns += tables.duration_ns
       @losses.merge!(tables.losses) { |_, earlier, count| earlier + count }
-      costs = Costs.of_functions(tables)
-      costs.present.each { add(tables.functions[_1], costs.self_amount[_1], costs.total_amount[_1]) }
+      folded = Plumbing.new(tables).fold
+      costs = Costs.of_functions(folded)
+      costs.present.each { add(folded.functions[_1], costs.self_amount[_1], costs.total_amount[_1]) }
       @rows = ranked.first(MAX_ROWS).to_h { [_1.function, _1] } if @rows.size > MAX_ROWS
     end
 
