@@ -33,13 +33,14 @@ module Rbsight
         @awaited.dup.each_key { |name| loaded(name)&.then { defined(name, _1) } }
       end
 
-      def load(file) = require_relative("integrations/#{file}")
+      # From this copy of rbsight: `rbsight record` may have loaded it before the program asks for its Gemfile's.
+      def load(file) = require_relative(file)
 
       # A hook gives a false value while the module lacks its method, as another file may add that.
       def defined(name, mod)
         hooks = @awaited.delete(name) or return
         waiting = hooks.reject do |file, owner, hook|
-          load(file)
+          load("integrations/#{file}")
           const_get(owner, false).public_send(hook, mod)
         end
         @awaited[name] = waiting if waiting.any?

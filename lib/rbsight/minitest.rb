@@ -1,9 +1,12 @@
 # frozen_string_literal: true
 
 require "minitest"
-require_relative "guard"
+require_relative "../rbsight"
 
 module Rbsight
+  Integrations.load("guard")
+  Integrations.enable(:tests)
+
   # Assertions about inline caches. Requiring "rbsight/minitest" adds them to every Minitest::Test.
   module Assertions
     def assert_no_cache_invalidation(&)
@@ -20,4 +23,3 @@ module Rbsight
 end
 
 Minitest::Test.include(Rbsight::Assertions)
-Rbsight.const_get(:Integrations).enable(:tests)

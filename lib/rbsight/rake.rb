@@ -3,5 +3,4 @@
 require "rake"
 require_relative "../rbsight"
 
-# By way of Rbsight, so that it comes from the copy that `rbsight record` may have loaded first.
-Rbsight.const_get(:Integrations).load("rake_task")
+Rbsight.const_get(:Integrations).load("integrations/rake_task")

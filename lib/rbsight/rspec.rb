@@ -1,9 +1,12 @@
 # frozen_string_literal: true
 
 require "rspec/expectations"
-require_relative "guard"
+require_relative "../rbsight"
 
 module Rbsight
+  Integrations.load("guard")
+  Integrations.enable(:tests)
+
   # Matchers for inline caches. Requiring "rbsight/rspec" adds them to every example group.
   module Matchers
     # Runs a guard on the block that `expect` was given.
@@ -45,4 +48,3 @@ module Rbsight
 end
 
 RSpec.configure { _1.include(Rbsight::Matchers) } if RSpec.respond_to?(:configure)
-Rbsight.const_get(:Integrations).enable(:tests)

@@ -46,10 +46,12 @@ module Rbsight
         rows.select { _1.duration_ns >= least }
       end
 
+      def repeats(mean) = mean ? format("%.1f", mean).sub(/\A0\.0\z/, "<0.1") : "-"
+
       def add_row(table, row)
         suspect = Events.n_plus_one?(row)
         cells = [Units.duration(row.duration_ns), Units.count(row.times),
-                 Units.duration(row.duration_ns / [row.times, 1].max), row.repeats ? format("%.1f", row.repeats) : "-"]
+                 Units.duration(row.duration_ns / [row.times, 1].max), repeats(row.repeats)]
         place = row.file ? "#{SourcePath.short(row.file)}:#{row.line}" : "(library code)"
         table.add(cells, place, prefix: suspect ? "N+1? " : "", style: (:yellow if suspect))
         table.add([], row.kind == "view" ? SourcePath.short(row.name) : row.name, prefix: "  ", style: :dim)
