@@ -36,6 +36,8 @@ module Rbsight
         terminal.line
         word = path.match?(%r{\A[[:alnum:]_./-]+\z}) ? path : Shellwords.escape(path)
         terminal.paragraph("Saved #{path}. Next: rbsight report #{word} -f #{NEXT_FORMATS.fetch(tables.mode)}")
+        unit = (%w[test route job] & tables.entries.map(&:key)).first
+        terminal.paragraph("For the cost of each #{unit}: rbsight report #{word} --by #{unit}") if unit
         terminal.paragraph("To look for a leak, add --measure retained_bytes.") if tables.mode == :memory
       end
     end
