@@ -47,6 +47,9 @@ module Rbsight
 
     def disables_jit? = %i[trace sites].include?(mode)
 
+    # Whether starting and stopping loses code that is compiled already. On Ruby 3.1 any new event hook does that.
+    def spoils_running_jit? = !Options.jit.nil? && (disables_jit? || (mode == :memory && RUBY_VERSION < "3.2"))
+
     def to_env
       @values.to_h do |name, value|
         [Options.variable(name), %i[interval after].include?(name) ? "#{(value * 1_000_000).round}us" : value.to_s]

@@ -14,7 +14,7 @@
 rs_sampling_t rs_sampling;
 
 static struct {
-    bool hooked, running;
+    bool hooked, keeps_hook, running;
     int start_error;
 } sampler;
 
@@ -62,14 +62,30 @@ on_event(VALUE unused, rb_trace_arg_t *event)
 {
     rs_recording_t *recording = rs_sampling.recording;
 
+    if (!sampler.hooked) return;
     lock();
     if (rs_event_kind(event) & RUBY_EVENT_THREAD_BEGIN) {
         rs_sampled_thread_t *thread = meet(rb_thread_current());
         if (thread) thread->born_ns = rs_clock_monotonic_ns() - recording->started_ns;
-    } else {
+    } else if (recording->options.source) {
         rs_sources_note_compiled(&recording->sources, &recording->names, rs_event_data(event));
     }
     unlock();
+}
+
+static void
+add_hook(bool with_scripts)
+{
+    if (sampler.keeps_hook) return;
+    rs_vm_add_hook(on_event, RUBY_EVENT_THREAD_BEGIN | (with_scripts ? RUBY_EVENT_SCRIPT_COMPILED : 0));
+}
+
+void
+rs_sampler_keep_hook(void)
+{
+    if (RS_RUBY_SERIES > 301) return;
+    if (!sampler.hooked) add_hook(true);
+    sampler.keeps_hook = true;
 }
 
 static void
@@ -154,7 +170,7 @@ start(rs_recording_t *recording)
     rs_sampling.mn_threads = rs_vm_has_mn_threads();
     if (rs_sampling.mn_threads) rs_vm_watch_resumes(on_resumed);
     rs_vm_watch_ractors();
-    rs_vm_add_hook(on_event, RUBY_EVENT_THREAD_BEGIN | (recording->options.source ? RUBY_EVENT_SCRIPT_COMPILED : 0));
+    add_hook(recording->options.source);
     sampler.hooked = true;
     rs_gc_start(recording, &rs_sampling.lock);
     rs_recording_restart(recording);
@@ -209,7 +225,7 @@ stop(void)
     rs_gc_stop();
     if (!sampler.hooked) return;
     sampler.hooked = false;
-    rs_vm_remove_hook(on_event);
+    if (!sampler.keeps_hook) rs_vm_remove_hook(on_event);
 }
 
 static void

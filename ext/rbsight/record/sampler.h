@@ -6,4 +6,8 @@
 
 extern const rs_recorder_t rs_sampler;
 
+/* For a process that will be sampled again and again. On Ruby 3.1 every change of the event hooks discards all of
+ * YJIT's code for good, so there the sampler's hook is added now, while there is little of it, and stays. */
+void rs_sampler_keep_hook(void);
+
 #endif
