@@ -43,7 +43,8 @@ def found?(result) = first?(result) && result["verdict"] == "worse"
 
 def alarms(runs)
   threes = runs.first(6).combination(3).first(10).map { [_1, runs.first(6) - _1] }
-  [runs.combination(2).map { [[_1], [_2]] }, threes].map { |pairs| tally(pairs.map { diff(*_1) }) { _1["significant"] } }
+  singles = runs.combination(2).map { _1.each_slice(1).to_a }
+  [singles, threes].map { |pairs| tally(pairs.map { diff(*_1) }) { _1["significant"] } }
 end
 
 def finds(runs, planted)

@@ -1,3 +1,5 @@
+# frozen_string_literal: true
+
 # Five methods that do different kinds of work, for `rake bench:diff`. Object#tokenize takes about a third of the time.
 #
 #   stages.rb ROUNDS EXTRA_PERCENT [waiting|sorting]
@@ -10,16 +12,16 @@ ROUNDS = Integer(ARGV.fetch(0, 200))
 WORK = 8000 / ROUNDS
 ARRANGE = ARGV[2] == "sorting" ? :sort : :minmax
 
-def tokenize(times) = times.times { TEXT.scan(/\w+/) && TEXT.scan(/\w+/) }
+def tokenize(times) = times.times { TEXT.scan(/\w+/) + TEXT.scan(/\S+/) }
 
 def checksum(times)
   sum = index = 0
-  sum = (sum * 31 + index) & 0xFFFF while (index += 1) < times * 2500
+  sum = ((sum * 31) + index) & 0xFFFF while (index += 1) < times * 2500
   sum
 end
 
 def tally(times) = times.times { (1..500).each_with_object(Hash.new(0)) { |n, counts| counts[n % 97] += 1 } }
-def arrange(times) = times.times { |seed| Array.new(400) { (_1 * 7919 + seed) % 1009 }.public_send(ARRANGE) }
+def arrange(times) = times.times { |seed| Array.new(400) { ((_1 * 7919) + seed) % 1009 }.public_send(ARRANGE) }
 def render(times) = times.times { 150.times.map { "<td>#{_1}</td>" }.join }
 
 waiting = ARGV[2] == "waiting"

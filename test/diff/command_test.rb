@@ -20,8 +20,9 @@ class DiffCommandTest < DiffCase
   def test_json
     result = compare(document, slower)
     assert_equal ["worse", true, 0.4, 1], result.values_at("verdict", "significant", "change", "speed")
-    time = { "before" => 5 * MS, "after" => 405 * MS, "change" => 400 * MS, "adjusted" => 400 * MS, "significant" => true }
-    calls = { "before" => 5, "after" => 500, "change" => 495, "adjusted" => 495, "significant" => true }
+    time, calls = [[5 * MS, 405 * MS, 400 * MS, 400 * MS], [5, 500, 495, 495]].map do |figures|
+      %w[before after change adjusted significant].zip([*figures, true]).to_h
+    end
     assert_equal ["App#log", time, time, calls], result["functions"].first.values_at("name", "self", "total", "calls")
     assert_equal [880 * MS, 1280 * MS], row(result, "(main)")["total"].values_at("before", "after")
   end
@@ -34,7 +35,8 @@ class DiffCommandTest < DiffCase
 
   def test_fail_above
     failed = run_diff(document, slower, "--fail-above", "5%")
-    assert_equal [1, "rbsight: the whole grew by 40.0%, which is more than the 5% of --fail-above\n"], [failed.status, failed.err]
+    assert_equal "rbsight: the whole grew by 40.0%, which is more than the 5% of --fail-above\n", failed.err
+    assert_equal 1, failed.status
     assert_success run_diff(document, slower, "--fail-above", "50")
     assert_success run_diff(slower, document, "--fail-above", "0%")
     noisy = document(SHOP.map { |path, calls, time, context| [path, calls, time * 6 / 5, context] })
@@ -60,7 +62,8 @@ class DiffCommandTest < DiffCase
   end
 
   def test_methods_match_across_lines_versions_and_checkouts
-    before, after = [["/old", "1.0.2", 3, "__123_45"], ["/srv/new", "0123456789ab", 70, "___98_760"]].map do |root, version, line, hash|
+    checkouts = [["/old", "1.0.2", 3, "__123_45"], ["/srv/new", "0123456789ab", 70, "___98_760"]]
+    before, after = checkouts.map do |root, version, line, hash|
       of_functions(["App#run", "#{root}/app#{line}.rb", line], ["<main>", "#{root}/run#{line}.rb", 0],
                    ["<top (required)>", "#{root}/a/user.rb", 0], ["<top (required)>", "#{root}/b/user.rb", 0],
                    ["<top (required)>", "#{root}/gems/rack-#{version}/lib/user.rb", 0],
@@ -74,7 +77,7 @@ class DiffCommandTest < DiffCase
 
   def test_what_cannot_be_compared_is_refused
     sampled = document.merge(meta: { "mode" => "sample", "measure" => "wall" })
-    assert_refused run_diff(document, sampled), /different modes: before0 is in trace mode, and after0 is in sample mode/
+    assert_refused run_diff(document, sampled), /modes: before0 is in trace mode, and after0 is in sample mode/
     assert_refused run_diff(document, counted([1, 1])), /different measures: before0 is of wall, and after0 is of alloc/
     bare = document.tap { _1[:processes][0][:details] = { "c_calls" => false } }
     assert_refused run_diff(document, bare), /after0 is without C calls/
@@ -83,8 +86,9 @@ class DiffCommandTest < DiffCase
   end
 
   def test_bad_flags_are_refused
-    { %w[--fail-above lots] => /takes a percentage/, %w[--drift -5] => /takes a percentage/, %w[--limit -1] => /whole number/,
-      %w[-f pprof] => /unknown format/, %w[-o x.folded] => /text, JSON or HTML/ }.each do |flags, message|
+    { %w[--fail-above lots] => /takes a percentage/, %w[--drift -5] => /takes a percentage/,
+      %w[--limit -1] => /whole number/, %w[-f pprof] => /unknown format/,
+      %w[-o x.folded] => /text, JSON or HTML/ }.each do |flags, message|
       assert_refused run_diff(document, slower, *flags), message, status: 2
     end
     [%w[a], %w[a b c], %w[a --after b], %w[--before a b]].each do |arguments|
@@ -95,7 +99,8 @@ class DiffCommandTest < DiffCase
 
   def test_differences_of_setting_and_losses_are_noted
     other = slower.tap { _1[:processes].each { |process| process.update(ruby: "3.4.1", losses: { "ractors" => 1 }) } }
-    assert_equal ["Ruby was 3.1.0 before, and 3.4.1 after.", "after0 is incomplete: ractors, 2."], compare(document, other)["notes"]
+    assert_equal ["Ruby was 3.1.0 before, and 3.4.1 after.", "after0 is incomplete: ractors, 2."],
+                 compare(document, other)["notes"]
   end
 
   def test_a_busy_machine_is_noted_and_allowed_for
@@ -123,7 +128,7 @@ class DiffCommandTest < DiffCase
     end
   end
 
-  def first_row(*arguments) = JSON.parse(assert_success(rbsight("diff", *arguments, "-f", "json")).out)["functions"].first
+  def first_row(*words) = JSON.parse(assert_success(rbsight("diff", *words, "-f", "json")).out).dig("functions", 0)
 
   def test_cache_misses_by_site
     files = record_both("def show(thing) = thing.to_s\n500.times { show(:a); show(VARIANT == 1 ? :b : 1.5) }", :sites)
@@ -135,6 +140,7 @@ class DiffCommandTest < DiffCase
   def test_memory
     files = record_both("def keep = Array.new(VARIANT * 5000) { Object.new }\nKEPT = keep", :memory)
     found = first_row(*files, "--measure", "retained_objects")
-    assert_equal ["block in Object#keep", 5000, 5000], [found["name"], found["self"]["change"], found["allocations"]["change"]]
+    assert_equal ["block in Object#keep", 5000, 5000],
+                 [found["name"], found["self"]["change"], found["allocations"]["change"]]
   end
 end

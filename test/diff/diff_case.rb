@@ -10,7 +10,8 @@ class DiffCase < TestCase
 
   def run_diff(before, after, *flags)
     sides = { "before" => before, "after" => after }.flat_map do |side, documents|
-      ["--#{side}", *[documents].flatten.each_with_index.map { write("#{side}#{_2}", Native.encode(_1)) }]
+      files = [documents].flatten.each_with_index.map { |parts, index| write("#{side}#{index}", Native.encode(parts)) }
+      ["--#{side}", *files]
     end
     out, err = Array.new(2) { StringIO.new(+"") }
     status = Rbsight.const_get(:CLI).new(out: out, err: err).run(["diff", *sides, *flags])

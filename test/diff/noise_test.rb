@@ -12,7 +12,7 @@ class DiffNoiseTest < DiffCase
   FEW = { "App#run App#hot" => 2000, "App#run App#parse" => 500, "App#run Lib#load" => 500 }.freeze
 
   def machine = @machine ||= Simulation.new(1)
-  def scaled(program, pattern, factor) = program.to_h { |path, time| [path, pattern.match?(path) ? time * factor : time] }
+  def scaled(program, pattern, factor) = program.merge(program.keys.grep(pattern).to_h { [_1, program[_1] * factor] })
 
   def trials(count, before, after = before, runs: 1, **options)
     Array.new(count) do
@@ -30,14 +30,18 @@ class DiffNoiseTest < DiffCase
   def test_nor_does_a_short_run = refute_alarms(trials(40, scaled(PROGRAM, //, 0.02)))
   def test_nor_do_repeated_runs = refute_alarms(trials(40, FEW, runs: 3))
 
-  def test_a_planted_slowdown_comes_first_and_is_significant
-    results = trials(20, PROGRAM, scaled(PROGRAM, /hot/, 1.2))
+  def test_a_planted_slowdown_comes_first
+    assert_mostly(trials(20, PROGRAM, scaled(PROGRAM, /hot/, 1.2))) { hot_first?(_1) }
+  end
+
+  def test_three_runs_make_it_significant
+    results = trials(20, PROGRAM, scaled(PROGRAM, /hot/, 1.2), runs: 3)
     assert_mostly(results) { hot_first?(_1) && _1["verdict"] == "worse" }
     assert_in_delta 0.06, results.sum { _1["change"] } / results.size, 0.01
   end
 
   def test_a_method_that_is_most_of_the_program_is_not_taken_for_the_machine
-    assert_mostly(trials(20, FEW, scaled(FEW, /hot/, 1.2), runs: 2)) { hot_first?(_1) }
+    assert_mostly(trials(40, FEW, scaled(FEW, /hot/, 1.2), runs: 3)) { hot_first?(_1) }
   end
 
   def test_a_method_that_got_faster

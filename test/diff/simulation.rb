@@ -45,17 +45,20 @@ class Simulation
 
   def profile(spans)
     paths = spans.map(&:first).uniq.flat_map { |path| (1..path.split.size).map { path.split.first(_1).join(" ") } }.uniq
-    counts = paths.map { |path| spans.sum { _1 == path ? _2 : 0 } }
+    counts = paths.map { |path| spans.sum { |other, count| other == path ? count : 0 } }
     parts = document(paths.zip(counts).map { |path, count| [path, count, count, asleep?(path) ? 1 : 0] })
     parts[:measurements] = parts[:measurements].except("overhead").transform_keys("calls" => "samples")
     parts.merge(meta: { "mode" => "sample", "measure" => "wall" }, timeline: timeline(spans, paths),
                 processes: [parts[:processes][0].merge(started_at_ns: @runs += 1, duration_ns: counts.sum * MS)],
-                threads: parts[:threads].first(1), contexts: %w[running blocked].map { { thread: 0, labels: {}, state: _1 } })
+                threads: parts[:threads].first(1),
+                contexts: %w[running blocked].map { { thread: 0, labels: {}, state: _1 } })
   end
 
   def timeline(spans, paths)
     now = 0
-    rows = spans.map { |path, count| [paths.index(path), asleep?(path) ? 1 : 0, (now += count * MS) - (count * MS), count * MS] }
+    rows = spans.map do |path, count|
+      [paths.index(path), asleep?(path) ? 1 : 0, now, count * MS].tap { now += count * MS }
+    end
     %w[stack context start_ns duration_ns].zip(rows.transpose).to_h.transform_values { column(_1) }
   end
 end

@@ -29,13 +29,15 @@ class ExportTest < TestCase
   def test_pruned_paths_stay_in_their_callers_totals
     expected = { "(main)" => 10, "(main);App#run" => 40, "(main);App#run;Array#each" => 50, "(pruned)" => 120,
                  "(main);App#run;Array#each;(pruned)" => 400, "(main);App#run;(pruned)" => 380 }
-    [{ min_percent: 41 }, { limit: 3 }].each { assert_equal expected, folded(shop, **_1).transform_values { |n| n / MS } }
+    [{ min_percent: 41 }, { limit: 3 }].each do |options|
+      assert_equal(expected, folded(shop, **options).transform_values { _1 / MS })
+    end
   end
 
   def test_groups_become_roots_or_tracks
     assert_equal 150 * MS, folded(shop, by: "job")["job=import;(main);App#run;Lib#load"]
     profiles = JSON.parse(text(shop, :speedscope, by: "job"))["profiles"]
-    assert_equal [["(no job)", 705 * MS], ["job=import", 295 * MS]], profiles.map { _1.values_at("name", "endValue") }
+    assert_equal([["(no job)", 705 * MS], ["job=import", 295 * MS]], profiles.map { _1.values_at("name", "endValue") })
     %i[pprof callgrind dot].each do |format|
       assert_match(/--by has no meaning/, assert_raises(Rbsight::Error) { text(shop, format, by: "job") }.message)
     end
@@ -64,7 +66,7 @@ class ExportTest < TestCase
 
   def test_a_deep_stack_is_whole
     profile = deep(10_000, [10_000])
-    assert_equal [10_001], folded(profile).keys.map { _1.split(";").size }
+    assert_equal([10_001], folded(profile).keys.map { _1.split(";").size })
     FORMATS.each { refute_empty text(profile, _1) }
   end
 
@@ -93,7 +95,8 @@ class ExportTest < TestCase
 
   def test_a_thinned_timeline_is_used_only_on_request
     thinned = timed("timeline_grain_ns" => MS)
-    assert_equal [[90, 5, 7], [30, 5, 60, 7]], [weights(thinned), weights(thinned, timeline: true)].map { |all| all.map { _1 / MS } }
+    assert_equal [90, 5, 7].map { _1 * MS }, weights(thinned)
+    assert_equal weights(timed), weights(thinned, timeline: true)
   end
 
   def test_firefox_cuts_long_samples_and_keeps_their_sum

@@ -30,16 +30,21 @@ class ExportDetailsCheck < TestCase
     assert_match(/accounting for 80ms/, go_pprof(file, "-top", "-tagfocus=pid=101"))
   end
 
-  def test_pprof_format_finds_lines_states_and_the_interval
+  def test_pprof_format_finds_lines_and_the_interval
     profile = labelled
     found = npm_reader(:pprof, export(profile, :pprof))
     assert_equal [%w[samples/count wall/nanoseconds], MS, profile.duration_ns],
                  found.values_at("types", "period", "duration")
     report = json(profile)
-    assert_equal report["samples"], found["samples"].sum { _1["values"].first }
+    assert_equal(report["samples"], found["samples"].sum { _1["values"].first })
     on_line = found["samples"].select { _1["leaf"].drop(1) == [path("program.rb"), 3] }
-    assert_equal report.rows_at("lines", path("program.rb"), 3).sum { _1["self_ns"] }, on_line.sum { _1["values"].last }
-    asleep = found["samples"].select { _1["leaf"].first == "Kernel#sleep" }.max_by { _1["values"].last }
+    assert_equal(report.rows_at("lines", path("program.rb"), 3).sum { _1["self_ns"] },
+                 on_line.sum { _1["values"].last })
+  end
+
+  def test_pprof_format_finds_labels
+    asleep = npm_reader(:pprof, export(labelled, :pprof))["samples"]
+             .select { _1["leaf"].first == "Kernel#sleep" }.max_by { _1["values"].last }
     assert_equal({ "thread" => "main", "state" => "blocked", "job" => "<second>" }, asleep["labels"].except("pid"))
   end
 
@@ -56,14 +61,14 @@ class ExportDetailsCheck < TestCase
     site = json(profile)["sites"].find { _1["method"] == "to_s" }
     listing = callgrind_annotate(export(profile, :callgrind), "--show=Misses,Calls", "--sort=Misses")
     assert_operator site["misses"], :>, 900
-    assert_equal site.values_at("misses", "calls"),
-                 listing[/^.*def name_of/].scan(/[\d,]+/).map { Integer(_1.delete(",")) }
+    assert_equal(site.values_at("misses", "calls"),
+                 listing[/^.*def name_of/].scan(/[\d,]+/).map { Integer(_1.delete(",")) })
   end
 
   def test_firefox_finds_markers_in_the_order_of_time
     with_firefox(export(labelled, :firefox)) do |ask|
       markers = ask.call("thread", "markers", "--list", "--limit", "0").fetch("flatMarkers")
-      assert_equal %w[first <second>], markers.select { _1["name"] == "job" }.map { _1["label"] }
+      assert_equal(%w[first <second>], markers.select { _1["name"] == "job" }.map { _1["label"] })
       assert_includes markers.map { _1["name"] }, "GC"
       ask.call("zoom", "push", markers.find { _1["label"] == "<second>" }.fetch("handle"))
       assert_equal "Kernel#sleep", ask.call("thread", "functions", "--limit", "1").dig("functions", 0, "name")
@@ -73,7 +78,7 @@ class ExportDetailsCheck < TestCase
   def test_firefox_finds_processes_and_threads
     with_firefox(export(shop, :firefox)) do |ask|
       threads = ask.call("thread", "list", "--sort", "index").fetch("threads")
-      assert_equal [%w[100 main], %w[100 worker], %w[101 main]], threads.map { _1.values_at("pid", "name") }
+      assert_equal([%w[100 main], %w[100 worker], %w[101 main]], threads.map { _1.values_at("pid", "name") })
     end
   end
 

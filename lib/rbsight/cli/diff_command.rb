@@ -30,7 +30,7 @@ module Rbsight
         flag(parser, :output, "-o", "--output FILE", "write here; the extension picks the format")
         flag(parser, :open, "--open", "show the flame graph in a browser")
         flag(parser, :fail_above, "--fail-above P%", "exit with 1 if the whole grew by more than", "this, beyond noise")
-        flag(parser, :drift, "--drift P%", "how much this machine's speed may differ", "between two runs (default: 40%)")
+        flag(parser, :drift, "--drift P%", "how much the machine's speed may differ", "between runs (default: 40%)")
         flag(parser, :limit, "--limit N", OptionParser::DecimalInteger, "at most N rows in a table; 0 for all")
         parser.separator("\nWhat to compare:")
         flag(parser, :measure, "--measure WHAT", "of memory: bytes, allocations,", "retained_bytes or retained_objects")
@@ -44,7 +44,7 @@ module Rbsight
 
       def call(after_dashes)
         @files.fetch(@side).concat(after_dashes)
-        sides = sides_of(**@files)
+        sides = sides_of
         output = flags[:output] unless flags[:output] == "-"
         format = chosen_format(output)
         threshold, drift = %i[fail_above drift].map { share(_1) }
@@ -54,7 +54,10 @@ module Rbsight
         threshold ? judge(comparison, threshold) : 0
       end
 
-      def sides_of(before:, after:, plain:)
+      def sides_of
+        before = @files.fetch(:before)
+        after = @files.fetch(:after)
+        plain = @files.fetch(:plain)
         return plain.map { [_1] } if plain.size == 2 && before.empty? && after.empty?
         return [before, after] if plain.empty? && before.any? && after.any?
 
@@ -86,17 +89,17 @@ module Rbsight
         require_relative "../diff/comparison"
         require_relative "../diff/#{format}"
         Progress.show(err) do |progress|
-          before, after = sides.map { |paths| paths.map { [_1, tables_of(_1, progress)] } }
+          loaded = sides.map { |paths| paths.map { input(_1, progress) } }
           progress.step("Comparing #{Units.plural(sides.sum(&:size), "profile")}")
-          inputs = Diff::Inputs.new(before, after, **flags.slice(:idle, *Filter::KEYS))
+          inputs = Diff::Inputs.new(loaded.first, loaded.last, **flags.slice(:idle, *Filter::KEYS))
           comparison = Diff::Comparison.new(inputs, **{ drift: drift }.compact).tap(&:rows)
           [comparison, (StringIO.new("".b).tap { writer(comparison, format).write(_1) }.string if saved)]
         end
       end
 
-      def tables_of(path, progress)
+      def input(path, progress)
         progress.step("Reading #{path}")
-        Profile.load(path).__send__(:tables)
+        Diff::Inputs::Input.new(path, Profile.load(path).__send__(:tables))
       end
 
       def writer(comparison, format) = Diff.const_get(format.capitalize, false).new(comparison, limit: flags[:limit])
@@ -117,7 +120,8 @@ module Rbsight
           return REGRESSION
         end
         total = comparison.main.total
-        err.puts "rbsight: the total grew by more than #{allowed}, but noise could explain that" if total.change > total.before * threshold
+        undecided = total.change > total.before * threshold
+        err.puts "rbsight: the total grew by more than #{allowed}, but noise could explain that" if undecided
         0
       end
     end

@@ -27,6 +27,7 @@ module Rbsight
         @whole = figures.whole.size
         @measured = figures.of_nodes(0..).at_least(1)
         search
+        found.select! { holds_up?(_1) }
       end
 
       private
@@ -34,6 +35,7 @@ module Rbsight
       # That one method got slower also makes the others look faster: so none counts against the likeliest.
       def search
         loop do
+          @outside = {}
           judged = @limits.keys.filter_map { judge(*_1) }
           @likeliest = best(judged.reject { _1.kind == :total && _1.part.size > @whole * NEARLY_ALL })
           cause = best(judged.select { changed?(_1) })
@@ -44,6 +46,8 @@ module Rbsight
         end
       end
 
+      # An early one may have stood out only against those that were found after it.
+      def holds_up?(cause) = @noise.estimate(cause.part, remainder.whole).score > @limits.fetch([cause.id, cause.kind])
       def changed?(cause) = cause.estimate.score > @limits.fetch([cause.id, cause.kind])
       def outdone?(cause) = likeliest&.then { !changed?(_1) && _1.merit > cause.merit && !same_way?(_1, cause) }
       def same_way?(one, other) = (one.estimate.excess * other.estimate.excess).positive?
@@ -87,8 +91,13 @@ module Rbsight
       def within?(inner, outer)
         return false unless outer.kind == :total && same_way?(inner, outer)
 
-        @outside = [outer, remainder.without(@tree.nodes_of(outer.id, :total))] unless @outside&.first.equal?(outer)
-        @outside.last.sizes(inner.kind)[inner.id] <= inner.part.size * (1 - NEARLY_ALL)
+        outside(outer.id).sizes(inner.kind)[inner.id] <= inner.part.size * (1 - NEARLY_ALL)
+      end
+
+      # Only the last is kept, as each is as large as the profiles.
+      def outside(id)
+        @outside = { id => remainder.without(@tree.nodes_of(id, :total)) } unless @outside.key?(id)
+        @outside.fetch(id)
       end
 
       # Each method's mean depth, in hundredths.

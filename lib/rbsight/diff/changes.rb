@@ -24,37 +24,38 @@ module Rbsight
         parts = candidates.to_h { [_1, figures.of(*_1)] }
         @noise.calibrate(parts.values.map { [_1, figures.whole - _1] })
         @limits = parts.keys.zip(@noise.limits(parts.values)).to_h
-        @causes = Causes.new(tree, figures, @noise, @limits) if timed?
+        @search = Causes.new(tree, figures, @noise, @limits) if timed?
       end
 
       def timed? = @noise.timed?
-      def total = @total ||= change_of(figures.whole, 1, @noise.changed?(figures.whole))
+      def total = @total ||= change_of(figures.whole, @noise.changed?(figures.whole), exact: true)
 
       # By what share the total may differ between runs of one program.
       def margin = Math.exp(@noise.margin(figures.whole)) - 1
 
       # Whether more than the machine changed in what the causes leave.
-      def widespread? = timed? && total.significant && @noise.changed?(@causes.remainder.whole)
+      def widespread? = timed? && total.significant && @noise.changed?(remainder.whole)
 
       # How many times as long the unchanged code took afterwards, which is put down to the machine.
       def speed
         @speed ||= begin
-          before, after = timed? && !widespread? ? @sides.means(@causes.remainder.whole.steady) : [0, 0]
-          (before * after).positive? && (before + after) * 20 > total.before + total.after ? after / before : 1
+          before, after = timed? && !widespread? ? @sides.means(remainder.whole.steady) : [0.0, 0.0]
+          (before * after).positive? && (before + after) * 20 > total.before + total.after ? after / before : 1.0
         end
       end
 
+      def adjusts? = (speed - 1).abs > 0.0005
+
       # A cause that went against a widespread change only changed less than the rest.
       def causes
-        @causes_shown ||= (@causes&.found || []).map { [_1, adjusted(_1.part, speed)] }
-                                                .select { |cause, change| (change * cause.estimate.excess).positive? }
-                                                .sort_by { |_, change| -change.abs }.map(&:first)
+        @causes ||= (@search&.found || []).select { (adjusted(_1.part) * _1.estimate.excess).positive? }
+                                          .sort_by { -adjusted(_1.part).abs }
       end
 
-      def likeliest = (@causes.likeliest if timed? && !widespread?)
+      def likeliest = (@search&.likeliest if timed? && !widespread?)
 
       # `kind` is :own or :total.
-      def of(id, kind) = change_of(figures.of(id, kind), speed, significant.key?([id, kind]))
+      def of(id, kind) = change_of(figures.of(id, kind), significant.key?([id, kind]), exact: !adjusts?)
 
       def significant_method?(id) = KINDS.any? { significant.key?([id, _1]) }
       def significant? = total.significant || significant.any?
@@ -64,10 +65,12 @@ module Rbsight
         return total.change if total.significant && (!timed? || widespread?)
         return significant.keys.sum { |id, kind| kind == :own ? of(id, kind).change : 0 } unless timed?
 
-        causes.empty? && total.significant ? total.change : causes.sum { adjusted(_1.part, speed) }
+        causes.empty? && total.significant ? total.change : causes.sum { adjusted(_1.part).round }
       end
 
       private
+
+      def remainder = @search&.remainder || figures
 
       def candidates
         return figures.changed_own(@sides).to_a.product([:own]) if metric.end_with?("calls")
@@ -85,20 +88,20 @@ module Rbsight
       end
 
       def changed?(id, kind)
-        rest = @causes.remainder.then { _1.whole - _1.of(id, kind) } if timed? && !widespread?
+        rest = remainder.then { _1.whole - _1.of(id, kind) } if timed? && !widespread?
         @noise.estimate(figures.of(id, kind), rest).score > @limits.fetch([id, kind])
       end
 
       # At the speed that the machine had before.
-      def adjusted(part, speed)
+      def adjusted(part)
         steady = @sides.means(part.steady)
         waiting = @sides.means(part.waiting)
         (steady.last / speed) + waiting.last - steady.first - waiting.first
       end
 
-      def change_of(part, speed, significant)
+      def change_of(part, significant, exact:)
         before, after = @sides.means(part.amounts).map(&:round)
-        Change.new(before, after, after - before, speed == 1 ? after - before : adjusted(part, speed).round, significant)
+        Change.new(before, after, after - before, exact ? after - before : adjusted(part).round, significant)
       end
     end
   end

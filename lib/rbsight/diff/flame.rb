@@ -25,8 +25,8 @@ module Rbsight
         before, after, waiting = totals
         nodes = widest(before + after)
         ids, firsts = tree.methods_of_nodes.take(nodes).then { _1.number_pairs(_1) }
-        { parents: ((Column.ids(nodes.size) + 1).sum_by(nodes, tree.size) - 1).take(tree.parents.take(nodes)).to_a,
-          methods: ids.to_a, marks: marks.take(nodes).to_a, **figures(*[before, after, waiting].map { _1.take(nodes) }),
+        { parents: parents_among(nodes).to_a, methods: ids.to_a, marks: marks.take(nodes).to_a,
+          **figures(*[before, after, waiting].map { _1.take(nodes) }),
           functions: tree.methods_of_nodes.take(nodes.take(firsts)).to_a.map { describe(tree.functions[_1]) } }
       end
 
@@ -34,6 +34,7 @@ module Rbsight
 
       attr_reader :tree, :main
 
+      def parents_among(nodes) = Column.ids(nodes.size).sum_by(nodes, tree.size).take(tree.parents.take(nodes))
       def describe(function) = [function.name, Sections.place(function).to_s]
 
       def totals

@@ -27,9 +27,9 @@ module Rbsight
 
       attr_reader :before, :after, :runs, :sides
 
-      # Each side is a list of [name, tables].
       def initialize(before, after, idle: false, **filters)
-        @before, @after = [before, after].map { |side| side.map { Input.new(*_1) } }
+        @before = before
+        @after = after
         check
         @idle_names = []
         filtered = filter(Filter.new(measure: all.first.tables.measure, **filters))

@@ -11,13 +11,12 @@ module Rbsight
       def initialize(runs)
         keys = MethodKeys.new(runs.map { _1.tables.functions })
         @functions = keys.functions
-        counts = runs.map { _1.tables.parents.size }
-        offsets = Column.from([0, *counts]).running_sums.to_a
-        parents = Column.join(runs.zip(offsets).map { |run, offset| run.tables.parents.shift_ids(offset) })
-        methods = Column.join(runs.zip(keys.ids).map { |run, ids| ids.take(run.tables.functions_of_stacks) })
-        moved_to, @parents, @methods_of_nodes = parents.merge_stacks(methods)
+        offsets = Column.from([0, *runs.map { _1.tables.parents.size }]).running_sums.to_a
+        moved_to, @parents, @methods_of_nodes = merge(runs.map(&:tables), offsets, keys.ids)
         @nodes = {}.compare_by_identity
-        runs.zip(offsets) { |run, offset| @nodes[run] = moved_to.take(Column.ids(run.tables.parents.size) + offset) }
+        runs.each_with_index do |run, index|
+          @nodes[run] = moved_to.take(Column.ids(run.tables.parents.size) + offsets[index])
+        end
       end
 
       def size = parents.size
@@ -35,6 +34,14 @@ module Rbsight
       def nodes_of(id, kind)
         own = (methods_of_nodes - id).choose(0, 1)
         kind == :own ? own : parents.sum_down(own).at_least(1)
+      end
+
+      private
+
+      def merge(all, offsets, ids)
+        parents = all.each_with_index.map { |tables, index| tables.parents.shift_ids(offsets[index]) }
+        methods = all.each_with_index.map { |tables, index| ids[index].take(tables.functions_of_stacks) }
+        Column.join(parents).merge_stacks(Column.join(methods))
       end
     end
   end

@@ -14,7 +14,7 @@ module Rbsight
       attr_reader :ids, :functions
 
       def initialize(function_lists)
-        places = function_lists.map { |functions| functions.map { place_of(_1) } }
+        places = function_lists.map { places_of(_1) }
         @lengths = telling_lengths(places)
         @scripts = script_names(places)
         @functions = []
@@ -28,10 +28,26 @@ module Rbsight
 
       private
 
-      # [name, the parts of its path]
-      def place_of(function)
-        name = function.name.gsub(UNSTABLE, "")
-        [name, NAMELESS.match?(name) ? SourcePath.short(function.file.to_s).sub(GEM_VERSION, "").split("/") : []]
+      # [name, the parts of its path] for each function.
+      def places_of(functions)
+        own_files = functions.filter_map(&:file).uniq.select { _1.start_with?("/") && SourcePath.origin(_1) == :app }
+        root = common_folder(own_files)
+        functions.map do |function|
+          name = function.name.gsub(UNSTABLE, "")
+          [name, NAMELESS.match?(name) ? path_of(function.file.to_s, root) : []]
+        end
+      end
+
+      def common_folder(files)
+        first, last = files.minmax.map { _1.to_s.split("/")[...-1] || [] }
+        "#{first.take_while.with_index { |part, index| part == last[index] }.join("/")}/"
+      end
+
+      # A library's path is known from its root, so it stays in one part.
+      def path_of(file, root)
+        return file.delete_prefix(root).split("/") if SourcePath.origin(file) == :app
+
+        [SourcePath.short(file).sub(GEM_VERSION, "")]
       end
 
       def key_of(name, path)

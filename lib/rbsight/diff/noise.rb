@@ -7,15 +7,15 @@ module Rbsight
   module Diff
     # How far a metric may differ between runs of the same program. docs/diff.md explains the model.
     class Noise
-      # `excess` is the change that the machine's speed does not account for, `deviation` its standard error, and
-      # `speed` how many times as long the same work took afterwards.
-      Estimate = Struct.new(:excess, :deviation, :speed) do
+      # `excess` is the change that the machine's speed does not account for, and `deviation` its standard error.
+      Estimate = Struct.new(:excess, :deviation) do
         def score = excess.zero? ? 0.0 : (excess / deviation).abs
       end
 
-      # The chance of a false alarm in the total, and in any of the methods.
+      # The chance of a false alarm in the total, and in any of the methods. Repeats fit the model, which
+      # takes away its margin of safety.
       TOTAL_RISK = 0.01
-      METHODS_RISK = 0.03
+      METHODS_RISK = { single: 0.03, repeated: 0.015 }.freeze
       # A method's share of that risk is rounded down to a power of this, as each limit takes a search.
       STEP = 1.1
       # The drift that is given is taken to be so many standard deviations.
@@ -46,7 +46,7 @@ module Rbsight
         @traced = @timed && tables.mode == :trace
         @lump = LUMPS.fetch(metric, 0) * (@traced ? TRACE_LUMPS : 1)
         @duration_ns = [tables.duration_ns, 1].max
-        @drift = @timed ? (Math.log(1 + drift) / DRIFT_DEVIATIONS)**2 / 2 : 0.0
+        @speed_variance = @timed ? ((Math.log(1 + drift) / DRIFT_DEVIATIONS)**2) / 2 : 0.0
         @scale = 1.0
       end
 
@@ -63,7 +63,7 @@ module Rbsight
       # For each of these parts, the score above which it has changed. They share the risk by their sizes.
       def limits(parts)
         all = parts.uniq(&:amounts).sum(&:size)
-        by_step = Hash.new { |known, step| known[step] = Student.critical(METHODS_RISK / (STEP**step), freedom) }
+        by_step = Hash.new { |known, step| known[step] = Student.critical(risk / (STEP**step), freedom) }
         parts.map { by_step[Math.log(all / _1.size, STEP).ceil] }
       end
 
@@ -73,7 +73,7 @@ module Rbsight
         before, after = expected_and_found(part, speed)
         model, seen = variances(part, rest)
         blend = ((TRUST * @scale * model) + (sides.freedom * seen)) / (TRUST + sides.freedom)
-        Estimate.new(after - before, Math.sqrt([blend, seen, sampling(part, speed)].max), speed)
+        Estimate.new(after - before, Math.sqrt([blend, seen, sampling(part, speed)].max))
       end
 
       # The change of a whole that would be significant, as the logarithm of a ratio.
@@ -98,9 +98,10 @@ module Rbsight
 
       def repeated? = sides.freedom.positive?
       def freedom = (TRUST + sides.freedom if repeated?)
+      def risk = METHODS_RISK.fetch(repeated? ? :repeated : :single)
       def spread_known? = sides.freedom >= 2
       def roughness(part, size) = ((@lump / size) + ((slack(part, size) / size)**2)) * sides.weight
-      def speed_variance(duration_ns) = @drift * (1 + SHORT_NS.fdiv(duration_ns))
+      def speed_variance(duration_ns) = @speed_variance * (1 + SHORT_NS.fdiv(duration_ns))
       def assumed_drift = (speed_variance(@duration_ns) * sides.weight) + ((unrest * PACE_SHARE)**2)
 
       # The logarithm of the change in the machine's speed, by the profiler's own work or by the rest of the program.
@@ -112,7 +113,7 @@ module Rbsight
       end
 
       # The spread of a few runs is often well below the true one.
-      def drift = @drift_variance ||= timed? && spread_known? ? seen_drift(@whole) * 3 : assumed_drift
+      def drift = @drift ||= timed? ? [seen_drift(@whole) * 3, assumed_drift].max : 0.0
 
       # The mean by which a difference becomes the logarithm of the ratio.
       def middle(first, second) = first == second ? first : (second - first) / Math.log(second / first)
@@ -135,7 +136,7 @@ module Rbsight
       def own_variance(part, speed)
         before, after = expected_and_found(part, speed)
         size = middle(before, after)
-        waits = (middle(*sides.means(part.waiting))**2) * @drift
+        waits = (middle(*sides.means(part.waiting))**2) * @speed_variance
         sampling(part, speed) + ((unrest(speed) * UNEVEN_SHARE * size)**2) +
           (((@lump * (before + after) / 2) + ((@share * size)**2) + (slack(part, size)**2) + waits) * sides.weight)
       end
@@ -143,7 +144,9 @@ module Rbsight
       # [the speed, the variance of its logarithm, how far the rest is believed]. A small or noisy rest says little,
       # and the speed then stays near 1.
       def speed_of(part, rest)
-        before, after = rest ? sides.means(rest.steady) : [0.0, 0.0]
+        return [1.0, spread_known? && timed? ? seen_drift(@whole) : drift, 0.0] unless rest
+
+        before, after = sides.means(rest.steady)
         return [1.0, drift, 0.0] if [before, after, drift].any?(&:zero?)
 
         running = rest.dup.tap { _1.waiting = _1.waiting.map { 0.0 } }
@@ -154,14 +157,18 @@ module Rbsight
 
       # The speed also changes within a run. That cancels out only as far as the part and the rest take turns.
       def apartness(part, rest, speed)
-        sums = [part, rest].map { _1.slices.sum }
-        squares = if sums.all?(&:positive?)
-                    part.slices.zip(rest.slices).sum { |own, other| ((own / sums.first) - (other / sums.last))**2 }
-                  else
-                    [part, rest].sum { 1 / [Figures::SLICES * _1.steady.sum / @whole.steady.sum, 1].max }
-                  end
         usual = speed_variance([@duration_ns / Figures::SLICES, SHORT_NS / 4].max) * sides.weight
-        squares * (usual + ((unrest(speed) * PACE_SHARE)**2))
+        distance(part, rest) * (usual + ((unrest(speed) * PACE_SHARE)**2))
+      end
+
+      # The squared distance between their shares of each stretch. Without a timeline, each is taken to be in one piece.
+      def distance(part, rest)
+        sums = [part, rest].map { _1.slices.sum }
+        unless sums.all?(&:positive?)
+          return [part, rest].sum { 1.0 / [Figures::SLICES * _1.steady.sum / @whole.steady.sum, 1].max }
+        end
+
+        part.slices.zip(rest.slices).sum { |own, other| ((own / sums.first) - (other / sums.last))**2 }
       end
 
       # [that of the model, that which the runs show]

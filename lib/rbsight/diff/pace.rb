@@ -7,6 +7,8 @@ module Rbsight
       # From here on a report says that the machine was busy.
       BUSY = Math.log(1.25)
       MOST_BUSY = 20
+      # A process misses a tick at each end.
+      SLACK_TICKS = 2
 
       def initialize(tables)
         @tables = tables
@@ -42,7 +44,7 @@ module Rbsight
         return 1.0 unless tables.measure == :wall && tables.metric?("samples") && ticks_due.finite?
 
         by_process = tables.amount_by("samples", &:thread).group_by { |thread, _| tables.threads[thread].process }
-        ((by_process.sum { |_, sums| sums.map(&:last).max + 2 }) / ticks_due).clamp(0.1, 1.0)
+        (by_process.sum { |_, sums| sums.map(&:last).max + SLACK_TICKS } / ticks_due).clamp(0.1, 1.0)
       end
     end
   end

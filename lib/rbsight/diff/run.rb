@@ -14,9 +14,10 @@ module Rbsight
                      Thread\#(?:join|value)|Thread::\w+\#(?:pop|wait|lock|sleep)|Monitor\#(?:enter|wait_for_cond)|
                      IO[#.](?:select|wait\w*|read|readpartial|sysread|gets|fsync)|\w*Socket[#.].*|TCPServer\#.*)\z/x
       TIMES = %w[time cycles].freeze
-      # One part in so many is their standard deviation between runs.
+      # The standard deviation of the GC's time between runs is one part in so many; likewise the tracer's own cost.
       GC_PARTS = 4
       OVERHEAD_PARTS = 6
+      # How many samples of the GC come together, and how long a thread keeps the GVL from others.
       GC_SAMPLES = 4
       TURN_NS = 100_000_000
 
@@ -62,7 +63,8 @@ module Rbsight
       def in_gc = where_state { _1.to_s.start_with?("gc") }
 
       def where_method
-        Column.from(tables.functions.map { yield(_1.name) ? 1 : 0 }).take(tables.functions_of_stacks).take(amounts("stack"))
+        flags = Column.from(tables.functions.map { yield(_1.name) ? 1 : 0 })
+        flags.take(tables.functions_of_stacks).take(amounts("stack"))
       end
 
       def clamp(column, low, high) = column.at_least(high).choose(high, column.at_least(low).choose(column, low))

@@ -58,7 +58,7 @@ module Rbsight
       def calls_beside(changes) = (comparison.others.find { _1.metric == "calls" } if changes.equal?(main))
 
       def headings(changes)
-        ["before", "after", "change", changes.speed == 1 ? "" : "adjusted", *("calls" if calls_beside(changes)), ""]
+        ["before", "after", "change", changes.adjusts? ? "adjusted" : "", *("calls" if calls_beside(changes)), ""]
       end
 
       def line(changes, id, kind, mark = nil)

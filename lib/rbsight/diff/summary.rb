@@ -9,6 +9,7 @@ module Rbsight
       NOUNS = { "bytes" => "allocated bytes", "allocations" => "allocated objects", "misses" => "cache misses",
                 "site_calls" => "calls" }.freeze
       VERDICTS = { true => { worse: "Slower", better: "Faster" }, false => { worse: "Up", better: "Down" } }.freeze
+      WIDESPREAD = "Most of the program changed. Another machine, or another load on it, would look the same."
 
       # From ten times as much, a factor reads better.
       def self.ratio(change, before)
@@ -23,10 +24,7 @@ module Rbsight
         @main = comparison.main
       end
 
-      def title
-        sides = [inputs.before, inputs.after].map { _1.one? ? _1.first.name : "#{_1.first.name} and #{_1.size - 1} more" }
-        "rbsight diff, #{noun(main.metric)}: #{sides.join(" → ")}"
-      end
+      def title = "rbsight diff, #{noun(main.metric)}: #{names(inputs.before)} → #{names(inputs.after)}"
 
       def verdict
         case comparison.verdict
@@ -50,6 +48,7 @@ module Rbsight
       attr_reader :comparison, :main
 
       def inputs = comparison.inputs
+      def names(side) = side.one? ? side.first.name : "#{side.first.name} and #{side.size - 1} more"
       def single? = inputs.sides.freedom < 2
 
       def extent
@@ -65,12 +64,17 @@ module Rbsight
       end
 
       def total
-        text = "Total#{", as a mean of the runs" if inputs.sides.freedom.positive?}: #{movement(main.total, main.metric)}"
+        text = "#{inputs.sides.freedom.zero? ? "Total" : "Mean total"}: #{movement(main.total, main.metric)}"
         return "#{text}." if main.total.change.zero? || !main.margin.finite?
 
-        "#{text}, which is #{main.total.significant ? "more" : "less"} than the " \
-          "#{format("%.*f", main.margin < 0.1 ? 1 : 0, main.margin * 100)}% by which " \
-          "#{single? ? "single runs may" : "these runs could"} differ by chance."
+        margin = "#{format("%.*f", main.margin < 0.1 ? 1 : 0, main.margin * 100)}%"
+        "#{text}. #{judgement}: #{single? ? "single runs may" : "these runs could"} differ by #{margin}."
+      end
+
+      def judgement
+        return "That is beyond noise" if main.total.significant
+
+        main.significant? ? "That alone could be noise" : "That is within noise"
       end
 
       def other_total(changes)
@@ -79,10 +83,10 @@ module Rbsight
       end
 
       def speed
-        return "Most of the program changed. A change of machine, or of its load, would look the same." if main.widespread?
-        return if main.speed == 1
+        return WIDESPREAD if main.widespread?
+        return unless main.adjusts?
 
-        "#{main.causes.any? ? "The rest of the program" : "The program as a whole"} took " \
+        "#{main.causes.any? ? "The rest of the code" : "The code as a whole"} ran for " \
           "#{format("%.1f", (main.speed - 1).abs * 100)}% #{main.speed > 1 ? "more" : "less"} time. That is put " \
           "down to the machine, and taken out of the adjusted changes."
       end

@@ -35,7 +35,9 @@ module Rbsight
         table = Report::Table.new(terminal, section.headings, "method")
         section.lines.each { table.add(_1.cells, _1.function.name, place: _1.place, style: STYLES[_1.direction]) }
         table.write
-        terminal.paragraph("… #{Units.count(section.left_out)} more (--limit 0 shows all)", :dim) if section.left_out.positive?
+        return if section.left_out.zero?
+
+        terminal.paragraph("… #{Units.count(section.left_out)} more (--limit 0 shows all)", :dim)
       end
     end
   end

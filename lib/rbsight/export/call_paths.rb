@@ -52,7 +52,8 @@ module Rbsight
         waits = tables.measurements.fetch("wait")
         rows = waits.rows_at_least(1)
         marked, frame = with_marker(WAITING)
-        own = tables.measurements.except("wait").merge(tables.amount => tables.measurements.fetch(tables.amount) - waits)
+        own = tables.measurements.except("wait")
+        own[tables.amount] = own.fetch(tables.amount) - waits
         added = { tables.amount => waits.take(rows), "context" => own.fetch("context").take(rows) }
         CallPaths.new(with_leaves(marked, own.fetch("stack").take(rows), (rows * 0) + frame)
                         .with(measurements: with_rows(own, added)))
@@ -62,7 +63,7 @@ module Rbsight
       def with_sites
         return self unless tables.mode == :sites
 
-        sites = tables.sites.map { SiteList::Site.new(tables.functions[_1.function], [_1]) }.select(&:judged?)
+        sites = judged_sites
         functions, lines, contexts = %i[function line context].map { |key| Column.from(sites.map { _1.row[key] }) }
         added = { "context" => contexts, "site_calls" => Column.from(sites.map(&:calls)),
                   "misses" => Column.from(sites.map(&:misses)) }
@@ -84,18 +85,13 @@ module Rbsight
       # Where deep stacks would take too much room, a method that is on the stack already is left out from there on,
       # unless it is the leaf. Every method keeps its self and total figures. `others` are the stacks that will
       # be written besides the measured ones.
-      def shortened(others = Column.ids(0))
-        excess = parents.sum_down((parents * 0) + 1) - WHOLE_DEPTH
+      def shortened(others)
+        excess = parents.sum_down(frames.at_least(0)) - WHOLE_DEPTH
         deep = excess.at_least(1)
         written = Column.join([tables.measurements.fetch("stack"), others])
         return self if (excess * deep).take(written).sum <= DEEPER_FRAMES
 
-        repeated = parents.outermost(tables.functions_of_stacks, tables.functions.size).choose(0, deep)
-        marked, frame = with_marker(RECURSION)
-        ids = Column.ids(parents.size)
-        with_tips = with_leaves(marked, ids, frames).remap("stack", repeated.choose(ids + ids.size, ids))
-        keys = repeated.choose(first_on_path(repeated).choose(frame, -1), frames)
-        CallPaths.new(merge(with_tips, Column.join([keys, repeated.choose(frames, -1)])))
+        CallPaths.new(without(parents.outermost(tables.functions_of_stacks, tables.functions.size).choose(0, deep)))
       end
 
       # The sums of `metrics` for each stack and group that has any. `groups` gives each context's group.
@@ -112,6 +108,7 @@ module Rbsight
 
       def parents = tables.parents
       def frames = tables.stacks.fetch("frame")
+      def judged_sites = tables.sites.map { SiteList::Site.new(tables.functions[_1.function], [_1]) }.select(&:judged?)
       def frame_count = tables.frames.fetch("line").size
       def first_lines = Column.from(tables.functions.map { [_1.line || 0, 0].max })
       def first_on_path(flags) = parents.outermost(flags - 1, 1)
@@ -119,6 +116,15 @@ module Rbsight
       def lines_of_stacks
         lines = tables.frames.fetch("line")
         lines.at_least(1).choose(lines, first_lines.take(tables.frames.fetch("function"))).take(frames)
+      end
+
+      # The first of the `repeated` frames on a path becomes the marker, and each comes back as a leaf of its own.
+      def without(repeated)
+        marked, frame = with_marker(RECURSION)
+        ids = Column.ids(parents.size)
+        with_tips = with_leaves(marked, ids, frames).remap("stack", repeated.choose(ids + ids.size, ids))
+        keys = repeated.choose(first_on_path(repeated).choose(frame, -1), frames)
+        merge(with_tips, Column.join([keys, repeated.choose(frames, -1)]))
       end
 
       def merge(tables, keys)

@@ -71,7 +71,8 @@ module Rbsight
       # Names the method at each row where it changes.
       def headings(ids)
         step = ids - ids.take(Column.ids(ids.size) - 1)
-        Rows.text(step.choose(ids + 1, 0), ["", *file_ids.each_with_index.map { "\nfl=(#{_1})\nfn=(#{_2 + 1})\n" }])
+        texts = file_ids.each_with_index.map { |file, id| "\nfl=(#{file})\nfn=(#{id + 1})\n" }
+        Rows.text(step.choose(ids + 1, 0), ["", *texts])
       end
 
       def write_lines

@@ -58,9 +58,14 @@ module Rbsight
         end
       end
 
-      def all_edges
+      # For each stack its function, or -1 if that is left out.
+      def drawn_functions
         ids = Column.from(rows.map(&:id))
-        callees = ((ids + 1).sum_by(ids, tables.functions.size) - 1).take(tables.functions_of_stacks)
+        ((ids + 1).sum_by(ids, tables.functions.size) - 1).take(tables.functions_of_stacks)
+      end
+
+      def all_edges
+        callees = drawn_functions
         callers = tables.parents.inherit(callees).take(tables.parents)
         direct = callees.take(tables.parents).at_least(0)
         keys, firsts = ((callers * 2) + direct).number_pairs(callees)

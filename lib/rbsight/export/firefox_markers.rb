@@ -4,7 +4,7 @@ module Rbsight
   module Export
     # The intervals that the Firefox Profiler draws over each thread: labels, GC pauses, queries and views.
     class FirefoxMarkers
-      Marker = Struct.new(:name, :category, :text, :start_ns, :end_ns)
+      Marker = Struct.new(:name, :category, :text, :start_ns, :duration_ns)
       TYPE = "rbsight"
       SCHEMA = { name: TYPE, display: %w[marker-chart marker-table timeline-overview],
                  chartLabel: "{marker.data.text}", tableLabel: "{marker.data.text}",
@@ -26,7 +26,7 @@ module Rbsight
       def table(thread)
         markers = @by_thread[thread].sort_by(&:start_ns)
         { length: markers.size, name: markers.map { yield _1.name }, phase: markers.map { INTERVAL },
-          startTime: markers.map { _1.start_ns / 1e6 }, endTime: markers.map { _1.end_ns / 1e6 },
+          startTime: markers.map { _1.start_ns / 1e6 }, endTime: markers.map { (_1.start_ns + _1.duration_ns) / 1e6 },
           category: markers.map { FirefoxTables.category(_1.category) },
           data: markers.map { { type: TYPE, text: _1.text } } }
       end
@@ -46,7 +46,7 @@ module Rbsight
           running[context.thread] = context.labels.to_h do |key, value|
             marker = before[key] if before[key]&.text == value
             marker ||= add(context.thread, key, :label, value, start, length)
-            [key, marker.tap { _1.end_ns = start + length }]
+            [key, marker.tap { _1.duration_ns = start + length - _1.start_ns }]
           end
         end
       end
@@ -70,9 +70,7 @@ module Rbsight
         end
       end
 
-      def add(thread, name, category, text, start, length)
-        Marker.new(name, category, text, start, start + length).tap { @by_thread[thread] << _1 }
-      end
+      def add(thread, *fields) = Marker.new(*fields).tap { @by_thread[thread] << _1 }
     end
   end
 end

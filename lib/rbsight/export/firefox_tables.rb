@@ -41,7 +41,7 @@ module Rbsight
         { stackTable: stack_table, frameTable: frame_table, funcTable: function_table,
           resourceTable: { length: 0, name: [], host: [], type: [], lib: [] },
           nativeSymbols: { length: 0, libIndex: [], address: [], name: [], functionSize: [] },
-          sources: { length: @files.size, id: repeat("null", @files.size), filename: @files.keys.map { string(_1) } },
+          sources: { length: @files.size, id: nulls(@files.size), filename: @files.keys.map { string(_1) } },
           stringArray: @strings.keys }
       end
 
@@ -51,7 +51,7 @@ module Rbsight
 
       # Each sample gets a stack of its own beside the one that it has, and the equal ones are then merged.
       def with_samples(column, sequence) = Column.join([column, column.take(sequence["stack"])])
-      def repeat(text, count) = JsonWriter::List.new(Rows.new(Rows.text(Column.ids(count) * 0, ["#{text},"])), 0...count)
+      def nulls(count) = or_null((Column.ids(count) * 0) - 1)
 
       def categories_of(frames, sequence)
         usual = Column.from(tables.functions.map { FirefoxTables.category(category_of(_1)) })
@@ -74,19 +74,19 @@ module Rbsight
       def frame_table
         lines = tables.frames.fetch("line").take(@frames)
         zeros = @frames * 0
-        nulls = repeat("null", zeros.size)
+        none = nulls(zeros.size)
         { length: zeros.size, func: tables.frames.fetch("function").take(@frames), category: @categories,
           line: or_null(lines.choose(lines, -1)), subcategory: zeros, address: zeros - 1,
-          inlineDepth: zeros, nativeSymbol: nulls, innerWindowID: nulls, column: nulls }
+          inlineDepth: zeros, nativeSymbol: none, innerWindowID: none, column: none }
       end
 
       # The tool can hide all but "JavaScript", which here is all but native code.
       def function_table
         all = tables.functions
         { length: all.size, name: all.map { string(_1.name) }, isJS: all.map { _1.kind == "ruby" },
-          relevantForJS: all.map { _1.kind != "native" }, resource: repeat("-1", all.size),
+          relevantForJS: all.map { _1.kind != "native" }, resource: all.map { -1 },
           source: all.map { (_1.file || _1.library)&.then { |file| @files[file] ||= @files.size } },
-          lineNumber: all.map { _1.line&.nonzero? }, columnNumber: repeat("null", all.size) }
+          lineNumber: all.map { _1.line&.nonzero? }, columnNumber: nulls(all.size) }
       end
     end
   end

@@ -47,7 +47,7 @@ module Rbsight
       def tidy(paths) = paths.distinct(lines: self.class::LINES)
 
       # For the formats that spell out every stack.
-      def shorten(paths, *others) = paths.shortened(*others).then { _1.equal?(paths) ? paths : tidy(_1) }
+      def shorten(paths, others = Column.ids(0)) = paths.shortened(others).then { _1.equal?(paths) ? paths : tidy(_1) }
 
       # Native code without debug information is at least known by its library.
       def file_of(function) = function.file || function.library

@@ -64,7 +64,7 @@ module Rbsight
       # The mapping says that the names are final, or pprof would look for a binary to find them in.
       def header
         { sample_type: metrics.map { value_type(_1) }, default_sample_type: string(type(amount).first),
-          time_nanos: tables.processes.map(&:started_at_ns).min, duration_nanos: tables.duration_ns,
+          time_nanos: tables.processes.map(&:started_at_ns).min || 0, duration_nanos: tables.duration_ns,
           period_type: value_type(tables.amounts.first), period: tables.detail("interval_ns").max || 1,
           comment: [title, *losses].map { string(Terminal.safe(_1)) },
           mapping: encode(:mapping, id: 1, filename: string("ruby"), has_functions: 1, has_filenames: 1,

@@ -10,10 +10,10 @@ module Rbsight
       SIZED = 2
 
       class << self
-        # From field numbers to integers, strings and nested messages; an array repeats its field, and nil omits it.
+        # From field numbers to integers and strings, which may be messages. An array repeats its field.
         def message(fields)
           fields.each_with_object(+"".b) do |(number, values), bytes|
-            (values.is_a?(Array) ? values : [values]).compact.each { bytes << field(number, _1) }
+            (values.is_a?(Array) ? values : [values]).each { bytes << field(number, _1) }
           end
         end
 
@@ -34,8 +34,7 @@ module Rbsight
         def field(number, value)
           return key(number, VARINT) + varint(value) if value.is_a?(Integer)
 
-          bytes = value.is_a?(Hash) ? message(value) : value.b
-          key(number, SIZED) + varint(bytes.bytesize) + bytes
+          key(number, SIZED) + varint(value.bytesize) + value.b
         end
       end
     end

@@ -10,8 +10,8 @@ module Rbsight
         def of_timeline(paths, tracks)
           tables = paths.tables
           spans = tables.timeline
-          rows = { **spans.slice("stack", "context"), "length" => spans.fetch("duration_ns"),
-                   "start" => spans.fetch("start_ns") + process_starts(tables).take(spans.fetch("context")) }
+          starts = spans.fetch("start_ns") + process_starts(tables).take(spans.fetch("context"))
+          rows = spans.slice("stack", "context").merge("start" => starts, "length" => spans.fetch("duration_ns"))
           new(weighed(rows, paths.sums([tables.amount]), tables), tracks)
         end
 

@@ -21,7 +21,7 @@ module Rbsight
 
       # A timeline that had to be thinned has lost the place of many stacks, and a group has several threads at once.
       def timed?
-        return false if view.by || view.tables.timeline.fetch("stack").size.zero?
+        return false if view.by || !view.tables.timeline.fetch("stack").size.positive?
 
         view.timeline? || view.tables.detail("timeline_grain_ns").all?(&:zero?)
       end
@@ -29,7 +29,7 @@ module Rbsight
       # The tracks worth showing, as [id, its rows], in their own order.
       def shown(sequence)
         all = sequence.ranges.each_with_index.map { |rows, id| [id, rows] }
-        filled = all.reject { |_, rows| rows.size.zero? }
+        filled = all.select { |_, rows| rows.any? }
         filled.empty? ? all.first(1) : filled
       end
 
