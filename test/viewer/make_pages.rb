@@ -49,10 +49,10 @@ survival = Dir[File.join(PROGRAMS, "survival/*.rb")].flat_map do |program|
   (ENV["SURVIVAL"] == "all" ? MODES : TELLING.fetch(name, [])).map { ["#{name}-#{_1}", program, "--mode", _1] }
 end
 shop = File.join(PROGRAMS, "viewer/busy_shop.rb")
+middleware = File.join(PROGRAMS, "viewer/middleware.rb")
 recordings = [*survival, *MODES.map { ["shop-#{_1}", shop, "--mode", _1] }, ["cpu", shop, "--measure", "cpu"],
-              ["native", shop, "--native"],
-              ["middleware", File.join(PROGRAMS, "viewer/middleware.rb"), "--mode", "trace"],
-              ["objects", shop, "--mode", "trace", "--measure", "allocations"], ["empty", %w[-e 0], "--interval", "1s"]]
+              ["native", shop, "--native"], ["middleware", middleware, "--mode", "trace", "--measure", "allocations"],
+              ["empty", %w[-e 0], "--interval", "1s"]]
 halves = recordings.partition.with_index { |_, index| index.even? }
 names = halves.map { |half| Thread.new { half.map { record(*_1) } } }.flat_map(&:value)
 

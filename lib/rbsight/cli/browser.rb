@@ -25,7 +25,9 @@ module Rbsight
           chosen = ENV.fetch("BROWSER", "").split(File::PATH_SEPARATOR).map { words_of(_1) }.reject(&:empty?)
           return OPENERS.map { [_1, path] } if chosen.empty?
 
-          chosen.map { |words| words.any?(/%s/) ? words.map { |word| word.gsub("%s") { path } } : [*words, path] }
+          chosen.map do |program, *arguments|
+            [program, *(arguments.any?(/%s/) ? arguments.map { |word| word.gsub("%s") { path } } : [*arguments, path])]
+          end
         end
 
         def words_of(command)
@@ -34,9 +36,10 @@ module Rbsight
           raise Error, "BROWSER has an unmatched quote: #{command}"
         end
 
+        # With an argument, which there always is, no shell is involved.
         def started?(command)
           program, *arguments = command
-          pid = spawn([program, program], *arguments, in: File::NULL, %i[out err] => File::NULL, pgroup: true)
+          pid = spawn(program, *arguments, in: File::NULL, out: File::NULL, err: File::NULL, pgroup: true)
           waiter = Process.detach(pid)
           waiter.join(PATIENCE_S).nil? || waiter.value.success?
         rescue SystemCallError

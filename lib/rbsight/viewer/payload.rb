@@ -27,10 +27,10 @@ module Rbsight
       def rows
         dispatch = DispatchRows.new(view, files).to_h if tables.mode == :sites
         rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, columns: columns.sizes }
+        code = CodeListings.new(view)
         excerpts = Excerpts.new(view)
         excerpts.to_a.each { files.add_text(tables.functions[_1.function].file, _1) }
-        { **recording, **settings, **rows, code: CodeListings.new(view).to_h,
-          files: files.to_a, sourcesCut: excerpts.cut? }
+        { **recording, **settings, **rows }.merge(code: code.to_h, files: files.to_a, sourcesCut: excerpts.cut?)
       end
 
       private

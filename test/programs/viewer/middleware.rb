@@ -5,6 +5,6 @@ class Layers
   end
 end
 
-def work = sleep(0.3)
+def work = 20_000.times { Object.new }
 
 Layers.new.layer1

@@ -17,6 +17,7 @@ const SHARES = {
   gvl_wait: (context) => context.state === "gvl_wait",
   blocked: (context) => context.state === "blocked",
   jit: (context) => context.tier === "jit",
+  compiler: (context) => context.tier === "compiler",
   side_exit: (context) => context.tier === "side_exit",
 };
 

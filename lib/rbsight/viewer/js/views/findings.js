@@ -82,6 +82,11 @@ function states(app) {
       colour: "blocked",
       text: ["of the time is spent blocked or asleep.", blame(app, "blocked", "is in")],
     },
+    sum("compiler") > sum("working") / 10 && {
+      figure: percent(sum("compiler"), sum("working")),
+      colour: "compiler",
+      text: "of the running time goes to the JIT compiler, so this is largely a profile of warming up.",
+    },
     sum("side_exit") > sum("working") / 20 && {
       figure: percent(sum("side_exit"), sum("working")),
       colour: "jit",

@@ -20,8 +20,8 @@ import { sumOf } from "../data/memo.js";
 
 const NARROWEST_BOX = 1;
 const CALLERS_SHOWN = 3;
-const SHORTEST_CHAIN = 5;
-/** How much of a chain's total must reach its last frame. */
+const SHORTEST_CHAIN = 4;
+/** How much of a chain's total it must pass on. The frame that keeps or splits the amount is never folded. */
 const PASSED_ON = 0.98;
 
 /** The functions of a frame or a chain, from the top. @param {Box} box */
@@ -75,15 +75,13 @@ export class FlameLayout {
    * @param {Branch} first
    */
   #endOfChain(first) {
-    const { foldable } = this.#looks;
-    if (!foldable(first)) return first;
     let last = first;
-    for (
-      let [next] = this.#branches.children(last);
-      next?.total >= first.total * PASSED_ON && foldable(next);
-      [next] = this.#branches.children(last)
-    )
-      last = next;
+    for (let link = first; this.#looks.foldable(link);) {
+      const [next] = this.#branches.children(link);
+      if (!next || next.total < first.total * PASSED_ON) break;
+      last = link;
+      link = next;
+    }
     return last;
   }
 

@@ -70,8 +70,8 @@ export class Overview {
         ),
         rows.warnings.map((warning) => h("p.warning", warning)),
         rows.dispatch ? this.#dispatch() : measured ? this.#whereItWent() : emptyNote(this.#whyEmpty()),
-        this.#tiers(),
         this.#findings(),
+        this.#tiers(),
         !rows.dispatch &&
           measured &&
           h(
