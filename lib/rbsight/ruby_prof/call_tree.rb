@@ -1,0 +1,83 @@
+# frozen_string_literal: true
+
+require_relative "method_info"
+
+module RubyProf
+  # One call path: a method, reached through its parent.
+  class CallTree
+    include Measured
+
+    attr_reader :target, :parent, :measurement
+
+    def initialize(target)
+      @target = target
+      @measurement = Measurement.new(0, 0, 0, 0)
+      @parent = @children = @depth = nil
+      @nested_edge = false
+    end
+
+    def children = @children&.values || []
+
+    def add_child(child)
+      raise IndexError, "#{self} already has a child for #{child.target.full_name}" if @children&.key?(child.target)
+
+      child.parent = self
+      (@children ||= {})[child.target] = child
+    end
+
+    # Threads number their nodes, so only a tree that was built by hand is climbed.
+    def depth = @depth || Enumerator.produce(parent) { _1&.parent }.take_while(&:itself).size
+
+    # A trace does not record where a call stands; these are ruby-prof's values for an unknown place.
+    def source_file = nil
+    def line = 0
+
+    def ==(other) = equal?(other)
+    def <=>(other) = ([total_time, target.full_name] <=> [other.total_time, other.target.full_name] if other.is_a?(CallTree))
+    def to_s = "<#{self.class} - #{target.full_name}>"
+    alias inspect to_s
+
+    protected
+
+    attr_writer :parent
+
+    def nested_edge? = @nested_edge
+
+    private
+
+    def child_for(target) = @children&.[](target) || add_child(CallTree.new(target))
+
+    def file_under(target, nested_edge)
+      @target = target
+      @nested_edge = nested_edge
+      @depth = (parent&.depth || -1) + 1
+    end
+
+    def sum_of(call_trees)
+      sum = CallTree.new(target)
+      sum.parent = parent
+      call_trees.each { sum.measurement.__send__(:add, _1.measurement, nested: _1.nested_edge?) }
+      sum
+    end
+  end
+
+  # Walks a call tree, and yields each node with :enter, then with :exit after its children.
+  class CallTreeVisitor
+    def initialize(call_tree, max_depth: nil)
+      @call_tree = call_tree
+      @max_depth = max_depth
+    end
+
+    def visit
+      pending = [[@call_tree, :enter, 0]]
+      while (step = pending.pop)
+        node, event, depth = step
+        yield node, event
+        next if event == :exit
+
+        pending << [node, :exit, depth]
+        node.children.reverse_each { pending << [_1, :enter, depth + 1] } unless @max_depth&.<=(depth)
+      end
+    end
+  end
+end

@@ -1,0 +1,54 @@
+# frozen_string_literal: true
+
+require_relative "shared_trace"
+require_relative "variables"
+
+module Rbsight
+  module ::RubyProf
+    # One start and stop of a profile: what it asks of the trace, and the laps that it gets.
+    class Run
+      MEASURES = { WALL_TIME => :wall, PROCESS_TIME => :cpu, ALLOCATIONS => :allocations }.freeze
+
+      class << self
+        def measure_of(mode)
+          return MEASURES.fetch(mode) { raise ArgumentError, "unknown measure mode #{mode.inspect}" } if mode
+
+          measure = RubyProfVariables.measure(ENV) || :wall
+          raise ArgumentError, "ruby-prof 2 has no memory mode: use Rbsight.profile(mode: :memory)" if measure == :bytes
+
+          measure
+        end
+
+        # Only a fiber that was made from a block shows a place.
+        def on_first_fiber? = !Fiber.current.to_s.match?(/:\d+ \(/)
+      end
+
+      attr_reader :measure, :laps, :block, :starter, :cycles_per_second
+      attr_accessor :paused
+
+      def initialize(measure, only:, except:, track_allocations:, block:)
+        @measure = measure
+        @only = only
+        @except = except
+        @track_allocations = track_allocations
+        @block = block
+        @cycles_per_second = RubyProfVariables.cycles_per_second(ENV) if measure == :cycles
+        @starter = [::Thread.current.__id__, Run.on_first_fiber?, Fiber.current.__id__]
+        @laps = []
+        @paused = false
+      end
+
+      def track_allocations? = @track_allocations
+      def named_threads = [*@only, *@except].select(&:alive?)
+
+      def wants?(thread_id)
+        named = ->(thread) { thread.__id__ == thread_id }
+        (@only.nil? || @only.any?(named)) && @except.none?(named)
+      end
+
+      # The export hides all that our own methods call, down to a label.
+      def in_view(&) = Rbsight.label(Native.encode_labels({}), &)
+    end
+  end
+end
+RubyProf.private_constant :Run
