@@ -19,7 +19,8 @@ CASES = [
   Case.new("with an unsteady method", [], %w[diff/stages.rb 200 0 sorting]),
   Case.new("RDoc", [], %w[workloads/markdown.rb]),
   Case.new("RDoc, traced", %w[--mode trace], %w[workloads/markdown.rb]),
-  Case.new("REXML", [], %w[workloads/xml.rb])
+  Case.new("REXML", [], %w[workloads/xml.rb]),
+  Case.new("methods take turns, CPU time", %w[--measure cpu], %w[diff/stages.rb 200 0], %w[diff/stages.rb 200 20])
 ].freeze
 RUNS = [Bench.runs, 6].max
 

@@ -36,7 +36,7 @@ module Rbsight
       def search
         loop do
           @outside = {}
-          judged = @limits.keys.filter_map { judge(*_1) }
+          judged = @limits.keys.filter_map { |id, kind| judge(id, kind) }
           @likeliest = best(judged.reject { _1.kind == :total && _1.part.size > @whole * NEARLY_ALL })
           cause = best(judged.select { changed?(_1) })
           break if cause.nil? || found.size == MOST || outdone?(cause)
@@ -83,8 +83,8 @@ module Rbsight
 
       # A method's name says more than that of its block.
       def home_of?(cause, block)
-        name, inner = [cause, block].map { @tree.functions[_1.id].name }
-        cause.kind == :total && inner.start_with?("block ") && inner.end_with?(" in #{name}")
+        inner = @tree.functions[block.id].name
+        cause.kind == :total && inner.start_with?("block ") && inner.end_with?(" in #{@tree.functions[cause.id].name}")
       end
 
       # Whether it changed the same way, and nearly all of it lies under the other.

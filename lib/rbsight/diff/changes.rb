@@ -21,7 +21,7 @@ module Rbsight
         @metric = metric
         @figures = Figures.of(tree, runs, metric)
         @noise = Noise.new(sides, figures, metric, runs.first.tables, drift)
-        parts = candidates.to_h { [_1, figures.of(*_1)] }
+        parts = candidates.to_h { [_1, figures.of(_1.first, _1.last)] }
         @noise.calibrate(parts.values.map { [_1, figures.whole - _1] })
         @limits = parts.keys.zip(@noise.limits(parts.values)).to_h
         @search = Causes.new(tree, figures, @noise, @limits) if timed?
@@ -75,14 +75,14 @@ module Rbsight
       def candidates
         return figures.changed_own(@sides).to_a.product([:own]) if metric.end_with?("calls")
 
-        least = (figures.whole.size * LEAST_SHARE.fetch(timed? ? :timed : :counted)).ceil.clamp(1..)
+        least = (figures.whole.size * LEAST_SHARE.fetch(timed? ? :timed : :counted)).floor + 1
         KINDS.flat_map { |kind| figures.sizes(kind).rows_at_least(least).to_a.product([kind]) }
       end
 
       def significant
         @significant ||= begin
           worth_judging = !timed? || causes.any? || total.significant
-          changed = worth_judging ? @limits.keys.select { changed?(*_1) } : []
+          changed = worth_judging ? @limits.keys.select { |id, kind| changed?(id, kind) } : []
           (changed | causes.map { [_1.id, _1.kind] }).to_h { [_1, true] }
         end
       end
@@ -100,8 +100,9 @@ module Rbsight
       end
 
       def change_of(part, significant, exact:)
-        before, after = @sides.means(part.amounts).map(&:round)
-        Change.new(before, after, after - before, exact ? after - before : adjusted(part).round, significant)
+        before, after = @sides.means(part.amounts)
+        change = after.round - before.round
+        Change.new(before.round, after.round, change, exact ? change : adjusted(part).round, significant)
       end
     end
   end

@@ -26,7 +26,7 @@ module Rbsight
         nodes = widest(before + after)
         ids, firsts = tree.methods_of_nodes.take(nodes).then { _1.number_pairs(_1) }
         { parents: parents_among(nodes).to_a, methods: ids.to_a, marks: marks.take(nodes).to_a,
-          **figures(*[before, after, waiting].map { _1.take(nodes) }),
+          **figures(before.take(nodes), after.take(nodes), waiting.take(nodes)),
           functions: tree.methods_of_nodes.take(nodes.take(firsts)).to_a.map { describe(tree.functions[_1]) } }
       end
 
@@ -39,9 +39,12 @@ module Rbsight
 
       def totals
         sides = @comparison.inputs.sides
-        [main.figures.of_nodes(sides.before) / sides.before.size, main.figures.of_nodes(sides.after) / sides.after.size,
-         main.figures.waiting_of_nodes(sides.after) / sides.after.size].map { tree.parents.sum_up(_1) }
+        [mean_total(main.figures.of_nodes(sides.before), sides.before),
+         mean_total(main.figures.of_nodes(sides.after), sides.after),
+         mean_total(main.figures.waiting_of_nodes(sides.after), sides.after)]
       end
+
+      def mean_total(sums, runs) = tree.parents.sum_up(sums) / runs.to_a.size
 
       def figures(before, after, waiting)
         adjusted = after.to_a.zip(waiting.to_a).map { |all, waited| (((all - waited) / main.speed) + waited).round }

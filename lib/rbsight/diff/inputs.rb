@@ -45,7 +45,7 @@ module Rbsight
           "#{what} was #{first} before, and #{last} after." if first != last
         end
         idle = "Left out: idle threads (#{@idle_names.first(3).join(", ")}); --idle keeps them." if @idle_names.any?
-        [*differences, *busy_note, *idle, *all.flat_map { losses(_1) }]
+        [*differences, busy_note, idle, *all.flat_map { losses(_1) }].compact
       end
 
       private
@@ -98,7 +98,7 @@ module Rbsight
       # Only the threads that are idle in every run that has them: one that starts to work is a change.
       def without_idle(filtered)
         idle_ids = filtered.map { Activity.new(_1).idle_thread_ids }
-        idle = filtered.zip(idle_ids).map { |tables, ids| tables.threads.values_at(*ids).map(&:name) }
+        idle = filtered.zip(idle_ids).map { |tables, ids| ids.map { tables.threads[_1].name } }
         busy = filtered.zip(idle).flat_map { |tables, names| tables.threads.map(&:name) - names }
         @idle_names = idle.flatten.uniq - busy
         filtered.zip(idle_ids).map do |tables, ids|

@@ -20,7 +20,7 @@ module Rbsight
         @functions = []
         numbers = {}
         @ids = function_lists.zip(places).map do |functions, in_profile|
-          ids = in_profile.map { numbers[key_of(*_1)] ||= numbers.size }
+          ids = in_profile.map { |name, path| numbers[key_of(name, path)] ||= numbers.size }
           ids.zip(functions).reverse_each { |id, function| @functions[id] = function }
           Column.from(ids)
         end
@@ -39,8 +39,10 @@ module Rbsight
       end
 
       def common_folder(files)
-        first, last = files.minmax.map { _1.to_s.split("/")[...-1] || [] }
-        "#{first.take_while.with_index { |part, index| part == last[index] }.join("/")}/"
+        first = files.min.to_s.split("/")
+        last = files.max.to_s.split("/")
+        shared = (0...(first.size - 1)).take_while { first[_1] == last[_1] }
+        "#{first.first(shared.size).join("/")}/"
       end
 
       # A library's path is known from its root, so it stays in one part.

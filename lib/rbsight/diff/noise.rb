@@ -7,17 +7,15 @@ module Rbsight
   module Diff
     # How far a metric may differ between runs of the same program. docs/diff.md explains the model.
     class Noise
-      # `excess` is the change that the machine's speed does not account for, and `deviation` its standard error.
-      Estimate = Struct.new(:excess, :deviation) do
-        def score = excess.zero? ? 0.0 : (excess / deviation).abs
-      end
+      # `excess` is the change that the machine's speed does not account for, and `score` its size in deviations.
+      Estimate = Struct.new(:excess, :score)
 
       # The chance of a false alarm in the total, and in any of the methods. Repeats fit the model, which
       # takes away its margin of safety.
       TOTAL_RISK = 0.01
       METHODS_RISK = { single: 0.03, repeated: 0.015 }.freeze
-      # A method's share of that risk is rounded down to a power of this, as each limit takes a search.
-      STEP = 1.1
+      # The logarithm of a method's share of that risk is rounded to this, as each limit takes a search.
+      STEP = 0.1
       # The drift that is given is taken to be so many standard deviations.
       DRIFT_DEVIATIONS = 2.33
       # Whatever else is known, a method's figure varies by this share of itself.
@@ -32,10 +30,14 @@ module Rbsight
       SHORT_NS = 150_000_000
       # Where the profiler's own work shows another speed, this share of that is added as a standard deviation.
       PACE_SHARE = 0.6
-      # A busy machine slows some code more than other: by this share of the change in speed.
+      # A busy machine slows some code more than other: by this share of the change in speed. Past a point, the
+      # change is a wait for the processor, which all code has alike.
       UNEVEN_SHARE = 0.15
+      MOST_UNEVEN = 0.4
       # How many runs' worth of trust the model gets beside the spread that is seen.
       TRUST = 10
+      # One wild method must not set the scale for all.
+      MOST_SCALE = 25.0
 
       # `drift` is the most by which the machine's speed differs between two runs: 0.4 for 40%.
       def initialize(sides, figures, metric, tables, drift)
@@ -56,15 +58,16 @@ module Rbsight
       def calibrate(pairs)
         return if sides.freedom.zero? || pairs.empty?
 
-        ratios = pairs.map { |part, rest| variances(part, rest).then { |model, seen| [seen / model, 25].min } }
+        ratios = pairs.map { |part, rest| variances(part, rest) }.map { |model, seen| [seen / model, MOST_SCALE].min }
         @scale = (2 + (sides.freedom * ratios.sum / ratios.size)) / (2 + sides.freedom)
       end
 
       # For each of these parts, the score above which it has changed. They share the risk by their sizes.
       def limits(parts)
         all = parts.uniq(&:amounts).sum(&:size)
-        by_step = Hash.new { |known, step| known[step] = Student.critical(risk / (STEP**step), freedom) }
-        parts.map { by_step[Math.log(all / _1.size, STEP).ceil] }
+        steps = parts.map { (Math.log(all / _1.size) / STEP).ceil }
+        by_step = steps.uniq.to_h { [_1, Student.critical(risk * Math.exp(-STEP * _1), freedom)] }
+        steps.map { by_step.fetch(_1) }
       end
 
       # A part's change, given that the `rest` of the program did not change. Without one the speed is unknown.
@@ -73,12 +76,12 @@ module Rbsight
         before, after = expected_and_found(part, speed)
         model, seen = variances(part, rest)
         blend = ((TRUST * @scale * model) + (sides.freedom * seen)) / (TRUST + sides.freedom)
-        Estimate.new(after - before, Math.sqrt([blend, seen, sampling(part, speed)].max))
+        Estimate.new(after - before, (after - before).abs / Math.sqrt([blend, seen, sampling(part, speed)].max))
       end
 
       # The change of a whole that would be significant, as the logarithm of a ratio.
       def margin(part)
-        size = middle(*sides.means(part.amounts))
+        size = middle_of(part.amounts)
         return 0.0 if size.zero?
 
         floor = (sampling(part, 1.0) / (size**2)) + (timed? ? 0 : (@share**2) * sides.weight)
@@ -118,6 +121,11 @@ module Rbsight
       # The mean by which a difference becomes the logarithm of the ratio.
       def middle(first, second) = first == second ? first : (second - first) / Math.log(second / first)
 
+      def middle_of(values)
+        before, after = sides.means(values)
+        middle(before, after)
+      end
+
       def expected_and_found(part, speed)
         steady = sides.means(part.steady)
         waiting = sides.means(part.waiting)
@@ -126,7 +134,7 @@ module Rbsight
 
       def sampling(part, speed)
         before, after = sides.means(part.variance)
-        (before * speed * speed / sides.before.size) + (after / sides.after.size)
+        (before * speed * speed / sides.before.count) + (after / sides.after.count)
       end
 
       # The GC's is a share of its own time, but the tracer's does not shrink with what is left after subtracting it.
@@ -136,8 +144,8 @@ module Rbsight
       def own_variance(part, speed)
         before, after = expected_and_found(part, speed)
         size = middle(before, after)
-        waits = (middle(*sides.means(part.waiting))**2) * @speed_variance
-        sampling(part, speed) + ((unrest(speed) * UNEVEN_SHARE * size)**2) +
+        waits = (middle_of(part.waiting)**2) * @speed_variance
+        sampling(part, speed) + (([unrest(speed), MOST_UNEVEN].min * UNEVEN_SHARE * size)**2) +
           (((@lump * (before + after) / 2) + ((@share * size)**2) + (slack(part, size)**2) + waits) * sides.weight)
       end
 
@@ -149,10 +157,10 @@ module Rbsight
         before, after = sides.means(rest.steady)
         return [1.0, drift, 0.0] if [before, after, drift].any?(&:zero?)
 
-        running = rest.dup.tap { _1.waiting = _1.waiting.map { 0.0 } }
-        variance = (own_variance(running, after / before) / (after**2)) + apartness(part, rest, after / before)
+        ratio = after / before
+        variance = (own_variance(rest.without_waiting, ratio) / (after**2)) + apartness(part, rest, ratio)
         belief = drift / (drift + variance)
-        [(after / before)**belief, belief * variance, belief]
+        [ratio**belief, belief * variance, belief]
       end
 
       # The speed also changes within a run. That cancels out only as far as the part and the rest take turns.
@@ -180,10 +188,10 @@ module Rbsight
       end
 
       def at_even_speed(part, rest, belief)
-        return part.amounts if belief.zero?
+        return part.amounts if rest.nil? || belief.zero?
 
         speeds = rest.steady.zip(sides.own_means(rest.steady)).map { |own, mean| ((own + 1) / (mean + 1))**belief }
-        part.steady.zip(speeds, part.waiting).map { |steady, speed, waiting| (steady / speed) + waiting }
+        speeds.each_index.map { (part.steady[_1] / speeds[_1]) + part.waiting[_1] }
       end
     end
   end

@@ -5,10 +5,18 @@ module Rbsight
     # Some of the joint tree, such as a method, with a figure from each run. `steady` is the amount that follows the
     # machine's speed and `waiting` the remainder; `variance` is what sampling adds, and `slack` a standard deviation
     # for what is unsteady by nature. `slices` tells how much of it fell in each stretch of the runs.
-    Part = Struct.new(:steady, :waiting, :variance, :slack, :slices) do
-      def -(other) = Part.new(*to_a.zip(other.to_a).map { |all, some| all.zip(some).map { |a, b| [a - b, 0.0].max } })
-      def amounts = steady.zip(waiting).map(&:sum)
+    class Part
+      attr_reader :steady, :waiting, :variance, :slack, :slices, :to_a
+
+      def initialize(members)
+        @to_a = members
+        @steady, @waiting, @variance, @slack, @slices = members
+      end
+
+      def -(other) = Part.new(to_a.zip(other.to_a).map { |all, some| all.zip(some).map { |a, b| [a - b, 0.0].max } })
+      def amounts = steady.zip(waiting).map { |running, waited| running + waited }
       def size = steady.sum + waiting.sum
+      def without_waiting = Part.new([steady, waiting.map { 0.0 }, variance, slack, slices])
     end
 
     # One metric of all the runs, by node, from which Parts are cut.
@@ -53,13 +61,14 @@ module Rbsight
 
       # The methods whose own amount is not the same on both sides.
       def changed_own(sides)
-        before, after = [sides.before, sides.after].map { by_method(:own).first[_1].reduce(:+) }
-        ((before * sides.after.size) - (after * sides.before.size)).choose(1, 0).rows_at_least(1)
+        before = @tree.own(of_nodes(sides.before))
+        after = @tree.own(of_nodes(sides.after))
+        ((before * sides.after.to_a.size) - (after * sides.before.to_a.size)).choose(1, 0).rows_at_least(1)
       end
 
       # For each node, its own amount in these runs together.
       def of_nodes(runs) = @columns.first(2).flat_map { _1[runs] }.reduce(:+)
-      def waiting_of_nodes(runs) = @columns.fetch(1)[runs].reduce(:+)
+      def waiting_of_nodes(runs) = @columns.fetch(1)[runs].to_a.reduce(:+)
 
       def without(nodes) = Figures.new(@tree, transform { nodes.choose(0, _1) }, @scales)
 
@@ -68,7 +77,7 @@ module Rbsight
       def transform(&) = @columns.map { _1.map(&) }
       def by_method(kind) = @by_method[kind] ||= transform { sum_by_method(_1, kind) }
       def sum_by_method(column, kind) = kind == :own || column.sum.zero? ? @tree.own(column) : @tree.total(column)
-      def part(columns) = Part.new(*columns.zip(@scales).map { |list, scale| list.map { yield(_1) * scale } })
+      def part(columns) = Part.new(columns.zip(@scales).map { |list, scale| list.map { yield(_1) * scale } })
     end
   end
 end

@@ -51,8 +51,9 @@ module Rbsight
       def running_in(slice, count)
         spans = tables.timeline
         starts = spans.fetch("start_ns") + Export::Sequence.process_starts(tables).take(spans.fetch("context"))
-        bounds = [slice, slice + 1].map { tables.duration_ns * _1 / count }
-        overlap = clamp(starts + spans.fetch("duration_ns"), *bounds) - clamp(starts, *bounds)
+        from = tables.duration_ns * slice / count
+        to = tables.duration_ns * (slice + 1) / count
+        overlap = clamp(starts + spans.fetch("duration_ns"), from, to) - clamp(starts, from, to)
         by_state { Activity::WAITING.include?(_1) }.take(spans.fetch("context")).choose(0, overlap)
       end
 

@@ -50,7 +50,7 @@ module Rbsight
       end
 
       def section(title, changes, rows, usual)
-        shown = rows.first(@limit ? @limit.clamp(0, rows.size).nonzero? || rows.size : usual)
+        shown = rows.first((@limit || usual).clamp(0, rows.size).nonzero? || rows.size)
         Section.new(title, headings(changes), shown.map { line(changes, _1.id, :own) }, rows.size - shown.size)
       end
 
@@ -58,23 +58,25 @@ module Rbsight
       def calls_beside(changes) = (comparison.others.find { _1.metric == "calls" } if changes.equal?(main))
 
       def headings(changes)
-        ["before", "after", "change", changes.adjusts? ? "adjusted" : "", *("calls" if calls_beside(changes)), ""]
+        calls = "calls" if calls_beside(changes)
+        ["before", "after", "change", changes.adjusts? ? "adjusted" : "", calls, ""].compact
       end
 
       def line(changes, id, kind, mark = nil)
         change = changes.of(id, kind)
         function = comparison.tree.functions[id]
         calls = calls_beside(changes)&.of(id, :own)&.then { _1.change.zero? ? "same" : ratio(_1) }
+        mark ||= change.significant ? "*" : ""
         direction = change.adjusted.negative? ? :better : :worse
         Line.new(function, Sections.place(function), change.adjusted, (direction if change.significant),
-                 [*amounts(change, changes.metric), ratio(change), *calls, mark || (change.significant ? "*" : "")])
+                 [*amounts(change, changes.metric), ratio(change), calls, mark].compact)
       end
 
       def ratio(change) = change.after.zero? ? "gone" : Summary.ratio(change.adjusted, change.before)
 
       def amounts(change, metric)
-        before, after, difference = [change.before, change.after, change.change.abs].map { Units.amount(_1, metric) }
-        [before, after, "#{change.change.negative? ? "-" : "+"}#{difference}"]
+        [Units.amount(change.before, metric), Units.amount(change.after, metric),
+         "#{change.change.negative? ? "-" : "+"}#{Units.amount(change.change.abs, metric)}"]
       end
     end
   end

@@ -19,8 +19,9 @@ module Rbsight
       # How unlike the machine's speed seemed on the two sides, as a logarithm. A busy machine is also an unsteady one.
       def unrest
         @unrest ||= begin
-          slowness = @paces.map(&:slowness)
-          Math.hypot(slowness.all? ? means(slowness).reduce(:-) : 0, means(@paces.map(&:crowding)).max / 2)
+          slowness = @paces.filter_map(&:slowness)
+          change = slowness.size == @paces.size ? means(slowness).reduce(:-) : 0
+          Math.hypot(change, means(@paces.map(&:crowding)).max / 2)
         end
       end
 
@@ -28,16 +29,16 @@ module Rbsight
       def freedom = after.end - 2
 
       # [before, after]
-      def means(values) = [before, after].map { values[_1].sum.fdiv(_1.size) }
+      def means(values) = [values[before].to_a.sum.fdiv(before.count), values[after].to_a.sum.fdiv(after.count)]
 
       # The variance of the difference of the means, if that of one run is 1.
-      def weight = (1.0 / before.size) + (1.0 / after.size)
+      def weight = (1.0 / before.count) + (1.0 / after.count)
 
       # The variance of one run around the mean of its side.
       def spread(values) = values.zip(own_means(values)).sum { |value, mean| (value - mean)**2 } / [freedom, 1].max
 
       # For each run, the mean of its side.
-      def own_means(values) = means(values).zip([before, after]).flat_map { |mean, runs| [mean] * runs.size }
+      def own_means(values) = means(values).zip([before, after]).flat_map { |mean, runs| [mean] * runs.count }
     end
   end
 end

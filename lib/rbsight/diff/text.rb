@@ -19,7 +19,7 @@ module Rbsight
       def write(io)
         @terminal = Terminal.new(io)
         terminal.paragraph(@summary.title, :bold)
-        terminal.paragraph(@summary.verdict, STYLES.fetch(@verdict, :bold))
+        terminal.paragraph(@summary.verdict, STYLES[@verdict] || :bold)
         @summary.paragraphs.each { terminal.paragraph(_1) }
         @summary.notes.each { terminal.paragraph(_1, :yellow) }
         @sections.to_a.each { write_section(_1) }

@@ -64,11 +64,10 @@ module Rbsight
         return self unless tables.mode == :sites
 
         sites = judged_sites
-        functions, lines, contexts = %i[function line context].map { |key| Column.from(sites.map { _1.row[key] }) }
-        added = { "context" => contexts, "site_calls" => Column.from(sites.map(&:calls)),
-                  "misses" => Column.from(sites.map(&:misses)) }
-        framed = tables.with(frames: append(tables.frames, "function" => functions, "line" => lines))
-        CallPaths.new(with_leaves(framed, (lines * 0) - 1, Column.ids(lines.size) + frame_count)
+        added = { "context" => Column.from(sites.map { _1.row.context }),
+                  "site_calls" => Column.from(sites.map(&:calls)), "misses" => Column.from(sites.map(&:misses)) }
+        ids = Column.ids(sites.size)
+        CallPaths.new(with_leaves(with_frames_of(sites), ids.choose(-1, -1), ids + frame_count)
                         .with(measurements: with_rows(tables.measurements, added)))
       end
 
@@ -144,6 +143,11 @@ module Rbsight
       def with_marker(name)
         frames = append(tables.frames, "function" => Column.from([tables.functions.size]))
         [tables.with(functions: [*tables.functions, Function.new(name, "vm")], frames: frames), frame_count]
+      end
+
+      def with_frames_of(sites)
+        added = { "function" => Column.from(sites.map { _1.row.function }), "line" => Column.from(sites.map(&:line)) }
+        tables.with(frames: append(tables.frames, added))
       end
 
       def with_leaves(tables, callers, leaves)

@@ -35,16 +35,14 @@ module Rbsight
       def costs(columns) = [*columns.map { [" ", _1] }, "\n"]
 
       def header
-        notes = [*("Calls were not counted: each is given as 1" unless tables.metric?("calls")), *losses]
+        notes = tables.metric?("calls") ? losses : ["Calls were not counted: each is given as 1", *losses]
         ["# callgrind format", "version: 1", "creator: rbsight #{VERSION}", "cmd: #{Terminal.safe(title)}",
          *notes.map { "desc: Note: #{Terminal.safe(_1)}" }, "positions: line",
          "events: #{metrics.map { EVENTS.fetch(_1) { "#{tables.measure.capitalize}_ns" } }.join(" ")}",
          "summary: #{metrics.map { tables.total(_1) }.join(" ")}", "", ""].join("\n")
       end
 
-      def files
-        @files ||= functions.map { Terminal.safe(file_of(_1).to_s).then { |file| file.strip.empty? ? NO_FILE : file } }
-      end
+      def files = @files ||= functions.map { Terminal.safe(file_of(_1).to_s) }.map { _1.strip.empty? ? NO_FILE : _1 }
 
       def file_ids
         ids = {}
@@ -76,7 +74,8 @@ module Rbsight
       end
 
       def write_lines
-        owners, lines = tables.frames.values_at("function", "line")
+        owners = tables.frames.fetch("function")
+        lines = tables.frames.fetch("line")
         sums = metrics.map { tables.by_stack(_1).sum_by(tables.stacks.fetch("frame"), lines.size) }
         rows = sums.reduce(:+).rows_at_least(1).then { _1.take(owners.take(_1).order) }
         Rows.new(headings(owners.take(rows)), lines.take(rows), costs(sums.map { _1.take(rows) })).write(self)
@@ -88,11 +87,9 @@ module Rbsight
         edges, firsts = sites.number_pairs(callees)
         callers, lines = callers_of(sites.take(firsts))
         order = callers.order
-        callers, lines, callees, calls, *totals =
-          [callers, lines, callees.take(firsts), *edge_figures(edges, firsts.size)].map { _1.take(order) }
-        Rows.new(headings(callers), targets(callers, callees), "calls=", calls, " ",
-                 Column.from(functions.map { [_1.line || 0, 0].max }).take(callees), "\n", lines, costs(totals))
-            .write(self)
+        calls, *totals = edge_figures(edges, firsts.size).map { _1.take(order) }
+        Rows.new(headings(callers.take(order)), targets(callers.take(order), callees.take(firsts).take(order), calls),
+                 lines.take(order), costs(totals)).write(self)
       end
 
       def callers_of(frames)
@@ -110,10 +107,11 @@ module Rbsight
          *metrics.map { (tables.parents.sum_up(tables.by_stack(_1)) * outermost).sum_by(edges, count) }]
       end
 
-      def targets(callers, callees)
+      def targets(callers, callees, calls)
         ids = Column.from(file_ids)
         other_file = (ids.take(callees) - ids.take(callers)).choose(callees + 1, 0)
-        [Rows.text(other_file, ["", *file_ids.map { "cfl=(#{_1})\n" }]), "cfn=(", callees + 1, ")\n"]
+        [Rows.text(other_file, ["", *file_ids.map { "cfl=(#{_1})\n" }]), "cfn=(", callees + 1, ")\ncalls=", calls,
+         " ", Column.from(functions.map { [_1.line || 0, 0].max }).take(callees), "\n"]
       end
     end
   end

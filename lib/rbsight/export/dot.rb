@@ -70,10 +70,11 @@ module Rbsight
         direct = callees.take(tables.parents).at_least(0)
         keys, firsts = ((callers * 2) + direct).number_pairs(callees)
         costs = Costs.new(tables, keys, firsts.size)
-        costs.present.filter_map do |id|
-          from, to, flag = [callers, callees, direct].map { _1[firsts[id]] }
-          Edge.new(from, to, flag == 1, costs.row(id)) unless from.negative? || to.negative?
+        edges = costs.present.map do |id|
+          stack = firsts[id]
+          Edge.new(callers[stack], callees[stack], direct[stack] == 1, costs.row(id))
         end
+        edges.reject { _1.from.negative? || _1.to.negative? }
       end
 
       # Self time sets the size of the letters, and the total the depth of the colour.

@@ -65,7 +65,7 @@ module Rbsight
         tables.events.each do |event|
           event.spans.each_slice(2) do |start, time|
             thread = tables.contexts[event.context].thread
-            add(thread, event.kind, :event, event.name, starts[event.context] + start, time || 0)
+            add(thread, event.kind, :event, event.name, starts[event.context] + start.to_i, time.to_i)
           end
         end
       end

@@ -56,10 +56,7 @@ module Rbsight
 
       def type(metric) = TYPES.fetch(metric) { [tables.measure.name, "nanoseconds"] }
 
-      def value_type(metric)
-        name, unit = type(metric)
-        encode(:value_type, type: string(name), unit: string(unit))
-      end
+      def value_type(metric) = encode(:value_type, type: string(type(metric).first), unit: string(type(metric).last))
 
       # The mapping says that the names are final, or pprof would look for a binary to find them in.
       def header

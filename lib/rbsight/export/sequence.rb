@@ -19,8 +19,9 @@ module Rbsight
         def of_tree(paths, tracks)
           tables = paths.tables
           sums = paths.sums([tables.amount])
-          stacks, contexts, weights = sums.values_at("stack", "group", tables.amount)
-          new({ "stack" => stacks, "context" => contexts, "weight" => weights, "length" => weights,
+          stacks = sums.fetch("stack")
+          weights = sums.fetch(tables.amount)
+          new({ "stack" => stacks, "context" => sums.fetch("group"), "weight" => weights, "length" => weights,
                 "start" => tables.parents.preorder.take(stacks) }, tracks).end_to_end
         end
 

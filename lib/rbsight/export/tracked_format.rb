@@ -26,18 +26,18 @@ module Rbsight
         view.timeline? || view.tables.detail("timeline_grain_ns").all?(&:zero?)
       end
 
-      # The tracks worth showing, as [id, its rows], in their own order.
+      # The rows of each track that is worth showing, by its id.
       def shown(sequence)
-        all = sequence.ranges.each_with_index.map { |rows, id| [id, rows] }
-        filled = all.select { |_, rows| rows.any? }
-        filled.empty? ? all.first(1) : filled
+        ranges = sequence.ranges
+        filled = ranges.each_index.select { ranges.fetch(_1).any? }
+        (filled.empty? ? [0] : filled).to_h { [_1, ranges.fetch(_1)] }
       end
 
       # The place, among those shown, of the track that ran the most.
       def busiest(shown)
         running = Column.from(tables.contexts.map { Activity::WAITING.include?(_1.state) ? 0 : 1 })
         sums = (tables.by_context(amount) * running).sum_by(tracks.of_contexts, tracks.size)
-        shown.each_index.max_by { sums[shown[_1].first] }
+        shown.keys.index(shown.keys.max_by { sums[_1] })
       end
 
       def process_of(track) = track.thread && tables.processes[track.thread.process]
