@@ -8,7 +8,7 @@ module Rbsight
     class << self
       # From a number of seconds, or from text with a unit.
       def seconds(name, value)
-        return value.to_r.round(6) if value.is_a?(Numeric) && value.finite?
+        return value.to_r.round(6).to_r if value.is_a?(Numeric) && value.finite?
 
         text = value.to_s.dup.force_encoding(Encoding::UTF_8).scrub
         number, unit = text.match(/\A(\d+(?:\.\d+)?) ?(\D+)\z/)&.captures

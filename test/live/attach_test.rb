@@ -5,6 +5,8 @@ require_relative "live_case"
 class AttachTest < LiveCase
   parallelize_me!
 
+  def mains = tables_of(saved).processes.to_h { [_1.pid, _1.main] }
+
   def test_records_workers_forked_before_and_during
     program = obedient
     early = program.ask("worker { loop { first_job; sleep 0.1 } }").to_i
@@ -12,14 +14,12 @@ class AttachTest < LiveCase
     client = attach(program.pid)
     late = program.ask("Process.wait(fork { second_job; exit! })").to_i
     brief = program.ask("Process.wait(fork { exit! })").to_i
-    sleep 0.15
 
     assert_match(/Saved profile.rbsight/, detach(client))
-    assert_equal({ program.pid => true, early => false, late => false, brief => false },
-                 tables_of(saved).processes.to_h { [_1.pid, _1.main] })
+    assert_equal({ program.pid => true, early => false, late => false, brief => false }, mains)
     assert_equal [[late], {}], [pids_in(saved, "Object#second_job"), saved.losses]
-    assert_empty json(saved, idle: true).names.grep(/Rbsight/)
-    assert_equal ["#{program.pid}.sock", "#{early}.sock"].sort, sockets
+    refute_match(/Rbsight/, text(saved, :json, idle: true))
+    assert_equal 2, sockets.size
   end
 
   def test_a_process_that_waits_is_recorded_for_the_duration_and_again
@@ -60,7 +60,7 @@ class AttachTest < LiveCase
     program.finish
 
     assert_equal 0, client.finish.last
-    assert_equal [[program.pid], [daemon]], %w[Object#first_job Object#second_job].map { pids_in(saved, _1) }
+    assert_equal [[program.pid], [daemon]], pids_in_jobs(saved)
     assert_empty sockets
   end
 

@@ -6,7 +6,8 @@ class ContinuousTest < LiveCase
   parallelize_me!
 
   def continuous(period: "100ms", **settings)
-    obedient(feature: "rbsight/continuous", env: { period:, **settings }.to_h { ["RBSIGHT_#{_1.upcase}", _2.to_s] })
+    env = { period:, **settings }.to_h { |name, value| ["RBSIGHT_#{name.upcase}", value.to_s] }
+    obedient(feature: "rbsight/continuous", env:)
   end
 
   def load_all(paths) = paths.map { Rbsight::Profile.load(_1) }
@@ -42,8 +43,8 @@ class ContinuousTest < LiveCase
     program.finish
 
     all = Rbsight::Profile.merge(load_all(periods))
-    assert_equal [1, 1, 2], [program.pid, child, daemon].map { periods(_1).size }
-    assert_equal [[child], [daemon]], %w[Object#first_job Object#second_job].map { pids_in(all, _1) }
+    assert_equal([1, 1, 2], [program.pid, child, daemon].map { periods(_1).size })
+    assert_equal [[child], [daemon]], pids_in_jobs(all)
     assert_equal [program.pid], tables_of(all).processes.select(&:main).map(&:pid)
   end
 
@@ -68,14 +69,16 @@ class ContinuousTest < LiveCase
     eventually("the folder blocked") do
       File.symlink("missing/folder", path("profiles"))
     rescue Errno::EEXIST
-      !FileUtils.mv(periods, path("earlier")) || (FileUtils.rm_rf(path("profiles")) && false)
+      FileUtils.mv(periods, path("earlier"))
+      FileUtils.rm_rf(path("profiles"))
+      false
     end
     assert_match(/\Arbsight: cannot save a profile in .*profiles: No such file/, program.gets)
     File.delete(path("profiles"))
     eventually("a period") { periods.any? }
 
     assert_equal ["", 0], program.finish
-    assert_accounted_for load_all(Dir.glob(path("earlier/period-*")).sort + periods)
+    assert_accounted_for load_all(Dir.glob(path("earlier/period-*")) + periods)
   end
 
   def test_a_pause_outlasts_the_period

@@ -16,7 +16,7 @@ class LiveCase < TestCase
 
   def live_env = { "RBSIGHT_SOCKET_FOLDER" => path("sockets") }
   def sockets = Dir.glob("*", base: path("sockets")).sort
-  def periods(pid = "*") = Dir.glob(path("profiles/period-*Z-#{pid}.rbsight")).sort
+  def periods(pid = "*") = Dir.glob(path("profiles/period-*Z-#{pid}.rbsight"))
   def rbsight(*arguments, env: {}, **options) = super(*arguments, env: live_env.merge(env), **options)
   def tables_of(profile) = profile.__send__(:tables)
 
@@ -60,6 +60,8 @@ class LiveCase < TestCase
     end
     value
   end
+
+  def pids_in_jobs(profile) = %w[Object#first_job Object#second_job].map { pids_in(profile, _1) }
 
   # The pids whose stacks hold the method.
   def pids_in(profile, name)

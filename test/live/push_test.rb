@@ -6,7 +6,9 @@ require_relative "../../lib/rbsight/profile"
 %w[pyroscope sender series].each { require_relative "../../lib/rbsight/fleet/#{_1}" }
 
 class PushTest < LiveCase
-  Pyroscope, Sender, Series = %i[Pyroscope Sender Series].map { Rbsight.const_get(_1) }
+  Pyroscope = Rbsight.const_get(:Pyroscope)
+  Sender = Rbsight.const_get(:Sender)
+  Series = Rbsight.const_get(:Series)
   PASSWORD = "s3cr/et"
   TOKEN = ["alice:#{PASSWORD}"].pack("m0")
 
@@ -36,13 +38,16 @@ class PushTest < LiveCase
     assert_equal "rbsight: pushed 1 profile to #{@server.url}, dropped 0\n", assert_success(result).err
 
     request, = @server.requests
-    tables = tables_of(PushTest.profile)
-    from_ns = tables.processes.first.started_at_ns
     assert_equal ["/prefix/ingest", "my.shop", { "host" => Socket.gethostname, "env" => "a b&é=" }],
                  [request.path, request.service, request.labels]
-    assert_equal [from_ns / (10**9), Rational(from_ns + tables.duration_ns, 10**9).ceil, 1000],
-                 request.query.values_at("from", "until", "sampleRate").map { Integer(_1) }
     assert_equal ["Basic #{TOKEN}", "team"], request.headers.values_at("authorization", "x-scope-orgid")
+    assert_carries tables_of(PushTest.profile), request
+  end
+
+  def assert_carries(tables, request)
+    from_ns = tables.processes.first.started_at_ns
+    assert_equal [from_ns / (10**9), Rational(from_ns + tables.duration_ns, 10**9).ceil, 1000].map(&:to_s),
+                 request.query.values_at("from", "until", "sampleRate")
     assert_equal [from_ns, tables.total("time")], [request.pprof.time_ns, request.pprof.total("wall")]
   end
 
@@ -82,18 +87,28 @@ class PushTest < LiveCase
     assert_equal [0, 4, 199], counts
   end
 
-  def test_what_cannot_be_stored_or_may_have_been_is_not_sent_again
-    serve { [[400, "too old"], :hang][@server.requests.size - 1] }
-    add_periods(1..3)
+  def test_what_cannot_be_stored_is_not_sent_again
+    serve { [400, "too old"] }
+    add_periods(1..2)
     File.write(periods.first, "damaged")
+    2.times { sender.round }
+
+    assert_equal [0, 2, 0], counts
+    assert_match(/not an rbsight profile\n.*HTTP 400 too old\z/, complaints.join("\n"))
+  end
+
+  def test_what_may_have_been_stored_is_not_sent_again
+    serve { :hang }
+    add_periods([1])
     2.times { sender(timeout: 0.5).round }
 
-    assert_equal [0, 3, 0], counts
-    assert_match(/not an rbsight profile\n.*HTTP 400 too old\n.*no answer within 0.5 s\z/, complaints.join("\n"))
+    assert_equal [0, 1, 0], counts
+    assert_match(/no answer within 0.5 s\z/, complaints.last)
   end
 
   def test_a_profile_that_is_too_big_is_pruned_and_keeps_its_total
-    subject = Class.new { 600.times { class_eval("def m#{_1} = Object.new", __FILE__, __LINE__) } }.new
+    source = Array.new(600) { "def m#{_1} = Object.new" }.join("\n")
+    subject = Class.new { class_eval(source) }.new
     profile = Rbsight.profile(mode: :memory) { 600.times { subject.public_send(:"m#{_1}") } }
     serve { [400, "exceeds the samples count limit (max_profile_stacktrace_samples)"] if _1.pprof.samples.size > 550 }
     add_periods([1], profile)
@@ -109,9 +124,8 @@ class PushTest < LiveCase
     add_periods([1])
     env = { "RBSIGHT_PYROSCOPE_USER" => "alice", "RBSIGHT_PYROSCOPE_PASSWORD" => PASSWORD }
     mistyped = @server.url.sub("//", "//alice:#{PASSWORD}@")
-    results = [["--pyroscope", @server.url], ["--pyroscope", mistyped], [mistyped], ["--pyroscop3=#{mistyped}"]].map do
-      rbsight("push", "--once", "--name", "shop", *_1, env:)
-    end
+    attempts = [["--pyroscope", @server.url], ["--pyroscope", mistyped], [mistyped], ["--pyroscop3=#{mistyped}"]]
+    results = attempts.map { rbsight("push", "--once", "--name", "shop", *_1, env:) }
 
     assert_equal [1, 2, 2, 2], results.map(&:status)
     assert_includes results.first.err, "HTTP 400 ***, ***, Basic ***"

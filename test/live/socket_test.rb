@@ -14,7 +14,7 @@ class SocketTest < LiveCase
   end
 
   def test_every_ending_removes_it
-    ["exit!", "raise", "exec 'true'", "Process.kill(:TERM, Process.pid); sleep", "Process.wait(fork {})"].each do |ending|
+    ["exit!", "raise", "exec 'true'", "Process.kill(:TERM, $$); sleep", "Process.wait(fork {})"].each do |ending|
       result = agent("require 'rbsight/agent'; puts Dir.children('sockets').size; $stdout.flush; #{ending}")
       assert_equal ["1\n", []], [result.out, sockets], ending
     end

@@ -7,6 +7,10 @@ require_relative "live_case"
 class TopTest < LiveCase
   parallelize_me!
 
+  FRAME = /\e\[H((?:\e\[2K[^\e]*){8})\e\[\?7h/n
+
+  def width_of(frame) = frame.force_encoding(Encoding::UTF_8).split("\e[2K").map { _1.strip.size }.max
+
   def test_prints_tables_into_a_pipe
     program = obedient
     program.ask("worker { loop { first_job } }")
@@ -35,15 +39,13 @@ class TopTest < LiveCase
     PTY.spawn(live_env.merge("TERM" => "xterm", "NO_COLOR" => "1"), *command) do |screen, keyboard, pid|
       screen.winsize = [8, 60]
       frames = "".b
-      whole = /\e\[H((?:\e\[2K[^\e]*){8})\e\[\?7h/n
-      eventually("a table") { (frames << screen.readpartial(1 << 16)).scan(whole).flatten.any?(/IO#gets/n) }
+      eventually("a table") { (frames << screen.readpartial(1 << 16)).scan(FRAME).flatten.any?(/IO#gets/n) }
       refute_predicate screen, :echo?
       keyboard.write("q")
       eventually("the end") { (frames << screen.readpartial(1 << 16)).include?("\e[?25h\e[?1049l") }
 
       assert_predicate Process.wait2(pid).last, :success?
-      lines = frames.scan(whole).last.first.force_encoding(Encoding::UTF_8).split("\e[2K").map(&:strip)
-      assert_operator lines.map(&:size).max, :<=, 60
+      assert_operator width_of(frames.scan(FRAME).last.first), :<=, 60
       assert_predicate screen, :echo?
     end
   end

@@ -2,6 +2,7 @@
 
 #include <errno.h>
 
+#include "record/sampler.h"
 #include "vm/modules.h"
 
 #ifdef RS_HAVE_SERVICES
@@ -15,6 +16,7 @@ void
 rs_live_add(const rs_service_t *service)
 {
     rs_watch_endings();
+    rs_sampler_keep_hook();
 
     int error = rs_vm_can_read(RS_VM_SCHEDULER) ? rs_services_add(service) : ENOTSUP;
     if (error == ENOTSUP) rs_raise("Error", "this Ruby's threads do not have the layout that rbsight knows");

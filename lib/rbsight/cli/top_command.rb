@@ -40,28 +40,28 @@ module Rbsight
 
       def call(operands)
         pid = pid_of(operands, "top")
-        options = { measure: "cpu", source: false, **flags.slice(:measure, :interval, :native, :signals) }
+        options = flags.slice(:interval, :native, :signals).merge(measure: flags.fetch(:measure, "cpu"), source: false)
         Options.new(**options)
         check_flags
         sort = Suggestion.pick("sort key", flags.fetch(:sort, :self), TopTable::SORT_KEYS.keys)
         @table = TopTable.new(pid, options.fetch(:measure).to_sym, sort)
         @screen = Screen.new(out, $stdin) if Screen.fits?(out)
-        Signals.catch([*Signals::ENDING, *(%w[WINCH TSTP] if screen)]) { attach(pid, options, @signals = _1) }
+        Signals.catch(Signals::ENDING + (screen ? %w[WINCH TSTP] : [])) { attach(pid, options, @signals = _1) }
         0
       end
 
       def check_flags
-        @refresh = Duration.within(:refresh, flags.fetch(:refresh, 1), "100ms", "1h")
-        @duration = duration || Float::INFINITY
+        @refresh = Duration.within(:refresh, flags.fetch(:refresh, 1), "100ms", "1h").to_f
+        @duration = duration&.to_f || Float::INFINITY
         raise ArgumentError, "count must be at least 1" if flags.fetch(:count, 1) < 1
         raise ArgumentError, "limit must be a whole number, or 0 for no limit" if flags.fetch(:limit, 0).negative?
       end
 
       def attach(pid, options, signals)
         @complaints = []
-        alarms = [signals]
-        Attachment.open(pid, options, alarms: alarms, complain: method(:complain)) do |attachment|
-          alarms.concat(screen.alarms) if screen
+        @alarms = [signals]
+        Attachment.open(pid, options, alarms: @alarms, complain: method(:complain)) do |attachment|
+          @alarms.concat(screen.alarms) if screen
           on_screen { watch(attachment) }
           complain("process #{pid} has ended") if attachment.over?
         end
@@ -84,31 +84,32 @@ module Rbsight
       end
 
       def watch(attachment)
-        finish = now + @duration
+        finish = (cut_at = now) + @duration
         (1..flags[:count]).each do
-          break unless wait_until([now + @refresh, finish].min, attachment)
+          break if quits_before?([now + @refresh, finish].min, attachment)
 
-          tables = attachment.cut
-          table.update(tables) if tables || attachment.pids.any?
-          break if attachment.over? && !tables
+          interval = now - cut_at
+          cut_at += interval
+          parts = attachment.cut
+          break if attachment.over? && parts.empty?
 
+          table.update(parts, (interval * 1e9).round)
           screen ? draw : print_table
           break if now >= finish
         end
       end
 
-      # False if the user has had enough.
-      def wait_until(deadline, attachment)
-        until attachment.wait(deadline - now)
+      def quits_before?(deadline, attachment)
+        while attachment.wait(deadline - now) == :alarm
           names = signals.take
           keys = screen&.keys || ""
-          return false if names.intersect?(Signals::ENDING) || keys.match?(/[qQ\x04]/)
+          return true if names.intersect?(Signals::ENDING) || keys.match?(/[qQ\x04]/)
 
           suspend if names.include?("TSTP")
           keys.each_char { table.sort = SORT_BY_KEY.fetch(_1, table.sort) }
           draw
         end
-        true
+        false
       end
 
       def suspend

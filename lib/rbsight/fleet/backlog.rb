@@ -23,7 +23,7 @@ module Rbsight
       return true if @ledger && File.identical?(@ledger, path(LEDGER))
 
       close
-      ledger = File.open(path(LEDGER), File::RDWR | File::CREAT | File::APPEND | File::NOFOLLOW, binmode: true)
+      ledger = File.new(path(LEDGER), File::RDWR | File::CREAT | File::APPEND | File::NOFOLLOW, binmode: true)
       return ledger.close || false unless ledger.flock(File::LOCK_EX | File::LOCK_NB)
 
       ledger.sync = true

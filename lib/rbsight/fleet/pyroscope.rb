@@ -56,8 +56,8 @@ module Rbsight
             cause: nil
     end
 
-    def unescape(text) = text&.b&.gsub(/%(\h\h)/n) { [_1[1..]].pack("H2") }
-    def token = ["#{@user.b}:#{@password&.b}"].pack("m0")
+    def unescape(text) = (text.b.gsub(/%(\h\h)/n) { [_1[1..]].pack("H2") } if text && !text.empty?)
+    def token = ["#{@user&.b}:#{@password&.b}"].pack("m0")
 
     def connect(&)
       Net::HTTP.start(@uri.hostname, @uri.port, use_ssl: @uri.scheme == "https", read_timeout: nil, write_timeout: nil,
@@ -96,8 +96,8 @@ module Rbsight
     def censor(text)
       secrets = [(token if @user), @password, @uri.password].compact.reject(&:empty?).map(&:b)
       clean = utf8(secrets.reduce(text.b) { |rest, secret| rest.gsub(secret, "***") })
-      clean = clean.gsub(/(?<![[:alnum:]])#{Regexp.escape(utf8(@user))}(?![[:alnum:]])/, "***") if @user&.size&.nonzero?
-      clean.split.join(" ")[0, MAX_REASON_SIZE]
+      clean = clean.gsub(/(?<![[:alnum:]])#{Regexp.escape(utf8(@user.to_s))}(?![[:alnum:]])/, "***") if @user
+      clean.split.join(" ")[0, MAX_REASON_SIZE].to_s
     end
 
     def utf8(bytes) = bytes.dup.force_encoding(Encoding::UTF_8).scrub

@@ -10,7 +10,8 @@ module Rbsight
     RECORDING_DEFAULTS = { "sample" => { interval: "10ms" }, "memory" => { every: 1000 } }.freeze
     KEEP_LIMITS = (1..1_000_000)
 
-    def self.given_in(env, names = DEFAULTS.keys + Options::DEFAULTS.keys)
+    def self.given_in(env)
+      names = DEFAULTS.keys + Options::DEFAULTS.keys
       names.to_h { [_1, env[Options.variable(_1)]] }.reject { |_, value| value.nil? || value.empty? }
     end
 
@@ -57,9 +58,10 @@ module Rbsight
     # Source lines would be read while the program waits.
     def recording(given)
       options = Options.new(source: false, **RECORDING_DEFAULTS.fetch(given.fetch(:mode, "sample"), {}), **given)
-      return options unless options.disables_jit?
+      raise ArgumentError, "#{options.mode} mode is too slow to leave on" if options.disables_jit?
+      raise Error, "on this Ruby, #{options.mode} mode would turn #{Options.jit} off" if options.spoils_running_jit?
 
-      raise ArgumentError, "#{options.mode} mode is too slow to leave on, and turns the JIT off"
+      options
     end
   end
   private_constant :Schedule

@@ -6,7 +6,7 @@ module Rbsight
   # One period on its way to Pyroscope.
   class Upload
     # For a server that finds a profile too big: the call paths to keep. The others' amounts stay with their callers.
-    LIMITS = [nil, 8000, 2000, 500].freeze
+    LIMITS = [8000, 2000, 500].freeze
     MILLISECOND = 1_000_000
 
     def initialize(path)
@@ -21,13 +21,17 @@ module Rbsight
     end
 
     def send_to(server)
-      span = { from_ns: from_ns, until_ns: from_ns + @tables.duration_ns, interval_ns: @tables.detail("interval_ns").max }
-      outcome = nil
-      LIMITS.find { (outcome = server.ingest(pprof(_1), **span)).result != :too_big }
+      outcome = ingest(server, nil)
+      LIMITS.each { outcome = ingest(server, _1) if outcome.result == :too_big }
       outcome
     end
 
     private
+
+    def ingest(server, limit)
+      server.ingest(pprof(limit), from_ns: from_ns, until_ns: from_ns + @tables.duration_ns,
+                                  interval_ns: @tables.detail("interval_ns").max)
+    end
 
     def from_ns = @tables.processes.map(&:started_at_ns).min
     def pprof(limit) = Profile.__send__(:new, @tables).report(:pprof, StringIO.new("".b), limit: limit).string

@@ -25,7 +25,7 @@ module Rbsight
         allowed = given.delete(:allow_jit_off)
         check_known(given)
         options = Options.new(**given)
-        if options.disables_jit? && Options.jit && !allowed
+        if options.spoils_running_jit? && !allowed
           raise Error, "#{options.mode} mode would turn its #{Options.jit} off for good (--allow-jit-off allows that)"
         end
 

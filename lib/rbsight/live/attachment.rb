@@ -15,8 +15,8 @@ module Rbsight
     STOP_PATIENCE_S = 10
     CUT_PATIENCE_S = 1
 
-    def self.open(...)
-      attachment = new(...)
+    def self.open(pid, options, alarms:, complain:)
+      attachment = new(pid, options, alarms:, complain:)
       yield attachment.tap(&:start)
     ensure
       attachment&.close
@@ -32,7 +32,7 @@ module Rbsight
       @called = {}
       @parts = []
       @complaints = {}
-      @looked_at = @company_at = 0
+      @looked_at = @company_at = 0.0
     end
 
     def pid = @family.pid
@@ -46,18 +46,20 @@ module Rbsight
 
       answered = exchange(START_PATIENCE_S) { @connections.all? { _1.started? || !_1.open? } }
       check_started(answered)
-      @complain.call("process #{pid} has no agent, so only its workers are recorded") if @connections.none? { root?(_1) }
+      return if @connections.any? { root?(_1) }
+
+      @complain.call("process #{pid} has no agent, so only its workers are recorded")
     end
 
-    # True if the time has passed or the processes have ended; false after an alarm.
-    def wait(seconds) = exchange(seconds) { over? || tidy } != :alarm
+    # Returns :late when the time has passed, :done when the processes have ended, or :alarm.
+    def wait(seconds) = exchange(seconds) { over? || tidy }
 
-    # What has been recorded since the last cut, or nil.
+    # The parts that have been recorded since the last cut.
     def cut
       @connections.each(&:cut)
       exchange(CUT_PATIENCE_S) { @connections.none?(&:owes_part?) }
       tidy
-      take_tables
+      take_parts
     end
 
     # What has been recorded, or nil.
@@ -66,7 +68,7 @@ module Rbsight
       exchange(STOP_PATIENCE_S) { @connections.each(&:stop).none?(&:open?) }
       tidy
       @connections.each { give_up_on(_1) }
-      take_tables
+      join(take_parts)
     end
 
     def close
@@ -111,7 +113,8 @@ module Rbsight
         return :done if yield
         return :late unless (left = deadline - now).positive?
 
-        ready, = IO.select([@server, *@connections.select(&:open?), *@alarms], nil, nil, [left, LOOK_EVERY_S].min)
+        sources = @alarms + [@server, *@connections.select(&:open?)]
+        ready, = IO.select(sources, nil, nil, [left, LOOK_EVERY_S].min)
         return :alarm if ready&.intersect?(@alarms)
       end
     end
@@ -151,16 +154,15 @@ module Rbsight
     def tidy
       @connections, closed = @connections.partition(&:open?)
       closed.each do |connection|
-        @parts.push(*connection.take_parts, *connection.checkpoint)
-        complain(connection, connection.refusal || ("was killed before it sent a profile" if connection.lost?))
+        @parts.concat(connection.take_parts, [connection.checkpoint].compact)
+        complain(connection, connection.refusal || ("ended before it could send its profile" if connection.lost?))
       end
       nil
     end
 
     def give_up_on(connection)
       checkpoint = connection.checkpoint
-      complain(connection, "does not answer, and is not in the profile") unless checkpoint
-      return unless checkpoint
+      return complain(connection, "does not answer, and is not in the profile") unless checkpoint
 
       processes = checkpoint.processes.map do |process|
         process.dup.tap { _1.losses = process.losses.transform_keys("killed_processes" => "silent_processes") }.freeze
@@ -172,9 +174,12 @@ module Rbsight
       @complaints[connection.pid] ||= @complain.call("process #{connection.pid} #{what}") || true if what
     end
 
-    def take_tables
-      parts = @parts.slice!(0..) + @connections.flat_map(&:take_parts)
-      parts = parts.sort_by { |part| part.processes.first.then { [_1.pid == pid ? 0 : 1, _1.started_at_ns] } }
+    def take_parts
+      parts = @parts.shift(@parts.size) + @connections.flat_map(&:take_parts)
+      parts.sort_by { |part| part.processes.first.then { [_1.pid == pid ? 0 : 1, _1.started_at_ns] } }
+    end
+
+    def join(parts)
       return if parts.empty?
 
       tables = parts.one? ? parts.first : Merger.new(parts).merge

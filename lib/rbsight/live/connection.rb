@@ -46,10 +46,10 @@ module Rbsight
     end
 
     # The tables of the parts that have come since the last call.
-    def take_parts = @parts.slice!(0..)
+    def take_parts = @parts.shift(@parts.size)
 
     # For a process that never sent its last part.
-    def checkpoint = @checkpoint && decode(@checkpoint)
+    def checkpoint = @checkpoint&.then { decode(_1) }
 
     private
 

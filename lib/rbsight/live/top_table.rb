@@ -26,17 +26,16 @@ module Rbsight
       @elapsed_ns = 0
     end
 
-    # Takes what was recorded in an interval, or nil if no process answered.
-    def update(tables)
-      @latest = tables
-      @rows.each_value { _1.own_now = _1.total_now = 0 }
-      return unless tables
-
-      @elapsed_ns += tables.duration_ns
-      @losses.merge!(tables.losses) { |_, earlier, count| earlier + count }
-      folded = Plumbing.new(tables).fold
-      costs = Costs.of_functions(folded)
-      costs.present.each { add(folded.functions[_1], costs.self_amount[_1], costs.total_amount[_1]) }
+    # Takes the parts that have come in an interval. A process that answers late has recorded for longer than that.
+    def update(parts, interval_ns)
+      @rows.each_value { _1.own_now = _1.total_now = 0.0 }
+      @load = @gc_load = 0.0
+      @interval_ns = interval_ns
+      @elapsed_ns += interval_ns
+      by_pid = parts.group_by { _1.processes.first.pid }
+      @processes = by_pid.size
+      @command ||= parts.first&.processes&.first&.command
+      by_pid.each_value { |own| own.each { add_part(_1, [interval_ns, own.sum(&:duration_ns)].max) } }
       @rows = ranked.first(MAX_ROWS).to_h { [_1.function, _1] } if @rows.size > MAX_ROWS
     end
 
@@ -54,35 +53,43 @@ module Rbsight
 
     private
 
-    def add(function, own, total)
-      row = @rows[function] ||= Row.new(function, 0, 0, 0, 0)
-      row.own += row.own_now = own
-      row.total += row.total_now = total
+    def add_part(part, span_ns)
+      tables = Plumbing.new(part).fold
+      costs = Costs.of_functions(tables)
+      costs.present.each { add(tables.functions[_1], costs.self_amount[_1], costs.total_amount[_1], span_ns) }
+      @load += tables.total(tables.amount).fdiv(span_ns)
+      @gc_load += tables.amount_by { _1.state&.start_with?("gc") }[true].fdiv(span_ns)
+      @losses.merge!(tables.losses) { |_, earlier, count| earlier + count }
+    end
+
+    def add(function, own, total, span_ns)
+      row = @rows[function] ||= Row.new(function, 0.0, 0.0, 0, 0)
+      row.own += own
+      row.total += total
+      row.own_now += own.fdiv(span_ns)
+      row.total_now += total.fdiv(span_ns)
     end
 
     def ranked = @rows.values.sort_by { |row| [*SORT_KEYS.fetch(sort).map { -row[_1] }, row.function.name] }
-    def load_of(amount) = Units.percent(amount, @latest&.duration_ns || 0)
-    def cells(row) = [load_of(row.own_now), load_of(row.total_now), Units.duration(row.own), Units.duration(row.total)]
+    def percent(load) = format("%.1f%%", load * 100)
+    def cells(row) = [percent(row.own_now), percent(row.total_now), Units.duration(row.own), Units.duration(row.total)]
     def place(function) = function.file && [SourcePath.short(function.file), *function.line&.nonzero?].join(":")
     def loss(reason, count) = Report::Heading::LOSSES.fetch(reason, "#{reason}: %s").sub("%s", Units.count(count))
 
-    def title
-      @command = @latest.processes.first.command if @latest
-      ["rbsight top, #{Report::Heading::MEASURES.fetch(@measure)}: #{@pid}", *@command].join(" ")
-    end
+    def title = ["rbsight top, #{Report::Heading::MEASURES.fetch(@measure)}: #{@pid}", *@command].join(" ")
 
     def summary
-      return "No process has answered yet." if @elapsed_ns.zero?
-      return "No process answered in the last interval." unless @latest
+      return "Recording…" if @elapsed_ns.zero?
+      return "No process answered in the last #{Units.duration(@interval_ns)}." if @processes.zero?
 
-      processes = Units.plural(@latest.processes.map(&:pid).uniq.size, "process", "processes")
-      gc = @latest.amount_by { _1.state&.start_with?("gc") }[true]
-      "#{processes}: #{load_of(@latest.total(@latest.amount))} of #{@measure == :cpu ? "a core" : "a thread"} in the " \
-        "last #{Units.duration(@latest.duration_ns)}, #{load_of(gc)} in the GC. " \
-        "The times cover #{Units.duration(@elapsed_ns)}."
+      "#{Units.plural(@processes, "process", "processes")}: #{percent(@load)} of a " \
+        "#{@measure == :cpu ? "core" : "thread"} in the last #{Units.duration(@interval_ns)}, " \
+        "#{percent(@gc_load)} in GC. Times cover #{Units.duration(@elapsed_ns)}."
     end
 
-    def empty_message = @latest && @measure == :cpu ? "Nothing has run. --measure wall shows where threads wait." : ""
+    def empty_message
+      @elapsed_ns.positive? && @measure == :cpu ? "Nothing has run. --measure wall shows where threads wait." : ""
+    end
   end
   private_constant :TopTable
 end
