@@ -21,14 +21,16 @@ module Rbsight
 
       def write(io)
         payload = Viewer::Payload.new(@view)
-        script = Viewer::Assets.script("main.js")
+        boot = Viewer::Assets.script("boot.js")
+        program = Viewer::Assets.script("main.js")
         io.write(<<~HTML)
-          #{opening(payload.summary.title, STYLES, script: Digest::SHA256.base64digest(script))}
+          #{opening(payload.summary.title, STYLES, digests: [boot, program].map { Digest::SHA256.base64digest(_1) })}
           <noscript>This page needs JavaScript. The formats graph-html and tree-html do not.</noscript>
           <div id="app"></div>
           <script type="text/plain" id="rows">#{packed(JSON.generate(payload.rows))}</script>
           <script type="text/plain" id="columns">#{packed(payload.columns.bytes)}</script>
-          <script>#{script}</script>
+          <script type="text/plain" id="program">#{packed(program)}</script>
+          <script>#{boot}</script>
           </html>
         HTML
       end

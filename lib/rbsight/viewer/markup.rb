@@ -15,10 +15,10 @@ module Rbsight
 
       def escape(text) = Terminal.safe(text).gsub(/[&<>"']/, ENTITIES)
 
-      # Up to the start of the body. `script` is the digest of the one script that may run.
-      def opening(title, styles, script: nil)
+      # Up to the start of the body. `digests` are those of the only scripts that may run.
+      def opening(title, styles, digests: [])
         policy = "default-src 'none'; base-uri 'none'; style-src 'unsafe-inline'; img-src data:" \
-                 "#{"; script-src 'sha256-#{script}'" if script}"
+                 "#{"; script-src #{digests.map { "'sha256-#{_1}'" }.join(" ")}" if digests.any?}"
         <<~HTML
           <!DOCTYPE html>
           <html lang="en">

@@ -1,7 +1,7 @@
 /** @import { Rows } from "../types.js" */
 
 /** @param {string} id */
-async function inflate(id) {
+export async function inflate(id) {
   const element = /** @type {HTMLElement} */ (document.getElementById(id));
   const text = atob(element.textContent ?? "");
   const bytes = new Uint8Array(text.length);

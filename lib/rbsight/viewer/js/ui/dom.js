@@ -54,3 +54,12 @@ export function set(element, attributes) {
   }
   return element;
 }
+
+/** @param {unknown} error */
+export function cannotShow(error) {
+  fill(
+    document.body,
+    h("p.empty", `This profile cannot be shown: the file is damaged, or the browser too old. (${error})`),
+  );
+  throw error;
+}

@@ -76,11 +76,14 @@ export class SourceView {
           (!app.slice.withoutGems || own.has(file)),
       )
       .sort((a, b) => fileHeat[b] - fileHeat[a]);
+    const whole = this.bySite ? sumOf(heat, (value) => value) : app.slice.whole;
     const target = this.#target(files[0]);
     fill(
       this.#files,
       this.#switch(false),
-      files.slice(0, FILES_LISTED).map((file) => this.#fileEntry(file, fileHeat[file], file === target.file, heat)),
+      files
+        .slice(0, FILES_LISTED)
+        .map((file) => this.#fileEntry(file, fileHeat[file], whole, file === target.file ? heat : null)),
       rows.sourcesCut && h("p.hint", "The source of the cheapest library methods is left out; --limit 0 keeps it."),
       files.length > FILES_LISTED &&
         h("p.hint", `Search to reach ${plural(files.length - FILES_LISTED, "more file")}.`),
@@ -110,14 +113,18 @@ export class SourceView {
     return { file: fn < 0 ? hottestFile : model.functions.file[fn], line: NaN, fn };
   }
 
-  /** @param {number} file @param {number} sum @param {boolean} open @param {Float64Array} heat */
-  #fileEntry(file, sum, open, heat) {
+  /**
+   * @param {number} file
+   * @param {number} sum
+   * @param {number} whole
+   * @param {Float64Array | null} heat of its methods, if it is open
+   */
+  #fileEntry(file, sum, whole, heat) {
     const { app } = this;
     const { functions, rows } = app.model;
     const { path, short } = rows.files[file];
-    const whole = this.bySite ? sumOf(heat, (value) => value) : app.slice.whole;
     const cut = short.lastIndexOf("/") + 1;
-    const methods = open
+    const methods = heat
       ? ranking(heat)
           .filter((fn) => functions.file[fn] === file)
           .slice(0, METHODS_LISTED)
@@ -131,10 +138,10 @@ export class SourceView {
           h("span.place", h("bdi", short.slice(0, cut))),
           meter(sum, whole),
         ),
-        { class: "entry", title: path, "aria-current": open },
+        { class: "entry", title: path, "aria-current": heat !== null },
       ),
       methods.map((fn) =>
-        set(app.link({ fn }, methodName(app, fn), h("span", percent(heat[fn], whole))), {
+        set(app.link({ fn }, methodName(app, fn), h("span", percent(heat?.[fn] ?? 0, whole))), {
           class: "member",
           "aria-current": fn === app.fn,
         }),
