@@ -112,6 +112,15 @@ class ExportTest < TestCase
     assert_equal [[" 145 ms"]], graph.scan(/#{ids["App#run"]} -> #{ids["Array#each"]} \[label="(.*)".*dashed/)
   end
 
+  def test_released_files_are_exported
+    Dir[File.expand_path("../fixtures/*.rbsight", __dir__)].each do |file|
+      profile = Rbsight::Profile.load(file)
+      tables = profile.__send__(:tables)
+      assert_equal tables.total(tables.amount), folded(profile).values.sum, file
+      FORMATS.each { refute_empty text(profile, _1) }
+    end
+  end
+
   def test_the_ending_of_a_name_picks_the_format
     shop.save(path("profile.rbsight"))
     { "a.pb.gz" => :pprof, "a.speedscope.json" => :speedscope, "a.firefox.json" => :firefox }.each do |name, format|

@@ -49,6 +49,14 @@ class ExportTotalsCheck < TestCase
       assert_rows(rows, public_send(format, export(profile, format)), format)
     end
     assert_drawn(shown, drawn_nodes(export(profile, :dot)), amount)
+    assert_equal_to_itself if ours.any?
+  end
+
+  def assert_equal_to_itself
+    %w[text html].each do |format|
+      result = assert_success(rbsight("diff", "profile.rbsight", "profile.rbsight", "-f", format, "--fail-above", "0"))
+      assert_includes result.out, "No significant change."
+    end
   end
 
   # Some tools join the methods that share a name, and totals cannot be added up.

@@ -25,6 +25,7 @@ module Rbsight
         @noise.calibrate(parts.values.map { [_1, figures.whole - _1] })
         @limits = parts.keys.zip(@noise.limits(parts.values)).to_h
         @search = Causes.new(tree, figures, @noise, @limits) if timed?
+        @widespread = timed? && total.significant && @noise.changed?(remainder.whole)
       end
 
       def timed? = @noise.timed?
@@ -34,12 +35,12 @@ module Rbsight
       def margin = Math.exp(@noise.margin(figures.whole)) - 1
 
       # Whether more than the machine changed in what the causes leave.
-      def widespread? = timed? && total.significant && @noise.changed?(remainder.whole)
+      def widespread? = @widespread
 
       # How many times as long the unchanged code took afterwards, which is put down to the machine.
       def speed
         @speed ||= begin
-          before, after = timed? && !widespread? ? @sides.means(remainder.whole.steady) : [0.0, 0.0]
+          before, after = timed? && !widespread? ? @sides.means(unchanged.steady) : [0.0, 0.0]
           (before * after).positive? && (before + after) * 20 > total.before + total.after ? after / before : 1.0
         end
       end
@@ -48,8 +49,8 @@ module Rbsight
 
       # A cause that went against a widespread change only changed less than the rest.
       def causes
-        @causes ||= (@search&.found || []).select { (adjusted(_1.part) * _1.estimate.excess).positive? }
-                                          .sort_by { -adjusted(_1.part).abs }
+        @causes ||= causes_found.select { (adjusted(_1.part) * _1.estimate.excess).positive? }
+                                .sort_by { -adjusted(_1.part).abs }
       end
 
       def likeliest = (@search&.likeliest if timed? && !widespread?)
@@ -57,7 +58,6 @@ module Rbsight
       # `kind` is :own or :total.
       def of(id, kind) = change_of(figures.of(id, kind), significant.key?([id, kind]), exact: !adjusts?)
 
-      def significant_method?(id) = KINDS.any? { significant.key?([id, _1]) }
       def significant? = total.significant || significant.any?
 
       # The change of the whole that noise does not explain.
@@ -70,7 +70,14 @@ module Rbsight
 
       private
 
+      def causes_found = @search&.found || []
       def remainder = @search&.remainder || figures
+
+      # What stands out most is left out even if it may be noise, or its own change would be put down to the machine.
+      def unchanged
+        suspect = likeliest if causes_found.empty?
+        suspect ? remainder.whole - suspect.part : remainder.whole
+      end
 
       def candidates
         return figures.changed_own(@sides).to_a.product([:own]) if metric.end_with?("calls")

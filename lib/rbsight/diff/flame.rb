@@ -22,11 +22,10 @@ module Rbsight
 
       # `adjusted` is the amount after, at the speed that the machine had before.
       def to_h
-        before, after, waiting = totals
-        nodes = widest(before + after)
+        nodes = widest(tree.parents.sum_up(main.figures.of_nodes(0..)))
         ids, firsts = tree.methods_of_nodes.take(nodes).then { _1.number_pairs(_1) }
-        { parents: parents_among(nodes).to_a, methods: ids.to_a, marks: marks.take(nodes).to_a,
-          **figures(before.take(nodes), after.take(nodes), waiting.take(nodes)),
+        all = totals(main.figures, nodes)
+        { parents: parents_among(nodes).to_a, methods: ids.to_a, marks: marks(nodes, all), **all,
           functions: tree.methods_of_nodes.take(nodes.take(firsts)).to_a.map { describe(tree.functions[_1]) } }
       end
 
@@ -34,21 +33,16 @@ module Rbsight
 
       attr_reader :tree, :main
 
+      def sides = @comparison.inputs.sides
       def parents_among(nodes) = Column.ids(nodes.size).sum_by(nodes, tree.size).take(tree.parents.take(nodes))
       def describe(function) = [function.name, Sections.place(function).to_s]
+      def mean_totals(sums, runs, nodes) = (tree.parents.sum_up(sums).take(nodes) / runs.to_a.size).to_a
 
-      def totals
-        sides = @comparison.inputs.sides
-        [mean_total(main.figures.of_nodes(sides.before), sides.before),
-         mean_total(main.figures.of_nodes(sides.after), sides.after),
-         mean_total(main.figures.waiting_of_nodes(sides.after), sides.after)]
-      end
-
-      def mean_total(sums, runs) = tree.parents.sum_up(sums) / runs.to_a.size
-
-      def figures(before, after, waiting)
-        adjusted = after.to_a.zip(waiting.to_a).map { |all, waited| (((all - waited) / main.speed) + waited).round }
-        { before: before.to_a, after: after.to_a, adjusted: adjusted }
+      def totals(figures, nodes)
+        after = mean_totals(figures.of_nodes(sides.after), sides.after, nodes)
+        waiting = mean_totals(figures.waiting_of_nodes(sides.after), sides.after, nodes)
+        { before: mean_totals(figures.of_nodes(sides.before), sides.before, nodes), after: after,
+          adjusted: after.zip(waiting).map { |all, waited| (((all - waited) / main.speed) + waited).round } }
       end
 
       # No node is wider than its parent, or comes before it, so these form a tree.
@@ -58,11 +52,25 @@ module Rbsight
         wide.take((widths.take(wide) * -1).order.order.at_least(MOST_NODES).choose(0, 1).rows_at_least(1))
       end
 
-      def marks
-        changed = tree.functions.each_index.map { |id| main.significant_method?(id) ? SIGNIFICANT : NOISE }
-        usual = Column.from(changed).take(tree.methods_of_nodes)
-        under = main.causes.reduce(usual) { |all, cause| tree.nodes_of(cause.id, cause.kind).choose(SIGNIFICANT, all) }
-        main.causes.reduce(under) { |all, cause| tree.nodes_of(cause.id, :own).choose(CAUSE, all) }
+      # A box counts as significant when the significant changes within it make up most of its own.
+      def marks(nodes, all)
+        changes = differences(all)
+        explained = differences(totals(main.figures.without(significant_nodes.choose(0, 1)), nodes))
+        causes = main.causes.map(&:id)
+        tree.methods_of_nodes.take(nodes).to_a.each_with_index.map do |id, at|
+          next CAUSE if causes.include?(id)
+
+          explained[at] * changes[at] * 2 > changes[at] * changes[at] ? SIGNIFICANT : NOISE
+        end
+      end
+
+      def differences(sums) = sums.fetch(:adjusted).zip(sums.fetch(:before)).map { |after, before| after - before }
+
+      def significant_nodes
+        flags = tree.functions.each_index.map { main.widespread? || main.of(_1, :own).significant ? 1 : 0 }
+        main.causes.reduce(Column.from(flags).take(tree.methods_of_nodes)) do |all, cause|
+          all + tree.nodes_of(cause.id, cause.kind)
+        end
       end
     end
   end

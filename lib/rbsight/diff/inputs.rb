@@ -58,8 +58,8 @@ module Rbsight
         names = all.select { Pace.new(_1.tables).busy? }.map(&:name)
         return if names.empty?
 
-        "The machine was busy during #{names.first(3).join(", ")}#{", …" if names.size > 3}, so only large changes " \
-          "can be told from noise. CPU time (record --measure cpu) suffers less."
+        "The machine was busy during #{names.one? ? names.first : "#{names.size} of the runs"}, so only large " \
+          "changes can be told from noise. CPU time (record --measure cpu) suffers less."
       end
 
       def losses(input)

@@ -86,9 +86,9 @@ module Rbsight
         return WIDESPREAD if main.widespread?
         return unless main.adjusts?
 
-        "#{main.causes.any? ? "The rest of the code" : "The code as a whole"} ran for " \
-          "#{format("%.1f", (main.speed - 1).abs * 100)}% #{main.speed > 1 ? "more" : "less"} time. That is put " \
-          "down to the machine, and taken out of the adjusted changes."
+        "Code that does not stand out ran for #{format("%.1f", (main.speed - 1).abs * 100)}% " \
+          "#{main.speed > 1 ? "more" : "less"} time. That is put down to the machine, and taken out of the adjusted " \
+          "changes."
       end
 
       def advice

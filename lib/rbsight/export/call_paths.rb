@@ -22,7 +22,7 @@ module Rbsight
 
       # With the group of each measurement as its only label. A group may go by the stack, so the timeline is dropped.
       def grouped(key)
-        values, groups = Groups.new(tables, key).__send__(:values_and_ids)
+        values, groups = Groups.new(tables, key).values_and_ids
         contexts = tables.measurements.fetch("context")
         ids, firsts = contexts.number_pairs(groups)
         labelled = firsts.to_a.map do |row|

@@ -9,7 +9,7 @@ const ROW_HEIGHT = 20;
 const LEAST_WIDTH = 2;
 const LEAST_NAMED_WIDTH = 30;
 const LEAST_FIGURED_WIDTH = 130;
-const LETTER_WIDTH = 7;
+const LETTER_WIDTH = 7.5;
 // A change of this share gets the full colour.
 const FULL_CHANGE = 0.5;
 const MARKS = ["noise", "significant", "cause"];
