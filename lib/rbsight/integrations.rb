@@ -53,11 +53,9 @@ module Rbsight
       # Without setting off an autoload.
       def loaded(name)
         name.split("::").reduce(_ = Object) do |scope, part|
-          break unless scope.const_defined?(part, false) && !scope.autoload?(part, false)
-
-          case (mod = scope.const_get(part, false))
+          there = scope&.const_defined?(part, false) && !scope.autoload?(part, false)
+          case (mod = there ? scope&.const_get(part, false) : nil)
           when Module then mod
-          else break
           end
         end
       end

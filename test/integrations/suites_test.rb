@@ -64,7 +64,7 @@ class SuitesTest < SampleCase
   def test_the_program_may_have_another_copy_of_rbsight
     FileUtils.cp_r(Workspace::LIB, path("copy"))
     source = %w[rbsight rbsight/minitest rbsight/rack].map { "require #{_1.inspect}" }.join("\n")
-    result = rbsight("record", "-q", "--", *Workspace::RUBY, "-w", "-Icopy", "-e", "#{source}; Rbsight::Profile")
+    result = rbsight("record", "-q", "--", *Workspace::RUBY, "-w", "-Icopy", "-e", "#{source}; p Rbsight::Profile")
 
     assert_equal "", assert_success(result).err
   end
