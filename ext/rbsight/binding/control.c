@@ -89,6 +89,7 @@ start(VALUE self, VALUE options)
     const rs_recorder_t *recorder = recorder_for(text_option(options, "mode"));
     const char *own_folder = text_option(options, "own_folder"), *jit = text_option(options, "jit");
     const char *output = text_option(options, "output"), *spool = text_option(options, "spool");
+    VALUE frequency = option(options, "cycles_per_second");
     rs_destination_t destination = {0};
     rs_options_t parsed = {
         .measure = measure_for(text_option(options, "measure")),
@@ -103,6 +104,7 @@ start(VALUE self, VALUE options)
         .from_require = output != NULL,
         .max_nodes = NUM2SIZET(option(options, "max_nodes")),
         .every = NUM2UINT(option(options, "every")),
+        .cycles_per_second = NIL_P(frequency) ? 0 : NUM2LL(frequency),
         .probes = option(options, "probes"),
     };
 

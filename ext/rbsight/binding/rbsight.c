@@ -1,5 +1,6 @@
 /* The extension's entry point, and what it tells Ruby about this process. */
 #include "binding/binding.h"
+#include "binding/laps.h"
 #include "core/container.h"
 #include "os/clock.h"
 #include "os/debug_lines.h"
@@ -110,6 +111,7 @@ Init_rbsight(void)
     rs_define_codec();
     rs_define_recording();
     rs_define_label();
+    rs_define_laps();
     rs_define_integrations();
     rs_define_live();
     rs_define_call_sites();

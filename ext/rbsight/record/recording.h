@@ -50,6 +50,7 @@ typedef struct {
     bool from_require; /* started by requiring a file, whose frames are not the program's */
     size_t max_nodes;
     uint32_t every;
+    int64_t cycles_per_second; /* 0 to measure it */
     VALUE probes; /* Rbsight::Probes */
     char *own_folder, *jit;
     VALUE miss_costs;    /* a Hash of Strings and Integers for the details, or nil */
