@@ -40,7 +40,7 @@ module Rbsight
     end
 
     # Nor has an event, which goes by the method of its calling line.
-    def keep_events(tables) = tables.with(events: tables.events.select { named?([*_1.within]) })
+    def keep_events(tables) = tables.with(events: tables.events.select { named?([_1.within].compact) })
 
     def wanted?(function, targets)
       named?([function.name, *targets]) && (!@hide_gems || SourcePath.origin(function.file) == :app)
