@@ -14,6 +14,8 @@ module Rbsight
         from_document(Native.decode(read(path)))
       rescue FormatError => e
         raise FormatError, "#{path} #{e.message}", cause: nil
+      rescue NoMemoryError
+        raise Error, "there is not enough memory to read #{path}", cause: nil
       end
 
       # One profile of all the processes in these, which must share their mode and measure.

@@ -48,6 +48,7 @@ class Fuzzers
   def seeds(name)
     case name
     when "elf" then [File.binread(small_library)]
+    when "profile" then Dir["test/fixtures/*.rbsight"].map { File.binread(_1) }
     when "unwind" then [unwind_seed]
     else []
     end

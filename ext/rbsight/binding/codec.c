@@ -179,6 +179,9 @@ check_status(rs_container_status_t status, uint32_t version)
         rs_raise("FormatError", "is damaged: its contents do not match its header and checksum");
     case RS_CONTAINER_TOO_LARGE:
         rs_raise("FormatError", "is too large: a profile may hold 1 GiB before compression");
+    case RS_CONTAINER_INFLATES:
+        rs_raise("FormatError", "is too large: read, it would take over 1 GiB and over %d times its own size",
+                 RS_MAX_INFLATION);
     default:
         rb_memerror();
     }

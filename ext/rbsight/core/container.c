@@ -1,6 +1,7 @@
 #include "core/container.h"
 
 #include "core/crc32.h"
+#include "core/document.h"
 #include "core/lz4.h"
 
 static const uint8_t MAGIC[8] = {'R', 'B', 'S', 'I', 'G', 'H', 'T', 0};
@@ -64,5 +65,8 @@ rs_container_unpack(rs_buffer_t *document, const uint8_t *file, size_t size, uin
     if (!room) return RS_CONTAINER_NO_MEMORY;
     if (!rs_lz4_expand(room, document_size, packed, packed_size)) return RS_CONTAINER_DAMAGED;
     document->size += document_size;
-    return RS_CONTAINER_OK;
+
+    uint64_t size_when_read = rs_doc_size_when_read((rs_doc_reader_t){room, room + document_size});
+    bool inflates = size_when_read > RS_MAX_SIZE_WHEN_READ && size_when_read / RS_MAX_INFLATION > size;
+    return inflates ? RS_CONTAINER_INFLATES : RS_CONTAINER_OK;
 }

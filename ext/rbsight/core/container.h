@@ -7,6 +7,9 @@
 #define RS_FORMAT_VERSION 1
 #define RS_HEADER_SIZE 32
 #define RS_MAX_DOCUMENT_SIZE ((uint64_t)1 << 30)
+/* Once read, a profile may take the larger of these: so many bytes, or so many times the size of its file. */
+#define RS_MAX_SIZE_WHEN_READ ((uint64_t)1 << 30)
+#define RS_MAX_INFLATION 200
 
 typedef enum {
     RS_CONTAINER_OK,
@@ -15,6 +18,7 @@ typedef enum {
     RS_CONTAINER_TRUNCATED,
     RS_CONTAINER_DAMAGED,
     RS_CONTAINER_TOO_LARGE,
+    RS_CONTAINER_INFLATES,
     RS_CONTAINER_NO_MEMORY
 } rs_container_status_t;
 

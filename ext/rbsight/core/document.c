@@ -174,3 +174,21 @@ rs_doc_read_column(rs_doc_reader_t *reader, const rs_doc_token_t *token, int64_t
     *reader = local;
     return true;
 }
+
+uint64_t
+rs_doc_size_when_read(rs_doc_reader_t reader)
+{
+    enum { WORD = 8, OBJECT = 40, MAP = 160 };
+    uint64_t size = 0;
+
+    for (rs_doc_token_t token; rs_doc_read(&reader, &token);) {
+        size += WORD;
+        if (token.tag == RS_DOC_LIST) size += OBJECT;
+        if (token.tag == RS_DOC_MAP) size += MAP;
+        if (token.tag == RS_DOC_TEXT) size += token.size;
+        if (token.tag != RS_DOC_COLUMN && token.tag != RS_DOC_DELTA_COLUMN) continue;
+        size += OBJECT + token.size * WORD;
+        for (size_t left = token.size; left && reader.next < reader.end;) left -= *reader.next++ < 0x80;
+    }
+    return size;
+}

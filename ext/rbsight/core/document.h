@@ -47,4 +47,7 @@ typedef struct {
 bool rs_doc_read(rs_doc_reader_t *reader, rs_doc_token_t *token);
 bool rs_doc_read_column(rs_doc_reader_t *reader, const rs_doc_token_t *token, int64_t *values);
 
+/* About how many bytes the document takes once it is read into Ruby's objects, as far as it is well formed. */
+uint64_t rs_doc_size_when_read(rs_doc_reader_t reader);
+
 #endif

@@ -101,6 +101,8 @@ read_file(rs_sources_t *sources, const char *path, uint64_t unchanged_since_ns)
     char encoding[40];
     bool read = *path == '/' && !rs_file_read(path, MAX_FILE_SIZE, unchanged_since_ns, &raw);
 
+    /* The frame that loads an extension has its binary for a file. */
+    read = read && !(raw.size && memchr(raw.bytes, 0, raw.size < 16 ? raw.size : 16));
     if (read) rs_text_add(&text, raw.bytes, raw.size, declared_encoding(&raw, encoding, sizeof(encoding)));
     rs_buffer_free(&raw);
     return read ? add_text(sources, &text, 1, 0) : 0;

@@ -39,7 +39,9 @@ module Rbsight
     }.freeze
     REQUIRED_COLUMNS = { frames: %w[function line], stacks: %w[parent frame], **Tables::FACTS }.freeze
     OPTIONAL = [:sources, :timeline, :gc_pauses, *Tables::FACT_ROWS].freeze
-    LARGEST = (2**63) - 1
+    # Room is left for the arithmetic of reports, which is in 64 bits.
+    LARGEST = 2**60
+    LARGEST_LINE = 2**31
 
     def initialize(document)
       @document = document
@@ -92,7 +94,11 @@ module Rbsight
       expect(:stacks, tables.parents.parents_first?)
       expect(:measurements, tables.amounts.all? { tables.metric?(_1) })
       REQUIRED_COLUMNS.each_key { check_columns(tables, _1) }
+      expect(:frames, tables.frames.fetch("line").within?(-LARGEST_LINE, LARGEST_LINE))
+      expect(:measurements, tables.measurements.values_at(*tables.metrics).all? { summable?(_1) })
     end
+
+    def summable?(column) = column.within?(0, LARGEST / [column.size, 1].max) || column.to_a.sum < LARGEST
 
     def check_rows(tables, table, field)
       count = tables.count_of(field.name)
