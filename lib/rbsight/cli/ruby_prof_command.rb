@@ -28,7 +28,7 @@ module Rbsight
         flag(parser, :exclude_common, "--exclude-common", "leave out iterators and the like")
         flag(parser, :track_allocations, "--track_allocations", "count objects by line and class, for graph_html")
         parser.on("--allow_exceptions", "accepted; a script's exceptions always end it as usual")
-        parser.on("-R", "--require-noprof LIBRARY", "require this before profiling") { steps << "require=#{_1}" }
+        parser.on("-R", "--require-noprof LIB", "require this before profiling") { steps << "require=#{_1}" }
         parser.on("-E", "--eval-noprof CODE", "run this before profiling") { steps << "eval=#{_1}" }
         parser.on("-v", "--version", "show the version") { throw :exit, out.puts("rbsight #{VERSION}") || 0 }
       end
@@ -43,10 +43,10 @@ module Rbsight
       end
 
       def exclude(methods)
-        methods.map { _1.to_s.strip }.each do |method|
-          raise ArgumentError, "--exclude takes Foo#bar or Foo.bar, not #{method.inspect}" unless method.match?(/.[#.]./)
+        methods.map { _1.to_s.strip }.each do |name|
+          raise ArgumentError, "--exclude takes Foo#bar or Foo.bar, not #{name.inspect}" unless name.match?(/.[#.]./)
 
-          steps << "exclude=#{method.delete_prefix("::")}"
+          steps << "exclude=#{name.delete_prefix("::")}"
         end
       end
 

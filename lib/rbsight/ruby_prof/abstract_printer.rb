@@ -70,13 +70,14 @@ module Rbsight
 
       def ids(thread) = "Thread ID: #{thread.id || "several"}\nFiber ID: #{thread.fiber_id || "unknown"}\n"
       def total_line(thread) = "Total Time: #{thread.total_time}"
-      def percent(amount, thread) = thread.total_time.zero? ? 0.0 : (amount * 100.0 / thread.total_time).clamp(0, 100)
+      def percent(part, thread) = thread.total_time.zero? ? 0.0 : [part * 100.0 / thread.total_time, 100.0].min
       def name(method) = Terminal.safe(method.full_name)
       def marked_name(method) = "#{method.recursive? ? "*" : " "}#{name(method).ljust(30)} #{place(method)}".rstrip
       def place(method) = Terminal.safe(method_location(method).to_s)
 
       def chosen_methods(thread)
-        methods = thread.methods.select { percent(_1.public_send(filter_by), thread).between?(min_percent, max_percent) }
+        shares = min_percent..max_percent
+        methods = thread.methods.select { shares.cover?(percent(_1.public_send(filter_by), thread)) }
         methods.sort_by.with_index { |method, index| [-method.public_send(sort_method), index] }
       end
     end

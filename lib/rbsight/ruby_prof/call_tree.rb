@@ -33,7 +33,7 @@ module RubyProf
     def line = 0
 
     def ==(other) = equal?(other)
-    def <=>(other) = ([total_time, target.full_name] <=> [other.total_time, other.target.full_name] if other.is_a?(CallTree))
+    def <=>(other) = (rank <=> other.rank if other.is_a?(CallTree))
     def to_s = "<#{self.class} - #{target.full_name}>"
     alias inspect to_s
 
@@ -42,6 +42,7 @@ module RubyProf
     attr_writer :parent
 
     def nested_edge? = @nested_edge
+    def rank = [total_time, target.full_name]
 
     private
 
@@ -69,7 +70,7 @@ module RubyProf
     end
 
     def visit
-      pending = [[@call_tree, :enter, 0]]
+      pending = [[@call_tree, :enter, 0]] #: Array[[CallTree, :enter | :exit, Integer]]
       while (step = pending.pop)
         node, event, depth = step
         yield node, event

@@ -26,8 +26,8 @@ module RubyProf
         method = find(owner, name)
         file, line = method&.source_location
         klass_name, flags = owner.singleton_class? ? singleton(attached_name(owner)) : [name_of(owner), 0]
-        name = method.original_name if method&.owner.equal?(owner)
-        new(klass_name, name.to_sym, flags, file:, lines: line && (line..line))
+        name = method.original_name if method && owner.equal?(method.owner)
+        new(klass_name, name.to_s.to_sym, flags, file:, lines: line && (line..line))
       end
 
       def global(label, file = nil, line = nil) = new("[global]", nil, 0, label:, file:, lines: line && (line..line))

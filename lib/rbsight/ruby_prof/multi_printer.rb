@@ -34,8 +34,8 @@ module RubyProf
     end
 
     REPORTS.each_key do |report|
-      define_method(:"#{report}_report") { file_of(report) }
-      define_method(:"print_to_#{report}") { |**options| print_to(report, options) }
+      define_method(:"#{report}_report") { file_of(report) } # steep:ignore NoMethod
+      define_method(:"print_to_#{report}") { |**options| print_to(report, options) } # steep:ignore NoMethod
     end
 
     private

@@ -8,11 +8,15 @@ module Rbsight
     # rbsight's reports, under a printer's choice and order of methods.
     module Pages
       # Reports call #write, and ruby-prof asks only #<< of an output.
-      Output = Struct.new(:target) do
-        def write(text) = target << text
+      class Output
+        def initialize(target)
+          @target = target
+        end
+
+        def write(*texts) = texts.each { @target << _1 }
       end
 
-      # Lists only the methods that have one of `labels`, if there are any.
+      # Lists only the methods that have one of `labels`, if those are given.
       class View < Report::View
         ORDERS = { total_time: :total, self_time: :self, wait_time: :wait, called: :calls,
                    children_time: :children }.freeze
@@ -20,10 +24,10 @@ module Rbsight
         def initialize(tables, sort_method:, labels:, **options)
           super(tables, idle: true, **options)
           @order = ORDERS.fetch(sort_method)
-          @labels = labels
+          @labels = labels || Hash.new(true)
         end
 
-        def function_rows = @labels ? super.select { @labels.key?(tables.functions[_1.id].name) } : super
+        def function_rows = super.select { @labels[tables.functions[_1.id].name] }
         def sort(_default) = @order
         def sorted(rows, key, &) = key == :children ? rows.sort_by { [_1.own + _1.wait - _1.total, _1.id] } : super
       end
@@ -50,6 +54,6 @@ module Rbsight
 
       def self.report(format, view) = Report.__send__(:load_format, format).new(view)
     end
+    private_constant :Pages
   end
 end
-RubyProf.private_constant :Pages

@@ -29,7 +29,7 @@ module RubyProf
     def profile(&block)
       raise ArgumentError, "RubyProf::Profile#profile needs a block; #start records without one" unless block
 
-      run = begin_run(block)
+      run = begin_run(block.source_location, nil)
       begin
         run.in_view { yield self }
       rescue Exception => e # rubocop:disable Lint/RescueException -- as ruby-prof does, even for `exit`
@@ -42,7 +42,11 @@ module RubyProf
       self
     end
 
-    def start = begin_run(nil) && self
+    def start
+      from = caller_locations(1, 1)&.first
+      begin_run(from && [from.path, from.lineno], from&.base_label)
+      self
+    end
 
     def stop
       run = current_run
@@ -89,7 +93,7 @@ module RubyProf
     # Joins the threads and fibers whose root is the same method.
     def merge!
       groups = result.group_by { _1.call_tree.target }.values
-      @threads = groups.map { |first, *others| first.tap { others.each { |other| first.merge!(other) } } }
+      @threads = groups.map { |group| group.fetch(0).tap { |first| group.drop(1).each { first.merge!(_1) } } }
       self
     end
 
@@ -126,9 +130,9 @@ module RubyProf
       names.each { @excluded["#{owner}##{_1}"] = true }
     end
 
-    def begin_run(block)
+    def begin_run(place, label)
       refuse_if_running
-      run = Run.new(@measure, only: @only, except: @except, track_allocations: @track_allocations, block:)
+      run = Run.new(@measure, only: @only, except: @except, track_allocations: @track_allocations, place:, label:)
       @finished = nil
       @threads = []
       @exclusions = @excluded.dup
@@ -151,7 +155,7 @@ module RubyProf
 
       @finished = nil
       @process = describe(run.laps)
-      @process.fetch("losses").each { |reason, count| warn "rbsight: the profile lost #{reason.tr("_", " ")}: #{count}" }
+      @process.fetch("losses").each { |loss, count| warn "rbsight: this profile is incomplete (#{loss}: #{count})" }
       @threads = TreeBuilder.new(run, @exclusions).threads
     end
 

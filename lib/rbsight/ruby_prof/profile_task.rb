@@ -23,7 +23,7 @@ module RubyProf
 
     def define
       desc "Profile tests#{" for #{name}" unless name == :profile}"
-      task(name) { file_list.each { run_script(_1) } }
+      task(name, []) { file_list.each { run_script(_1) } }
       self
     end
 

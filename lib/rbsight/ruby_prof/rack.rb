@@ -4,7 +4,8 @@ module Rack
   # Middleware that profiles each request, and writes reports that are named after its path.
   class RubyProf
     PRINTERS = { ::RubyProf::FlatPrinter => "flat.txt", ::RubyProf::GraphPrinter => "graph.txt",
-                 ::RubyProf::GraphHtmlPrinter => "graph.html", ::RubyProf::CallStackPrinter => "call_stack.html" }.freeze
+                 ::RubyProf::GraphHtmlPrinter => "graph.html",
+                 ::RubyProf::CallStackPrinter => "call_stack.html" }.freeze
     SKIPPED = [%r{\A/assets}, /\.(?:css|gif|jpe?g|js|png)\z/].freeze
     LONGEST_NAME = 200
     private_constant :PRINTERS, :SKIPPED, :LONGEST_NAME
@@ -74,7 +75,9 @@ module Rack
       profile.merge! if @merge_fibers
       stem = path.delete_prefix("/").tr("/", "-").gsub(/[\p{Cc}\\:]/, "_").byteslice(0, LONGEST_NAME).to_s.scrub("")
       @writing.synchronize do
-        @printers.each { |printer, name| print(printer, profile, "#{stem}-#{name.respond_to?(:call) ? name.call : name}") }
+        @printers.each do |printer, name|
+          print(printer, profile, "#{stem}-#{name.respond_to?(:call) ? name.call : name}")
+        end
       end
     rescue SystemCallError => e
       complain(env, e)

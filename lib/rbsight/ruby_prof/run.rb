@@ -23,15 +23,16 @@ module Rbsight
         def on_first_fiber? = !Fiber.current.to_s.match?(/:\d+ \(/)
       end
 
-      attr_reader :measure, :laps, :block, :starter, :cycles_per_second
+      attr_reader :measure, :laps, :place, :starter, :cycles_per_second
       attr_accessor :paused
 
-      def initialize(measure, only:, except:, track_allocations:, block:)
+      def initialize(measure, only:, except:, track_allocations:, place:, label:)
         @measure = measure
         @only = only
         @except = except
         @track_allocations = track_allocations
-        @block = block
+        @place = place
+        @label = label
         @cycles_per_second = RubyProfVariables.cycles_per_second(ENV) if measure == :cycles
         @starter = [::Thread.current.__id__, Run.on_first_fiber?, Fiber.current.__id__]
         @laps = []
@@ -39,16 +40,17 @@ module Rbsight
       end
 
       def track_allocations? = @track_allocations
-      def named_threads = [*@only, *@except].select(&:alive?)
+      def started_in_method? = @label&.start_with?("<") == false
+      def named_threads = ((@only || []) + @except).select(&:alive?)
 
       def wants?(thread_id)
         named = ->(thread) { thread.__id__ == thread_id }
-        (@only.nil? || @only.any?(named)) && @except.none?(named)
+        @only&.any?(named) != false && @except.none?(named)
       end
 
       # The export hides all that our own methods call, down to a label.
-      def in_view(&) = Rbsight.label(Native.encode_labels({}), &)
+      def in_view(&) = Rbsight.__send__(:label, Native.encode_labels({}), &)
     end
+    private_constant :Run
   end
 end
-RubyProf.private_constant :Run

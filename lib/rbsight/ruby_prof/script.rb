@@ -11,7 +11,7 @@ module RubyProf
 
     # Leaves the script's own arguments in the array.
     def initialize(arguments)
-      @pairs = arguments.shift(arguments.index("--").to_i).map { _1.partition("=").values_at(0, 2) }
+      @pairs = arguments.shift(arguments.index("--").to_i).map { _1.split("=", 2) }
       @settings = @pairs.to_h
       @path = arguments.shift(2).last
     end

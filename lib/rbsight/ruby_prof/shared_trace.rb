@@ -3,6 +3,7 @@
 require_relative "../profile"
 
 module Rbsight
+  # Opened inside Rbsight, here and in the files beside this, to reach its private constants.
   module ::RubyProf
     # The thread that has a row in the trace: its object id, that of its first fiber, and the place of its block.
     Owner = Struct.new(:id, :fiber_id, :file, :line)
@@ -49,7 +50,7 @@ module Rbsight
         def exclusively
           raise Error, "a signal handler cannot control a profile while another is starting or stopping" if @lock.owned?
 
-          ::Thread.handle_interrupt(Object => :never) do
+          ::Thread.handle_interrupt(Object => :never) do # steep:ignore UnexpectedBlockGiven
             ::Thread.pass until @lock.try_lock
             yield
           ensure
@@ -129,6 +130,6 @@ module Rbsight
         end
       end
     end
+    private_constant :Owner, :Lap, :SharedTrace
   end
 end
-RubyProf.private_constant :Owner, :Lap, :SharedTrace

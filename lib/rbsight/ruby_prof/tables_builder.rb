@@ -18,7 +18,7 @@ module Rbsight
 
       def tables(threads)
         threads.each_with_index { |thread, context| add(thread, context) }
-        parents, frames, contexts, calls, amounts, waits, overheads = Array.new(7) { |n| Column.from(@rows.map { _1[n] }) }
+        parents, frames, contexts, calls, amounts, waits, overheads = columns
         Reader.new(
           "meta" => @meta, "processes" => [@process], **small_tables(threads),
           "frames" => { "function" => Column.ids(@functions.size), "line" => Column.ids(@functions.size) * 0 },
@@ -30,6 +30,7 @@ module Rbsight
 
       private
 
+      def columns = Array.new(7) { |field| Column.from(@rows.map { _1[field] }) }
       def whole(value) = (value * @unit).round
 
       def add(thread, context)
@@ -61,6 +62,6 @@ module Rbsight
           "last_line" => identity.lines&.end }
       end
     end
+    private_constant :TablesBuilder
   end
 end
-RubyProf.private_constant :TablesBuilder

@@ -6,7 +6,8 @@ module RubyProf
   # A line for each method. Scripts parse these reports, so they keep ruby-prof's columns.
   class FlatPrinter < AbstractPrinter
     def print_column_headers
-      @output << format("%6s %10s %9s %9s %9s %9s  %-30s %s\n", *%w[%self total self wait child calls name location])
+      @output << format("%6s %10s %9s %9s %9s %9s  %-30s %s\n",
+                        "%self", "total", "self", "wait", "child", "calls", "name", "location")
     end
 
     private
@@ -27,7 +28,7 @@ module RubyProf
   class GraphPrinter < AbstractPrinter
     def print_column_headers
       @output << format("%8s%8s%11s%11s%11s%11s%17s     %-29s %s\n",
-                        *%w[%total %self total self wait child calls name location])
+                        "%total", "%self", "total", "self", "wait", "child", "calls", "name", "location")
     end
 
     private
@@ -63,8 +64,9 @@ module RubyProf
       CallTreeVisitor.new(thread.call_tree, max_depth: @max_depth).visit do |node, event|
         next if event == :exit || percent(node.total_time, thread) < min_percent
 
-        @output << format("%s%s (tt:%.2f, st:%.2f, wt:%.2f, ct:%.2f, call:%d, )\n", "  " * node.depth, name(node.target),
-                          node.total_time, node.self_time, node.wait_time, node.children_time, node.called)
+        @output << format("%s%s (tt:%.2f, st:%.2f, wt:%.2f, ct:%.2f, call:%d, )\n", "  " * node.depth,
+                          name(node.target), node.total_time, node.self_time, node.wait_time, node.children_time,
+                          node.called)
       end
     end
   end

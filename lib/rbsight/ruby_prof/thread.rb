@@ -11,12 +11,12 @@ module RubyProf
       fill(call_tree, thread&.object_id, fiber&.object_id)
     end
 
-    def methods = @methods.values
+    def methods = @methods.dup
     def total_time = call_tree.total_time
     def wait_time = methods.sum(0.0, &:wait_time)
 
     def merge!(other)
-      pending = [[call_tree, other.call_tree]]
+      pending = [[call_tree, other.call_tree]] #: Array[[CallTree, CallTree]]
       while (pair = pending.pop)
         ours, theirs = pair
         ours.measurement.merge!(theirs.measurement)
@@ -53,13 +53,14 @@ module RubyProf
       open_edges = Hash.new { |edges, caller| edges[caller] = Hash.new(0).compare_by_identity }.compare_by_identity
       CallTreeVisitor.new(call_tree).visit do |node, event|
         entering = event == :enter
-        method = entering ? (methods[node.target] ||= MethodInfo.new(node.target.__send__(:identity), nil)) : node.target
+        method = node.target
+        method = (methods[method] ||= MethodInfo.new(method.__send__(:identity), nil)) if entering
         edges = open_edges[node.parent&.target]
         method.__send__(:add, node, nested: open[method].positive?, nested_edge: edges[method].positive?) if entering
         open[method] += entering ? 1 : -1
         edges[method] += entering ? 1 : -1
       end
-      methods.values.to_h { [_1, _1] }
+      methods.values
     end
 
     # Each line's objects go to the innermost method around it, or else to the root.

@@ -44,14 +44,19 @@ module Rbsight
       end
 
       def roots_by_stack(tables, lap)
+        functions = tables.functions_of_stacks
+        rows_by_root(tables).select { |_, row| @run.wants?(lap.owners[row]&.id) }.to_h do |stack, row|
+          [stack, root(row, tables.functions.fetch(functions[stack]).name, lap.owners[row])]
+        end
+      end
+
+      # A root that has no figures of its own shows its thread only through its callees.
+      def rows_by_root(tables)
         ids = Column.ids(tables.parents.size)
         is_root = (ids * 0).take(tables.parents) * -1
         root_of = tables.parents.inherit(((ids + 1) * is_root) - 1).take(tables.measurements.fetch("stack"))
         rows = Column.from(tables.contexts.map(&:thread)).take(tables.measurements.fetch("context"))
-        functions = tables.functions_of_stacks
-        root_of.to_a.zip(rows.to_a).to_h.select { |_, row| @run.wants?(lap.owners[row]&.id) }.to_h do |stack, row|
-          [stack, root(row, tables.functions.fetch(functions[stack]).name, lap.owners[row])]
-        end
+        root_of.to_a.zip(rows.to_a).to_h
       end
 
       def root(row, name, owner)
@@ -64,9 +69,10 @@ module Rbsight
         targets = tables.functions.map { target(_1) }
         nodes = []
         counted = []
-        tables.parents.to_a.zip(tables.functions_of_stacks.to_a) do |parent, function|
-          target = targets[function]
-          node = parent.negative? ? roots[nodes.size]&.node : nodes[parent]
+        functions = tables.functions_of_stacks
+        tables.parents.to_a.each_with_index do |parent, stack|
+          target = targets[functions[stack]]
+          node = parent.negative? ? roots[stack]&.node : nodes[parent]
           nodes << (node && target && !parent.negative? ? node.__send__(:child_for, target) : node)
           counted << !target.nil?
         end
@@ -80,13 +86,15 @@ module Rbsight
 
       # ruby-prof counts the time in which a fiber was switched out as waiting.
       def add_figures(tables, nodes, counted)
-        calls, amounts, waits, suspensions = ["calls", tables.amount, "wait", "suspended"].map { tables.by_stack(_1) }
+        calls = tables.by_stack("calls")
+        own = tables.by_stack(tables.amount) - tables.by_stack("wait")
+        waits = tables.by_stack("wait") + tables.by_stack("suspended")
         nodes.each_with_index do |node, stack|
           measurement = node&.measurement or next
 
           measurement.called += calls[stack] if counted[stack]
-          measurement.self_time += (amounts[stack] - waits[stack]) / @unit
-          measurement.wait_time += (waits[stack] + suspensions[stack]) / @unit
+          measurement.self_time += own[stack] / @unit
+          measurement.wait_time += waits[stack] / @unit
         end
       end
 
@@ -104,7 +112,7 @@ module Rbsight
         false
       end
 
-      def starter?(root) = @run.starter.first(2) == [root.owner&.id, root.first_fiber]
+      def starter?(root) = @run.starter.take(2) == [root.owner&.id, root.first_fiber]
 
       def thread(root)
         top = starter?(root) ? without_callers(root.node) : named(root)
@@ -120,7 +128,7 @@ module Rbsight
         file = root.owner&.file
         return root.node unless file && root.first_fiber
 
-        line = root.owner.line
+        line = root.owner&.line
         identity = around(@targets.values, file, line) || Identity.global("(thread)", file, line)
         replacement(identity, [root.node])
       end
@@ -142,29 +150,27 @@ module Rbsight
       # The calls that were in progress from start to stop are no part of the profile.
       def without_callers(node)
         callers = [node]
-        while (children = callers.last.children).one? && children.first.called.zero?
-          callers << children.first
-        end
-        return children.first.tap { _1.__send__(:parent=, nil) } if children.one? && !@run.block
-
+        callers.concat(callers.last.children) while callers.last.children.map(&:called) == [0]
         replacement(top_identity(callers), callers)
       end
 
+      # The method that has the block or the call of #start, unless the profile outlasted it.
       def top_identity(callers)
-        block = @run.block or return Identity.inserted_parent
+        file, line = @run.place
+        return Identity.global("(main)") if file.nil? || own?(file)
 
-        file, line = block.source_location
-        (around(callers.map(&:target), file, line) if file) || Identity.global("(profiled block)", file, line)
+        around(callers.map(&:target), file, line) ||
+          (@run.started_in_method? ? Identity.inserted_parent : Identity.global("(profiled block)", file, line))
       end
 
       def add_totals(top)
         CallTreeVisitor.new(top).visit do |node, event|
           next if event == :enter
 
-          node.measurement.total_time = node.self_time + node.wait_time + node.children.sum(&:total_time)
+          node.measurement.total_time = node.children.sum(node.self_time + node.wait_time, &:total_time)
         end
       end
     end
+    private_constant :TreeBuilder
   end
 end
-RubyProf.private_constant :TreeBuilder
