@@ -24,7 +24,7 @@ module Rbsight
         boot = Viewer::Assets.script("boot.js")
         program = Viewer::Assets.script("main.js")
         io.write(<<~HTML)
-          #{opening(payload.summary.title, STYLES, digests: [boot, program].map { Digest::SHA256.base64digest(_1) })}
+          #{opening(payload.summary.title, STYLES, script: [boot, program].map { Digest::SHA256.base64digest(_1) })}
           <noscript>This page needs JavaScript. The formats graph-html and tree-html do not.</noscript>
           <div id="app"></div>
           <script type="text/plain" id="rows">#{packed(JSON.generate(payload.rows))}</script>

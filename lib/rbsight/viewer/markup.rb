@@ -15,8 +15,9 @@ module Rbsight
 
       def escape(text) = Terminal.safe(text).gsub(/[&<>"']/, ENTITIES)
 
-      # Up to the start of the body. `digests` are those of the only scripts that may run.
-      def opening(title, styles, digests: [])
+      # Up to the start of the body. `script` has the digest of each script that may run.
+      def opening(title, styles, script: [])
+        digests = Array(script)
         policy = "default-src 'none'; base-uri 'none'; style-src 'unsafe-inline'; img-src data:" \
                  "#{"; script-src #{digests.map { "'sha256-#{_1}'" }.join(" ")}" if digests.any?}"
         <<~HTML
