@@ -16,6 +16,7 @@ module Rbsight
       "report" => "show a profile",
       "diff" => "compare two profiles",
       "merge" => "join profiles into one file",
+      "ruby-prof" => "trace a script, with the flags of the ruby-prof command",
       "doctor" => "say what this Ruby and this machine support"
     }.freeze
     USAGE_ERROR = 2
@@ -55,8 +56,9 @@ module Rbsight
 
     def command(name)
       require_relative "profile"
-      require_relative "cli/#{Suggestion.pick("command", name, COMMANDS.keys)}_command"
-      CLI.const_get("#{name.capitalize}Command")
+      words = Suggestion.pick("command", name, COMMANDS.keys).split("-")
+      require_relative "cli/#{words.join("_")}_command"
+      CLI.const_get("#{words.map(&:capitalize).join}Command")
     end
 
     def help(io, status)

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "output_path"
+require_relative "ruby_prof/variables"
 
 module Rbsight
   # Starts a recording that the extension saves when the process ends.
@@ -8,7 +9,7 @@ module Rbsight
     class << self
       def start
         output = File.expand_path(ENV.fetch("RBSIGHT_OUTPUT", "").then { _1.empty? ? "profile.rbsight" : _1 })
-        options = Options.from_env(ENV).to_native
+        options = RubyProfVariables.native_options(ENV)
         Native.start(options.merge(ENV.key?("RBSIGHT_SPOOL") ? collected : on_its_own(output), { output: output }))
         Integrations.enable(:servers, :web, :tests) unless %w[0 false].include?(ENV.fetch("RBSIGHT_INTEGRATIONS", nil))
       end
