@@ -12,7 +12,7 @@ class PushTest < LiveCase
   PASSWORD = "s3cr/et"
   TOKEN = ["alice:#{PASSWORD}"].pack("m0")
 
-  def self.profile = @profile ||= Rbsight.profile { sleep 0.05 }
+  def self.profile = @profile ||= Rbsight.profile { Rbsight.label(route: "/", request: "a1") { sleep 0.05 } }
 
   def teardown = [@sender, @server].compact.each(&:close)
   def serve(&) = @server = StandIn.new(&)
@@ -41,6 +41,7 @@ class PushTest < LiveCase
     assert_equal ["/prefix/ingest", "my.shop", { "host" => Socket.gethostname, "env" => "a b&é=" }],
                  [request.path, request.service, request.labels]
     assert_equal ["Basic #{TOKEN}", "team"], request.headers.values_at("authorization", "x-scope-orgid")
+    assert_equal ["route"], request.pprof.label_keys & %w[route request]
     assert_carries tables_of(PushTest.profile), request
   end
 

@@ -18,6 +18,7 @@ class StandIn
     def time_ns = @fields[9].first
     def types = @fields[1].map { @strings[fields(_1)[1].first] }
     def total(type) = samples.sum { |_, values| values[types.index(type)] }
+    def label_keys = @fields[2].flat_map { fields(_1)[3] }.map { @strings[fields(_1)[1].first] }.uniq
     def names = samples.flat_map(&:first).uniq
 
     # [the names on its stack, its values]

@@ -93,7 +93,7 @@ module Rbsight
           parts = attachment.cut
           break if attachment.over? && parts.empty?
 
-          table.update(parts, (interval * 1e9).round)
+          table.update(parts, (interval * 1e9).round, late: attachment.late)
           screen ? draw : print_table
           break if now >= finish
         end

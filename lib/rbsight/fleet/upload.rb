@@ -7,10 +7,14 @@ module Rbsight
   class Upload
     # For a server that finds a profile too big: the call paths to keep. The others' amounts stay with their callers.
     LIMITS = [8000, 2000, 500].freeze
+    # Each value would start a series of its own.
+    UNIQUE_LABELS = %w[request].freeze
     MILLISECOND = 1_000_000
 
     def initialize(path)
-      @tables = Profile.load(path).__send__(:tables)
+      tables = Profile.load(path).__send__(:tables)
+      contexts = tables.contexts.map { |row| row.dup.tap { _1.labels = row.labels.except(*UNIQUE_LABELS) }.freeze }
+      @tables = tables.with(contexts: contexts)
     end
 
     def millisecond = from_ns / MILLISECOND

@@ -22,7 +22,7 @@ module Rbsight
       attachment&.close
     end
 
-    # Every wait ends when one of `alarms` can be read. `complain` gets what goes wrong with single processes.
+    # A wait ends when one of `alarms` can be read. `complain` gets what goes wrong with single processes.
     def initialize(pid, options, alarms:, complain:)
       @family = Family.new(pid)
       @options = options
@@ -37,6 +37,7 @@ module Rbsight
 
     def pid = @family.pid
     def pids = @connections.select { _1.open? && _1.started? }.map(&:pid).uniq
+    def late = @connections.count(&:owes_part?)
     def over? = @connections.none?(&:open?) && !@family.alive? && now - @company_at > GRACE_S
 
     def start
@@ -57,7 +58,7 @@ module Rbsight
     # The parts that have been recorded since the last cut.
     def cut
       @connections.each(&:cut)
-      exchange(CUT_PATIENCE_S) { @connections.none?(&:owes_part?) }
+      exchange(CUT_PATIENCE_S, alarms: []) { @connections.none?(&:owes_part?) }
       tidy
       take_parts
     end
@@ -106,17 +107,19 @@ module Rbsight
     end
 
     # Serves the sockets until the block is true, and returns :done, :late or :alarm.
-    def exchange(seconds)
+    def exchange(seconds, alarms: @alarms)
       deadline = now + seconds
       loop do
         receive
         return :done if yield
         return :late unless (left = deadline - now).positive?
 
-        sources = @alarms + [@server, *@connections.select(&:open?)]
-        ready, = IO.select(sources, nil, nil, [left, LOOK_EVERY_S].min)
-        return :alarm if ready&.intersect?(@alarms)
+        return :alarm if readable(alarms, [left, LOOK_EVERY_S].min).intersect?(alarms)
       end
+    end
+
+    def readable(alarms, seconds)
+      IO.select(alarms + [@server, *@connections.select(&:open?)], nil, nil, seconds)&.first || []
     end
 
     def receive

@@ -27,14 +27,14 @@ module Rbsight
     end
 
     # Takes the parts that have come in an interval. A process that answers late has recorded for longer than that.
-    def update(parts, interval_ns)
+    def update(parts, interval_ns, late:)
       @rows.each_value { _1.own_now = _1.total_now = 0.0 }
       @load = @gc_load = 0.0
       @interval_ns = interval_ns
+      @late = late
       @elapsed_ns += interval_ns
       by_pid = parts.group_by { _1.processes.first.pid }
       @processes = by_pid.size
-      @command ||= parts.first&.processes&.first&.command
       by_pid.each_value { |own| own.each { add_part(_1, [interval_ns, own.sum(&:duration_ns)].max) } }
       @rows = ranked.first(MAX_ROWS).to_h { [_1.function, _1] } if @rows.size > MAX_ROWS
     end
@@ -54,6 +54,7 @@ module Rbsight
     private
 
     def add_part(part, span_ns)
+      @command ||= part.processes.first.command
       tables = Plumbing.new(part).fold
       costs = Costs.of_functions(tables)
       costs.present.each { add(tables.functions[_1], costs.self_amount[_1], costs.total_amount[_1], span_ns) }
@@ -84,7 +85,8 @@ module Rbsight
 
       "#{Units.plural(@processes, "process", "processes")}: #{percent(@load)} of a " \
         "#{@measure == :cpu ? "core" : "thread"} in the last #{Units.duration(@interval_ns)}, " \
-        "#{percent(@gc_load)} in GC. Times cover #{Units.duration(@elapsed_ns)}."
+        "#{percent(@gc_load)} in GC. Times cover #{Units.duration(@elapsed_ns)}." \
+        "#{" #{Units.count(@late)} more did not answer in time." if @late.positive?}"
     end
 
     def empty_message
