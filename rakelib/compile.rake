@@ -4,8 +4,7 @@ require_relative "support/extension"
 
 desc "Build the C extension for this Ruby"
 task :compile do
-  target = "lib/rbsight/#{RUBY_VERSION[/\A\d+\.\d+/]}/rbsight.#{RbConfig::CONFIG["DLEXT"]}"
-  Extension.new("ext/rbsight", "tmp/build/#{RUBY_VERSION}").build(target)
+  Extension.new("ext/rbsight", "tmp/build/#{RUBY_VERSION}").build(Extension.library)
 end
 
 desc "Remove what was built, for every Ruby"

@@ -6,10 +6,21 @@ require "mkmf"
 SERIES = RUBY_VERSION[/\d+\.\d+/]
 KNOWN_SERIES = %w[3.1 3.2 3.3 3.4 4.0].freeze
 LAYERS = %w[core os vm record binding].freeze
+WINDOWS = RUBY_PLATFORM.match?(/mingw|mswin/)
+# --enable-portable is --disable-private-vm and --enable-portable-os together.
+PORTABLE = enable_config("portable", false)
+PORTABLE_OS = enable_config("portable-os", PORTABLE)
+LINUX = RUBY_PLATFORM.include?("linux") && !PORTABLE_OS
+LINUX_ONLY = %w[os/socket record/channel record/period_files].map { "#{_1}.c" }.freeze
+OBJSPACE = %w[rb_obj_memsize_of rb_objspace_each_objects rb_objspace_reachable_objects_from
+              rb_objspace_reachable_objects_from_root].freeze
+
+abort "rbsight needs GCC or Clang. On Windows, use a RubyInstaller Ruby." if RUBY_PLATFORM.include?("mswin")
 
 # The newest headers of this series that are not newer than this Ruby: layouts change between patch releases.
 def private_headers
-  return if !KNOWN_SERIES.include?(SERIES) || RUBY_PATCHLEVEL.negative? || !enable_config("private-vm", true)
+  return if !KNOWN_SERIES.include?(SERIES) || RUBY_PATCHLEVEL.negative?
+  return if WINDOWS || !enable_config("private-vm", !PORTABLE)
 
   require "datadog/ruby_core_source"
   root = File.dirname(Datadog::RubyCoreSource.method(:create_makefile_with_core).source_location.first)
@@ -21,28 +32,50 @@ rescue LoadError
   nil
 end
 
+def sources
+  all = LAYERS.flat_map { Dir.glob("#{_1}/*.c", base: __dir__) }
+  LINUX ? all : all - LINUX_ONLY
+end
+
+# Away from Linux, where the code that reads the VM is not tested, an error in it must not fail the install.
+def reads_vm?(include_flag)
+  return false unless try_compile(%(#include <ruby.h>\n#include "vm_core.h"\n#include "iseq.h"), include_flag)
+
+  flags = "#{include_flag} -I#{__dir__.quote} -DRS_PRIVATE_VM #{$defs.join(" ")} -fsyntax-only"
+  LINUX || sources.grep_v(/\Acore/).all? { try_compile(%(#include "#{_1}"), flags) }
+end
+
+$defs << "-DRS_PORTABLE_OS" if PORTABLE_OS
+$defs << "-D_GNU_SOURCE"
+have_func("iconv_open", "iconv.h") || (have_library("iconv") && have_func("iconv_open", "iconv.h"))
+have_header("dlfcn.h")
+have_func("rb_class_attached_object")
+have_func("rb_internal_thread_add_event_hook", "ruby/thread.h")
+%w[rb_postponed_job_preregister rb_profile_thread_frames rb_debug_inspector_current_depth].each do |name|
+  have_func(name, "ruby/debug.h")
+end
+$defs << "-DRS_OBJSPACE" if enable_config("objspace", true) && OBJSPACE.all? { have_func(_1) }
+
 headers = private_headers
 include_flag = headers && "-isystem #{headers.quote}"
-if headers && try_compile(%(#include <ruby.h>\n#include "vm_core.h"\n#include "iseq.h"), include_flag)
+if headers && reads_vm?(include_flag)
   $INCFLAGS << " #{include_flag}"
   $defs << "-DRS_PRIVATE_VM"
 else
   message "rbsight: no private VM headers for Ruby #{RUBY_VERSION}; building on the public API alone\n"
 end
 
-have_func("iconv_open", "iconv.h") || (have_library("iconv") && have_func("iconv_open", "iconv.h"))
-have_header("dlfcn.h")
-have_func("rb_class_attached_object")
-have_func("rb_postponed_job_preregister", "ruby/debug.h")
-
-$defs << "-D_GNU_SOURCE"
+if WINDOWS
+  abort "rbsight needs MinGW's winpthreads" unless have_library("pthread")
+  $defs << "-include os/windows_gaps.h"
+end
 # Ruby's own headers are not ours to keep free of warnings.
 $INCFLAGS.gsub!(/-I(\$\((?:arch_)?hdrdir\)\S*)/, '-isystem \1')
 $warnflags = "-Wall -Wextra -Wshadow -Wno-unused-parameter#{" -Werror" if ENV["RBSIGHT_WERROR"] == "1"}"
 $CFLAGS << " -std=gnu11 -O2 $(warnflags)"
 append_cflags(%w[-fvisibility=hidden -fno-strict-aliasing -fno-plt])
 
-$srcs = LAYERS.flat_map { Dir.glob("#{_1}/*.c", base: __dir__) }.map { File.basename(_1) }
+$srcs = sources.map { File.basename(_1) }
 $VPATH.concat(LAYERS.map { "$(srcdir)/#{_1}" })
 create_makefile("rbsight/#{SERIES}/rbsight")
 own_headers = Dir.glob("*/*.h", base: __dir__).map { "$(srcdir)/#{_1}" }

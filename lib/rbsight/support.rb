@@ -8,11 +8,17 @@ module Rbsight
 
       def tsc_fault = ("this machine has no invariant time-stamp counter" unless Native.invariant_tsc?)
 
+      def linux? = Native.watches_threads?
+
+      # Of watching the GVL, which exact samples, the agent and continuous mode all need.
+      def scheduler_fault = linux? ? layout_fault(:scheduler) : "it needs rbsight's Linux build"
+
+      def objspace_fault = ("this Ruby does not let extensions measure objects" unless Native.measures_objects?)
+
       def mode_fault(mode)
         case mode
-        when :sample then Native.watches_threads? ? layout_fault(:scheduler) : "the sampler needs Linux"
         when :sites then layout_fault(:call_sites)
-        when :memory then layout_fault(:frames) || collector_fault
+        when :memory then objspace_fault || collector_fault
         end
       end
 

@@ -3,44 +3,52 @@
 require "fileutils"
 require "rake"
 require "shellwords"
+require "tmpdir"
 
-# Builds and runs the C tests of ext/rbsight/core, which need no Ruby.
+# Builds and runs the C tests of ext/rbsight/core and of the portable part of os, which need no Ruby.
 class CoreTests
   include FileUtils
 
-  FLAGS = %w[-std=c11 -g -O1 -fno-omit-frame-pointer -Wall -Wextra -Werror -pthread -Iext/rbsight].freeze
+  FLAGS = %w[-std=c11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Werror -pthread -Iext/rbsight].freeze
   SANITIZERS = %w[-fsanitize=address,undefined -fno-sanitize-recover=all].freeze
+  SOURCES = "ext/rbsight/{core/*,os/{clock,file,thread,windows_*}}.c"
 
   def initialize(build_dir)
-    @build_dir = build_dir
-    @compiler = ENV.fetch("CC", "cc").shellsplit
+    @build_dir = File.expand_path(build_dir)
   end
 
   def run(tests)
     abort "There are no C tests to run" if tests.empty?
     mkdir_p(@build_dir)
-    flags = FLAGS + sanitizers
-    objects = Dir["ext/rbsight/core/*.c"].map { |source| compile("#{File.basename(source)}.o", *flags, "-c", source) }
+    flags = FLAGS + own_flags
+    objects = Dir[SOURCES].map { |source| compile("#{File.basename(source)}.o", *flags, "-c", source) }
     tests.each do |test|
-      sh compile(File.basename(test, ".c"), *flags, test, *objects, "-lm"), verbose: false
-      puts "#{test}: passed"
+      program = compile(program_name(File.basename(test, ".c")), *flags, test, *objects, "-lm")
+      Dir.mktmpdir("core-test") { |folder| sh(*command(program), chdir: folder, verbose: false) }
+      puts "#{test}: passed#{where}"
     end
   end
 
   private
 
+  def compiler = ENV.fetch("CC", "cc").shellsplit
+  def own_flags = ["-g", "-O1", "-fno-omit-frame-pointer", *sanitizers]
+  def program_name(name) = name
+  def command(program) = [[program, program]]
+  def where = ""
+
   def compile(name, *arguments)
-    File.join(@build_dir, name).tap { |output| sh(*@compiler, *arguments, "-o", output, verbose: false) }
+    File.join(@build_dir, name).tap { |output| sh(*compiler, *arguments, "-o", output, verbose: false) }
   end
 
   def sanitizers
     source = File.join(@build_dir, "probe.c")
     probe = File.join(@build_dir, "probe")
     File.write(source, "int main(void) { return 0; }\n")
-    return SANITIZERS if system(*@compiler, *SANITIZERS, source, "-o", probe, err: File::NULL)
+    return SANITIZERS if system(*compiler, *SANITIZERS, source, "-o", probe, err: File::NULL)
 
-    abort "#{@compiler.first} lacks ASan or UBSan, which CI requires" if ENV.key?("CI")
-    warn "#{@compiler.first} lacks ASan or UBSan: running the C tests without them"
+    abort "#{compiler.first} lacks ASan or UBSan, which CI requires" if ENV.key?("CI")
+    warn "#{compiler.first} lacks ASan or UBSan: running the C tests without them"
     []
   end
 end

@@ -8,7 +8,11 @@ require "rbconfig"
 class Extension
   include FileUtils
 
-  def initialize(source_dir, build_dir)
+  # Where the library looks for its build, from the root of a checkout.
+  def self.library = "lib/rbsight/#{RUBY_VERSION[/\A\d+\.\d+/]}/rbsight.#{RbConfig::CONFIG["DLEXT"]}"
+
+  def initialize(source_dir, build_dir, *flags)
+    @flags = flags
     @source_dir = File.expand_path(source_dir)
     @build_dir = File.expand_path(build_dir)
   end
@@ -32,13 +36,13 @@ class Extension
 
   def configuration
     scripts = sources("**/*.rb").map { |path| File.binread(path) }
-    [RbConfig.ruby, ENV.slice("RBSIGHT_WERROR"), sources("**/*.{c,h}"), scripts].inspect
+    [RbConfig.ruby, @flags, ENV.slice("RBSIGHT_WERROR"), sources("**/*.{c,h}"), scripts].inspect
   end
 
   def configure
     rm_rf(@build_dir)
     mkdir_p(@build_dir)
-    sh RbConfig.ruby, File.join(@source_dir, "extconf.rb"), chdir: @build_dir, verbose: false
+    sh RbConfig.ruby, File.join(@source_dir, "extconf.rb"), *@flags, chdir: @build_dir, verbose: false
     File.write(stamp, configuration)
   end
 

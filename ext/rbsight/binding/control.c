@@ -1,19 +1,13 @@
 /* Starting, pausing and stopping a recording. Rbsight::Options has validated the options. */
 #include "binding/binding.h"
+#include "os/thread.h"
 #include "record/memory_recorder.h"
+#include "record/safepoint_sampler.h"
 #include "record/sampler.h"
 #include "record/session.h"
 #include "record/site_recorder.h"
 #include "record/tracer.h"
-
-static const rs_recorder_t *const RECORDERS[] = {
-    &rs_tracer,
-#ifdef RS_PRIVATE_VM
-    &rs_sampler,
-    &rs_site_recorder,
-    &rs_memory_recorder,
-#endif
-};
+#include "vm/heap.h"
 
 /* The recording belongs to the block of Rbsight.profile, or is still starting. */
 static bool reserved;
@@ -33,11 +27,22 @@ text_option(VALUE options, const char *key)
     return NIL_P(value) ? NULL : StringValueCStr(value);
 }
 
+/* Of two for one mode, the first that works is taken. */
 static const rs_recorder_t *
 recorder_for(const char *mode)
 {
-    for (size_t i = 0; mode && i < RS_LENGTH(RECORDERS); i++) {
-        if (!strcmp(mode, RECORDERS[i]->mode)) return RECORDERS[i];
+    const rs_recorder_t *const working[] = {
+#ifdef RS_PRIVATE_VM
+        RS_CAN_WATCH_THREADS && rs_vm_can_read(RS_VM_SCHEDULER) ? &rs_sampler : NULL,
+        &rs_site_recorder,
+#endif
+        &rs_safepoint_sampler,
+        &rs_tracer,
+        RS_HEAP_IS_OPEN ? &rs_memory_recorder : NULL,
+    };
+
+    for (size_t i = 0; mode && i < RS_LENGTH(working); i++) {
+        if (working[i] && !strcmp(mode, working[i]->mode)) return working[i];
     }
     rb_raise(rb_eArgError, "unknown mode");
 }
@@ -134,10 +139,20 @@ require_recording(void)
 }
 
 static VALUE
+pause_recording(VALUE self)
+{
+    require_recording();
+    rs_session_set_paused(true);
+    return Qnil;
+}
+
+/* A pause may let other threads run, or raise. */
+static VALUE
 finish(void)
 {
     rs_buffer_t *doc, finished = {0};
 
+    run_reserved(pause_recording);
     rs_session_finish(&finished);
 
     VALUE owner = rs_owned_buffer(&doc);
@@ -173,16 +188,7 @@ profile(VALUE self, VALUE options)
 {
     start(self, options);
     run_reserved(run_block);
-    require_recording();
     return finish();
-}
-
-static VALUE
-pause_recording(VALUE self)
-{
-    require_recording();
-    rs_session_set_paused(true);
-    return Qnil;
 }
 
 static VALUE
@@ -205,9 +211,16 @@ paused_p(VALUE self)
     return rs_session_recording() && rs_session_recording()->paused ? Qtrue : Qfalse;
 }
 
+static VALUE
+measures_objects_p(VALUE self)
+{
+    return RS_HEAP_IS_OPEN ? Qtrue : Qfalse;
+}
+
 void
 rs_define_recording(void)
 {
+    rb_define_singleton_method(rs_native_module, "measures_objects?", measures_objects_p, 0);
     rb_define_singleton_method(rs_native_module, "start", start, 1);
     rb_define_singleton_method(rs_native_module, "stop", stop, 0);
     rb_define_singleton_method(rs_native_module, "profile", profile, 1);

@@ -1,5 +1,6 @@
 #include "os/clock.h"
 
+#if !RS_WINDOWS
 #include <stdio.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -36,7 +37,7 @@ rs_clock_cpu_ns(void)
 static uint64_t
 read_usage(bool system)
 {
-#ifdef RUSAGE_THREAD
+#if RS_LINUX
     struct rusage usage;
 
     if (getrusage(RUSAGE_THREAD, &usage)) return 0;
@@ -63,12 +64,16 @@ rs_clock_system_ns(void)
 bool
 rs_clock_splits_cpu_by_thread(void)
 {
-#ifdef RUSAGE_THREAD
-    return true;
-#else
-    return false;
-#endif
+    return RS_LINUX;
 }
+
+void
+rs_clock_sleep(uint64_t duration_ns)
+{
+    nanosleep(&(struct timespec){(time_t)(duration_ns / RS_NS_PER_SECOND), (long)(duration_ns % RS_NS_PER_SECOND)},
+              NULL);
+}
+#endif
 
 #if RS_HAVE_TSC
 /* The kernel withdraws the TSC from its clock sources when it finds that the cores disagree. */

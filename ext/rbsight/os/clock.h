@@ -3,16 +3,20 @@
 #define RS_CLOCK_H
 
 #include "core/base.h"
+#include "os/system.h"
 
 #define RS_NS_PER_SECOND 1000000000ULL
 
-#if defined(__x86_64__) && defined(__linux__)
+#if defined(__x86_64__) && RS_LINUX
 #define RS_HAVE_TSC 1
 #define rs_clock_tsc() __builtin_ia32_rdtsc()
 #else
 #define RS_HAVE_TSC 0
 #define rs_clock_tsc() ((uint64_t)0)
 #endif
+
+/* The steps in which a thread's CPU time moves, if they matter. */
+#define RS_CPU_CLOCK_GRAIN_NS (RS_WINDOWS ? 16000000ULL : 0)
 
 /* Whether the time-stamp counter ticks at one rate and agrees between cores. */
 bool rs_clock_tsc_is_invariant(void);
@@ -24,5 +28,11 @@ uint64_t rs_clock_cpu_ns(void);
 uint64_t rs_clock_user_ns(void);
 uint64_t rs_clock_system_ns(void);
 bool rs_clock_splits_cpu_by_thread(void);
+
+void rs_clock_sleep(uint64_t duration_ns);
+
+#if RS_WINDOWS
+uint64_t rs_clock_from_file_time(uint64_t units);
+#endif
 
 #endif

@@ -1,5 +1,6 @@
 #include "os/file.h"
 
+#if !RS_WINDOWS
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -97,3 +98,4 @@ rs_file_make_parents(const char *path)
     }
     free(copy);
 }
+#endif

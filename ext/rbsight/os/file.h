@@ -3,6 +3,7 @@
 #define RS_OS_FILE_H
 
 #include "core/base.h"
+#include "os/system.h"
 
 /* Writes beside `path` and renames, so that a reader sees the old file or the new one and a failure leaves neither
  * damaged. A device or pipe is written in place. */
@@ -11,5 +12,12 @@ int rs_file_replace(const char *path, const uint8_t *bytes, size_t size);
 int rs_file_read(const char *path, size_t limit, uint64_t unchanged_since_ns, rs_buffer_t *out);
 /* Makes the missing folders above `path`. */
 void rs_file_make_parents(const char *path);
+
+/* As Ruby writes paths, which is with forward slashes on every system. */
+static inline bool
+rs_file_is_absolute(const char *path)
+{
+    return *path == '/' || (RS_WINDOWS && *path && path[1] == ':' && path[2] == '/');
+}
 
 #endif

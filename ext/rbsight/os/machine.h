@@ -3,8 +3,9 @@
 #define RS_OS_MACHINE_H
 
 #include "core/unwind.h"
+#include "os/system.h"
 
-#if defined(__linux__) && defined(__x86_64__) && !defined(RS_PORTABLE_OS)
+#if RS_LINUX && defined(__x86_64__)
 #define RS_CAN_UNWIND 1
 #else
 #define RS_CAN_UNWIND 0

@@ -1,5 +1,8 @@
 #include "os/run_queue.h"
 
+#include "os/system.h"
+
+#if RS_LINUX
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
@@ -16,3 +19,10 @@ rs_run_queue_wait_ns(void)
     errno = saved_errno;
     return wait_ns;
 }
+#else
+uint64_t
+rs_run_queue_wait_ns(void)
+{
+    return 0;
+}
+#endif

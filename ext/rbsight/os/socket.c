@@ -1,6 +1,8 @@
 #include "os/socket.h"
 
-#ifdef __linux__
+#include "os/system.h"
+
+#if RS_LINUX
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>

@@ -1,12 +1,12 @@
 #include "os/system_call.h"
 
+#include "os/system.h"
+
+#if RS_LINUX
 #include <fcntl.h>
 #include <stdio.h>
-#include <unistd.h>
-
-#ifdef __linux__
 #include <sys/syscall.h>
-#endif
+#include <unistd.h>
 
 static ssize_t
 read_at(const char *path, void *bytes, size_t size, off_t offset)
@@ -28,7 +28,6 @@ rs_copy_guarded(const void *address, void *copy, size_t size)
 rs_system_call_t
 rs_system_call_of(long thread)
 {
-#ifdef __linux__
     char path[64], text[128] = {0}, *at = text;
     unsigned long long words[4]; /* its number, and its first arguments */
 
@@ -40,6 +39,18 @@ rs_system_call_of(long thread)
     if (words[0] == SYS_ppoll) return RS_CALL_PPOLL;
     if (words[0] == SYS_poll && (int)words[3] >= 0) return RS_CALL_TIMED_POLL;
 #endif
-#endif
     return RS_CALL_OTHER;
 }
+#else
+bool
+rs_copy_guarded(const void *address, void *copy, size_t size)
+{
+    return false;
+}
+
+rs_system_call_t
+rs_system_call_of(long thread)
+{
+    return RS_CALL_OTHER;
+}
+#endif

@@ -11,6 +11,9 @@
 int
 rs_thread_start(pthread_t *thread, void *(*run)(void *))
 {
+#if RS_WINDOWS
+    return pthread_create(thread, NULL, run, NULL);
+#else
     sigset_t all, before;
 
     sigfillset(&all);
@@ -19,6 +22,15 @@ rs_thread_start(pthread_t *thread, void *(*run)(void *))
     int error = pthread_create(thread, NULL, run, NULL);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
+#endif
+}
+
+void
+rs_thread_around_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void))
+{
+#if !RS_WINDOWS
+    pthread_atfork(before, in_parent, in_child);
+#endif
 }
 
 #if RS_CAN_WATCH_THREADS

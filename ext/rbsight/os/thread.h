@@ -5,12 +5,9 @@
 #include <pthread.h>
 
 #include "core/base.h"
+#include "os/system.h"
 
-#ifdef __linux__
-#define RS_CAN_WATCH_THREADS 1
-#else
-#define RS_CAN_WATCH_THREADS 0
-#endif
+#define RS_CAN_WATCH_THREADS RS_LINUX
 
 /* By kernel id. 0 if the thread has ended. */
 uint64_t rs_thread_cpu_ns(long id);
@@ -21,5 +18,7 @@ bool rs_thread_is_runnable(long id);
 int rs_thread_start(pthread_t *thread, void *(*run)(void *));
 /* For that thread to call first: gives it exact timers, and file descriptors apart from the program's. */
 void rs_thread_detach_from_program(void);
+/* As pthread_atfork(), where there is a fork. */
+void rs_thread_around_fork(void (*before)(void), void (*in_parent)(void), void (*in_child)(void));
 
 #endif

@@ -35,8 +35,8 @@ followed_count(void)
     return objects.generations[YOUNG].count + objects.generations[OLD].count;
 }
 
-void
-rs_objects_forget(void)
+static void
+forget(void)
 {
     RS_RELEASE(objects.generations[YOUNG]);
     RS_RELEASE(objects.generations[OLD]);
@@ -49,7 +49,7 @@ forget_if_gc_was_missed(void)
 {
     if (!objects.awaited_gc) return;
     objects.recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += followed_count();
-    rs_objects_forget();
+    forget();
 }
 
 static void
@@ -58,8 +58,8 @@ join(int age, followed_t followed)
     if (!RS_APPEND(objects.generations[age], followed)) objects.recording->losses[RS_LOSS_UNMEASURED_OBJECTS]++;
 }
 
-void
-rs_objects_follow(VALUE object, uint32_t node)
+static void
+follow(VALUE object, uint32_t node)
 {
     join(YOUNG, (followed_t){object, node, 0});
 }
@@ -143,13 +143,11 @@ update_addresses(void *unused)
     if (!objects.recording) return;
     forget_if_gc_was_missed();
     EACH_FOLLOWED(followed) followed->object = rb_gc_location(followed->object);
-    /* Ruby 3.1 compacts in steps, so addresses may have been cached since the marking. */
-    rs_map_clear(&objects.recording->frame_cache);
-    rs_memory_paths_forget();
+    rs_memory_paths_forget_addresses();
 }
 
-void
-rs_objects_start(rs_recording_t *recording)
+static void
+start(rs_recording_t *recording)
 {
     /* Without write barriers, so that every GC calls mark(), and does so in the step that ends the marking. */
     static const rb_data_type_t TYPE = {.wrap_struct_name = "rbsight/objects",
@@ -165,18 +163,18 @@ rs_objects_start(rs_recording_t *recording)
     if (!rs_heap_gc_is_heard()) rb_raise(rb_eRuntimeError, "rbsight: the GC's hooks are not where the VM headers say");
 }
 
-void
-rs_objects_stop_listening(void)
+static void
+stop_listening(void)
 {
     if (objects.listening) rs_vm_remove_hook(on_end_of_marking);
     objects.listening = false;
 }
 
-void
-rs_objects_free(void)
+static void
+free_all(void)
 {
-    rs_objects_stop_listening();
-    rs_objects_forget();
+    stop_listening();
+    forget();
     objects.recording = NULL;
 }
 
@@ -190,15 +188,15 @@ hold_gc(void)
     return was_enabled;
 }
 
-void
-rs_objects_abandon(void)
+static void
+abandon_if_deaf(void)
 {
-    if (!followed_count()) return;
+    if (objects.listening || !followed_count()) return;
 
     bool was_enabled = hold_gc();
     EACH_FOLLOWED(followed) add_size(followed);
     objects.recording->losses[RS_LOSS_UNKNOWN_RETENTION] += followed_count();
-    rs_objects_forget();
+    forget();
     if (was_enabled) rb_gc_enable();
 }
 
@@ -213,15 +211,15 @@ add_survivor(followed_t *followed, bool retained, rs_survivors_t *by_node)
     by_node[followed->node].retained_objects += retained;
 }
 
-rs_survivors_t *
-rs_objects_survey(void)
+static rs_survivors_t *
+survey(void)
 {
     bool was_enabled = hold_gc();
     rs_survivors_t *by_node = calloc(objects.recording->tree.nodes.count, sizeof(*by_node));
     rs_address_set_t reachable = {0};
 
     if (by_node && followed_count()) {
-        bool known = rs_heap_find_reachable(&reachable);
+        bool known = !rs_heap_other_ractors_run() && rs_heap_find_reachable(&reachable);
 
         objects.recording->losses[RS_LOSS_UNKNOWN_RETENTION] = known ? 0 : followed_count();
         EACH_FOLLOWED(followed)
@@ -234,4 +232,14 @@ rs_objects_survey(void)
     if (was_enabled) rb_gc_enable();
     return by_node;
 }
+
+const rs_objects_t rs_objects_by_marks = {
+    .start = start,
+    .follow = follow,
+    .stop_listening = stop_listening,
+    .job = abandon_if_deaf,
+    .forget = forget,
+    .free = free_all,
+    .survey = survey,
+};
 #endif

@@ -4,7 +4,6 @@
 #include "vm/allocation.h"
 #include "vm/stack_copy.h"
 
-#ifdef RS_PRIVATE_VM
 /* A frame of the last stack. Most allocations share all but the innermost few with the one before. */
 typedef struct {
     rs_vm_frame_t frame; /* as read, with its pc */
@@ -49,6 +48,14 @@ void
 rs_memory_paths_forget(void)
 {
     paths.thread = 0;
+}
+
+/* Ruby 3.1 compacts in steps, so addresses may have been cached since the marking. */
+void
+rs_memory_paths_forget_addresses(void)
+{
+    rs_map_clear(&paths.recording->frame_cache);
+    rs_memory_paths_forget();
 }
 
 void
@@ -112,15 +119,14 @@ is_same_frame(const rs_vm_frame_t *one, const rs_vm_frame_t *other)
 }
 
 static uint32_t
-find_payer(const rb_trace_arg_t *event)
+find_payer(rb_trace_arg_t *event)
 {
     rs_stack_copy_t *copy = paths.copy;
-    VALUE thread = rs_allocation_thread(event);
+    VALUE thread = rb_thread_current();
     size_t depth = 0;
 
-    rs_vm_copy_stack(rs_event_fiber(event), copy);
+    rs_allocation_copy_stack(event, copy);
     if ((thread != paths.thread || copy->cut) && !begin_at_thread(thread, copy->cut)) return 0;
-    if (copy->count) rs_allocation_mend_position(event, &copy->frames[copy->count - 1]);
 
     size_t most = copy->count < paths.depth ? copy->count : paths.depth;
     while (depth < most && is_same_frame(&copy->frames[depth], &paths.steps[depth + 1].frame)) depth++;
@@ -154,11 +160,11 @@ frame_of_class(VALUE klass)
 }
 
 uint32_t
-rs_memory_paths_count(const rb_trace_arg_t *event)
+rs_memory_paths_count(rb_trace_arg_t *event, VALUE object)
 {
     rs_recording_t *recording = paths.recording;
     VALUE klass = 0;
-    rs_allocated_t kind = rs_allocation_classify(rs_event_data(event), &klass);
+    rs_allocated_t kind = rs_allocation_classify(object, &klass);
     uint32_t payer = kind == RS_ALLOCATED_INTERNAL ? 0 : find_payer(event);
 
     if (!payer) return 0;
@@ -176,4 +182,3 @@ rs_memory_paths_count(const rb_trace_arg_t *event)
     recording->losses[RS_LOSS_CUT_OBJECTS] += paths.copy->cut;
     return node;
 }
-#endif

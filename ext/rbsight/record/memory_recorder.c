@@ -8,11 +8,13 @@
 #include "vm/heap.h"
 #include "vm/hooks.h"
 #include "vm/ractors.h"
+#include "vm/thread_states.h"
 
-#ifdef RS_PRIVATE_VM
 static struct {
     rs_lottery_t lottery;
     rs_recording_t *recording;
+    const rs_objects_t *objects;
+    bool direct;               /* RS_VM_FRAMES */
     rs_survivors_t *survivors; /* from conclude(), for the export that follows it */
     bool hooked, hooked_to_eval, gave_up;
     bool in_own_work;
@@ -31,20 +33,27 @@ static void
 give_up(void)
 {
     stop_counting();
-    rs_objects_stop_listening();
+    memory.objects->stop_listening();
     memory.gave_up = true;
     memory.recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = 1;
     rs_vm_trigger_job();
 }
 
+/* The public API does not tell whether our hooks will hear of a sweep on another Ractor. */
+static bool
+bears_ractors(void)
+{
+    return memory.direct && !RS_VM_RACTORS_CRASH_GC_HOOKS;
+}
+
 /* The Ractor's thread has not been started yet. */
 static RS_COLD void
-note_ractor(const rb_trace_arg_t *event)
+note_ractor(rb_trace_arg_t *event)
 {
-    if (!rs_allocation_is_in_main_ractor(event)) return;
+    if (!rs_allocation_is_in_main_ractor(event, memory.direct)) return;
     if (memory.recording->forked) rs_recording_restart(memory.recording);
     memory.recording->losses[RS_LOSS_RACTORS]++;
-    if (RS_VM_RACTORS_CRASH_GC_HOOKS) {
+    if (!bears_ractors()) {
         give_up();
     } else {
         rs_ractors_keep(rs_event_data(event));
@@ -52,18 +61,19 @@ note_ractor(const rb_trace_arg_t *event)
 }
 
 static __attribute__((noinline)) void
-count(const rb_trace_arg_t *event)
+count(rb_trace_arg_t *event)
 {
     rs_recording_t *recording = memory.recording;
 
-    if (!rs_allocation_is_in_main_ractor(event) || recording->paused || memory.in_own_work) return;
+    if (!rs_allocation_is_in_main_ractor(event, memory.direct) || recording->paused || memory.in_own_work) return;
     if (recording->forked) {
         rs_recording_restart(recording);
         if (!rs_lottery_picks(&memory.lottery)) return;
     }
 
-    uint32_t node = rs_memory_paths_count(event);
-    if (node) rs_objects_follow(rs_event_data(event), node);
+    VALUE object = rs_allocation_object(event, memory.direct);
+    uint32_t node = rs_memory_paths_count(event, object);
+    if (node) memory.objects->follow(object, node);
     if (recording->names.loosened < recording->names.watches.count) rs_vm_trigger_job();
 }
 
@@ -72,7 +82,7 @@ static void
 on_allocation(VALUE unused, rb_trace_arg_t *event)
 {
     if (rs_lottery_picks(&memory.lottery)) count(event);
-    if (rs_allocation_is_ractor(event)) note_ractor(event);
+    if (rs_allocation_is_ractor(event, memory.direct)) note_ractor(event);
 }
 
 static void
@@ -85,18 +95,25 @@ static void
 start(rs_recording_t *recording)
 {
     memory.recording = recording;
+    memory.direct = rs_vm_can_read(RS_VM_FRAMES);
+    memory.objects = &rs_objects_by_sweeps;
+#ifdef RS_PRIVATE_VM
+    if (memory.direct) memory.objects = &rs_objects_by_marks;
+#endif
     if (!rs_memory_paths_start(recording)) rb_memerror();
     rs_allocation_init();
     rs_ractors_keep_all();
     rs_recording_restart(recording);
-    if (RS_VM_RACTORS_CRASH_GC_HOOKS && rs_heap_other_ractors_run()) {
+
+    bool ractors_run = memory.direct ? rs_heap_other_ractors_run() : rs_vm_ask_other_ractors() > 0;
+    memory.objects->start(recording);
+    if (ractors_run && !bears_ractors()) {
         give_up();
         return;
     }
-    recording->losses[RS_LOSS_RACTORS] = rs_heap_other_ractors_run();
-    memory.hooked_to_eval = recording->options.source;
+    recording->losses[RS_LOSS_RACTORS] = ractors_run;
+    memory.hooked_to_eval = recording->options.source && memory.direct;
     if (memory.hooked_to_eval) rs_vm_add_hook(on_compiled, RUBY_EVENT_SCRIPT_COMPILED);
-    rs_objects_start(recording);
     rs_vm_add_hook(on_allocation, RUBY_INTERNAL_EVENT_NEWOBJ);
     memory.hooked = true;
 }
@@ -107,7 +124,7 @@ job(void)
     memory.in_own_work = true;
     rs_names_loosen(&memory.recording->names);
     memory.in_own_work = false;
-    if (memory.gave_up) rs_objects_abandon();
+    memory.objects->job();
     rs_ractors_rearm();
 }
 
@@ -116,7 +133,7 @@ conclude(void)
 {
     job();
     free(memory.survivors);
-    memory.survivors = rs_objects_survey();
+    memory.survivors = memory.objects->survey();
 }
 
 static void
@@ -127,7 +144,7 @@ nothing(void)
 static void
 forget(void)
 {
-    rs_objects_forget();
+    memory.objects->forget();
     rs_memory_paths_forget();
     free(memory.survivors);
     memory.survivors = NULL;
@@ -155,7 +172,7 @@ static void
 free_all(void)
 {
     forget();
-    rs_objects_free();
+    memory.objects->free();
     rs_memory_paths_free();
     rs_ractors_release();
     memset(&memory, 0, sizeof(memory));
@@ -203,6 +220,7 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
         /* The VM's own structures have bytes, but are not counted as objects. */
         retained_objects[i] = node->count ? every * survivors->retained_objects : 0;
     }
+    rs_recording_write_api(details);
     rs_doc_put_integer(details, "every", every);
     rs_doc_put_integer(details, "max_nodes", (int64_t)recording->options.max_nodes);
 }
@@ -223,4 +241,3 @@ const rs_recorder_t rs_memory_recorder = {
     .job = job,
     .measure = measure,
 };
-#endif

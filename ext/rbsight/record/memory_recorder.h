@@ -1,4 +1,4 @@
-/* Memory mode: objects and bytes, allocated and retained, by stack and class. Needs RS_VM_FRAMES. */
+/* Memory mode: objects and bytes, allocated and retained, by stack and class. Needs RS_HEAP_IS_OPEN. */
 #ifndef RS_MEMORY_RECORDER_H
 #define RS_MEMORY_RECORDER_H
 

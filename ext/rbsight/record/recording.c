@@ -56,12 +56,14 @@ rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options)
         rs_sources_add_script(&recording->sources, rs_names_string(&recording->names, "-e"), 1, options->inline_script);
     }
     start_clock(recording);
+    rs_threads_watch(&recording->threads);
     return recording;
 }
 
 void
 rs_recording_free(rs_recording_t *recording)
 {
+    rs_threads_stop_watching();
     rs_threads_clear(&recording->threads);
     rs_names_free(&recording->names);
     rs_tree_free(&recording->tree);
@@ -104,6 +106,7 @@ rs_recording_set_paused(rs_recording_t *recording, bool paused)
     recording->resumed_ns = rs_clock_monotonic_ns();
     recording->paused = paused;
     recording->recorder->pause_or_resume();
+    if (paused) rs_threads_ask_ruby();
 }
 
 static bool
@@ -167,6 +170,12 @@ uint32_t
 rs_recording_thread_root(rs_recording_t *recording, const rs_thread_t *thread)
 {
     return rs_tree_child(&recording->tree, RS_TREE_TOP, rs_threads_frame(&recording->threads, thread));
+}
+
+void
+rs_recording_write_api(rs_buffer_t *details)
+{
+    if (!rs_vm_can_read(RS_VM_FRAMES)) rs_doc_put_flag(details, "public_api", true);
 }
 
 int64_t *

@@ -136,6 +136,7 @@ void rs_recording_mark(rs_recording_t *recording);
 bool rs_recording_gc_is_major(void);
 /* Empties the recording, and counts its time from now. */
 void rs_recording_restart(rs_recording_t *recording);
+/* A pause ends with rs_threads_ask_ruby(). */
 void rs_recording_set_paused(rs_recording_t *recording, bool paused);
 /* Without the pauses. */
 uint64_t rs_recording_duration_ns(const rs_recording_t *recording);
@@ -146,6 +147,8 @@ void rs_recording_cache(rs_recording_t *recording, uintptr_t first, uintptr_t se
 /* Past the node limit this is the parent's "(truncated)" child, which takes in everything below it. */
 uint32_t rs_recording_child(rs_recording_t *recording, uint32_t parent, uint32_t frame);
 uint32_t rs_recording_thread_root(rs_recording_t *recording, const rs_thread_t *thread);
+/* Says in the process's details if the recording had only the public API. */
+void rs_recording_write_api(rs_buffer_t *details);
 /* A zeroed metric, or NULL when memory runs out. */
 int64_t *rs_recording_add_metric(const rs_recording_t *recording, rs_metrics_t *metrics, const char *name);
 

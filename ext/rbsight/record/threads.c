@@ -1,7 +1,9 @@
 #include "record/threads.h"
 
 #include "os/text.h"
+#include "vm/hooks.h"
 #include "vm/modules.h"
+#include "vm/thread_states.h"
 
 enum { MAX_OWN_GROUPS = 256, MAX_SHARED_GROUPS = 256 };
 
@@ -93,13 +95,79 @@ update_name(rs_threads_t *threads, const rs_thread_t *thread)
 {
     rs_thread_group_t *group = &threads->groups.items[thread->group];
 
-    if (group->number) group->name = name_of(threads, thread->handle);
+    if (group->number) group->name = thread->name ? thread->name : name_of(threads, thread->handle);
 }
 
 void
 rs_threads_update_names(rs_threads_t *threads)
 {
     RS_EACH_THREAD (threads, rs_thread_t, thread) update_name(threads, thread);
+}
+
+bool
+rs_threads_has_ended(const rs_thread_t *thread)
+{
+    return thread->ended || (rs_vm_can_read(RS_VM_FRAMES) && rs_vm_thread_has_ended(thread->handle));
+}
+
+static rs_threads_t *watched;
+static size_t ask_at_count;
+
+/* Anything may happen while Ruby answers, even the end of the recording. */
+static void
+ask_about(VALUE handle)
+{
+    VALUE name = rs_vm_ask_thread_name(handle);
+    bool lives = rs_vm_ask_if_thread_lives(handle);
+    const uint64_t *found = watched ? rs_map_find(&watched->by_handle, handle, 0) : NULL;
+    rs_thread_t *thread = found ? (rs_thread_t *)(uintptr_t)*found : NULL;
+
+    if (!thread) return;
+    thread->name = RB_TYPE_P(name, T_STRING) ? rs_names_ruby_string(watched->names, name) : 0;
+    thread->ended |= !lives;
+}
+
+void
+rs_threads_ask_ruby(void)
+{
+    if (!watched) return;
+
+    VALUE handles = rb_ary_tmp_new((long)watched->by_handle.count);
+    RS_EACH_THREAD (watched, rs_thread_t, thread) {
+        if (!thread->ended) rb_ary_push(handles, thread->handle);
+    }
+    for (long i = 0; i < RARRAY_LEN(handles); i++) ask_about(RARRAY_AREF(handles, i));
+    RB_GC_GUARD(handles);
+}
+
+/* A thread that is killed or raises fires no event, so all are asked about again after enough new ones. */
+static void
+on_thread_event(VALUE unused, rb_trace_arg_t *event)
+{
+    enum { FEWEST = 32 };
+
+    if (rb_tracearg_event_flag(event) == RUBY_EVENT_THREAD_END) {
+        ask_about(rb_thread_current());
+    } else if (watched->met >= ask_at_count) {
+        ask_at_count = watched->met + watched->by_handle.count / 2 + FEWEST;
+        rs_threads_ask_ruby();
+    }
+}
+
+void
+rs_threads_watch(rs_threads_t *threads)
+{
+    if (rs_vm_can_read(RS_VM_FRAMES)) return;
+    watched = threads;
+    ask_at_count = 0;
+    rs_vm_add_hook(on_thread_event, RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END);
+}
+
+void
+rs_threads_stop_watching(void)
+{
+    if (watched) rs_vm_remove_hook(on_thread_event);
+    watched = NULL;
 }
 
 typedef struct {
@@ -113,8 +181,7 @@ part_if_ended(const rs_map_entry_t *entry, void *data)
     rs_thread_t *thread = (rs_thread_t *)(uintptr_t)entry->value;
     const parting_t *parting = data;
 
-    if (thread->handle == parting->threads->main) return false;
-    if (!thread->ended && !(rs_vm_can_read(RS_VM_FRAMES) && rs_vm_thread_has_ended(thread->handle))) return false;
+    if (thread->handle == parting->threads->main || !rs_threads_has_ended(thread)) return false;
     update_name(parting->threads, thread);
     parting->farewell(thread);
     free(thread);

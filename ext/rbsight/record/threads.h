@@ -1,5 +1,5 @@
 /* The threads that a recording has met. The first few hundred get a group each; later ones share a group by name,
- * so that thread churn takes bounded memory. Nothing here allocates an object. */
+ * so that thread churn takes bounded memory. Nothing here allocates an object, unless it says so. */
 #ifndef RS_THREADS_H
 #define RS_THREADS_H
 
@@ -15,6 +15,7 @@ typedef struct {
     VALUE handle; /* pinned until the thread has ended */
     uint64_t serial;
     uint32_t group;
+    uint32_t name; /* a string, from the last time that Ruby was asked; or 0 */
     bool ended;
     /* The recorder's own state follows, zeroed at first. */
 } rs_thread_t;
@@ -36,6 +37,12 @@ typedef struct {
 rs_thread_t *rs_threads_meet(rs_threads_t *threads, VALUE handle);
 /* A frame for the root of the thread's part of the tree. */
 uint32_t rs_threads_frame(rs_threads_t *threads, const rs_thread_t *thread);
+bool rs_threads_has_ended(const rs_thread_t *thread);
+/* Without RS_VM_FRAMES, a thread's name and end are known only by asking Ruby. Watching asks as threads come and go;
+ * the other asks now, which allocates, and may raise or switch threads. Both do nothing with RS_VM_FRAMES. */
+void rs_threads_watch(rs_threads_t *threads);
+void rs_threads_stop_watching(void);
+void rs_threads_ask_ruby(void);
 void rs_threads_update_names(rs_threads_t *threads);
 /* Forgets the threads that have ended, after passing each to `farewell`, and marks the others. */
 void rs_threads_mark(rs_threads_t *threads, void (*farewell)(rs_thread_t *));

@@ -4,6 +4,7 @@
 #include "record/trace_state.h"
 #include "vm/call_data.h"
 #include "vm/event.h"
+#include "vm/public_frames.h"
 
 #define CALLS (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL)
 #define RETURNS (RUBY_EVENT_RETURN | RUBY_EVENT_C_RETURN)
@@ -105,7 +106,6 @@ switch_context(rs_fiber_t fiber, rb_event_flag_t kind, rs_depth_t floor, uint64_
 
     if (!rs_trace_switch(fiber, meeting, floor, now) || !(kind & RUBY_EVENT_THREAD_END)) return;
     rs_trace.thread->finished = true;
-    rs_trace.thread->base.ended = !rs_trace.reads_frames;
 }
 
 static uint32_t
@@ -285,7 +285,40 @@ frame_from_public_api(rb_trace_arg_t *event, bool is_c)
     int line = NUM2INT(rb_tracearg_lineno(event));
     rs_code_t code = {RS_CODE_METHOD, key.object, key.name, Qnil, rb_tracearg_path(event), line, line};
     key.name ^= (ID)line << (sizeof(ID) * 5);
-    return cached(key) ? (uint32_t)*cached(key) : name_and_cache(key, &code);
+    if (cached(key)) return (uint32_t)*cached(key);
+    code.path = rs_public_own_path(code.path);
+    return name_and_cache(key, &code);
+}
+
+/* A stack overflow unwinds Ruby methods without their return events, and leaves more calls on the shadow stack than
+ * there are frames. Those stay that are found among the frames in their order, each known by its first line. */
+static RS_COLD void
+drop_unwound_calls(size_t entering)
+{
+    rs_shadow_frame_t *kept = rs_trace.thread->shadow->frames.items;
+    const rs_recording_t *recording = rs_trace.recording;
+    const int *first_lines;
+    size_t count = rs_public_first_lines(&first_lines);
+
+    if (count >= (size_t)(rs_trace.top - kept) || count > RS_MAX_DEPTH) return;
+    for (size_t i = 0; i + entering < count && kept < rs_trace.top; i++) {
+        const rs_function_t *next =
+            rs_names_function_of(&recording->names, recording->tree.nodes.items[kept[1].node].frame);
+
+        kept += !next || next->key.line == first_lines[i];
+    }
+    rs_trace.top = kept;
+}
+
+/* Counting frames is slow where Ruby cannot tell their number. There a new path or an odd return has to be the sign. */
+static bool
+may_have_overflowed(bool is_unusual)
+{
+    enum { SHALLOWEST_OVERFLOW = 200 };
+    size_t calls = (size_t)(rs_trace.top - rs_trace.thread->shadow->frames.items);
+
+    if (calls < SHALLOWEST_OVERFLOW) return false;
+    return rs_public_depth() ? rs_public_depth() < calls : is_unusual;
 }
 
 /* Without real frames, a return closes the innermost call of the same name, and one without a call is ignored. */
@@ -302,10 +335,15 @@ hook_with_public_api(VALUE unused, rb_trace_arg_t *event)
 
     VALUE key = rb_tracearg_method_id(event);
     if (kind & CALLS) {
-        call(0, key, frame_from_public_api(event, kind & C_EVENTS));
+        uint32_t frame = frame_from_public_api(event, kind & C_EVENTS);
+        bool is_new = key != rs_trace.top->key && !rs_tree_find(&rs_trace.recording->tree, rs_trace.top->node, frame);
+
+        if (may_have_overflowed(is_new)) drop_unwound_calls(!(kind & C_EVENTS));
+        call(0, key, frame);
         exclude_bookkeeping();
         return;
     }
+    if (may_have_overflowed(key != rs_trace.top->key)) drop_unwound_calls(0);
     for (rs_shadow_frame_t *frame = rs_trace.top; !frame->depth; frame--) {
         if (frame->key != key) continue;
         rs_trace.top = frame - 1;

@@ -182,7 +182,7 @@ static bool
 is_finished(const rs_traced_thread_t *thread)
 {
     return thread->base.handle != rs_trace.recording->threads.main &&
-           (thread->finished || (rs_trace.reads_frames && rs_vm_thread_has_ended(thread->base.handle)));
+           (thread->finished || rs_threads_has_ended(&thread->base));
 }
 
 static void

@@ -341,6 +341,7 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
         overhead[i] = (int64_t)((double)overhead[i] * scale);
         amount[i] = (own > 0 ? (int64_t)((double)own * scale) : 0) + waited[i];
     }
+    rs_recording_write_api(details);
     rs_doc_put_flag(details, "c_calls", recording->options.c_calls);
     rs_doc_put_integer(details, "max_nodes", (int64_t)recording->options.max_nodes);
     if (measured == RS_MEASURE_CYCLES) rs_doc_put_integer(details, "cycles_per_second", (int64_t)(1e9 / ns_per_tick));

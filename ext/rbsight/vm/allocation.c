@@ -1,11 +1,15 @@
 #include "vm/allocation.h"
 
-#ifdef RS_PRIVATE_VM
+#include "vm/public_frames.h"
+
 static rs_allocated_t
 classify_internal(VALUE object)
 {
-    if (rs_vm_is_imemo(object, imemo_iseq)) return RS_ALLOCATED_CODE;
-    return rs_vm_is_imemo(object, imemo_env) ? RS_ALLOCATED_VARIABLES : RS_ALLOCATED_INTERNAL;
+#ifdef RS_PRIVATE_VM
+    if (rs_vm_can_read(RS_VM_FRAMES) && rs_vm_is_imemo(object, imemo_iseq)) return RS_ALLOCATED_CODE;
+    if (rs_vm_can_read(RS_VM_FRAMES) && rs_vm_is_imemo(object, imemo_env)) return RS_ALLOCATED_VARIABLES;
+#endif
+    return RS_ALLOCATED_INTERNAL;
 }
 
 /* Many strings, arrays and hashes are made hidden and handed out later, or hold the contents of visible ones. */
@@ -42,7 +46,7 @@ rs_allocation_classify(VALUE object, VALUE *klass)
     }
 }
 
-#if RS_RUBY_SERIES < 303
+#if defined(RS_PRIVATE_VM) && RS_RUBY_SERIES < 303
 rb_event_flag_t rb_iseq_event_flags(const rb_iseq_t *iseq, size_t position);
 
 /* Before 3.3 the interpreter moves the pc past a "leaf" instruction only after running it, and past any other one
@@ -66,6 +70,7 @@ static struct {
 void
 rs_allocation_init(void)
 {
+    if (!rs_vm_can_read(RS_VM_FRAMES)) return;
     for (size_t i = 0; i < RS_LENGTH(leaves) && !leaves[i].opcode; i++) {
         VALUE compiler = rb_path2class("RubyVM::InstructionSequence");
         VALUE code = rb_funcall(compiler, rb_intern("compile"), 1, rb_str_new_cstr(leaves[i].code));
@@ -94,8 +99,8 @@ is_compiled(const rb_iseq_t *iseq)
 #endif
 }
 
-void
-rs_allocation_mend_position(const rb_trace_arg_t *event, rs_vm_frame_t *frame)
+static void
+mend_position(const rb_trace_arg_t *event, rs_vm_frame_t *frame)
 {
     const rb_iseq_t *iseq = (const void *)frame->iseq;
 
@@ -115,9 +120,26 @@ rs_allocation_init(void)
 {
 }
 
-void
-rs_allocation_mend_position(const rb_trace_arg_t *event, rs_vm_frame_t *frame)
+static void
+mend_position(const rb_trace_arg_t *event, rs_vm_frame_t *frame)
 {
 }
 #endif
-#endif
+
+void
+rs_allocation_copy_stack(rb_trace_arg_t *event, rs_stack_copy_t *copy)
+{
+    if (rs_vm_can_read(RS_VM_FRAMES)) {
+        rs_vm_copy_stack(rs_event_fiber(event), copy);
+        if (copy->count) mend_position(event, &copy->frames[copy->count - 1]);
+        return;
+    }
+    rs_public_copy_stack(copy);
+
+    /* rb_profile_frames() gives no line for the innermost frame of JIT code, which does note it before it allocates. */
+    rs_vm_frame_t *innermost = copy->count ? &copy->frames[copy->count - 1] : NULL;
+    if (innermost && innermost->iseq && !innermost->position && !NIL_P(rb_profile_frame_path(innermost->iseq))) {
+        int line = FIX2INT(rb_tracearg_lineno(event));
+        innermost->position = (uintptr_t)(line > 0 ? line : 0);
+    }
+}

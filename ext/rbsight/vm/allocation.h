@@ -1,5 +1,5 @@
-/* Reading the event of a new object, of which only the type and the class are set yet. Everything here needs
- * RS_VM_FRAMES, and only rs_allocation_init() allocates. */
+/* Reading the event of a new object, of which only the type and the class are set yet. Only rs_allocation_init()
+ * allocates. */
 #ifndef RS_VM_ALLOCATION_H
 #define RS_VM_ALLOCATION_H
 
@@ -7,6 +7,7 @@
 #include <ruby/ractor.h>
 
 #include "vm/event.h"
+#include "vm/stack_copy.h"
 
 typedef enum {
     RS_ALLOCATED_OBJECT,
@@ -19,32 +20,39 @@ void rs_allocation_init(void);
 
 /* For an object, `klass` gets its class. One that is hidden from Ruby code has its type's class. */
 rs_allocated_t rs_allocation_classify(VALUE object, VALUE *klass);
-/* Call on the innermost frame before rs_vm_place_frame(), as old Rubies report the wrong instruction there. */
-void rs_allocation_mend_position(const rb_trace_arg_t *event, rs_vm_frame_t *frame);
+/* The frames are yet to be placed. Old Rubies report the wrong instruction in the innermost, which this mends. */
+void rs_allocation_copy_stack(rb_trace_arg_t *event, rs_stack_copy_t *copy);
 
-#ifdef RS_PRIVATE_VM
-/* From 4.0 the hook hears of every Ractor's objects. */
-RS_INLINE bool
-rs_allocation_is_in_main_ractor(const rb_trace_arg_t *event)
-{
-    return RS_RUBY_SERIES < 400 || event->ec->thread_ptr->ractor == event->ec->thread_ptr->vm->ractor.main_ractor;
-}
+/* These run for every object. `direct` says that RS_VM_FRAMES can be read, which saves a call into Ruby. */
 
 RS_INLINE VALUE
-rs_allocation_thread(const rb_trace_arg_t *event)
+rs_allocation_object(rb_trace_arg_t *event, bool direct)
 {
-    return event->ec->thread_ptr->self;
+    return direct ? rs_event_data(event) : rb_tracearg_object(event);
 }
 
-/* This runs for every object, so the cheap tests come first. The receiver is that of Ractor.new. */
+/* From 4.0 the hook hears of every Ractor's objects. Without `direct` it is gone before a second Ractor starts. */
 RS_INLINE bool
-rs_allocation_is_ractor(const rb_trace_arg_t *event)
+rs_allocation_is_in_main_ractor(const rb_trace_arg_t *event, bool direct)
 {
-    VALUE object = event->data;
-
-    return RS_UNLIKELY(BUILTIN_TYPE(object) == T_DATA) && RBASIC(object)->klass == event->self &&
-           RB_TYPE_P(event->self, T_CLASS) && rb_class_inherited_p(event->self, rb_cRactor) == Qtrue;
-}
+#ifdef RS_PRIVATE_VM
+    if (RS_RUBY_SERIES >= 400 && direct)
+        return event->ec->thread_ptr->ractor == event->ec->thread_ptr->vm->ractor.main_ractor;
 #endif
+    return true;
+}
+
+/* The cheap tests come first. The receiver is that of Ractor.new. */
+RS_INLINE bool
+rs_allocation_is_ractor(rb_trace_arg_t *event, bool direct)
+{
+    VALUE object = rs_allocation_object(event, direct);
+
+    if (RS_LIKELY(BUILTIN_TYPE(object) != T_DATA)) return false;
+
+    VALUE receiver = rb_tracearg_self(event);
+    return RBASIC(object)->klass == receiver && RB_TYPE_P(receiver, T_CLASS) &&
+           rb_class_inherited_p(receiver, rb_cRactor) == Qtrue;
+}
 
 #endif

@@ -1,4 +1,6 @@
 #include "vm/frame_reader.h"
+#include "vm/modules.h"
+#include "vm/public_frames.h"
 
 #ifdef RS_PRIVATE_VM
 VALUE rs_vm_label_method;
@@ -108,21 +110,11 @@ rs_vm_is_inlined_builtin(VALUE iseq)
 #endif
 }
 
-static VALUE
-path_of(const rb_iseq_t *iseq)
-{
-    VALUE path = rb_iseq_path(iseq), real = rb_iseq_realpath(iseq);
-    bool tidy = RSTRING_LEN(path) && RSTRING_PTR(path)[0] == '/' &&
-                !memmem(RSTRING_PTR(path), (size_t)RSTRING_LEN(path), "./", 2);
-
-    return tidy || !RB_TYPE_P(real, T_STRING) ? path : real;
-}
-
 static void
 locate(const rb_iseq_t *iseq, rs_code_t *code)
 {
     code->label = rb_iseq_label(iseq);
-    code->path = path_of(iseq);
+    code->path = rs_vm_choose_path(rb_iseq_path(iseq), rb_iseq_realpath(iseq));
     code->line = FIX2INT(rb_iseq_first_lineno(iseq));
     code->last_line = iseq->body->location.code_location.end_pos.lineno;
 }
@@ -133,6 +125,7 @@ rs_vm_describe(const rs_vm_frame_t *frame, rs_code_t *code)
     const rb_callable_method_entry_t *method = (const void *)frame->method;
     const rb_iseq_t *iseq = (const void *)frame->iseq;
 
+    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_describe(frame, code);
     *code = (rs_code_t){.kind = RS_CODE_C, .label = Qnil, .path = Qnil};
     if (method && (!rs_vm_is_imemo(frame->method, imemo_ment) || !method->def)) return false;
     if (method) {
@@ -168,7 +161,7 @@ rs_vm_place_frame(rs_vm_frame_t *frame)
 {
     const rb_iseq_t *iseq = (const void *)frame->iseq;
 
-    if (!iseq) return;
+    if (!iseq || !rs_vm_can_read(RS_VM_FRAMES)) return;
 
     const struct rb_iseq_constant_body *body = rs_vm_is_imemo(frame->iseq, imemo_iseq) ? iseq->body : NULL;
     size_t position = body ? (frame->position - (uintptr_t)body->iseq_encoded) / sizeof(VALUE) : 0;
@@ -179,6 +172,8 @@ rs_vm_place_frame(rs_vm_frame_t *frame)
 int
 rs_vm_line_of(const rs_vm_frame_t *frame)
 {
+    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_line_of(frame);
+
     const rb_iseq_t *iseq = (const void *)frame->iseq;
     /* The position is past the instruction that runs. */
     int line = frame->position ? (int)rb_iseq_line_no(iseq, frame->position - 1) : 0;

@@ -1,4 +1,5 @@
-/* Reading the VM's stacks. Everything here needs RS_VM_FRAMES. */
+/* Reading the VM's stacks. Without RS_VM_FRAMES, the frames come from vm/public_frames.h, and can only be placed,
+ * described and asked for their line. */
 #ifndef RS_VM_FRAMES_H
 #define RS_VM_FRAMES_H
 

@@ -9,8 +9,6 @@
 #if RS_RUBY_SERIES < 303
 /* Exported for the objspace extension, and declared in a header that these Rubies' gem lacks. */
 int rb_objspace_marked_object_p(VALUE object);
-void rb_objspace_reachable_objects_from(VALUE object, void (*visit)(VALUE, void *), void *data);
-void rb_objspace_reachable_objects_from_root(void (*visit)(const char *, VALUE, void *), void *data);
 #endif
 
 static ID id_marked;
@@ -26,12 +24,6 @@ rs_heap_init(void)
 {
     id_marked = rb_intern("marked");
     rs_heap_is_marked(rb_cObject); /* the first call interns symbols, which a later one inside the GC could not */
-}
-
-size_t
-rs_heap_size_of(VALUE object)
-{
-    return rb_obj_memsize_of(object);
 }
 
 uintptr_t
@@ -84,38 +76,5 @@ bool
 rs_heap_other_ractors_run(void)
 {
     return current_context()->thread_ptr->vm->ractor.cnt > 1;
-}
-
-typedef struct {
-    rs_address_set_t *seen;
-    RS_VECTOR(VALUE) pending;
-} walk_t;
-
-static void
-visit(VALUE object, void *data)
-{
-    walk_t *walk = data;
-
-    if (rs_address_set_add(walk->seen, object)) walk->seen->failed |= !RS_APPEND(walk->pending, object);
-}
-
-/* Our own machine stack is left out: stale words on it would make objects look retained at random. */
-static void
-visit_root(const char *category, VALUE object, void *data)
-{
-    if (strcmp(category, "machine_context") != 0) visit(object, data);
-}
-
-bool
-rs_heap_find_reachable(rs_address_set_t *reachable)
-{
-    walk_t walk = {.seen = reachable};
-
-    if (rs_heap_other_ractors_run()) return false;
-    rb_objspace_reachable_objects_from_root(visit_root, &walk);
-    while (walk.pending.count)
-        rb_objspace_reachable_objects_from(walk.pending.items[--walk.pending.count], visit, &walk);
-    RS_RELEASE(walk.pending);
-    return !reachable->failed;
 }
 #endif

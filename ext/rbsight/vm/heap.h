@@ -1,16 +1,30 @@
-/* What the GC knows of objects: their sizes, and which are alive. Everything here needs RS_VM_FRAMES. */
+/* What the GC knows of objects: their sizes, and which are alive. */
 #ifndef RS_VM_HEAP_H
 #define RS_VM_HEAP_H
 
 #include "core/address_set.h"
 #include "vm/support.h"
 
-/* Call before the others, outside the GC. */
-void rs_heap_init(void);
+/* Whether this Ruby exports the functions behind ObjectSpace.memsize_of and its kin, which no installed header
+ * promises. The next four need that. */
+#if defined(RS_PRIVATE_VM) || defined(RS_OBJSPACE)
+#define RS_HEAP_IS_OPEN 1
+#else
+#define RS_HEAP_IS_OPEN 0
+#endif
 
 /* The slot and what the object holds outside it, as ObjectSpace.memsize_of counts. The object must be whole: neither
  * under construction, nor dead once the sweep has begun. */
 size_t rs_heap_size_of(VALUE object);
+/* The first module that it refers to, or 0. For a method entry that is its owner. Outside the GC. */
+VALUE rs_heap_first_module_of(VALUE object);
+void rs_heap_each_object(void (*visit)(VALUE object, void *data), void *data);
+/* Finds what a full GC would keep, without running one: no finalizer runs and nothing is freed. Call with the GC
+ * disabled, and no other Ractor running. False if memory ran out. */
+bool rs_heap_find_reachable(rs_address_set_t *reachable);
+
+/* The rest need RS_VM_FRAMES. Call this one first, outside the GC. */
+void rs_heap_init(void);
 
 /* The address of a string's or an array's contents if they are large, else 0. Several objects may share them, and
  * then only one has them in its size. */
@@ -23,9 +37,5 @@ bool rs_heap_is_marked(VALUE object);
 bool rs_heap_gc_is_heard(void);
 
 bool rs_heap_other_ractors_run(void);
-
-/* Finds what a full GC would keep, without running one: no finalizer runs and nothing is freed. Call with the GC
- * disabled. False if another Ractor runs, which could change the heap meanwhile, or if memory ran out. */
-bool rs_heap_find_reachable(rs_address_set_t *reachable);
 
 #endif

@@ -56,6 +56,11 @@ rs_vm_trigger_job(void)
 {
     if (job_handle != POSTPONED_JOB_HANDLE_INVALID) rb_postponed_job_trigger(job_handle);
 }
+
+void
+rs_vm_prepare_foreign_triggers(void)
+{
+}
 #else
 static void (*the_job)(void *);
 
@@ -69,5 +74,20 @@ void
 rs_vm_trigger_job(void)
 {
     rb_postponed_job_register_one(0, the_job, NULL);
+}
+
+static void
+do_nothing(void *unused)
+{
+}
+
+/* These Rubies count a job in before they store it (Ruby bug 19991), so a thread that is running other jobs just then
+ * calls what the slot held before. That must not be nothing. */
+void
+rs_vm_prepare_foreign_triggers(void)
+{
+    enum { SLOTS = 8 };
+
+    for (int i = 0; i < SLOTS; i++) rb_postponed_job_register(0, do_nothing, NULL);
 }
 #endif

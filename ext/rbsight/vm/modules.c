@@ -2,6 +2,7 @@
 
 #include <ruby/encoding.h>
 
+#include "os/file.h"
 #include "os/text.h"
 
 static ID id_attached, id_refined_class, id_defined_at;
@@ -40,6 +41,15 @@ rs_vm_add_id(rs_buffer_t *out, ID id)
     } else {
         rs_buffer_add_text(out, "(unknown)");
     }
+}
+
+VALUE
+rs_vm_choose_path(VALUE path, VALUE real)
+{
+    bool tidy = RSTRING_LEN(path) > 2 && rs_file_is_absolute(RSTRING_PTR(path)) &&
+                !memmem(RSTRING_PTR(path), (size_t)RSTRING_LEN(path), "./", 2);
+
+    return tidy || !RB_TYPE_P(real, T_STRING) ? path : real;
 }
 
 VALUE

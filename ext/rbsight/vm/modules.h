@@ -9,6 +9,8 @@ void rs_vm_modules_init(void);
 /* Appends a String, as valid UTF-8. */
 void rs_vm_add_string(rs_buffer_t *out, VALUE string);
 void rs_vm_add_id(rs_buffer_t *out, ID id);
+/* A file's path as it was loaded if that is absolute and tidy, or else its real one. */
+VALUE rs_vm_choose_path(VALUE path, VALUE real);
 
 /* Appends a module's name. False if that is not final, because the module may still be assigned to a constant. */
 bool rs_vm_add_module_name(rs_buffer_t *out, VALUE module);

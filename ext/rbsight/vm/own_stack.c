@@ -2,10 +2,47 @@
 
 #include "core/labels.h"
 #include "vm/frame_reader.h"
+#include "vm/public_frames.h"
+
+void
+rs_vm_enter_label(VALUE labels)
+{
+    (rs_vm_can_read(RS_VM_FRAMES) ? rs_vm_label_frame : rs_public_enter_label)(labels);
+}
+
+void
+rs_vm_leave_label(void)
+{
+    if (!rs_vm_can_read(RS_VM_FRAMES)) rs_public_leave_label();
+}
+
+void
+rs_vm_copy_own_stack(rs_stack_copy_t *copy)
+{
+    if (rs_vm_can_read(RS_VM_FRAMES)) {
+        rs_vm_copy_stack(rs_vm_current_fiber(), copy);
+    } else {
+        rs_public_copy_stack(copy);
+    }
+}
+
+bool
+rs_vm_copy_stack_of(VALUE thread, rs_stack_copy_t *copy)
+{
+    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_copy_stack_of(thread, copy);
+#ifdef RS_PRIVATE_VM
+    rs_vm_copy_stack(rs_vm_thread_struct(thread)->ec, copy);
+#endif
+    return true;
+}
 
 void
 rs_vm_nest_current_labels(rs_buffer_t *labels)
 {
+    if (!rs_vm_can_read(RS_VM_FRAMES)) {
+        rs_public_nest_labels(labels);
+        return;
+    }
 #ifdef RS_PRIVATE_VM
     const rb_execution_context_t *ec = rs_vm_current_fiber();
     rs_vm_frame_t frame;
@@ -50,6 +87,7 @@ refuse(VALUE file)
 bool
 rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame, rs_code_t *code)
 {
+    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_find_frame(accepts, frame, code);
 #ifdef RS_PRIVATE_VM
     const rb_execution_context_t *ec = rs_vm_current_fiber();
 

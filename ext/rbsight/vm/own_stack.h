@@ -1,8 +1,16 @@
-/* Quick searches of the running fiber's stack, which pass over most frames unread. They need RS_VM_FRAMES. */
+/* The running fiber's stack and labels, from the real frames where they can be read and else from the public API. */
 #ifndef RS_VM_OWN_STACK_H
 #define RS_VM_OWN_STACK_H
 
-#include "vm/frames.h"
+#include "vm/stack_copy.h"
+
+/* Around the block of Rbsight.label, straight from that method. `labels` is a String. */
+void rs_vm_enter_label(VALUE labels);
+void rs_vm_leave_label(void);
+
+void rs_vm_copy_own_stack(rs_stack_copy_t *copy);
+/* With the GVL, of a thread that lacks it. False where that cannot be done. */
+bool rs_vm_copy_stack_of(VALUE thread, rs_stack_copy_t *copy);
 
 /* Nests the labels that it is under into `labels`, the outermost first. */
 void rs_vm_nest_current_labels(rs_buffer_t *labels);

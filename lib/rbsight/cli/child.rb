@@ -21,7 +21,7 @@ module Rbsight
       def description = @words.map { Terminal.safe(_1) }.map { _1.match?(/\s|\A\z/) ? "'#{_1}'" : _1 }.join(" ")
 
       def run(env)
-        handlers = forward_signals
+        handlers = Native.job_control? ? forward_signals : outlast_keyboard
         @pid = spawn(env.merge(preload_env), [@command.first, @command.first], *@command.drop(1))
         @early&.each { forward(_1) }
         @status = Process.wait2(pid).last
@@ -36,7 +36,7 @@ module Rbsight
         return @shell_status unless @status
 
         signal = @status.termsig or return @status.exitstatus
-        die_of(signal)
+        die_of(signal) if Native.job_control?
         128 + signal
       end
 
@@ -55,6 +55,9 @@ module Rbsight
         handlers = (FORWARDED & Signal.list.keys).to_h { |signal| [signal, trap(signal) { forward(signal) }] }
         handlers.each { |signal, handler| trap(signal, handler) if handler == "IGNORE" }
       end
+
+      # The console sends Ctrl-C to the command too.
+      def outlast_keyboard = { "INT" => trap("INT") { nil } }.each { |name, old| trap(name, old) if old == "IGNORE" }
 
       def forward(signal)
         return (@early ||= []) << signal unless pid

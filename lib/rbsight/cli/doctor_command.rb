@@ -31,19 +31,29 @@ module Rbsight
       end
 
       # [feature, why it is off, what happens instead]
-      def findings
-        [["sample mode", Support.mode_fault(:sample)],
+      def findings = [*sampling, *other_modes, *foundations]
+
+      def sampling
+        [["sample mode"],
+         ["samples between safepoints", Support.scheduler_fault, "each falls on the next safepoint"],
+         ["attach, top and continuous mode", Support.scheduler_fault],
          ["exact GC pauses", Support.gc_pause_fault, "pauses are measured to the nearest sample"],
          ["--native, tiers and exact lines in JIT code", Native.unwinder_fault, "lines in JIT code are approximate"],
          ["C files and lines", Support.debug_lines_fault],
-         ["report -f asm", Disassembler.fault],
-         ["trace mode"],
+         ["report -f asm", Disassembler.fault]]
+      end
+
+      def other_modes
+        [["trace mode"],
          ["sites mode and Rbsight.call_sites", Support.mode_fault(:sites)],
          ["memory mode", Support.mode_fault(:memory), "--mode trace --measure allocations counts objects"],
          ["instance-variable shapes", Support.shapes_fault],
-         ["blame for constant assignments", Support.constants_fault, "only const_set and remove_const are seen"],
-         ["private VM layout: stack frames", Support.layout_fault(:frames),
-          "the tracer uses the public API, which is slower and does not see calls already in progress"],
+         ["blame for constant assignments", Support.constants_fault, "only const_set and remove_const are seen"]]
+      end
+
+      def foundations
+        [["private VM layout: stack frames", Support.layout_fault(:frames),
+          "the recorders use the public API: they are slower, and blocks count as their methods"],
          ["private VM layout: the GVL", Support.layout_fault(:scheduler)],
          ["private VM layout: call sites", Support.layout_fault(:call_sites)],
          ["wall time from the time-stamp counter", Support.tsc_fault, "the monotonic clock is used"],

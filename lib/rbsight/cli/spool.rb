@@ -8,6 +8,8 @@ module Rbsight
   class CLI
     # The private folder in which each process of a command leaves its profile.
     class Spool
+      RENAME_TRIES = 100
+
       def self.open(output)
         spool = new(output)
         yield spool
@@ -28,7 +30,7 @@ module Rbsight
       # One profile of all that has been saved, or nil. Yields a message for each part that cannot be used.
       # After the rename, a process that is still running finds the folder gone and saves a file of its own.
       def collect(child, &)
-        File.rename(@open, @closed)
+        close_to_writers
         parts = Dir.glob("*.rbsight", base: @closed).filter_map { read(File.join(@closed, _1), &) }
         parts = parts.reject { checkpoint_of_running_process?(_1) }.sort_by { _1.processes.first.started_at_ns }
         Profile.__send__(:new, describe(parts.one? ? parts.first : Merger.new(parts).merge, child)) if parts.any?
@@ -44,6 +46,16 @@ module Rbsight
 
       private
 
+      # Windows refuses while a process is writing into the folder.
+      def close_to_writers(tries = RENAME_TRIES)
+        File.rename(@open, @closed)
+      rescue Errno::EACCES
+        raise if (tries -= 1).zero?
+
+        sleep 0.05
+        retry
+      end
+
       def read(path)
         Profile.load(path).__send__(:tables)
       rescue FormatError => e
@@ -57,10 +69,12 @@ module Rbsight
 
       def running?(pid)
         Process.kill(0, pid)
-        !(File.exist?("/proc/#{pid}/stat") && File.binread("/proc/#{pid}/stat").match?(/\) Z [^)]*\z/))
+        !(Support.linux? && zombie?(pid))
       rescue SystemCallError
         false
       end
+
+      def zombie?(pid) = File.exist?("/proc/#{pid}/stat") && File.binread("/proc/#{pid}/stat").match?(/\) Z [^)]*\z/)
 
       # If the command was a shell or make, the first Ruby that it started stands in as the main process.
       def describe(tables, child)
