@@ -53,6 +53,7 @@ leave_block(VALUE unused)
 {
     const rs_recording_t *recording = rs_session_recording();
 
+    rs_vm_leave_label();
     if (recording && recording->recorder->leave_block) recording->recorder->leave_block();
     return Qnil;
 }
@@ -90,7 +91,7 @@ label(VALUE self, VALUE pairs)
     VALUE labels = is_encoded(pairs) ? pairs : encode(self, pairs);
 
     if (!rb_block_given_p()) rb_raise(rb_eArgError, "Rbsight.label needs a block");
-    if (rs_vm_can_read(RS_VM_FRAMES)) rs_vm_label_frame(labels);
+    rs_vm_enter_label(labels);
 
     const rs_recording_t *recording = rs_session_recording();
     if (recording && recording->recorder->enter_block) recording->recorder->enter_block(labels);
@@ -131,7 +132,7 @@ current_labels(VALUE self)
     rs_buffer_t *nested;
     VALUE owner = rs_owned_buffer(&nested), labels = rb_obj_alloc(encoded_class);
 
-    if (rs_vm_can_read(RS_VM_FRAMES)) rs_vm_nest_current_labels(nested);
+    rs_vm_nest_current_labels(nested);
     rb_str_cat(labels, (const char *)nested->bytes, (long)nested->size);
     RB_GC_GUARD(owner);
     return rb_obj_freeze(labels);

@@ -47,7 +47,7 @@ static rs_scene_t
 current_scene(rs_recording_t *recording, rs_text_t inner)
 {
     emptied(&labels);
-    if (rs_vm_can_read(RS_VM_FRAMES)) rs_vm_nest_current_labels(&labels);
+    rs_vm_nest_current_labels(&labels);
     if (inner.size) rs_labels_nest(&labels, inner.bytes, inner.size);
     return (rs_scene_t){labels.failed ? RS_NONE : thread_group(recording), text_of(&labels)};
 }
@@ -119,6 +119,6 @@ rs_note_event(rs_recording_t *recording, rs_text_t kind, rs_text_t name, uint64_
                         .start_ns = from_ns - recording->started_ns,
                         .duration_ns = end_ns > from_ns ? end_ns - from_ns : 0};
 
-    if (rs_vm_can_read(RS_VM_FRAMES)) find_calling_line(recording, &event);
+    find_calling_line(recording, &event);
     rs_ledger_add_event(&recording->ledger, current_scene(recording, (rs_text_t){0}), &event);
 }

@@ -4,8 +4,9 @@
 #define RS_SERVICE_H
 
 #include "core/base.h"
+#include "os/system.h"
 
-#if defined(RS_PRIVATE_VM) && defined(__linux__)
+#if defined(RS_PRIVATE_VM) && RS_LINUX
 #define RS_HAVE_SERVICES 1
 #endif
 

@@ -1,8 +1,8 @@
 #include "record/session.h"
 
-#include <pthread.h>
 #include <ruby/ractor.h>
 
+#include "os/thread.h"
 #include "record/export.h"
 #include "vm/hooks.h"
 #include "vm/modules.h"
@@ -70,7 +70,7 @@ rs_session_init(void)
     rb_ractor_local_storage_ptr_set(main_ractor_key, &recording);
     rb_gc_register_mark_object(TypedData_Wrap_Struct(0, &KEEPER_TYPE, &recording));
     rs_vm_define_job(job);
-    pthread_atfork(NULL, NULL, after_fork);
+    rs_thread_around_fork(NULL, NULL, after_fork);
 }
 
 static void

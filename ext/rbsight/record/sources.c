@@ -99,7 +99,7 @@ read_file(rs_sources_t *sources, const char *path, uint64_t unchanged_since_ns)
 {
     rs_buffer_t raw = {0}, text = {0};
     char encoding[40];
-    bool read = *path == '/' && !rs_file_read(path, MAX_FILE_SIZE, unchanged_since_ns, &raw);
+    bool read = rs_file_is_absolute(path) && !rs_file_read(path, MAX_FILE_SIZE, unchanged_since_ns, &raw);
 
     /* The frame that loads an extension has its binary for a file. */
     read = read && !(raw.size && memchr(raw.bytes, 0, raw.size < 16 ? raw.size : 16));

@@ -9,7 +9,7 @@ module Rbsight
   module Periods
     class << self
       def start
-        fault = Support.mode_fault(:sample)
+        fault = Support.scheduler_fault
         raise Error, fault if fault
 
         schedule = Schedule.new(**Schedule.given_in(ENV))

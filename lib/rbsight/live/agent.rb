@@ -10,7 +10,7 @@ module Rbsight
     class << self
       # .call runs at a safepoint of one of the program's threads, where nothing may be loaded or read.
       def listen
-        fault = Support.mode_fault(:sample)
+        fault = Support.scheduler_fault
         raise Error, fault if fault
 
         Rbsight.const_get(:MissCosts)

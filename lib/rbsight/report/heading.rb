@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "memory_notes"
+require_relative "portable_notes"
 require_relative "sample_notes"
 
 module Rbsight
@@ -46,7 +47,8 @@ module Rbsight
       def write(terminal)
         terminal.line(terminal.paint(Terminal.fit(Terminal.safe(title), terminal.width, keep: :start), :bold))
         mode_notes = { sample: SampleNotes, memory: MemoryNotes }[tables.mode]&.new(view).to_a
-        [totals, *trace_notes, *mode_notes, filter_note, gems_note].compact.each { terminal.paragraph(_1) }
+        [totals, *trace_notes, *mode_notes, *PortableNotes.new(tables).to_a, filter_note, gems_note]
+          .compact.each { terminal.paragraph(_1) }
         tables.losses.each { |reason, count| terminal.paragraph("Warning: #{loss(reason, count)}", :yellow) }
       end
 
