@@ -116,6 +116,12 @@ class ContinuousTest < LiveCase
     assert_refused rbsight("attach", program.pid.to_s), /already being recorded in continuous mode/
   end
 
+  def test_the_command_runs_without_a_server
+    result = rbsight("continuous", "--name", "shop", "--", "true")
+
+    assert_equal "rbsight: nothing is pushed without --pyroscope URL\n", assert_success(result).err
+  end
+
   def test_the_command_preloads_it_and_ends_as_the_program_does
     write("program.rb", "require 'rbsight/continuous'; system(*#{Workspace::BARE_RUBY}, '-e', ''); puts 'ran'; exit 3")
     result = rbsight("continuous", "--", *Workspace::BARE_RUBY, "-I", Workspace::LIB, "program.rb")

@@ -14,7 +14,7 @@ class LiveCase < TestCase
     super
   end
 
-  def live_env = { "RBSIGHT_SOCKET_FOLDER" => path("sockets") }
+  def live_env = { "RBSIGHT_SOCKET_FOLDER" => path("sockets"), "RBSIGHT_PYROSCOPE_URL" => nil }
   def sockets = Dir.glob("*", base: path("sockets")).sort
   def periods(pid = "*") = Dir.glob(path("profiles/period-*Z-#{pid}.rbsight"))
   def rbsight(*arguments, env: {}, **options) = super(*arguments, env: live_env.merge(env), **options)

@@ -58,7 +58,8 @@ module Rbsight
         raise ArgumentError, "continuous needs a command, such as: rbsight continuous -- puma" if command.empty?
 
         schedule = Schedule.new(**Schedule.given_in(ENV), **flags.except(*PUSH_FLAGS))
-        sender = sender_for(schedule.folder) if url || flags.keys.intersect?(PUSH_FLAGS)
+        sender = sender_for(schedule.folder) if url
+        complain("nothing is pushed without --pyroscope URL") if !url && flags.keys.intersect?(PUSH_FLAGS)
         schedule.make_folder
         child = Child.new(command)
         while_sending(sender) { child.run(schedule.to_env.merge(@env)) }
