@@ -7,7 +7,7 @@ require_relative "support"
 module Rbsight
   # What to record, checked. The flags, the API and the environment all pass through here.
   class Options
-    MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations],
+    MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations bytes],
                  sites: %i[wall], memory: %i[bytes allocations retained_bytes retained_objects] }.freeze
     DEFAULTS = { mode: :sample, measure: :wall, interval: 0.001r, signals: true, native: false, source: true,
                  c_calls: true, after: 0, every: 1, max_nodes: nil }.freeze
@@ -57,6 +57,8 @@ module Rbsight
     end
 
     def to_native
+      raise Error, "only JRuby can trace bytes; on CRuby use memory mode" if traces_bytes?
+
       source = @values.fetch(:source) && mode != :trace
       interval_ns, after_ns = @values.values_at(:interval, :after).map { (_1 * 1_000_000_000).round }
       miss_costs = MissCosts.measured if mode == :sites
@@ -65,6 +67,8 @@ module Rbsight
     end
 
     private
+
+    def traces_bytes? = mode == :trace && @values.fetch(:measure) == :bytes
 
     def parse(name, value)
       case name

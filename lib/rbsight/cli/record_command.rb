@@ -27,7 +27,7 @@ module Rbsight
              "memory: objects and bytes, allocated and retained")
         flag(parser, :output, "-o", "--output FILE", "where to save (default: #{DEFAULT_PROFILE})")
         flag(parser, :measure, "--measure WHAT", "wall (default) or cpu; when tracing also user,",
-             "system, cycles or allocations")
+             "system, cycles, allocations or (JRuby) bytes")
         flag(parser, :max_nodes, "--max-nodes N", "call paths to keep (default: 4 million when",
              "tracing or native, 2 for memory, else 1)")
         flag(parser, :quiet, "-q", "--quiet", "print no summary")

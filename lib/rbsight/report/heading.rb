@@ -36,6 +36,7 @@ module Rbsight
         "entries_past_limit" => "There were too many distinct labels; %s entries into them were not counted.",
         "events_past_limit" => "There were too many distinct events; %s queries and views were not counted.",
         "events_off_timeline" => "The timeline lacks the last %s queries and views. They are in the totals.",
+        "unmeasured_fibers" => "%s fibers ran on virtual threads, which the JVM does not measure. Their calls count.",
         "killed_processes" => "Processes that were killed or crashed, and lost their last seconds: %s."
       }.freeze
 
@@ -98,7 +99,7 @@ module Rbsight
       def without_c_calls? = tables.processes.any? { _1.details["c_calls"] == false }
 
       def overhead_note
-        return if tables.measure == :allocations
+        return if %i[allocations bytes].include?(tables.measure)
         return "These are raw times, which include the cost of tracing." unless tables.metric?("overhead")
 
         "#{amount(tables.total("overhead"))} of tracing overhead was removed (--raw-times keeps it)."

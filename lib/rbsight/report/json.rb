@@ -47,7 +47,7 @@ module Rbsight
       end
 
       def totals(amounts) = amounts.transform_keys { :"total_#{_1 == "time" ? "ns" : _1}" }
-      def timed? = tables.measure != :allocations
+      def timed? = !%i[allocations bytes].include?(tables.measure)
 
       def overhead
         timed? && tables.metric?("overhead") ? { "overhead_#{@suffix}": tables.total("overhead") } : {}
