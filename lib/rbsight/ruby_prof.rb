@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+raise LoadError, "rbsight/ruby_prof needs CRuby, as ruby-prof does" unless RUBY_ENGINE == "ruby"
+
 if defined?(RubyProf::Profile)
   raise LoadError, "ruby-prof is already loaded: require rbsight/ruby_prof before it, or take it out of the Gemfile"
 end

@@ -70,7 +70,8 @@ module RubyProf
     end
 
     def visit
-      pending = [[@call_tree, :enter, 0]] #: Array[[CallTree, :enter | :exit, Integer]]
+      # @type var pending: Array[[CallTree, :enter | :exit, Integer]]
+      pending = [[@call_tree, :enter, 0]]
       while (step = pending.pop)
         node, event, depth = step
         yield node, event

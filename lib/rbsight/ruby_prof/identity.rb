@@ -27,7 +27,7 @@ module RubyProf
         file, line = method&.source_location
         klass_name, flags = owner.singleton_class? ? singleton(attached_name(owner)) : [name_of(owner), 0]
         name = method.original_name if method && owner.equal?(method.owner)
-        new(klass_name, name.to_s.to_sym, flags, file:, lines: line && (line..line))
+        new(klass_name, name.to_sym, flags, file:, lines: line && (line..line))
       end
 
       def global(label, file = nil, line = nil) = new("[global]", nil, 0, label:, file:, lines: line && (line..line))

@@ -34,7 +34,9 @@ module Rbsight
         @place = place
         @label = label
         @cycles_per_second = RubyProfVariables.cycles_per_second(ENV) if measure == :cycles
-        @starter = [::Thread.current.__id__, Run.on_first_fiber?, Fiber.current.__id__]
+        # Without real frames, the tracer takes the first fiber that it meets for the thread's first.
+        first_fiber = Run.on_first_fiber? || !Support.layout_fault(:frames).nil?
+        @starter = [::Thread.current.__id__, first_fiber, Fiber.current.__id__]
         @laps = []
         @paused = false
       end

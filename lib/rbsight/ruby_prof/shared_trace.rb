@@ -22,10 +22,7 @@ module Rbsight
         def join(run)
           exclusively do
             @runs.empty? ? open_trace(run.measure) : check_measure(run.measure)
-            rows = run.named_threads.map { note(_1) }
-            refuse_shared_rows if rows.include?(nil)
-            cut
-            @runs << run
+            add(run)
           end
         end
 
@@ -61,7 +58,17 @@ module Rbsight
         def release
           @runs.empty? ? close_trace : follow_runs
         ensure
-          @lock.unlock if @lock.owned?
+          unlock
+        end
+
+        # Without CRuby's private layouts, only those of our methods are hidden that are entered while recording.
+        # So whatever follows a start or a resumption has a method of its own.
+        def unlock = (@lock.unlock if @lock.owned?)
+
+        def add(run)
+          refuse_shared_rows unless run.named_threads.all? { note(_1) }
+          cut
+          @runs << run
         end
 
         def follow_runs

@@ -6,8 +6,7 @@ module RubyProf
   # A line for each method. Scripts parse these reports, so they keep ruby-prof's columns.
   class FlatPrinter < AbstractPrinter
     def print_column_headers
-      @output << format("%6s %10s %9s %9s %9s %9s  %-30s %s\n",
-                        "%self", "total", "self", "wait", "child", "calls", "name", "location")
+      @output << " %self      total      self      wait     child     calls  #{"name".ljust(31)}location\n"
     end
 
     private
@@ -27,8 +26,8 @@ module RubyProf
   # Each method between its callers and its callees.
   class GraphPrinter < AbstractPrinter
     def print_column_headers
-      @output << format("%8s%8s%11s%11s%11s%11s%17s     %-29s %s\n",
-                        "%total", "%self", "total", "self", "wait", "child", "calls", "name", "location")
+      @output << "  %total   %self      total       self       wait      child            calls     " \
+                 "#{"name".ljust(30)}location\n"
     end
 
     private

@@ -16,7 +16,8 @@ module RubyProf
     def wait_time = methods.sum(0.0, &:wait_time)
 
     def merge!(other)
-      pending = [[call_tree, other.call_tree]] #: Array[[CallTree, CallTree]]
+      # @type var pending: Array[[CallTree, CallTree]]
+      pending = [[call_tree, other.call_tree]]
       while (pair = pending.pop)
         ours, theirs = pair
         ours.measurement.merge!(theirs.measurement)
