@@ -26,6 +26,7 @@ export class App {
   /** @type {Latest<Search>} */
   #search = new Latest();
   #shown = "";
+  #sliceKey = "";
   #onChange = () => {};
 
   /** @param {Model} model */
@@ -41,7 +42,7 @@ export class App {
   }
 
   get slice() {
-    return this.#slice.get([Slice.keyOf(this.model, this.state)], () => new Slice(this.model, this.state));
+    return this.#slice.get([this.#sliceKey], () => new Slice(this.model, this.state));
   }
 
   get search() {
@@ -102,6 +103,7 @@ export class App {
   #show(fragment) {
     this.#shown = fragment;
     this.state = Object.fromEntries(new URLSearchParams(fragment));
+    this.#sliceKey = Slice.keyOf(this.model, this.state);
     this.#onChange();
   }
 }

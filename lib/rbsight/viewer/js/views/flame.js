@@ -156,17 +156,16 @@ export class FlameView {
     this.#unpoint();
     const painter = new Painter(this.#canvas, layout.width, clientHeight);
     for (const box of layout.rows.slice(first, last).flat())
-      this.#paintBox(painter, box, box.row * BOX_HEIGHT - scrollTop);
+      this.#paintBox(painter, box, box.row * BOX_HEIGHT - scrollTop, box.branch.depth < layout.zoom.depth);
   }
 
-  /** @param {Painter} painter @param {Box} box @param {number} y */
-  #paintBox(painter, box, y) {
+  /** @param {Painter} painter @param {Box} box @param {number} y @param {boolean} above the zoom */
+  #paintBox(painter, box, y, above) {
     const { app } = this;
     const { search } = app;
     const { branch, x, width, kind } = box;
     const named = kind === "frame" && branch.fn >= 0;
     const hit = named && search.hits[branch.fn] > 0;
-    const above = branch.depth < this.layout.zoom.depth;
     const colour =
       named || kind === "chain"
         ? painter.colourOf(app.model, framesOf(box)[0])
