@@ -49,19 +49,22 @@ has_frame_flags(VALUE flags, const rb_control_frame_t *cfp)
 /* YJIT on 3.1, and the interpreter before 3.2.5 and 3.3.4, may publish a frame before they fill it in, and then it
  * holds the pointers of some long-gone frame. The innermost one is followed only if its fields agree. */
 static bool
-is_filled_in(const rb_control_frame_t *cfp, const VALUE *stack)
+is_filled_in(const rb_control_frame_t *cfp, const VALUE *stack, const VALUE *limit, rs_relocation_t copy)
 {
-    const VALUE *ep = cfp->ep, *limit = (const VALUE *)cfp;
+    const VALUE *ep = cfp->ep;
 
     if (!ep || cfp->sp < stack || cfp->sp > limit) return false;
 #if RS_RUBY_SERIES < 303
-    bool on_stack = ep >= stack + VM_ENV_DATA_SIZE - 1 && ep < limit;
-    if (cfp->__bp__ <= stack || cfp->__bp__ > limit || (on_stack && cfp->__bp__ != ep + 1)) return false;
+    bool on_stack = (uintptr_t)ep - (uintptr_t)stack < (uintptr_t)limit - (uintptr_t)stack;
+    if (cfp->__bp__ < stack + VM_ENV_DATA_SIZE || cfp->__bp__ > cfp->sp || (on_stack && cfp->__bp__ != ep + 1))
+        return false;
 
     /* An environment that moves to the heap leaves itself in its old place. */
-    VALUE env = cfp->__bp__[-1];
+    VALUE env = *rs_vm_relocate(cfp->__bp__ - 1, copy);
     if (!on_stack && (!rs_vm_is_imemo(env, imemo_env) || ((const rb_env_t *)env)->ep != ep)) return false;
 #endif
+    ep = rs_vm_relocate(ep, copy);
+
     VALUE flags = ep[VM_ENV_DATA_INDEX_FLAGS], outer = ep[VM_ENV_DATA_INDEX_SPECVAL];
     return has_frame_flags(flags, cfp) && (flags & VM_ENV_FLAG_LOCAL || ((outer & 7) == 1 && outer > UINT32_MAX));
 }
@@ -75,7 +78,7 @@ copy_stack(rs_fiber_t fiber, bool with_entries, rs_stack_copy_t *copy)
 
     /* Switching fibers or continuations sets these one after the other. */
     if (cfp && ((const VALUE *)cfp < ec->vm_stack || cfp > end)) cfp = end = NULL;
-    if (cfp != end && !is_filled_in(cfp, ec->vm_stack)) cfp++;
+    if (cfp != end && !is_filled_in(cfp, ec->vm_stack, (const VALUE *)cfp, (rs_relocation_t){0})) cfp++;
     copy_frames(cfp, end, (rs_relocation_t){0}, with_entries, copy);
 }
 
@@ -102,7 +105,10 @@ rs_vm_snapshot_stack(rs_fiber_t fiber, rs_buffer_t *snapshot)
     if (!stack || head.innermost_at >= head.size) return false;
 
     uint8_t *room = rs_buffer_room(snapshot, sizeof(head) + head.size);
-    size_t values_size = (uintptr_t)ec.cfp->sp - head.start;
+    bool has_caller = head.innermost_at + sizeof(*ec.cfp) < head.size;
+    /* The innermost frame may not be filled in, and then its caller's values reach further. */
+    const VALUE *top = has_caller && ec.cfp[1].sp > ec.cfp->sp ? ec.cfp[1].sp : ec.cfp->sp;
+    size_t values_size = (uintptr_t)top - head.start;
     if (!room || values_size > head.innermost_at) return false;
     memcpy(room, &head, sizeof(head));
     memcpy(room + sizeof(head), stack, values_size);
@@ -117,8 +123,12 @@ rs_vm_copy_snapshot(const rs_buffer_t *snapshot, rs_stack_copy_t *copy)
     snapshot_t head;
 
     memcpy(&head, snapshot->bytes, sizeof(head));
-    copy_frames((const void *)(stack + head.innermost_at), (const void *)(stack + head.size),
-                (rs_relocation_t){head.start, head.size, (intptr_t)stack - (intptr_t)head.start}, false, copy);
+
+    const rs_relocation_t relocation = {head.start, head.size, (intptr_t)stack - (intptr_t)head.start};
+    const rb_control_frame_t *cfp = (const void *)(stack + head.innermost_at);
+    if (!is_filled_in(cfp, (const VALUE *)head.start, (const VALUE *)(head.start + head.innermost_at), relocation))
+        cfp++;
+    copy_frames(cfp, (const void *)(stack + head.size), relocation, false, copy);
 }
 
 uint64_t
