@@ -11,20 +11,17 @@ class TraceUnwindingTest < TestCase
            "_on_the_public_api" => [{ "RBSIGHT_PUBLIC_API" => "1" }, true] }.freeze
 
   WAYS.each do |suffix, (env, c_calls)|
-    # Without real frames, nothing tells which calls an overflow has ended.
-    if env.empty?
-      define_method(:"test_stack_overflow#{suffix}") do
-        profile = profile_from(<<~RUBY, env: env)
-          def down = down
-          def down_through_c = [1].each { down_through_c }
-          profile = Rbsight.profile(mode: :trace, c_calls: #{c_calls}) do
-            %i[down down_through_c].each { |name| Work.around { begin; send(name); rescue SystemStackError; Work.leaf; end } }
-            Work.other
-          end
-        RUBY
-        assert_equal ["(profiled block) > Work.around > Work.leaf", "(profiled block) > Work.other"],
-                     paths_to(profile, "Work.leaf", "Work.other")
-      end
+    define_method(:"test_stack_overflow#{suffix}") do
+      profile = profile_from(<<~RUBY, env: env)
+        def down = down
+        def down_through_c = [1].each { down_through_c }
+        profile = Rbsight.profile(mode: :trace, c_calls: #{c_calls}) do
+          %i[down down_through_c].each { |name| Work.around { begin; send(name); rescue SystemStackError; Work.leaf; end } }
+          Work.other
+        end
+      RUBY
+      assert_equal ["(profiled block) > Work.around > Work.leaf", "(profiled block) > Work.other"],
+                   paths_to(profile, "Work.leaf", "Work.other")
     end
 
     define_method(:"test_continuations#{suffix}") do

@@ -33,6 +33,7 @@ static struct {
 /* By native thread, since M:N threads share theirs. A reading from before the last resume is void. */
 static _Thread_local struct {
     uint64_t ns, resumed_ns;
+    uint64_t unplaced_ns; /* used between ticks that all found it waiting */
     bool is_new;
 } cpu;
 
@@ -58,6 +59,7 @@ static void
 restart_cpu_clock(bool is_new)
 {
     cpu.ns = rs_clock_cpu_ns();
+    if (cpu.resumed_ns != sampler.recording->resumed_ns) cpu.unplaced_ns = 0;
     cpu.resumed_ns = sampler.recording->resumed_ns;
     cpu.is_new = is_new;
 }
@@ -143,8 +145,8 @@ sum_of(const rs_spent_t *spent)
     return sum;
 }
 
-/* With the CPU clock, `cpu_ns` is shared out between the GC's ticks and the running ones. */
-static void
+/* With the CPU clock, `cpu_ns` is shared out between the GC's ticks and the running ones. Returns what is left. */
+static uint64_t
 count_all(sampled_t *thread, const rs_spent_t *spent, uint32_t node, uint32_t wait_node, uint64_t cpu_ns)
 {
     static const rs_state_t IN_ORDER[] = {RS_STATE_GC_MARK, RS_STATE_GC_SWEEP, RS_STATE_RUNNING, RS_STATE_BLOCKED,
@@ -159,10 +161,12 @@ count_all(sampled_t *thread, const rs_spent_t *spent, uint32_t node, uint32_t wa
         bool waited = state == RS_STATE_BLOCKED || state == RS_STATE_GVL_WAIT;
         uint64_t weight_ns = by_cpu && (state == RS_STATE_RUNNING || cpu_ns < ticks.ns) ? cpu_ns : ticks.ns;
 
+        if (!ticks.ns || (by_cpu && waited)) weight_ns = 0;
         if (by_cpu) cpu_ns -= weight_ns;
-        if (ticks.count && weight_ns) count(thread, waited ? wait_node : node, state, ticks, weight_ns);
+        if (weight_ns) count(thread, waited ? wait_node : node, state, ticks, weight_ns);
         thread->sampled_until_ns += ticks.ns;
     }
+    return by_cpu ? cpu_ns : 0;
 }
 
 static void
@@ -173,8 +177,6 @@ move_ticks(rs_spent_t *spent, rs_state_t from, rs_state_t to, uint64_t ns)
     if (!source->ns) return;
 
     uint64_t moved = (uint64_t)((double)source->count * (double)ns / (double)source->ns + 0.5);
-    if (moved == source->count) ns = source->ns;
-    if (!moved) return;
     *source = (rs_ticks_t){source->count - moved, source->ns - ns};
     spent->by_state[to] = (rs_ticks_t){spent->by_state[to].count + moved, spent->by_state[to].ns + ns};
 }
@@ -226,12 +228,13 @@ sample_self(void)
 
     uint64_t cpu_ns = take_cpu_ns();
     mend_states(&spent, cpu_ns);
+    cpu_ns += cpu.unplaced_ns;
     rs_vm_copy_own_stack(sampler.copy);
     if (sampler.copy->cut) sampler.recording->losses[RS_LOSS_CUT_STACKS] += ticks;
 
     uint32_t node = thread->last_node = node_of_copy(thread);
-    bool lost_wait = spent.by_state[RS_STATE_BLOCKED].count && !has_waited_at(node);
-    count_all(thread, &spent, node, lost_wait ? node_of_unknown_wait(thread) : node, cpu_ns);
+    bool lost_wait = spent.by_state[RS_STATE_BLOCKED].ns && !has_waited_at(node);
+    cpu.unplaced_ns = count_all(thread, &spent, node, lost_wait ? node_of_unknown_wait(thread) : node, cpu_ns);
 }
 
 /* A thread that is still waiting, or has ended. */

@@ -115,10 +115,10 @@ static size_t ask_at_count;
 
 /* Anything may happen while Ruby answers, even the end of the recording. */
 static void
-ask_about(VALUE handle)
+ask_about(VALUE handle, bool is_ending)
 {
     VALUE name = rs_vm_ask_thread_name(handle);
-    bool lives = rs_vm_ask_if_thread_lives(handle);
+    bool lives = !is_ending && rs_vm_ask_if_thread_lives(handle);
     const uint64_t *found = watched ? rs_map_find(&watched->by_handle, handle, 0) : NULL;
     rs_thread_t *thread = found ? (rs_thread_t *)(uintptr_t)*found : NULL;
 
@@ -136,7 +136,7 @@ rs_threads_ask_ruby(void)
     RS_EACH_THREAD (watched, rs_thread_t, thread) {
         if (!thread->ended) rb_ary_push(handles, thread->handle);
     }
-    for (long i = 0; i < RARRAY_LEN(handles); i++) ask_about(RARRAY_AREF(handles, i));
+    for (long i = 0; i < RARRAY_LEN(handles); i++) ask_about(RARRAY_AREF(handles, i), false);
     RB_GC_GUARD(handles);
 }
 
@@ -147,7 +147,7 @@ on_thread_event(VALUE unused, rb_trace_arg_t *event)
     enum { FEWEST = 32 };
 
     if (rb_tracearg_event_flag(event) == RUBY_EVENT_THREAD_END) {
-        ask_about(rb_thread_current());
+        ask_about(rb_thread_current(), true);
     } else if (watched->met >= ask_at_count) {
         ask_at_count = watched->met + watched->by_handle.count / 2 + FEWEST;
         rs_threads_ask_ruby();

@@ -290,35 +290,36 @@ frame_from_public_api(rb_trace_arg_t *event, bool is_c)
     return name_and_cache(key, &code);
 }
 
-/* A stack overflow unwinds Ruby methods without their return events, and leaves more calls on the shadow stack than
- * there are frames. Those stay that are found among the frames in their order, each known by its first line. */
+/* A stack overflow unwinds Ruby methods without their return events. Those calls stay that are still found among the
+ * frames, in their order, each known by its first line. */
 static RS_COLD void
-drop_unwound_calls(size_t entering)
+drop_unwound_calls(size_t entering, bool only_if_too_many)
 {
     rs_shadow_frame_t *kept = rs_trace.thread->shadow->frames.items;
     const rs_recording_t *recording = rs_trace.recording;
     const int *first_lines;
     size_t count = rs_public_first_lines(&first_lines);
 
-    if (count >= (size_t)(rs_trace.top - kept) || count > RS_MAX_DEPTH) return;
+    if (count > RS_MAX_DEPTH || (only_if_too_many && count >= (size_t)(rs_trace.top - kept))) return;
     for (size_t i = 0; i + entering < count && kept < rs_trace.top; i++) {
-        const rs_function_t *next =
-            rs_names_function_of(&recording->names, recording->tree.nodes.items[kept[1].node].frame);
+        uint32_t frame = recording->tree.nodes.items[kept[1].node].frame;
+        const rs_function_t *next = rs_names_function_of(&recording->names, frame);
 
-        kept += !next || next->key.line == first_lines[i];
+        kept += !next || next->key.kind == RS_FUNCTION_VM || next->key.line == first_lines[i];
     }
     rs_trace.top = kept;
 }
 
-/* Counting frames is slow where Ruby cannot tell their number. There a new path or an odd return has to be the sign. */
+/* Counting frames is slow where Ruby cannot tell their number. There a new path has to be the sign. */
 static bool
-may_have_overflowed(bool is_unusual)
+may_have_overflowed(VALUE key, uint32_t frame)
 {
     enum { SHALLOWEST_OVERFLOW = 200 };
     size_t calls = (size_t)(rs_trace.top - rs_trace.thread->shadow->frames.items);
 
     if (calls < SHALLOWEST_OVERFLOW) return false;
-    return rs_public_depth() ? rs_public_depth() < calls : is_unusual;
+    if (rs_public_depth()) return rs_public_depth() < calls;
+    return key != rs_trace.top->key && !rs_tree_find(&rs_trace.recording->tree, rs_trace.top->node, frame);
 }
 
 /* Without real frames, a return closes the innermost call of the same name, and one without a call is ignored. */
@@ -336,16 +337,17 @@ hook_with_public_api(VALUE unused, rb_trace_arg_t *event)
     VALUE key = rb_tracearg_method_id(event);
     if (kind & CALLS) {
         uint32_t frame = frame_from_public_api(event, kind & C_EVENTS);
-        bool is_new = key != rs_trace.top->key && !rs_tree_find(&rs_trace.recording->tree, rs_trace.top->node, frame);
 
-        if (may_have_overflowed(is_new)) drop_unwound_calls(!(kind & C_EVENTS));
+        if (rs_trace.skipped_returns || may_have_overflowed(key, frame))
+            drop_unwound_calls(!(kind & C_EVENTS), !rs_trace.skipped_returns);
+        rs_trace.skipped_returns = false;
         call(0, key, frame);
         exclude_bookkeeping();
         return;
     }
-    if (may_have_overflowed(key != rs_trace.top->key)) drop_unwound_calls(0);
     for (rs_shadow_frame_t *frame = rs_trace.top; !frame->depth; frame--) {
         if (frame->key != key) continue;
+        rs_trace.skipped_returns |= frame != rs_trace.top;
         rs_trace.top = frame - 1;
         break;
     }
