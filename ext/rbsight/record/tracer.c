@@ -344,7 +344,10 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
     rs_recording_write_api(details);
     rs_doc_put_flag(details, "c_calls", recording->options.c_calls);
     rs_doc_put_integer(details, "max_nodes", (int64_t)recording->options.max_nodes);
-    if (measured == RS_MEASURE_CYCLES) rs_doc_put_integer(details, "cycles_per_second", (int64_t)(1e9 / ns_per_tick));
+    if (measured != RS_MEASURE_CYCLES) return;
+
+    int64_t given = recording->options.cycles_per_second;
+    rs_doc_put_integer(details, "cycles_per_second", given ? given : (int64_t)(1e9 / ns_per_tick));
 }
 
 const rs_recorder_t rs_tracer = {
