@@ -1,5 +1,11 @@
 # frozen_string_literal: true
 
+# JRuby records through lib/rbsight/jruby.rb, and has nothing to build.
+unless RUBY_ENGINE == "ruby"
+  File.write("Makefile", "all install clean:\n")
+  exit
+end
+
 require "mkmf"
 
 # rubocop:disable Style/GlobalVars -- mkmf is configured through globals

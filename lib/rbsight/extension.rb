@@ -7,6 +7,7 @@ module Rbsight
 
     class << self
       def load
+        raise LoadError, "rbsight needs CRuby; on JRuby only rbsight/auto works" if RUBY_ENGINE == "jruby"
         raise LoadError, "rbsight needs CRuby, and this is #{RUBY_ENGINE}" unless RUBY_ENGINE == "ruby"
 
         root = [File.dirname(__dir__), ENV.fetch("RBSIGHT_EXTENSION_ROOT", nil)].compact.find { built_in?(_1) }
