@@ -1,6 +1,5 @@
 #include "vm/summon.h"
 
-#include <dlfcn.h>
 #include <ruby/thread.h>
 
 #include "os/system_call.h"
@@ -9,6 +8,8 @@
 #include "vm/scheduler.h"
 
 #ifdef RS_PRIVATE_VM
+#include <dlfcn.h>
+
 /* Ruby's methods that wait again when they are interrupted. Others, such as IO#sysread, raise. */
 static const char *const PATIENT_NAMES[] = {
     "select", "wait",     "wait2",    "waitpid",   "waitpid2", "waitall",       "system",       "`",
