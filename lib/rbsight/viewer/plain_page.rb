@@ -38,8 +38,8 @@ module Rbsight
       def amount(number) = Units.amount(number, tables.amount)
 
       def figures
-        @figures ||= [:total, :total_share, :own, *(:total_running if view.leads_with_running?),
-                      *(:wait if tables.total("wait") * 200 > view.whole), *(:calls if tables.metric?("calls"))]
+        @figures ||= [:total, :total_share, :own, (:total_running if view.leads_with_running?),
+                      (:wait if tables.total("wait") * 200 > view.whole), (:calls if tables.metric?("calls"))].compact
       end
 
       def cell(row, figure)
