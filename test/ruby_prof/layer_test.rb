@@ -160,6 +160,8 @@ class RubyProfLayerTest < TestCase
     env = { "RUBY_PROF_CLOCK_MODE" => "cpu", "RUBY_PROF_CPU_FREQUENCY" => "1e6" }
 
     assert_prints true, "p Profile.profile { sleep 0.01 }.threads.first.total_time > 1", env: env
+    assert_success ruby("1", "--disable-gems", "-rrbsight/auto", env:)
+    assert_equal [1_000_000], saved.__send__(:tables).detail("cycles_per_second")
   end
 
   def test_unprof_prints_at_exit
