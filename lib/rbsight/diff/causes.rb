@@ -13,6 +13,7 @@ module Rbsight
       # When Array#each takes longer, the code that calls it is the likelier reason.
       CORE_HANDICAP = 0.6
       NEARLY_ALL = 0.9
+      LARGEST_RIVAL = 0.75
 
       # `likeliest` is what stands out most after those that were `found`, though it may be noise.
       attr_reader :found, :likeliest, :remainder
@@ -27,31 +28,37 @@ module Rbsight
         @whole = figures.whole.size
         @measured = figures.of_nodes(0..).at_least(1)
         search
-        found.select! { holds_up?(_1) }
+        # An early one may have stood out only against those that were found after it.
+        found.select! { stands_out?(_1, remainder.whole) }
       end
 
       private
 
-      # That one method got slower also makes the others look faster: so none counts against the likeliest.
       def search
         loop do
           @outside = {}
           judged = @limits.keys.filter_map { |id, kind| judge(id, kind) }
           @likeliest = best(judged.reject { _1.kind == :total && _1.part.size > @whole * NEARLY_ALL })
-          cause = best(judged.select { changed?(_1) })
-          break if cause.nil? || found.size == MOST || outdone?(cause)
+          cause = best(judged.select { changed?(_1) && without_rival?(_1, judged) })
+          break if cause.nil? || found.size == MOST
 
           found << cause
           @remainder = remainder.without(@tree.nodes_of(cause.id, cause.kind))
         end
       end
 
-      # An early one may have stood out only against those that were found after it.
-      def holds_up?(cause) = @noise.estimate(cause.part, remainder.whole).score > @limits.fetch([cause.id, cause.kind])
-      def changed?(cause) = cause.estimate.score > @limits.fetch([cause.id, cause.kind])
-      def outdone?(cause) = likeliest&.then { !changed?(_1) && _1.merit > cause.merit && !same_way?(_1, cause) }
+      def limit(cause) = @limits.fetch([cause.id, cause.kind])
+      def changed?(cause) = cause.estimate.score > limit(cause)
+      def stands_out?(cause, rest) = @noise.estimate(cause.part, rest).score > limit(cause)
       def same_way?(one, other) = (one.estimate.excess * other.estimate.excess).positive?
       def core?(id) = @tree.functions[id].core?
+
+      # That a large method got slower makes the others look faster. So each must also stand out without such a rival.
+      def without_rival?(cause, judged)
+        sizes = cause.part.size..(@whole * LARGEST_RIVAL)
+        rival = judged.select { sizes.cover?(_1.part.size) && !same_way?(_1, cause) }.max_by(&:merit) or return true
+        stands_out?(cause, remainder.whole - cause.part - rival.part)
+      end
 
       # Among many small methods one always stands out by chance, so the odds go by size too.
       def judge(id, kind)

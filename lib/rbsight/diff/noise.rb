@@ -19,7 +19,7 @@ module Rbsight
       # The drift that is given is taken to be so many standard deviations.
       DRIFT_DEVIATIONS = 2.33
       # Whatever else is known, a method's figure varies by this share of itself.
-      SHARES = { "time" => 0.02, "cycles" => 0.02, "misses" => 0.02, "retained_bytes" => 0.02,
+      SHARES = { "time" => 0.025, "cycles" => 0.025, "misses" => 0.02, "retained_bytes" => 0.02,
                  "retained_objects" => 0.02 }.freeze
       COUNT_SHARE = 0.003
       # And in lumps of this size, as when the thread loses the processor or a GC empties a cache.
@@ -34,6 +34,8 @@ module Rbsight
       # change is a wait for the processor, which all code has alike.
       UNEVEN_SHARE = 0.15
       MOST_UNEVEN = 0.4
+      # The share of the GC's unsteadiness that is a method's own.
+      OWN_GC_SHARE = 0.4
       # How many runs' worth of trust the model gets beside the spread that is seen.
       TRUST = 10
       # One wild method must not set the scale for all.
@@ -137,8 +139,12 @@ module Rbsight
         (before * speed * speed / sides.before.count) + (after / sides.after.count)
       end
 
-      # The GC's is a share of its own time, but the tracer's does not shrink with what is left after subtracting it.
-      def slack(part, size) = part.slack.sum * (@traced ? 1.0 / part.slack.size : size / [part.size, 1].max)
+      # The tracer's does not shrink with what is left after subtracting it.
+      def slack(part, size) = @traced ? part.slack.sum / part.slack.size : gc_slack(part) * size * OWN_GC_SHARE
+      def gc_slack(part) = part.slack.sum / [part.size, 1].max
+
+      # A slower GC slows all code that allocates, so between a part and the rest only the difference counts.
+      def gc_variance(part, rest) = @traced ? 0.0 : ((gc_slack(part) - gc_slack(rest))**2) * sides.weight
 
       # The variance of a part's change that is its own, whatever the machine does.
       def own_variance(part, speed)
@@ -158,7 +164,8 @@ module Rbsight
         return [1.0, drift, 0.0] if [before, after, drift].any?(&:zero?)
 
         ratio = after / before
-        variance = (own_variance(rest.without_waiting, ratio) / (after**2)) + apartness(part, rest, ratio)
+        variance = (own_variance(rest.without_waiting, ratio) / (after**2)) + apartness(part, rest, ratio) +
+                   gc_variance(part, rest)
         belief = drift / (drift + variance)
         [ratio**belief, belief * variance, belief]
       end

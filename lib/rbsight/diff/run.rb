@@ -15,7 +15,7 @@ module Rbsight
                      IO[#.](?:select|wait\w*|read|readpartial|sysread|gets|fsync)|\w*Socket[#.].*|TCPServer\#.*)\z/x
       TIMES = %w[time cycles].freeze
       # The standard deviation of the GC's time between runs is one part in so many; likewise the tracer's own cost.
-      GC_PARTS = 4
+      GC_PARTS = 5
       OVERHEAD_PARTS = 6
       # How many samples of the GC come together, and how long a thread keeps the GVL from others.
       GC_SAMPLES = 4
