@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-# Five methods that do different kinds of work, for `rake bench:diff`. Object#tokenize takes about a third of the time.
+# Five methods that do different kinds of work, for `rake bench:diff`. Object#tokenize takes about 40% of the time.
 #
 #   stages.rb ROUNDS EXTRA_PERCENT [waiting|sorting]
 #

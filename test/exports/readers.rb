@@ -54,6 +54,7 @@ module Readers
     assert ready, "profiler-cli's daemon did not load the profile"
   end
 
+  # The tool drops the weights when it joins threads, so each is asked for alone.
   def firefox(file)
     with_firefox(file) do |ask|
       threads = ask.call("thread", "list", "--limit", "0").fetch("threads").map { _1["threadHandle"] }

@@ -17,6 +17,7 @@ class ExportTotalsCheck < TestCase
   TELLING = { "markup_in_names" => MODES, "non_utf8_names" => %i[sample], "deep_stack" => %i[sample trace],
               "fork_children" => %i[sample], "recursion_direct_and_mutual" => %i[trace] }.freeze
   FIELDS = { "time" => "ns" }.freeze
+  MOST_THREADS = 10
 
   KnownAnswers.programs("survival/*").each do |program|
     name = File.basename(program, ".rb")
@@ -41,12 +42,14 @@ class ExportTotalsCheck < TestCase
   end
 
   def assert_totals(profile)
-    amount = profile.__send__(:tables).amount
+    tables = profile.__send__(:tables)
+    amount = tables.amount
     fields = %w[self total].map { "#{_1}_#{FIELDS.fetch(amount, amount)}" }
     ours = json(profile).functions.map { _1.values_at("name", *fields) }
     shown = ours.map { |name, *figures| [Terminal.safe(name), *figures] }
     { pprof: ours, speedscope: ours, firefox: ours, callgrind: shown, folded: shown }.each do |format, rows|
-      assert_rows(rows, public_send(format, export(profile, format)), format)
+      by = "process" if format == :firefox && tables.threads.size > MOST_THREADS
+      assert_rows(rows, public_send(format, export(profile, format, by: by)), format)
     end
     assert_drawn(shown, drawn_nodes(export(profile, :dot)), amount)
     assert_equal_to_itself if ours.any?
