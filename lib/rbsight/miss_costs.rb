@@ -58,4 +58,5 @@ module Rbsight
       end
     end
   end
+  private_constant :MissCosts
 end

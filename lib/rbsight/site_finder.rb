@@ -82,4 +82,5 @@ module Rbsight
       end
     end
   end
+  private_constant :SiteFinder
 end

@@ -25,4 +25,5 @@ module Rbsight
       end
     end
   end
+  private_constant :Suggestion
 end

@@ -23,7 +23,7 @@ class GitSourceTest < Minitest::Test
   def repository(sandbox)
     directory = sandbox.path("repository")
     FileUtils.mkdir_p(directory)
-    entries = Dir.children(Sandbox::ROOT) - %w[.bundle .git tmp vendor]
+    entries = Dir.children(Sandbox::ROOT) - %w[.bundle .git node_modules tmp vendor]
     FileUtils.cp_r(entries.map { |name| File.join(Sandbox::ROOT, name) }, directory)
     git = %w[git -c user.name=Test -c user.email=test@example.invalid]
     [%w[init --quiet], %w[add --all], %w[commit --quiet --message Copy]].each do |arguments|

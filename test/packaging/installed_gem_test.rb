@@ -5,6 +5,11 @@ require "rubygems/package"
 require_relative "sandbox"
 
 class InstalledGemTest < Minitest::Test
+  README_SCRIPT = <<~RUBY
+    class Parser; def parse(text) = text.split.map(&:to_sym); end
+    KEPT = Array.new(20_000) { Parser.new.parse("a b c " * 10) }
+  RUBY
+
   # Installing compiles the extension, so the tests share one installation.
   def self.sandbox
     @sandbox ||= Sandbox.new.tap do |sandbox|
@@ -34,6 +39,25 @@ class InstalledGemTest < Minitest::Test
 
     assert_equal Sandbox::SCRIPT_OUTPUT, record("bundled.rbsight", bundle, "exec", RbConfig.ruby, "script.rb")
     assert_equal Sandbox::FIB_CALLS, sandbox.fib_calls(rbsight, "bundled.rbsight")
+  end
+
+  def test_the_readme_from_top_to_bottom
+    commands, example = File.read(File.join(Sandbox::ROOT, "README.md")).scan(/^```\w+\n(.*?)^```/m).flatten.drop(1)
+    sandbox.write("readme/script.rb", README_SCRIPT)
+    sandbox.write("readme/example.rb", "require 'rbsight'\ndef work = [2, 1].sort\n#{example}")
+    folder = sandbox.path("readme")
+
+    assert_match(/Parser#parse/, sandbox.run("sh", "-ec", "export BROWSER=true\n#{commands}", chdir: folder))
+    assert_match(/Array#sort/, sandbox.run(RbConfig.ruby, "example.rb", chdir: folder))
+  end
+
+  def test_every_format_of_the_installed_gem
+    sandbox.write("formats/script.rb", README_SCRIPT)
+    sandbox.run(rbsight, "record", "script.rb", chdir: sandbox.path("formats"))
+
+    %w[graph json html graph-html tree-html pprof speedscope firefox callgrind folded dot].each do |format|
+      assert_operator sandbox.run(rbsight, "report", "-f", format, chdir: sandbox.path("formats")).bytesize, :>, 40
+    end
   end
 
   private
