@@ -5,7 +5,7 @@ require_relative "jruby_case"
 class JRubyTraceCheck < JRubyCase
   TELLING = %w[survival/aliases_prepends_and_refinements survival/anonymous_and_singleton_classes
                survival/exception_unwinding survival/fibers_and_enumerators survival/recursion_direct_and_mutual
-               survival/work_in_at_exit jruby/reflection jruby/java_calls survival/overridden_reflection].freeze
+               jruby/reflection jruby/java_calls survival/overridden_reflection survival/work_in_at_exit].freeze
   FORMATS = %i[flat graph tree json html graph-html tree-html pprof speedscope firefox callgrind folded dot].freeze
 
   def test_programs_behave_as_unprofiled_and_their_calls_are_exact
@@ -49,7 +49,7 @@ class JRubyTraceCheck < JRubyCase
   def test_allocated_bytes
     profile = traced(program("jruby/measures"), flags: %w[--measure bytes])
 
-    assert_in_delta 1.05e7, json(profile).figure("Object#allocate", "total_bytes"), 5e5
+    assert_in_delta 1.02e8, json(profile).figure("Object#allocate", "total_bytes"), 2e6
     assert_operator json(profile).figure("Object#nap", "total_bytes"), :<, 1e6
     assert_match(/allocated bytes in total/, text(profile, :flat))
     refute_match(/overhead/, text(profile, :flat) + text(profile, :json))

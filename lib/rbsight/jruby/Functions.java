@@ -54,6 +54,15 @@ final class Functions {
 
     /** `id` is the name by which the method was looked up. */
     synchronized Function of(String id, DynamicMethod method) {
+        try {
+            return named(id, method);
+        } catch (RuntimeException e) {
+            // An extension may define methods in ways of its own, and the program must not hear of our trouble.
+            return intern(List.of(id), () -> new Function("(unknown)#", id, "c", null, 0, false, null));
+        }
+    }
+
+    private Function named(String id, DynamicMethod method) {
         RubyModule owner = ownerOf(method);
         boolean core = isCore(method);
         // A core method may have several names, as `map` and `collect`, and each is a method of its own on CRuby.

@@ -3,9 +3,13 @@ package org.jruby.internal.rbsight;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Field;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Set;
 import org.jruby.MetaClass;
 import org.jruby.Ruby;
+import org.jruby.RubyClass;
 import org.jruby.RubyInstanceConfig;
 import org.jruby.RubyModule;
 import org.jruby.internal.runtime.AbstractIRMethod;
@@ -57,10 +61,24 @@ final class Hook implements ProfilingService, MethodEnhancer {
         lookups.set(runtime, lookup);
         runtime.getInstanceConfig().setProfilingMode(RubyInstanceConfig.ProfilingMode.API);
 
-        List<RubyModule> modules = new ArrayList<>();
-        runtime.eachModule(modules::add);
+        Set<RubyModule> modules = allModules();
         for (RubyModule module : modules) factories.set(module, newFactory.newInstance(runtime, factories.get(module)));
         for (RubyModule module : modules) module.invalidateCacheDescendants();
+    }
+
+    /** JRuby 10 lists only true modules, so classes, singletons and the wrappers of mixins are found from those. */
+    private Set<RubyModule> allModules() {
+        Set<RubyModule> found = Collections.newSetFromMap(new IdentityHashMap<>());
+        List<RubyModule> waiting = new ArrayList<>(List.of(runtime.getTopSelf().getMetaClass()));
+        runtime.eachModule(waiting::add);
+        while (!waiting.isEmpty()) {
+            RubyModule module = waiting.remove(waiting.size() - 1);
+            if (module == null || !found.add(module)) continue;
+
+            Collections.addAll(waiting, module.getMetaClass(), module.getSuperClass(), module.getMethodLocation());
+            if (module instanceof RubyClass) waiting.addAll(((RubyClass) module).subclasses(false));
+        }
+        return found;
     }
 
     static Shadow attach(ThreadContext context, Shadow shadow) {
@@ -76,9 +94,7 @@ final class Hook implements ProfilingService, MethodEnhancer {
     public DynamicMethod enhance(String id, DynamicMethod method) {
         if (method instanceof AliasMethod) return wrapInside(ALIASED, method);
         if (method instanceof PartialDelegatingMethod) return wrapInside(DELEGATED, method);
-        if (method instanceof TracedMethod || method.isUndefined() || method.isRefined() || mustStayBare(id, method)) {
-            return method;
-        }
+        if (method instanceof TracedMethod || mustStayBare(id, method)) return method;
         if (id.equals("_exec_internal")) return new TracedExec(recording, id, method);
         if (!recording.coreCalls && Functions.isCore(method) && !Functions.switchesFibers(method)) return method;
         if (TracedOperator.isOne(id, method)) return new TracedOperator(recording, id, method);
@@ -101,6 +117,7 @@ final class Hook implements ProfilingService, MethodEnhancer {
 
     /** JRuby knows these by identity or by class, and would act otherwise on a wrapper. */
     private boolean mustStayBare(String id, DynamicMethod method) {
+        if (method.isUndefined() || method.isRefined() || method.getImplementationClass() == null) return true;
         if (method == runtime.getRespondToMethod() || method == runtime.getRespondToMissingMethod()
                 || method == runtime.getDefaultMethodMissing()) {
             return true;

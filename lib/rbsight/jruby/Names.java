@@ -1,6 +1,5 @@
 package org.jruby.internal.rbsight;
 
-import java.lang.reflect.Field;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.Charset;
@@ -11,15 +10,13 @@ import org.jcodings.specific.USASCIIEncoding;
 import org.jruby.MetaClass;
 import org.jruby.Ruby;
 import org.jruby.RubyModule;
+import org.jruby.runtime.Constants;
 import org.jruby.runtime.builtin.IRubyObject;
 import org.jruby.util.ByteList;
 
 /** Names as they are on CRuby, made without calling any method of the program. */
 final class Names {
     static final String ANONYMOUS = "(anonymous";
-
-    private static final Field REFINED_CLASS = Hook.field(RubyModule.class, "refinedClass");
-    private static final Field REFINED_IN = Hook.field(RubyModule.class, "definedAt");
 
     private Names() {
     }
@@ -64,10 +61,13 @@ final class Names {
 
     private static String ofRefinement(RubyModule refinement) {
         try {
-            return "#<refinement:" + ofModule((RubyModule) REFINED_CLASS.get(refinement)) + "@"
-                    + ofModule((RubyModule) REFINED_IN.get(refinement)) + ">";
-        } catch (IllegalAccessException e) {
-            throw new IllegalStateException(e);
+            Object holder = Constants.VERSION.startsWith("9.") ? refinement
+                    : Hook.field(RubyModule.class, "refinementStore").get(refinement);
+            Class<?> type = holder == refinement ? RubyModule.class : holder.getClass();
+            return "#<refinement:" + ofModule((RubyModule) Hook.field(type, "refinedClass").get(holder)) + "@"
+                    + ofModule((RubyModule) Hook.field(type, "definedAt").get(holder)) + ">";
+        } catch (IllegalAccessException | IllegalStateException e) {
+            return "#<refinement>";
         }
     }
 

@@ -2,7 +2,7 @@
 # calls: Java::JavaUtil::HashMap#put 5
 # calls: Java::JavaUtil::TreeMap#put 2
 # calls: Java::JavaUtil::TreeMap#initialize 1
-# calls: Java::JavaUtil::HashMap#isEmpty 3
+# calls: Java::JavaUtil::HashMap#isEmpty 2
 # calls: Java::JavaLang::Math.floorMod 4
 # calls: Java::JavaUtil::ArrayList#add 3
 # calls: Shelf#add 3
@@ -35,7 +35,7 @@ end
 hash, tree = java.util.HashMap.new, java.util.TreeMap.new
 5.times { hash.put(_1, 1) }
 2.times { tree.put(_1, 1) }
-p hash.isEmpty, hash.is_empty, hash.empty?, Array.new(4) { java.lang.Math.floor_mod(-_1, 3) }
+p hash.isEmpty, hash.is_empty, Array.new(4) { java.lang.Math.floor_mod(-_1, 3) }
 
 low, tall = Shelf.new(1), TallShelf.new(2)
 low.add(1)

@@ -1,5 +1,5 @@
 def nap = sleep(0.3)
-def allocate = Array.new(100) { Java::byte[100_000].new }
+def allocate = 1000.times { Java::byte[100_000].new }
 
 def spin
   clock = java.lang.management.ManagementFactory.thread_mx_bean

@@ -4,8 +4,11 @@
 # calls: Lens#size 1
 # calls: Lens#size= 1
 # calls: Lens#keywords 2
-# calls: Lens#method_missing 1
+# calls: Lens#method_missing 3
+# calls: Integer#^ 20000
 # calls: Tripod.stand 1
+# calls: main.include 1
+# calls: #<refinement:Lens@Filter>#tint 1
 # calls: #<Lens>.own 1
 # calls: Camera#early 1
 # calls: (anonymous class)#nameless 2
@@ -53,7 +56,7 @@ p lens.plain, lens.other, lens.method(:plain).call, lens.made(1), [1].map(&lens.
 p lens.forward(key: 1), lens.keywords(key: 2), lens.ghost, lens.respond_to?(:ghost), [lens].flatten.size, Tripod.stand
 p "abc".swap(/(b)/) { $1.upcase }, $~, binding.local_variables.include?(:lens), lens.trace
 p [0.1].cycle.first(10).sum, Complex(0, 0) + Complex(-0.0, -0.0), [3, 1, 2].minmax, defined?(Rbsight), $?
-[-> { Zoom.new.hidden }, -> { lens.guarded }, -> { lens.fail }, -> { lens.method(:size).call(1) }].each do |attempt|
+[-> { Zoom.new.hidden }, -> { lens.guarded }, -> { lens.fail }, -> { lens.method(:hidden).call(1) }].each do |attempt|
   attempt.call
 rescue NameError, ArgumentError => e
   p e.class, e.backtrace.first(3)
@@ -64,3 +67,11 @@ late = Class.new { def early = 1 }
 p lens.own, late.new.early, Array.new(2) { Class.new { def nameless = 1 }.new.nameless }
 Camera = late
 p Lens.instance_methods(false).reject { _1.name.ascii_only? }.map { lens.send(_1) }
+p 20_000.times.sum { _1 ^ 1 }
+
+module Filter
+  refine(Lens) { def tint = 1 }
+end
+using Filter
+p lens.tint
+include Tripod
