@@ -3,9 +3,13 @@
 # Records this process until it ends, as the RBSIGHT_* variables say. `rbsight record` preloads this file into every
 # Ruby that its command starts, whatever the version, so it keeps to old syntax and lets the program run on any error.
 begin
-  require_relative "../rbsight"
-  supervised = ENV.key?("RBSIGHT_SUPERVISOR") && !ENV.key?("RBSIGHT_SPOOL") # by `rbsight continuous`
-  require_relative(supervised ? "continuous" : "whole_process") unless Rbsight.recording?
+  if RUBY_ENGINE == "jruby"
+    require_relative "jruby"
+  else
+    require_relative "../rbsight"
+    supervised = ENV.key?("RBSIGHT_SUPERVISOR") && !ENV.key?("RBSIGHT_SPOOL") # by `rbsight continuous`
+    require_relative(supervised ? "continuous" : "whole_process") unless Rbsight.recording?
+  end
 rescue ScriptError, StandardError => e
   $stderr.write("rbsight: process #{Process.pid} is not profiled: #{e.message.lines.first.to_s.chomp}\n")
 end
