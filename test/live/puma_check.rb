@@ -13,6 +13,12 @@ class PumaCheck < LiveCase
   WITH_AGENT, CONTINUOUS = RECIPE.scan(/^web: (.*)/).flatten
   ATTACH, REPORT, REPORT_PERIODS = RECIPE.scan(/^bundle exec .*/)
   WORK = "Orders.add_up"
+  # With or without a profiler, a worker of Puma 8.0.2 hangs if its server closes this pipe while the trap for SIGTERM
+  # is writing to it without the GVL.
+  SURE_SHUTDOWN = <<~RUBY
+    require "puma/server"
+    Puma::Server.prepend(Module.new { def notify_safely(message) = (@notify.write_nonblock(message) rescue nil) })
+  RUBY
 
   def setup
     bundle_env, *bundle = GemSet.named("live").exec_command
@@ -32,7 +38,8 @@ class PumaCheck < LiveCase
   end
 
   def boot(line, preload, env = {})
-    write("config/puma.rb", "#{CONFIG}bind 'tcp://127.0.0.1:0'\nworkers 2\nthreads 2\npreload_app! #{preload}\n")
+    cluster = "bind 'tcp://127.0.0.1:0'\nworkers 2\nthreads 2\npreload_app! #{preload}\n"
+    write("config/puma.rb", CONFIG + cluster + SURE_SHUTDOWN)
     @puma = shell(line, env)
     @port = @puma.await(/Listening on/)[/\d+\z/].to_i
     Array.new(2) { booted_worker }
