@@ -121,6 +121,16 @@ class DiffCommandTest < DiffCase
     assert_equal 2, page.scan("</script>").size
   end
 
+  def test_a_file_name_need_not_be_utf8
+    file = write("old\xFF".b, Native.encode(document))
+    %w[text json html].each { assert_includes assert_success(rbsight("diff", file, file, "-f", _1)).out, "old\uFFFD" }
+  end
+
+  def test_native_frames_on_one_side_are_refused
+    native = document.tap { _1[:processes][0][:details] = { "native" => true } }
+    assert_refused run_diff(document, native), /after0 is with native frames/
+  end
+
   def record_both(source, mode)
     %w[1 2].map do |variant|
       assert_success record("VARIANT = #{variant}\n#{source}", "--quiet", "-o", variant, mode: mode)

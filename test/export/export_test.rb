@@ -79,12 +79,12 @@ class ExportTest < TestCase
   end
 
   # App#run takes 90 ms in spans of 10 and 20, around App#log; App#parse has no span.
-  def timed(details = {})
+  def timed(details = {}, events = [])
     parts = document([["App#run", 0, 90], ["App#run App#log", 0, 5], ["App#parse", 0, 7]])
     parts[:processes][0][:details] = details
     spans = { "stack" => [0, 0, 1], "context" => [0, 0, 0], "start_ns" => [15 * MS, 0, 10 * MS],
               "duration_ns" => [20 * MS, 10 * MS, 5 * MS] }
-    profile_with(parts.merge(timeline: spans.transform_values { column(_1) }))
+    profile_with(parts.merge(events: events, timeline: spans.transform_values { column(_1) }))
   end
 
   def weights(profile, **options) = JSON.parse(text(profile, :speedscope, **options)).dig("profiles", 0, "weights")
@@ -103,6 +103,13 @@ class ExportTest < TestCase
     samples = JSON.parse(text(timed("interval_ns" => MS), :firefox)).dig("threads", 0, "samples")
     assert_equal [*0..34, 850], samples["time"]
     assert_in_delta 102, samples["weight"].sum, 1e-9
+  end
+
+  def test_firefox_has_a_marker_for_each_query
+    event = { context: 0, kind: "sql", name: 'SELECT "a"', times: 2, duration_ns: 3 * MS,
+              spans: [MS, MS, 5 * MS, 2 * MS] }
+    markers = JSON.parse(text(timed({}, [event]), :firefox)).dig("threads", 0, "markers")
+    assert_equal [[1, 5], [2, 7], 'SELECT "a"'], [markers["startTime"], markers["endTime"], markers["data"][0]["text"]]
   end
 
   def test_dot_marks_the_calls_that_pass_through_what_it_left_out

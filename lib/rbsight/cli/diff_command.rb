@@ -99,7 +99,7 @@ module Rbsight
 
       def input(path, progress)
         progress.step("Reading #{path}")
-        Diff::Inputs::Input.new(path, Profile.load(path).__send__(:tables))
+        Diff::Inputs::Input.new(Terminal.safe(path), Profile.load(path).__send__(:tables))
       end
 
       def writer(comparison, format) = Diff.const_get(format.capitalize, false).new(comparison, limit: flags[:limit])

@@ -22,7 +22,6 @@ module Rbsight
       attr_reader :comparison, :main
 
       def name(metric) = NAMES.fetch(metric, metric)
-      def text(name) = name.dup.force_encoding(Encoding::UTF_8).scrub
       def finite(number) = (number.round(6) if number.finite?)
 
       def document
@@ -33,8 +32,7 @@ module Rbsight
       def subject
         inputs = comparison.inputs
         { mode: comparison.tables.mode, measure: comparison.tables.measure, metric: name(main.metric),
-          before: inputs.before.map { text(_1.name) }, after: inputs.after.map { text(_1.name) },
-          notes: inputs.notes.map { text(_1) } }
+          before: inputs.before.map(&:name), after: inputs.after.map(&:name), notes: inputs.notes }
       end
 
       def outcome
