@@ -19,7 +19,7 @@ class JRubyTraceCheck < JRubyCase
     report = json(saved)
 
     assert_empty(expected.map { |name, count| [name, count.to_i, report.calls(name)] }.reject { _2 == _3 })
-    assert_equal ["ruby", program("jruby/java_calls"), 21],
+    assert_equal ["ruby", program("jruby/java_calls"), 20],
                  report.function("Shelf#add").values_at("kind", "file", "line")
     assert_every_report_names "Shelf#add", saved
   end
