@@ -18,7 +18,7 @@ class JRubyTraceCheck < JRubyCase
     assert_equal(*[plain, trace(driver)].map { "#{_1.out}#{_1.err}exit #{_1.status}" })
     report = json(saved)
 
-    assert_empty(expected.map { |name, count| [name, count.to_i, report.calls(name)] }.reject { _2 == _3 })
+    assert_empty(expected.map { |name, count| [name, count.to_i, report.calls(name)] }.reject { _1[1] == _1[2] })
     assert_equal ["ruby", program("jruby/java_calls"), 20],
                  report.function("Shelf#add").values_at("kind", "file", "line")
     assert_every_report_names "Shelf#add", saved
