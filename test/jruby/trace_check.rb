@@ -11,14 +11,13 @@ class JRubyTraceCheck < JRubyCase
   def test_programs_behave_as_unprofiled_and_their_calls_are_exact
     files = TELLING.map { program(_1) }
     driver = write("driver.rb", files.map { "load #{_1.inspect}\n" }.join)
-    expected = files.flat_map { File.read(_1, encoding: "UTF-8").scan(/^# calls: (.+) (\d+)$/) }
     plain = workspace.run(*jruby, driver)
 
     assert_equal 4, plain.status, plain.err # set by work_in_at_exit
     assert_equal(*[plain, trace(driver)].map { "#{_1.out}#{_1.err}exit #{_1.status}" })
     report = json(saved)
 
-    assert_empty(expected.map { |name, count| [name, count.to_i, report.calls(name)] }.reject { _1[1] == _1[2] })
+    assert_empty(files.flat_map { wrong_counts(_1, report) })
     assert_equal ["ruby", program("jruby/java_calls"), 20],
                  report.function("Shelf#add").values_at("kind", "file", "line")
     assert_every_report_names "Shelf#add", saved
@@ -83,6 +82,12 @@ class JRubyTraceCheck < JRubyCase
   end
 
   private
+
+  def wrong_counts(file, report)
+    File.read(file, encoding: "UTF-8").scan(/^# calls: (.+) (\d+)$/).filter_map do |name, count|
+      "#{name}: #{report.calls(name)} calls, expected #{count}" unless report.calls(name) == count.to_i
+    end
+  end
 
   def assert_every_report_names(name, profile)
     FORMATS.each { refute_empty profile.report(_1, StringIO.new("".b)).string, _1 }
