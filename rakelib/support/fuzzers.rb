@@ -16,7 +16,9 @@ class Fuzzers
   # Without `seconds`, a short run that is the same every time.
   def run(seconds: nil)
     mkdir_p(@build_dir)
-    objects = Dir["ext/rbsight/core/*.c"].map { compile("#{File.basename(_1)}.o", "-fsanitize=fuzzer-no-link", "-c", _1) }
+    objects = Dir["ext/rbsight/core/*.c"].map do |source|
+      compile("#{File.basename(source)}.o", "-fsanitize=fuzzer-no-link", "-c", source)
+    end
     Dir["test/fuzz/*_fuzz.c"].each do |source|
       name = File.basename(source, "_fuzz.c")
       limit = seconds ? ["-max_total_time=#{seconds}"] : %w[-seed=1 -runs=50000]
@@ -57,7 +59,8 @@ class Fuzzers
   def small_library
     source = File.join(@build_dir, "small.c")
     File.write(source, 'void f(void) __asm__("_ZN1a7$LT$..b17h0123456789abcdefE"); void f(void) {}')
-    "#{source}.so".tap { sh "cc", "-shared", "-nostdlib", "-Wl,--build-id,-z,noseparate-code,-z,norelro", source, "-o", _1, verbose: false }
+    flags = %w[-shared -nostdlib -Wl,--build-id,-z,noseparate-code,-z,norelro]
+    "#{source}.so".tap { sh "cc", *flags, source, "-o", _1, verbose: false }
   end
 
   # A function at 0x2000 that pushes rbp and calls itself, laid out as test/fuzz/unwind_fuzz.c takes it.

@@ -4,7 +4,8 @@ require_relative "../test_helper"
 
 # The manual says nothing of pages, commands, flags or constants that are not there.
 class ManualTest < TestCase
-  PAGES = Dir[File.join(Workspace::ROOT, "{README.md,docs/*.md}")].to_h { [_1, File.read(_1, encoding: "UTF-8")] }.freeze
+  PAGES = Dir[File.join(Workspace::ROOT, "{README.md,docs/*.md}")]
+          .to_h { [_1, File.read(_1, encoding: "UTF-8")] }.freeze
 
   def test_every_link_leads_somewhere
     links = PAGES.flat_map { |page, text| text.scan(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/).map { [page, *_1] } }

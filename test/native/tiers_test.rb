@@ -15,7 +15,7 @@ class TiersTest < NativeCase
 
     assert_equal(%w[interpreter_ns extension_ns vm_ns], %w[Object#sum Split.run String#count].map { tier(profile, _1) })
     assert_equal [0], json(profile).functions.map { _1["jit_ns"] }.uniq
-    assert_equal json(profile)["states"].except("blocked_ns", "gvl_wait_ns").values.sum, json(profile)["tiers"].values.sum
+    assert_equal(*json(profile).fields.values_at("states", "tiers").map { _1.values.sum })
     refute json(profile).fields.key?("jit")
   end
 

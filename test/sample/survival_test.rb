@@ -13,7 +13,7 @@ class SampleSurvivalTest < SampleCase
     next unless TELLING.include?(name)
 
     define_method(:"test_#{name}_with_yjit") { assert_answers(program, ruby_flags: yjit) }
-    define_method(:"test_#{name}_with_native_frames") { assert_answers(program, record_flags: NATIVE, ruby_flags: yjit) }
+    define_method(:"test_#{name}_natively") { assert_answers(program, record_flags: NATIVE, ruby_flags: yjit) }
     define_method(:"test_#{name}_by_cpu_time") { assert_answers(program, record_flags: %w[--measure cpu]) }
     define_method(:"test_#{name}_without_signals") { assert_answers(program, record_flags: %w[--no-signals]) }
   end

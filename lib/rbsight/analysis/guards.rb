@@ -17,7 +17,7 @@ module Rbsight
       def marks(instructions, exits)
         texts = instructions.map(&:last)
         instructions.each_with_index.filter_map do |(address, text), index|
-          mark = exits.include?(address) ? exit_mark(text, texts[0, index].last(3)) : guard(text, texts[index + 1])
+          mark = exits.include?(address) ? exit_mark(text, texts.first(index).last(3)) : guard(text, texts[index + 1])
           [address, mark] if mark
         end.to_h
       end

@@ -12,7 +12,8 @@ module Rbsight
 
     # Dearest first.
     def to_a
-      times, samples = %w[time samples].map { @tables.parents.sum_up(@tables.by_stack(_1)) }
+      times = totals("time")
+      samples = totals("samples")
       sites = lookup_stacks.group_by { site_of(_1) }.map do |site, stacks|
         Site.new(*site, stacks.sum { times[_1] }, stacks.sum { samples[_1] })
       end
@@ -21,6 +22,7 @@ module Rbsight
 
     private
 
+    def totals(metric) = @tables.parents.sum_up(@tables.by_stack(metric))
     def functions = @functions ||= @tables.functions_of_stacks
     def calling_frames = @calling_frames ||= @tables.method_frames
 
@@ -30,7 +32,7 @@ module Rbsight
     end
 
     def site_of(stack)
-      place = @tables.frames.values_at("function", "line").map { _1[calling_frames[stack]] }
+      place = %w[function line].map { @tables.frames.fetch(_1)[calling_frames[stack]] }
       [*place, @tables.functions[functions[stack]].name[/\A\(lookup of (.*)\)\z/m, 1]]
     end
   end

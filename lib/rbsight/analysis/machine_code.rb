@@ -50,10 +50,10 @@ module Rbsight
       stacks = @tables.measurements.fetch("stack")
       frames = [@tables.stacks.fetch("frame"), @tables.method_frames].map { _1.take(stacks) }
       rows = @tables.frames.fetch("address").take(frames.first).rows_at_least(1)
-      [*frames, *@tables.measurements.values_at("context", @tables.amount)].map { _1.take(rows).to_a }.transpose
+      [*frames, *@tables.measurements.fetch_values("context", @tables.amount)].map { _1.take(rows).to_a }.transpose
     end
 
-    def fields_of(frame) = @tables.frames.values_at("function", "line", "address").map { _1[frame] }
+    def fields_of(frame) = @tables.frames.fetch_values("function", "line", "address").map { _1[frame] }
 
     # The pieces of code that hold a function's hits, each with those hits.
     def pieces_of(id)
@@ -92,7 +92,7 @@ module Rbsight
       return hits_by_address.transform_values { _1.first.line } if piece.exits
 
       changes = piece.lines.to_a.each_slice(2).to_a.reverse
-      Hash.new { |_, address| changes.bsearch { |offset, _| piece.address + offset <= address }&.at(1) }
+      Hash.new { |_, address| changes.bsearch { |offset, _| piece.address + offset.to_i <= address }&.at(1) }
     end
   end
   private_constant :MachineCode

@@ -31,7 +31,10 @@ module Rbsight
 
     private
 
-    def by_function(&) = Column.from(@tables.functions.each_with_index.map(&)).take(@tables.functions_of_stacks)
+    def by_function
+      values = Array.new(@tables.functions.size) { yield(@tables.functions[_1], _1) }
+      Column.from(values).take(@tables.functions_of_stacks)
+    end
 
     # 1 or 0 for each stack. Above the first frame of Ruby code there is only what starts the process or thread.
     def shown
@@ -49,7 +52,7 @@ module Rbsight
     # Of a function without a name, all that can be told is where it leads.
     def plumbing?(function, ruby_frames_below)
       return true if function.role == "jit"
-      return false unless RUBY_LIBRARY.match?(function.library)
+      return false unless RUBY_LIBRARY.match?(function.library.to_s)
 
       function.role == "unnamed" ? ruby_frames_below.positive? : NAMES.match?(function.name)
     end

@@ -95,7 +95,7 @@ module Rbsight
       expect(:measurements, tables.amounts.all? { tables.metric?(_1) })
       REQUIRED_COLUMNS.each_key { check_columns(tables, _1) }
       expect(:frames, tables.frames.fetch("line").within?(-LARGEST_LINE, LARGEST_LINE))
-      expect(:measurements, tables.measurements.values_at(*tables.metrics).all? { summable?(_1) })
+      expect(:measurements, tables.measurements.fetch_values(*tables.metrics).all? { summable?(_1) })
     end
 
     def summable?(column) = column.within?(0, LARGEST / [column.size, 1].max) || column.to_a.sum < LARGEST

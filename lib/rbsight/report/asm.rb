@@ -86,7 +86,8 @@ module Rbsight
 
       def source_of(id)
         excerpts = tables.sources.select { _1.function == id }
-        excerpts.flat_map { _1.text.lines(chomp: true).each.with_index(_1.line).to_a }.to_h(&:reverse)
+        lines = excerpts.flat_map { _1.text.lines(chomp: true).each.with_index(_1.line).to_a }
+        lines.to_h { |text, line| [line, text] }
       end
     end
   end
