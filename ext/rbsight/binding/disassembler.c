@@ -4,7 +4,7 @@
 #ifdef HAVE_DLFCN_H
 #include <dlfcn.h>
 #else
-#define dlopen(name, flags) NULL
+#define dlopen(name, flags) ((void)(name), NULL)
 #define dlsym(library, name) NULL
 #endif
 

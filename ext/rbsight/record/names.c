@@ -113,13 +113,13 @@ rs_names_frame(rs_names_t *names, rs_frame_t frame)
 uint32_t
 rs_names_labels_frame(rs_names_t *names, VALUE labels)
 {
-    static const char OVERFLOW[] = "rbsight\0too many labels";
+    static const char TOO_MANY[] = "rbsight\0too many labels";
     size_t size = (size_t)RSTRING_LEN(labels);
     uint32_t id = rs_pool_find(&names->strings, RSTRING_PTR(labels), size);
 
     if (id == RS_NONE && names->label_sets == RS_MAX_LABEL_SETS) {
         names->lost_label_sets++;
-        id = rs_pool_intern(&names->strings, OVERFLOW, sizeof(OVERFLOW));
+        id = rs_pool_intern(&names->strings, TOO_MANY, sizeof(TOO_MANY));
     } else if (id == RS_NONE) {
         names->label_sets++;
         id = rs_pool_intern(&names->strings, RSTRING_PTR(labels), size);

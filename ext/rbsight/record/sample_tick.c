@@ -1,8 +1,6 @@
 /* One tick: finds out what each thread is doing, and gets its stack in the least intrusive way that is exact.
  *
  * Only the holder of the GVL can change its stack, so only it is signalled, and only while it is really running. */
-#include <dlfcn.h>
-
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "os/thread.h"
@@ -10,6 +8,8 @@
 #include "record/sample_state.h"
 
 #ifdef RS_PRIVATE_VM
+#include <dlfcn.h>
+
 /* What the signal handler is asked for, and answers. */
 static struct {
     rs_vm_thread_t thread;
