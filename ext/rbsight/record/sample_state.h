@@ -89,6 +89,26 @@ rs_sampled_thread(VALUE handle)
     return found ? (rs_sampled_thread_t *)(uintptr_t)*found : NULL;
 }
 
+/* The GC marks, and so waits for our lock, before it moves anything. */
+static inline bool
+rs_stacks_are_readable(rs_state_t gc_state)
+{
+    return gc_state == RS_STATE_NONE || !rs_sampling.may_be_moving;
+}
+
+/* sample_signal.c */
+
+typedef struct {
+    bool has_stack; /* in the scratch copy */
+    rs_state_t gc_state;
+    rs_tier_t tier;
+    uint64_t held_up_ns;
+} rs_answer_t;
+
+/* Both are false if the thread did not answer in time. */
+bool rs_signal_holder(const rs_sampled_thread_t *thread, rs_answer_t *answer);
+bool rs_signal_without_gvl(const rs_sampled_thread_t *thread, rs_answer_t *answer);
+
 /* sample_log.c */
 
 /* Makes the scratch copy the thread's current stack. False if that is the stack it already had. */

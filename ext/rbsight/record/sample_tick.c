@@ -1,25 +1,12 @@
 /* One tick: finds out what each thread is doing, and gets its stack in the least intrusive way that is exact.
  *
  * Only the holder of the GVL can change its stack, so only it is signalled, and only while it is really running. */
-#include "os/clock.h"
-#include "os/interrupt.h"
 #include "os/thread.h"
 #include "record/gc_pauses.h"
 #include "record/sample_state.h"
 
 #ifdef RS_PRIVATE_VM
-#include <dlfcn.h>
-
-/* What the signal handler is asked for, and answers. */
-static struct {
-    rs_vm_thread_t thread;
-    rs_state_t gc_state;
-    bool copied;
-    uint64_t took_ns;
-    uintptr_t page, jit_page; /* where the thread was interrupted, and the last such page that held JIT code */
-} answer;
-
-enum { PAGE_BITS = 12, LONGEST_SKIP = 16, LONGEST_GLANCING = 512 };
+enum { LONGEST_SKIP = 16, LONGEST_GLANCING = 512 };
 
 static bool
 measures_cpu(void)
@@ -28,48 +15,9 @@ measures_cpu(void)
 }
 
 static bool
-wants_native(void)
-{
-    return rs_sampling.recording->options.native;
-}
-
-static bool
 may_signal(void)
 {
     return rs_sampling.recording->options.signals && !rs_sampling.signal_is_lent;
-}
-
-/* The GC marks, and so waits for our lock, before it moves anything. */
-static bool
-stacks_are_readable(rs_state_t gc_state)
-{
-    return gc_state == RS_STATE_NONE || !rs_sampling.may_be_moving;
-}
-
-/* In a signal handler, while the ticker waits. */
-static void
-copy_own_stack(void *context)
-{
-    uint64_t start_ns = rs_clock_monotonic_ns();
-    rs_fiber_t fiber = rs_vm_fiber_of(answer.thread);
-
-    answer.gc_state = rs_gc_state();
-    answer.copied = stacks_are_readable(answer.gc_state);
-    if (answer.copied) (wants_native() ? rs_vm_copy_stack_with_entries : rs_vm_copy_stack)(fiber, rs_sampling.copy);
-    rs_machine_copy(context, fiber);
-    answer.page = rs_interrupted_address(context) >> PAGE_BITS;
-    /* JIT code is never halfway through malloc or a change to the VM's tables, so here it is as safe to drain as at a
-     * safepoint, and the method stays in JIT code. */
-    if (rs_sampling.wants_drain && answer.page && answer.page == answer.jit_page && !rs_vm_other_ractors())
-        rs_log_drain();
-    answer.took_ns = rs_clock_monotonic_ns() - start_ns;
-}
-
-/* In a signal handler too, on a thread without the GVL. */
-static void
-copy_machine_stack(void *context)
-{
-    rs_machine_copy(context, rs_vm_fiber_of(answer.thread));
 }
 
 /* Idle threads must cost little. One that has stood still for long is passed over for some ticks, and on most of the
@@ -187,16 +135,13 @@ postpone(rs_run_t *kept, rs_run_t run)
 static bool
 look_without_gvl(rs_sampled_thread_t *thread, bool running, bool moved)
 {
-    rs_fiber_t fiber = rs_vm_fiber_of(thread->vm);
-    bool native = running && wants_native() && may_signal();
+    rs_answer_t answer;
+    bool native = running && rs_sampling.recording->options.native && may_signal();
 
-    answer.thread = thread->vm;
-    if (native && thread->on_cpu && rs_interrupt(thread->native, thread->kernel_id, true, copy_machine_stack)) {
-        rs_vm_copy_stack_with_entries(fiber, rs_sampling.copy);
-        return log_stack_of_tier(thread, rs_machine_complete(rs_sampling.copy, RS_STATE_NONE));
-    }
+    if (native && thread->on_cpu && rs_signal_without_gvl(thread, &answer))
+        return log_stack_of_tier(thread, answer.tier);
     if (native && !moved && thread->tier) return false;
-    rs_vm_copy_stack(fiber, rs_sampling.copy);
+    rs_vm_copy_stack(rs_vm_fiber_of(thread->vm), rs_sampling.copy);
     return log_stack_of_tier(thread, running ? rs_machine_tier_without_gvl(rs_sampling.copy) : RS_TIER_NONE);
 }
 
@@ -245,36 +190,14 @@ copy_sleeping_stack(const rs_sampled_thread_t *thread)
     return true;
 }
 
-static bool
-interrupt_holder(const rs_sampled_thread_t *thread, uint64_t *held_up_ns)
+static void
+log_answer(rs_sampled_thread_t *thread, const rs_answer_t *answer)
 {
-    /* Delivering a signal and returning from it, which the handler cannot time. */
-    const uint64_t LONGEST_DELIVERY_NS = 10000;
-    uint64_t start_ns = rs_clock_monotonic_ns();
+    rs_state_t state = answer->gc_state ? answer->gc_state : RS_STATE_RUNNING;
 
-    answer.thread = thread->vm;
-    if (!rs_interrupt(thread->native, thread->kernel_id, thread->on_cpu, copy_own_stack)) return false;
-
-    uint64_t waited_ns = rs_clock_monotonic_ns() - start_ns, most_ns = answer.took_ns + LONGEST_DELIVERY_NS;
-    *held_up_ns = waited_ns < most_ns ? waited_ns : most_ns;
-    return true;
-}
-
-/* Logs the stack that the handler copied. False if there is none. */
-static bool
-log_answer(rs_sampled_thread_t *thread)
-{
-    rs_state_t state = answer.gc_state ? answer.gc_state : RS_STATE_RUNNING;
-    rs_tier_t tier = answer.copied ? rs_machine_complete(rs_sampling.copy, answer.gc_state) : RS_TIER_NONE;
-
-    if (!answer.copied && !rs_machine_complete_collector(rs_sampling.copy, answer.gc_state)) return false;
     if (thread->is_preempted && thread->unseen.state != state) log_unseen(thread);
-    thread->tier = tier;
+    thread->tier = answer->tier;
     rs_log_stack(thread);
-    if (rs_sampling.wants_drain &&
-        (rs_machine_is_on() ? tier == RS_TIER_JIT : !dladdr((void *)(answer.page << PAGE_BITS), &(Dl_info){0})))
-        answer.jit_page = answer.page;
-    return true;
 }
 
 /* A thread that waits for a CPU cannot show its registers, but it will as it resumes, in the same place. */
@@ -292,15 +215,15 @@ await_registers(rs_sampled_thread_t *thread, rs_run_t run)
 static uint64_t
 sample_holder(rs_sampled_thread_t *thread, rs_run_t run, rs_state_t gc_state)
 {
-    bool native = follow_native_thread(thread), readable = stacks_are_readable(gc_state), logged = false,
+    bool native = follow_native_thread(thread), readable = rs_stacks_are_readable(gc_state), logged = false,
          asleep = false;
-    bool signals = native && thread->runnable && may_signal() && (readable || wants_native());
-    uint64_t held_up_ns = 0;
+    bool signals = native && thread->runnable && may_signal() && (readable || rs_sampling.recording->options.native);
+    rs_answer_t answer = {0};
 
-    if (signals && interrupt_holder(thread, &held_up_ns)) {
+    if (signals && rs_signal_holder(thread, &answer)) {
         gc_state = answer.gc_state;
-        readable = answer.copied;
-        logged = log_answer(thread);
+        readable = logged = answer.has_stack;
+        if (logged) log_answer(thread, &answer);
     } else if (native && readable && !thread->on_cpu) {
         asleep = copy_sleeping_stack(thread);
     }
@@ -319,7 +242,7 @@ sample_holder(rs_sampled_thread_t *thread, rs_run_t run, rs_state_t gc_state)
         postpone(&thread->unseen, run);
         if (!may_signal()) rs_vm_trigger_job_on(thread->vm);
     }
-    return held_up_ns;
+    return answer.held_up_ns;
 }
 
 static void
@@ -457,7 +380,7 @@ rs_sample_tick(uint64_t now_ns)
         count_this_tick(holder, now_ns);
         held_up_ns = sample_holder(holder, run, gc_state);
     }
-    sample_others(holder, run, stacks_are_readable(gc_state));
+    sample_others(holder, run, rs_stacks_are_readable(gc_state));
     rs_vm_unlock_scheduler();
     rs_gc_note_tick(run.start_ns, run.end_ns, gc_state);
     rs_sampling.ticks++;
