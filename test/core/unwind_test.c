@@ -1,5 +1,4 @@
 /* Unwinds this very program, with the C library's backtrace() as the oracle, and then tables that were damaged. */
-#define _GNU_SOURCE
 #include "check.h"
 #include "core/elf_file.h"
 #include "core/unwind.h"
