@@ -19,7 +19,7 @@ namespace :test do
     flags = ENV.fetch("BUILD_FLAGS", "--enable-portable").split
     root = portable_copy(flags.join.delete_prefix("--"), *flags)
     files = ENV["TEST"]&.shellsplit || Dir["test/portable/*_check.rb"]
-    minitest(files.map { File.join(root, _1) })
+    files.map { |file| Thread.new { minitest([File.join(root, file)]) } }.each(&:join)
   end
 
   desc "Run the C tests for Windows under Wine and for aarch64 under qemu-user"

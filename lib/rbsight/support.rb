@@ -6,7 +6,11 @@ module Rbsight
     class << self
       def layout_fault(layout) = Native.layout_faults.fetch(layout)
 
-      def tsc_fault = ("this machine has no invariant time-stamp counter" unless Native.invariant_tsc?)
+      def tsc_fault
+        return "it needs rbsight's Linux build" unless linux?
+
+        "this machine has no invariant time-stamp counter" unless Native.invariant_tsc?
+      end
 
       def linux? = Native.watches_threads?
 

@@ -66,7 +66,7 @@ tick(uint64_t now_ns, uint64_t cpu_ns)
     accounts.last_tick_ns = now_ns;
     accounts.cpu_ns += cpu_ns;
     rs_accounts_unlock();
-    rs_vm_trigger_job();
+    rs_vm_trigger_job_from_outside();
 }
 
 static void *

@@ -3,6 +3,7 @@
 #include "os/clock.h"
 #include "record/trace_costs.h"
 #include "record/trace_state.h"
+#include "vm/own_stack.h"
 #include "vm/ractors.h"
 
 rs_trace_t rs_trace;
@@ -132,6 +133,37 @@ is_loader(const rs_function_t *function)
            !strcmp(name, "Monitor#synchronize");
 }
 
+static uint32_t
+function_of_public_frame(const rs_vm_frame_t *frame, rs_code_t *code)
+{
+    return frame->iseq && rs_vm_describe(frame, code) ? rs_names_function(&rs_trace.recording->names, code) : 0;
+}
+
+/* On the public API the calls in progress are not on the shadow stack, but these must be, to be hidden. */
+static void
+push_loader(void)
+{
+    rs_names_t *names = &rs_trace.recording->names;
+    rs_stack_copy_t *copy = malloc(sizeof(*copy));
+    rs_code_t code;
+
+    if (!copy) return;
+    rs_vm_copy_own_stack(copy);
+
+    size_t at = copy->count;
+    for (; at; at--) {
+        uint32_t function = function_of_public_frame(&copy->frames[at - 1], &code);
+        if (!is_loader(&names->functions.items[function])) break;
+    }
+    for (; at < copy->count; at++) {
+        uint32_t function = function_of_public_frame(&copy->frames[at], &code);
+
+        if (code.name && (code.kind != RS_CODE_C || rs_trace.recording->options.c_calls))
+            rs_trace_push(0, ID2SYM(code.name), rs_names_code_frame(names, function, 0));
+    }
+    free(copy);
+}
+
 /* What `require "rbsight/auto"` still does after the start is not the program's work. */
 static void
 hide_loader(void)
@@ -211,7 +243,9 @@ start(rs_recording_t *recording)
     if (RS_VM_RACTORS_CRASH_GC_HOOKS && rs_ractors_were_seen()) give_up_allocations();
     if (tracer.counts_allocations) rs_vm_add_hook(on_allocation, RUBY_INTERNAL_EVENT_NEWOBJ);
     pause_or_resume();
-    if (recording->options.from_require && rs_trace.fiber) hide_loader();
+    if (!recording->options.from_require || !rs_trace.fiber) return;
+    if (!rs_trace.reads_frames) push_loader();
+    hide_loader();
 }
 
 static void

@@ -1,5 +1,7 @@
 #include "vm/hooks.h"
 
+#include <stdatomic.h>
+
 static rb_event_hook_func_t
 untyped(rs_hook_t hook)
 {
@@ -61,6 +63,12 @@ void
 rs_vm_prepare_foreign_triggers(void)
 {
 }
+
+void
+rs_vm_trigger_job_from_outside(void)
+{
+    rs_vm_trigger_job();
+}
 #else
 static void (*the_job)(void *);
 
@@ -90,4 +98,33 @@ rs_vm_prepare_foreign_triggers(void)
 
     for (int i = 0; i < SLOTS; i++) rb_postponed_job_register(0, do_nothing, NULL);
 }
+
+#ifdef _WIN32
+/* There the usual call crashes on a thread that has no execution context (native_tls_get() in thread_win32.h). */
+int rb_workqueue_register(unsigned flags, rb_postponed_job_func_t job, void *data);
+
+static atomic_uint unanswered;
+
+static void
+answer(void *unused)
+{
+    if (atomic_exchange(&unanswered, 0)) the_job(NULL);
+}
+
+/* Each request takes memory until it is answered, so a program that waits gets fewer. */
+void
+rs_vm_trigger_job_from_outside(void)
+{
+    enum { EAGER = 64, GAP = 16 };
+    unsigned before = unanswered++;
+
+    if (before < EAGER || before % GAP == 0) rb_workqueue_register(0, answer, NULL);
+}
+#else
+void
+rs_vm_trigger_job_from_outside(void)
+{
+    rs_vm_trigger_job();
+}
+#endif
 #endif

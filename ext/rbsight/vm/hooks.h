@@ -19,7 +19,8 @@ void rs_vm_rearm_hooks(void);
 /* A job that Ruby runs with the GVL at its next safepoint. There is one; triggering is safe in a signal handler. */
 void rs_vm_define_job(void (*job)(void *));
 void rs_vm_trigger_job(void);
-/* Call before triggering it from a thread that is not Ruby's. */
+/* For one thread that is not Ruby's, which may call it again and again. Prepare with the GVL. */
 void rs_vm_prepare_foreign_triggers(void);
+void rs_vm_trigger_job_from_outside(void);
 
 #endif

@@ -63,7 +63,7 @@ rs_public_nest_labels(rs_buffer_t *labels)
 static bool
 is_dummy(int at)
 {
-    return at > 0 && !lines[at] && NIL_P(rb_profile_frame_method_name(handles[at]));
+    return (at > 0 || RS_RUBY_SERIES < 303) && !lines[at] && NIL_P(rb_profile_frame_method_name(handles[at]));
 }
 
 static rs_vm_frame_t
