@@ -85,7 +85,7 @@ class SitesRecordTest < SitesCase
 
     assert_equal [8, "polymorphic"], site(profile, "speak").values_at("calls", "state")
     assert_equal [5, "monomorphic"], labelled["sites"].find { _1["method"] == "speak" }.values_at("calls", "state")
-    assert_match(/ 0  a\n.* 0  b\n/, assert_success(rbsight("report", "--by", "job")).out)
+    assert_match(/ 0 +1  0\.00  a\n.* 0 +1  0\.00  b\n/, assert_success(rbsight("report", "--by", "job")).out)
     assert_refused rbsight("report", "--thread", "main"), /thread/
   end
 

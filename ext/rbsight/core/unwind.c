@@ -21,7 +21,7 @@ address_of(const rs_unwinder_t *unwinder, rs_location_t location, uint64_t frame
 rs_step_t
 rs_unwind_step(rs_unwinder_t *unwinder, const rs_unwind_rule_t *rule)
 {
-    const uint64_t LARGEST_BASE_FRAME = 1 << 16, end = unwinder->stack.address + unwinder->stack.size;
+    const uint64_t LARGEST_BASE_FRAME = 256 << 20, end = unwinder->stack.address + unwinder->stack.size;
     uint64_t frame_address = address_of(unwinder, rule->frame_address, 0), values[RS_PRESERVED_COUNT];
     rs_location_kind_t return_kind = rule->saved[RS_PRESERVED_COUNT - 1].kind;
 
@@ -29,7 +29,8 @@ rs_unwind_step(rs_unwinder_t *unwinder, const rs_unwind_rule_t *rule)
     if (rule->frame_address.kind == RS_IN_MEMORY && !load(unwinder, frame_address, &frame_address)) return RS_STUCK;
     frame_address += (uint64_t)rule->frame_address_addend;
     if (return_kind == RS_KEPT || frame_address <= unwinder->registers[RS_RSP]) return RS_STUCK;
-    /* What Ruby takes for the base of a thread's stack lies inside the frame that starts the thread. */
+    /* What Ruby takes for the base of a thread's stack lies inside the frame that starts the thread, which
+     * on 3.1 holds the whole Ruby stack too. */
     if (frame_address > end)
         return unwinder->reaches_base && frame_address - end < LARGEST_BASE_FRAME ? RS_AT_ROOT : RS_STUCK;
 

@@ -14,6 +14,8 @@ module Rbsight
       /\A(?:send_internal|check_funcall|yield_under|iterate_method|loop_i\z|vm_catch_protect|setup_parameters)/
     )
 
+    STARTUP = /\A(?:_start|main|__libc_start_\w+|start_thread|_*clone3?)\z/
+
     def initialize(tables)
       @tables = tables
     end
@@ -51,7 +53,7 @@ module Rbsight
 
     # Of a function without a name, all that can be told is where it leads.
     def plumbing?(function, ruby_frames_below)
-      return true if function.role == "jit"
+      return true if function.role == "jit" || (function.library && STARTUP.match?(function.name))
       return false unless RUBY_LIBRARY.match?(function.library.to_s)
 
       function.role == "unnamed" ? ruby_frames_below.positive? : NAMES.match?(function.name)
