@@ -19,7 +19,8 @@ namespace :test do
     flags = ENV.fetch("BUILD_FLAGS", "--enable-portable").split
     root = portable_copy(flags.join.delete_prefix("--"), *flags)
     files = ENV["TEST"]&.shellsplit || Dir["test/portable/*_check.rb"]
-    files.map { |file| Thread.new { minitest([File.join(root, file)]) } }.each(&:join)
+    runs = files.map { |file| fork { minitest([File.join(root, file)]) } }
+    abort "The portable build failed its tests" unless runs.map { Process.wait2(_1).last }.all?(&:success?)
   end
 
   desc "Run the C tests for Windows under Wine and for aarch64 under qemu-user"

@@ -47,8 +47,9 @@ end
 def reads_vm?(include_flag)
   return false unless try_compile(%(#include <ruby.h>\n#include "vm_core.h"\n#include "iseq.h"), include_flag)
 
-  flags = "#{include_flag} -I#{__dir__.quote} -DRS_PRIVATE_VM #{$defs.join(" ")} -fsyntax-only"
-  LINUX || sources.grep_v(/\Acore/).all? { try_compile(%(#include "#{_1}"), flags) }
+  flags = "#{include_flag} -I#{__dir__.quote} -DRS_PRIVATE_VM #{$defs.join(" ")} -O0"
+  private_sources = sources.select { File.binread(File.join(__dir__, _1)).include?("RS_PRIVATE_VM") }
+  LINUX || private_sources.all? { try_compile(%(#include "#{_1}"), flags) }
 end
 
 $defs << "-DRS_PORTABLE_OS" if PORTABLE_OS

@@ -58,10 +58,19 @@ class PublicApiTest < SampleCase
     RUBY
     figure = ->(name, field) { json(profile).figure("Object##{name}", "total_#{field}") }
 
-    assert_equal [200, 200 * 8040, 0], %w[allocations bytes retained_bytes].map { figure.call("drop", _1) }
+    assert_equal([200, 200 * 8040, 0], %w[allocations bytes retained_bytes].map { figure.call("drop", _1) })
     assert_in_epsilon 1e6, figure.call("keep", "retained_bytes"), 0.01
     assert_operator figure.call("stamp", "bytes"), :>=, 200 * 64
     assert_empty profile.losses
+  end
+
+  def test_memory_mode_stands_aside_for_a_ractor_that_is_running
+    assert_success ruby(<<~RUBY, "-W0", "-rrbsight", env: PUBLIC)
+      Ractor.new { sleep }
+      Rbsight.profile(mode: :memory) { Object.new }.save("profile.rbsight")
+    RUBY
+
+    assert_equal({ "allocations_after_ractor" => 1 }, saved.losses)
   end
 
   def test_calls_after_a_stack_overflow_are_in_their_place

@@ -145,7 +145,7 @@ push_loader(void)
 {
     rs_names_t *names = &rs_trace.recording->names;
     rs_stack_copy_t *copy = malloc(sizeof(*copy));
-    rs_code_t code;
+    rs_code_t code = {0};
 
     if (!copy) return;
     rs_vm_copy_own_stack(copy);
