@@ -328,18 +328,19 @@ start(rs_recording_t *recording)
     if (sampler.start_error) rb_syserr_fail(sampler.start_error, "rbsight cannot start its sampling thread");
 }
 
+/* The clock stands still meanwhile, so that no method is charged for it. */
 static void
 save_checkpoint(void)
 {
     rs_buffer_t doc = {0};
     uint64_t start_ns = elapsed_ns();
 
+    rs_accounts_set_ticking(false);
     if (rs_accounts_hear_of_waits()) sample_others();
-    rs_accounts_lock();
     sampler.recording->export_checkpoint(&doc);
-    rs_accounts_unlock();
     sampler.recording->save_checkpoint(&doc);
     rs_buffer_free(&doc);
+    set_running(true);
 
     uint64_t rest_ns = (elapsed_ns() - start_ns) * CHECKPOINT_BACK_OFF;
     sampler.checkpoint_at_ns = start_ns + (rest_ns > CHECKPOINT_EVERY_NS ? rest_ns : CHECKPOINT_EVERY_NS);

@@ -60,8 +60,9 @@ rs_vm_ask_if_thread_lives(VALUE thread)
     return RTEST(ask(thread, rb_intern("alive?"), Qtrue));
 }
 
+/* Before 4.0 a core method that is written in Ruby, as this one is, does not count as basic. */
 long
 rs_vm_ask_other_ractors(void)
 {
-    return NUM2LONG(ask(rb_cRactor, rb_intern("count"), INT2FIX(1))) - 1;
+    return NUM2LONG(rb_funcall(rb_cRactor, rb_intern("count"), 0)) - 1;
 }

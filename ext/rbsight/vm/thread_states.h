@@ -10,7 +10,7 @@ typedef enum { RS_THREAD_RUNS, RS_THREAD_QUEUES, RS_THREAD_BLOCKS, RS_THREAD_END
  * and on Windows, where it hears nothing. */
 bool rs_vm_watch_thread_states(void (*listener)(VALUE thread, rs_thread_state_t entered));
 
-/* These call one of Ruby's own methods, never the program's, and so may switch threads or raise. They must not run
+/* These call one of Ruby's own methods, and so may switch threads or raise. They must not run
  * in the job, where Ruby would swallow a Thread#raise. */
 VALUE rs_vm_ask_threads(void);
 VALUE rs_vm_ask_thread_name(VALUE thread);
