@@ -9,6 +9,7 @@ module PortableSuite
     "is done by every other test here" => /_on_the_public_api|_without_signals/,
     "needs samples between safepoints" => /wait_for_a_safepoint|nor_do_they|lines_get_their|so_do_they|one_long_sleep/,
     "needs the calls in progress" => /before_the_start(_keeps|_in_trace)|in_progress|another_depth|while_pause/,
+    "needs the kernel's view of a thread, on a busy machine" => /c_code_without_the_gvl/,
     "needs real frames" => /continuation|agree_with_caller|thousands_of_threads|TraceMeasures.*leaves_sleep_out/,
     "needs the GC's marks" => /shared_contents|compiled_code|other_ractors_are_left_out/,
     "needs the usual build" => /doctor_says_what|in_sites_mode|warm_up_is_not/,

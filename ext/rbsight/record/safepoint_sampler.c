@@ -188,8 +188,9 @@ mend_states(rs_spent_t *spent, uint64_t cpu_ns)
     uint64_t margin_ns = sampler.recording->options.interval_ns + RS_CPU_CLOCK_GRAIN_NS;
     uint64_t ran_ns = spent->by_state[RS_STATE_RUNNING].ns, blocked_ns = spent->by_state[RS_STATE_BLOCKED].ns;
     uint64_t busy_ns = ran_ns + spent->by_state[RS_STATE_GC_MARK].ns + spent->by_state[RS_STATE_GC_SWEEP].ns;
+    bool never_slept = !RS_CPU_CLOCK_GRAIN_NS && blocked_ns && cpu_ns > busy_ns + blocked_ns * 3 / 4;
 
-    if (cpu_ns > busy_ns + margin_ns) {
+    if (never_slept || cpu_ns > busy_ns + margin_ns) {
         uint64_t ns = cpu_ns - busy_ns;
         move_ticks(spent, RS_STATE_BLOCKED, RS_STATE_RUNNING, ns < blocked_ns ? ns : blocked_ns);
     } else if (!rs_accounts_hear_of_waits() && ran_ns > cpu_ns + margin_ns) {
