@@ -51,7 +51,7 @@ typedef struct {
     size_t max_nodes;
     uint32_t every;
     int64_t cycles_per_second; /* 0 to measure it */
-    VALUE probes; /* Rbsight::Probes */
+    VALUE probes;              /* Rbsight::Probes */
     char *own_folder, *jit;
     VALUE miss_costs;    /* a Hash of Strings and Integers for the details, or nil */
     VALUE inline_script; /* the text given with -e, or nil; like `probes`, valid only while starting */

@@ -49,7 +49,7 @@ typedef struct {
     uint64_t resumed_at;        /* the clock when recording last started or resumed */
     bool clock_per_thread;
     bool skipped_returns; /* on the public API, since the last call: its caller may be gone too */
-    bool reads_frames; /* RS_VM_FRAMES */
+    bool reads_frames;    /* RS_VM_FRAMES */
 } rs_trace_t;
 
 extern rs_trace_t rs_trace;
