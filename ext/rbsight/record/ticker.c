@@ -12,6 +12,7 @@ static const uint64_t CHECKPOINT_EVERY_NS = 4 * RS_NS_PER_SECOND, DRAIN_PATIENCE
 static const size_t DRAIN_AT_SIZE = 4 << 20;
 /* However deep the stacks, the program is held up for at most one part in this many. */
 static const uint64_t BACK_OFF = 6;
+static const uint64_t LEAST_REST_NS = 20000, LONGEST_CATCH_UP = 64;
 
 static struct {
     pthread_t thread;
@@ -36,6 +37,19 @@ jittered(uint64_t interval_ns)
 {
     ticker.random = ticker.random * 6364136223846793005ULL + 1442695040888963407ULL;
     return interval_ns * 4 / 5 + (ticker.random >> 24) % (interval_ns * 2 / 5 + 1);
+}
+
+/* Ticks are skipped, and never moved: on a shared CPU this thread gets back at points that the program decides, such
+ * as its system calls, and a tick at a fixed distance from there would keep finding the same code. */
+static uint64_t
+next_due(uint64_t due_ns, uint64_t rested_ns)
+{
+    const uint64_t interval_ns = rs_sampling.recording->options.interval_ns, soonest_ns = elapsed_ns() + LEAST_REST_NS;
+
+    if (rested_ns < soonest_ns) rested_ns = soonest_ns;
+    if (due_ns + LONGEST_CATCH_UP * interval_ns < rested_ns) due_ns = rested_ns - LONGEST_CATCH_UP * interval_ns;
+    while (due_ns < rested_ns) due_ns += jittered(interval_ns);
+    return due_ns;
 }
 
 static void
@@ -138,12 +152,10 @@ run(void *unused)
         } else if (now_ns < due_ns) {
             sleep_until(due_ns);
         } else {
-            uint64_t rest_ns = rs_sample_tick(now_ns) * (BACK_OFF - 1);
+            uint64_t rested_ns = now_ns + rs_sample_tick(now_ns) * BACK_OFF;
 
             keep_house(now_ns);
-            if (rest_ns < interval_ns / 2) rest_ns = interval_ns / 2;
-            due_ns += jittered(interval_ns);
-            if (due_ns < elapsed_ns() + rest_ns) due_ns = elapsed_ns() + rest_ns;
+            due_ns = next_due(due_ns, rested_ns);
         }
     }
     rs_machine_leave_ticker();
