@@ -91,8 +91,9 @@ module Rbsight
     def lines_of(piece, hits_by_address)
       return hits_by_address.transform_values { _1.first.line } if piece.exits
 
-      changes = piece.lines.to_a.each_slice(2).to_a.reverse
-      Hash.new { |_, address| changes.bsearch { |offset, _| piece.address + offset.to_i <= address }&.at(1) }
+      changes = piece.lines.to_a.each_slice(2).to_h { [piece.address + _1.fetch(0), _1.at(1)] }
+      line = nil
+      (piece.address...end_of(piece)).to_h { [_1, line = changes.fetch(_1, line)] }
     end
   end
   private_constant :MachineCode
