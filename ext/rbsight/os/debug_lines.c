@@ -21,6 +21,7 @@ enum { AT_COMP_DIR = 0x1B, AT_CALL_LINE = 0x59, MAX_NESTING = 32 };
     X(int, nextcu, (void *, uint64_t, uint64_t *, size_t *, uint64_t *, uint8_t *, uint8_t *))                         \
     X(entry_t *, offdie, (void *, uint64_t, entry_t *))                                                                \
     X(entry_t *, addrdie, (void *, uint64_t, entry_t *))                                                               \
+    X(ptrdiff_t, ranges, (entry_t *, ptrdiff_t, uint64_t *, uint64_t *, uint64_t *))                                   \
     X(int, child, (entry_t *, entry_t *))                                                                              \
     X(int, siblingof, (entry_t *, entry_t *))                                                                          \
     X(int, tag, (entry_t *))                                                                                           \
@@ -39,10 +40,20 @@ enum { AT_COMP_DIR = 0x1B, AT_CALL_LINE = 0x59, MAX_NESTING = 32 };
 #define LOOK_UP(result, name, parameters) found = found && (lines->name = dlsym(lines->library, "dwarf_" #name));
 /* NOLINTEND(bugprone-macro-parentheses) */
 
+/* Some of the code of a compilation unit, or of a function. */
+typedef struct {
+    uint64_t start, end;
+    entry_t entry;
+} range_t;
+
+typedef RS_VECTOR(range_t) ranges_t;
+
 struct rs_debug_lines {
     EACH_LIBDW_FUNCTION(DECLARE)
     void *library, *dwarf;
     int fd;
+    ranges_t units, functions; /* those of all units, once they are needed; and of the functions of `unit` */
+    bool has_units;
     entry_t unit, function;
     rs_declaration_t declaration; /* of `function`; without a file if there is none */
     void *row;                    /* of the line table, and what it came to */
@@ -80,32 +91,77 @@ rs_debug_lines_open(const char *path)
     return NULL;
 }
 
-/* Clang leaves out the index that dwarf_addrdie() needs. */
-static bool
-find_unit(rs_debug_lines_t *lines, uint64_t address)
+static void
+add_ranges(rs_debug_lines_t *lines, entry_t *entry, ranges_t *ranges)
 {
-    size_t header_size;
+    range_t range = {.entry = *entry};
+    uint64_t base;
 
-    if (lines->addrdie(lines->dwarf, address, &lines->unit) && lines->haspc(&lines->unit, address) > 0) return true;
-    for (uint64_t at = 0, next; !lines->nextcu(lines->dwarf, at, &next, &header_size, NULL, NULL, NULL); at = next) {
-        if (lines->offdie(lines->dwarf, at + header_size, &lines->unit) && lines->haspc(&lines->unit, address) > 0)
-            return true;
+    for (ptrdiff_t at = 0; (at = lines->ranges(entry, at, &base, &range.start, &range.end)) > 0;)
+        (void)RS_APPEND(*ranges, range);
+}
+
+static bool
+find_in(const ranges_t *ranges, uint64_t address, entry_t *found)
+{
+    for (size_t i = 0; i < ranges->count; i++) {
+        if (address < ranges->items[i].start || address >= ranges->items[i].end) continue;
+        *found = ranges->items[i].entry;
+        return true;
     }
     return false;
 }
 
-/* The outermost entry of this tag below `parent` that holds the address. Namespaces hold code but no addresses. */
+/* Clang leaves out the index that dwarf_addrdie() needs. */
 static bool
-find_below(rs_debug_lines_t *lines, entry_t *parent, int tag, uint64_t address, entry_t *found, int depth)
+find_unit(rs_debug_lines_t *lines, uint64_t address, entry_t *unit)
+{
+    size_t header_size;
+
+    if (lines->addrdie(lines->dwarf, address, unit) && lines->haspc(unit, address) > 0) return true;
+    for (uint64_t at = 0, next;
+         !lines->has_units && !lines->nextcu(lines->dwarf, at, &next, &header_size, NULL, NULL, NULL); at = next) {
+        if (lines->offdie(lines->dwarf, at + header_size, unit)) add_ranges(lines, unit, &lines->units);
+    }
+    lines->has_units = true;
+    return find_in(&lines->units, address, unit);
+}
+
+static void
+list_functions(rs_debug_lines_t *lines, entry_t *parent, int depth)
 {
     entry_t entry;
 
     for (int end = lines->child(parent, &entry); !end && depth < MAX_NESTING; end = lines->siblingof(&entry, &entry)) {
-        int own_tag = lines->tag(&entry);
+        if (lines->tag(&entry) == TAG_SUBPROGRAM) add_ranges(lines, &entry, &lines->functions);
+        if (lines->tag(&entry) == TAG_NAMESPACE) list_functions(lines, &entry, depth + 1);
+    }
+}
 
-        if (own_tag != TAG_NAMESPACE && lines->haspc(&entry, address) <= 0) continue;
+static bool
+find_function(rs_debug_lines_t *lines, uint64_t address)
+{
+    entry_t unit;
+
+    if (find_in(&lines->functions, address, &lines->function)) return true;
+    if (!find_unit(lines, address, &unit) || unit.opaque[0] == lines->unit.opaque[0]) return false;
+    lines->unit = unit;
+    lines->functions.count = 0;
+    list_functions(lines, &lines->unit, 0);
+    return find_in(&lines->functions, address, &lines->function);
+}
+
+/* The outermost inlined call below `parent` that holds the address. */
+static bool
+find_inlined(rs_debug_lines_t *lines, entry_t *parent, uint64_t address, entry_t *found, int depth)
+{
+    entry_t entry;
+
+    for (int end = lines->child(parent, &entry); !end && depth < MAX_NESTING; end = lines->siblingof(&entry, &entry)) {
+        if (lines->haspc(&entry, address) <= 0) continue;
         *found = entry;
-        if (own_tag == tag || find_below(lines, &entry, tag, address, found, depth + 1)) return true;
+        if (lines->tag(&entry) == TAG_INLINED_SUBROUTINE || find_inlined(lines, &entry, address, found, depth + 1))
+            return true;
     }
     return false;
 }
@@ -115,16 +171,12 @@ rs_debug_lines_enter(rs_debug_lines_t *lines, uint64_t address, rs_declaration_t
 {
     attribute_t attribute;
 
-    if (!lines->declaration.file || lines->haspc(&lines->function, address) <= 0) {
-        lines->declaration = (rs_declaration_t){0};
-        lines->row = NULL;
-        if (!find_unit(lines, address) ||
-            !find_below(lines, &lines->unit, TAG_SUBPROGRAM, address, &lines->function, 0))
-            return false;
-        lines->declaration.file = lines->decl_file(&lines->function);
-        lines->declaration.folder = lines->formstring(lines->attr(&lines->unit, AT_COMP_DIR, &attribute));
-        lines->decl_line(&lines->function, &lines->declaration.first_line);
-    }
+    lines->declaration = (rs_declaration_t){0};
+    lines->row = NULL;
+    if (!find_function(lines, address)) return false;
+    lines->declaration.file = lines->decl_file(&lines->function);
+    lines->declaration.folder = lines->formstring(lines->attr(&lines->unit, AT_COMP_DIR, &attribute));
+    lines->decl_line(&lines->function, &lines->declaration.first_line);
     *declaration = lines->declaration;
     return declaration->file;
 }
@@ -137,7 +189,7 @@ line_of_row(rs_debug_lines_t *lines, void *row, uint64_t address)
     uint64_t call_line = 0;
     int line = 0;
 
-    if (find_below(lines, &lines->function, TAG_INLINED_SUBROUTINE, address, &inlined, 0)) {
+    if (find_inlined(lines, &lines->function, address, &inlined, 0)) {
         lines->formudata(lines->attr(&inlined, AT_CALL_LINE, &attribute), &call_line);
         return call_line <= INT32_MAX ? (int)call_line : 0;
     }
@@ -162,6 +214,8 @@ void
 rs_debug_lines_close(rs_debug_lines_t *lines)
 {
     if (!lines) return;
+    RS_RELEASE(lines->units);
+    RS_RELEASE(lines->functions);
     if (lines->dwarf) lines->end(lines->dwarf);
     if (lines->fd >= 0) close(lines->fd);
     if (lines->library) dlclose(lines->library);

@@ -14,7 +14,7 @@ typedef struct {
 bool rs_debug_lines_available(void);
 /* NULL without libdw or debug information. */
 rs_debug_lines_t *rs_debug_lines_open(const char *path);
-/* Turns to the function that holds an address of the file. */
+/* Turns to the function that holds an address of the file. It is quickest with addresses in order. */
 bool rs_debug_lines_enter(rs_debug_lines_t *lines, uint64_t address, rs_declaration_t *declaration);
 /* The line of that function itself: for inlined code, that of its call. 0 if it is unknown or in another file. */
 int rs_debug_lines_at(rs_debug_lines_t *lines, uint64_t address);

@@ -27,6 +27,7 @@ typedef struct {
 
 static RS_VECTOR(source_t) sources; /* by library */
 static RS_VECTOR(naming_t) namings; /* by place */
+static RS_VECTOR(uint32_t) in_order;
 
 #define GROW_ZEROED(vector, wanted)                                                                                    \
     ((wanted) <= (vector).count ||                                                                                     \
@@ -153,6 +154,33 @@ generated_function(bool is_jit_code)
     return rs_names_foreign_function(names, &key, 0);
 }
 
+static int
+compare_addresses(const void *left, const void *right)
+{
+    uint64_t a = rs_machine.places.all.items[*(const uint32_t *)left].address;
+    uint64_t b = rs_machine.places.all.items[*(const uint32_t *)right].address;
+
+    return (a > b) - (a < b);
+}
+
+/* Lists the places that are in stacks and libraries by address, which keeps libdw in one unit at a time. */
+static void
+name_all_in_order(void)
+{
+    in_order.count = 0;
+    for (uint32_t id = 0; id < namings.count; id++) {
+        const rs_place_t *place = &rs_machine.places.all.items[id];
+
+        if (place->frame && place->library != RS_NONE) (void)RS_APPEND(in_order, id);
+    }
+    if (in_order.count) qsort(in_order.items, in_order.count, sizeof(uint32_t), compare_addresses);
+    for (size_t i = 0; i < in_order.count; i++) {
+        naming_t *naming = &namings.items[in_order.items[i]];
+
+        if (!naming->is_final) *naming = name_in_library(&rs_machine.places.all.items[in_order.items[i]], true);
+    }
+}
+
 rs_frame_t
 rs_machine_name_place(uint32_t id, bool complete, uint64_t *address)
 {
@@ -166,7 +194,8 @@ rs_machine_name_place(uint32_t id, bool complete, uint64_t *address)
         return (rs_frame_t){.subject = RS_TRUNCATED};
 
     naming_t *naming = &namings.items[id];
-    if (!naming->function || complete > naming->is_final) *naming = name_in_library(place, complete);
+    if (complete && !naming->is_final) name_all_in_order();
+    if (!naming->function) *naming = name_in_library(place, complete);
     return (rs_frame_t){.subject = naming->function, .line = naming->line};
 }
 
@@ -215,11 +244,12 @@ write_library_code(rs_export_t *export, rs_buffer_t *doc)
     rs_map_t written = {0};
     size_t total_size = 0;
 
-    for (size_t i = 0; i < namings.count && total_size < MAX_CODE_SIZE; i++) {
-        const rs_place_t *place = &rs_machine.places.all.items[i];
+    for (size_t i = 0; i < in_order.count && total_size < MAX_CODE_SIZE; i++) {
+        const rs_place_t *place = &rs_machine.places.all.items[in_order.items[i]];
+        uint32_t function = namings.items[in_order.items[i]].function;
         extent_t extent;
 
-        if (!place->was_innermost || !namings.items[i].is_final) continue;
+        if (!place->was_innermost) continue;
 
         source_t *source = source_of(place, true);
         symbol_of(place, source, &extent);
@@ -229,8 +259,8 @@ write_library_code(rs_export_t *export, rs_buffer_t *doc)
         if (!seen || *seen || !code.size || code.size > MAX_FUNCTION_SIZE) continue;
         *seen = true;
         total_size += code.size;
-        open_row(export, doc, namings.items[i].function, code);
-        write_lines(export, doc, namings.items[i].function, source->lines, code);
+        open_row(export, doc, function, code);
+        write_lines(export, doc, function, source->lines, code);
         rs_doc_tag(doc, RS_DOC_END);
     }
     rs_map_free(&written);
@@ -263,5 +293,6 @@ rs_native_export_free(void)
     }
     RS_RELEASE(sources);
     RS_RELEASE(namings);
+    RS_RELEASE(in_order);
 }
 #endif
