@@ -24,9 +24,13 @@ namespace :bench do
   desc "Measure how true the times of a trace are"
   task(accuracy: :prepare) { ruby "bench/accuracy.rb" }
 
+  desc "Measure what sampling costs once it runs (RUNS=5)"
+  task(steady: :prepare) { [[], ["--yjit"]].each { ruby(*_1, "bench/steady.rb", verbose: false) } }
+
   desc "Measure memory and time on large profiles (RUNS=5)"
   task(scale: :prepare) { Bench::Scale.run }
 end
 
 desc "Run every benchmark"
-task bench: ["bench:scale", "bench:accuracy", *Bench::SUITES.keys.map { |name| "bench:#{name}" }]
+task bench: ["bench:scale", "bench:accuracy", "bench:steady",
+             *Bench::SUITES.keys.map { |name| "bench:#{name}" }]
