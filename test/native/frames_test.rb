@@ -51,8 +51,13 @@ class NativeFramesTest < NativeCase
     assert_rooted profile
   end
 
+  # On one processor the sampler never finds the thread on it.
   def test_in_c_code_that_runs_without_the_gvl
-    profile = native("require SPLIT\nThread.new { during(0.4) { Split.run_without_gvl(1_000_000) } }.join")
+    source = program("require SPLIT\nThread.new { during(0.4) { Split.run_without_gvl(3_000_000) } }.join")
+    processor = File.read("/proc/self/status")[/^Cpus_allowed_list:\s*(\d+)/, 1]
+    assert_success rbsight("record", "-q", *FLAGS, "--", "taskset", "-c", processor, *Workspace::BARE_RUBY, "-r", SPIN,
+                           write("program.rb", source))
+    profile = saved
     tiers = json(profile, focus: "run_without_gvl")["tiers"]
 
     assert_in_delta 1, share_through(profile, %w[Split.run_without_gvl split_without_gvl both heavy]), 0.001

@@ -72,7 +72,7 @@ bool
 rs_signal_without_gvl(const rs_sampled_thread_t *thread, rs_answer_t *answer)
 {
     call.thread = thread->vm;
-    if (!rs_interrupt(thread->native, thread->kernel_id, true, copy_machine_stack)) return false;
+    if (!rs_interrupt(thread->native, thread->kernel_id, thread->on_cpu, copy_machine_stack)) return false;
     rs_vm_copy_stack_with_entries(rs_vm_fiber_of(thread->vm), rs_sampling.copy);
     *answer = (rs_answer_t){.has_stack = true, .tier = rs_machine_complete(rs_sampling.copy, RS_STATE_NONE)};
     return true;

@@ -74,7 +74,8 @@ typedef struct {
     bool signal_is_lent; /* the program is inside `trap` */
     bool mn_threads, wants_drain;
     uint64_t ticks, last_tick_ns, drains;
-    uint64_t cost_ns; /* spent on the program's own threads */
+    uint64_t patient_from_tick; /* until then, no signal goes to a thread that has neither the GVL nor a CPU */
+    uint64_t cost_ns;           /* spent on the program's own threads */
 } rs_sampling_t;
 
 extern rs_sampling_t rs_sampling;

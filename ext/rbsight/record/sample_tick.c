@@ -6,7 +6,7 @@
 #include "record/sample_state.h"
 
 #ifdef RS_PRIVATE_VM
-enum { LONGEST_SKIP = 16, LONGEST_GLANCING = 512 };
+enum { LONGEST_SKIP = 16, LONGEST_GLANCING = 512, TICKS_AFTER_NO_ANSWER = 32 };
 
 static bool
 measures_cpu(void)
@@ -130,16 +130,19 @@ postpone(rs_run_t *kept, rs_run_t run)
     *kept = run;
 }
 
-/* C code that runs without the GVL is interrupted only for its native frames. While it waits for a CPU it stays where
- * it was last seen. Returns whether its stack has changed. */
+/* C code that runs without the GVL is interrupted only for its native frames. One that waits for a CPU may be waiting
+ * for the ticker's. If not, the GVL is held up in vain, so for a while such threads stay where they were last seen.
+ * Returns whether its stack has changed. */
 static bool
 look_without_gvl(rs_sampled_thread_t *thread, bool running, bool moved)
 {
     rs_answer_t answer;
     bool native = running && rs_sampling.recording->options.native && may_signal();
 
-    if (native && thread->on_cpu && rs_signal_without_gvl(thread, &answer))
-        return log_stack_of_tier(thread, answer.tier);
+    if (native && (thread->on_cpu || rs_sampling.ticks >= rs_sampling.patient_from_tick)) {
+        if (rs_signal_without_gvl(thread, &answer)) return log_stack_of_tier(thread, answer.tier);
+        rs_sampling.patient_from_tick = rs_sampling.ticks + TICKS_AFTER_NO_ANSWER;
+    }
     if (native && !moved && thread->tier) return false;
     rs_vm_copy_stack(rs_vm_fiber_of(thread->vm), rs_sampling.copy);
     return log_stack_of_tier(thread, running ? rs_machine_tier_without_gvl(rs_sampling.copy) : RS_TIER_NONE);
