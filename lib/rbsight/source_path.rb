@@ -3,7 +3,7 @@
 module Rbsight
   # What a file's path says about it. It goes by the path alone, since a profile may come from another machine.
   module SourcePath
-    GEM = %r{/gems/(?=[^/]+-(?:\d[^/]*|\h{12})/)}
+    GEM = %r{/gems/(?=[^/]+-(?:\d[^/]*|\h{12})/)|/specifications/(?=(?:default/)?[^/]+\.gemspec\z)}
     STANDARD_LIBRARY = %r{/lib(?:64)?/(?:[^/]+-linux-[^/]+/)?ruby/(?:(?:site|vendor)_ruby/)?(?:\d+\.\d+\.\d+[^/]*/)?}
 
     class << self
