@@ -29,4 +29,5 @@ rows = { "1 ms" => {}, "1 ms, native" => { native: true } }.map do |name, option
   sorted = ratios(**options).sort
   [name, *[1, 2, 3].map { format("%.3f", sorted[ROUNDS * _1 / 4]) }]
 end
-Bench.print_table(["Markdown#{", YJIT" if RUBY_DESCRIPTION.include?("JIT")}", "lower quartile", "median", "upper"], rows)
+title = RUBY_DESCRIPTION.include?("JIT") ? "Markdown, YJIT" : "Markdown"
+Bench.print_table([title, "lower quartile", "median", "upper"], rows)
