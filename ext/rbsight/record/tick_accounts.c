@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "core/cadence.h"
 #include "os/clock.h"
 #include "os/thread.h"
 #include "record/gc_pauses.h"
@@ -73,8 +74,8 @@ static void *
 run(void *unused)
 {
     const uint64_t LONGEST_NAP_NS = 5000000; /* and so the longest that a stop waits */
-    uint64_t interval_ns = ticker.recording->options.interval_ns, due_ns = elapsed_ns() + interval_ns;
-    uint64_t random = rs_clock_monotonic_ns(), cpu_ns = rs_clock_cpu_ns();
+    rs_cadence_t cadence = {ticker.recording->options.interval_ns, rs_clock_monotonic_ns()};
+    uint64_t due_ns = rs_cadence_next(&cadence, elapsed_ns(), 0), cpu_ns = rs_clock_cpu_ns();
 
     rs_thread_detach_from_program();
     while (!ticker.stopping) {
@@ -85,10 +86,7 @@ run(void *unused)
             continue;
         }
         if (now_ns >= accounts.rest_until_ns) tick(now_ns, (cpu_ns = rs_clock_cpu_ns()) - earlier_cpu_ns);
-        /* Within a fifth of the interval either way, so that ticks do not fall into step with a periodic program. */
-        random = rs_hash(random + now_ns);
-        due_ns += interval_ns * 4 / 5 + random % (interval_ns * 2 / 5 + 1);
-        if (due_ns < now_ns + interval_ns / 2) due_ns = now_ns + interval_ns / 2;
+        due_ns = rs_cadence_next(&cadence, due_ns, elapsed_ns());
     }
     return NULL;
 }

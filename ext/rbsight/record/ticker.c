@@ -1,6 +1,7 @@
 /* The sampler's own thread: ticks, sees to it that the log is drained, and saves checkpoints. */
 #include <time.h>
 
+#include "core/cadence.h"
 #include "os/clock.h"
 #include "os/thread.h"
 #include "record/gc_pauses.h"
@@ -12,14 +13,15 @@ static const uint64_t CHECKPOINT_EVERY_NS = 4 * RS_NS_PER_SECOND, DRAIN_PATIENCE
 static const size_t DRAIN_AT_SIZE = 4 << 20;
 /* However deep the stacks, the program is held up for at most one part in this many. */
 static const uint64_t BACK_OFF = 6;
-static const uint64_t LEAST_REST_NS = 20000, LONGEST_CATCH_UP = 64;
+static const uint64_t LEAST_REST_NS = 20000;
 
 static struct {
     pthread_t thread;
     pthread_cond_t wake;
     pthread_mutex_t saving; /* held while a checkpoint is written, which is without the sampler's lock */
     bool exists, ticking, stopping;
-    uint64_t random, cpu_ns;
+    rs_cadence_t cadence;
+    uint64_t cpu_ns;
     uint64_t checkpoint_at_ns;
     uint64_t asked_at_ns; /* for a drain at a safepoint; 0 if none is awaited */
     uint64_t drains_when_asked;
@@ -29,27 +31,6 @@ static uint64_t
 elapsed_ns(void)
 {
     return rs_clock_monotonic_ns() - rs_sampling.recording->started_ns;
-}
-
-/* Within a fifth of the interval either way, so that ticks do not fall into step with a periodic program. */
-static uint64_t
-jittered(uint64_t interval_ns)
-{
-    ticker.random = ticker.random * 6364136223846793005ULL + 1442695040888963407ULL;
-    return interval_ns * 4 / 5 + (ticker.random >> 24) % (interval_ns * 2 / 5 + 1);
-}
-
-/* Ticks are skipped, and never moved: on a shared CPU this thread gets back at points that the program decides, such
- * as its system calls, and a tick at a fixed distance from there would keep finding the same code. */
-static uint64_t
-next_due(uint64_t due_ns, uint64_t rested_ns)
-{
-    const uint64_t interval_ns = rs_sampling.recording->options.interval_ns, soonest_ns = elapsed_ns() + LEAST_REST_NS;
-
-    if (rested_ns < soonest_ns) rested_ns = soonest_ns;
-    if (due_ns + LONGEST_CATCH_UP * interval_ns < rested_ns) due_ns = rested_ns - LONGEST_CATCH_UP * interval_ns;
-    while (due_ns < rested_ns) due_ns += jittered(interval_ns);
-    return due_ns;
 }
 
 static void
@@ -136,7 +117,7 @@ sleep_until(uint64_t elapsed)
 static void *
 run(void *unused)
 {
-    uint64_t interval_ns = rs_sampling.recording->options.interval_ns, due_ns = 0;
+    uint64_t due_ns = 0;
 
     rs_thread_detach_from_program();
     rs_machine_enter_ticker();
@@ -148,14 +129,16 @@ run(void *unused)
             pthread_cond_wait(&ticker.wake, &rs_sampling.lock);
             due_ns = 0;
         } else if (!due_ns) {
-            due_ns = rs_sampling.last_tick_ns + jittered(interval_ns);
+            due_ns = rs_cadence_next(&ticker.cadence, rs_sampling.last_tick_ns, 0);
         } else if (now_ns < due_ns) {
             sleep_until(due_ns);
         } else {
             uint64_t rested_ns = now_ns + rs_sample_tick(now_ns) * BACK_OFF;
 
             keep_house(now_ns);
-            due_ns = next_due(due_ns, rested_ns);
+
+            uint64_t soonest_ns = elapsed_ns() + LEAST_REST_NS;
+            due_ns = rs_cadence_next(&ticker.cadence, due_ns, rested_ns > soonest_ns ? rested_ns : soonest_ns);
         }
     }
     rs_machine_leave_ticker();
@@ -207,7 +190,7 @@ int
 rs_ticker_start(void)
 {
     ticker.stopping = ticker.ticking = false;
-    ticker.random = rs_clock_monotonic_ns();
+    ticker.cadence = (rs_cadence_t){rs_sampling.recording->options.interval_ns, rs_clock_monotonic_ns()};
     ticker.checkpoint_at_ns = CHECKPOINT_EVERY_NS / 4;
     ticker.asked_at_ns = ticker.cpu_ns = 0;
 
