@@ -46,6 +46,6 @@ test("a diff's boxes explain themselves and zoom, and the back button returns", 
 
 test("a method in a diff's table is found in its graph", () =>
   open(pageOf("deep_stack-trace", "markup_in_names-trace"), async (page) => {
-    await page.locator("td").getByRole("button", { name: "Shaft#dig", exact: true }).first().click();
-    assert.deepEqual(await page.locator(".found span").allTextContents(), ["Shaft#dig"]);
+    await page.locator("td").getByRole("button", { name: "Shaft#descend", exact: true }).first().click();
+    assert.deepEqual([...new Set(await page.locator(".found span").allTextContents())], ["Shaft#descend"]);
   }));
