@@ -22,8 +22,10 @@ module Rbsight
 
       # Permission bits do not tell of read-only mounts, /proc or names that are too long.
       def try_creating(path)
-        File.write(path, "", mode: File::WRONLY | File::CREAT | File::EXCL)
-        File.delete(path)
+        Thread.handle_interrupt(Object => :never) do # steep:ignore UnexpectedBlockGiven
+          File.write(path, "", mode: File::WRONLY | File::CREAT | File::EXCL)
+          File.delete(path)
+        end
         nil
       rescue Errno::EEXIST
         nil

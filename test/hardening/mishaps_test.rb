@@ -75,6 +75,16 @@ class MishapsTest < TestCase
     end
   end
 
+  # SIGXFSZ comes in the middle of the write, and ends the process.
+  def test_a_fatal_signal_while_saving
+    limit = "Process.setrlimit(:CORE, 0); Process.setrlimit(:FSIZE, 100)"
+    results = WRITERS.map { |command, arguments| after(limit, command, *arguments, "-o", "out/kept") }
+    results << ruby("require 'rbsight/auto'; #{limit}", env: { "RBSIGHT_OUTPUT" => "out/kept" })
+
+    assert_equal [Signal.list["XFSZ"]] * 3, results.map(&:signal)
+    assert_untouched
+  end
+
   def test_a_closed_pipe_under_any_format
     close = "$stdout.reopen(IO.pipe.then { |reader, writer| reader.close || writer })"
     [*%w[flat tree json html pprof speedscope folded dot].map { ["report", FIXTURE, "-f", _1] },

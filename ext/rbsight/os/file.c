@@ -4,13 +4,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 static int
-write_and_close(int fd, const uint8_t *bytes, size_t size)
+write_all(int fd, const uint8_t *bytes, size_t size)
 {
     int error = fd < 0 ? errno : 0;
 
@@ -24,8 +26,58 @@ write_and_close(int fd, const uint8_t *bytes, size_t size)
         bytes += written;
         size -= (size_t)written;
     }
+    return error;
+}
+
+static int
+write_and_close(int fd, const uint8_t *bytes, size_t size)
+{
+    int error = write_all(fd, bytes, size);
+
     if (fd >= 0 && close(fd) && !error) error = errno;
     return error;
+}
+
+/* Names the file only once it is whole, so that not even SIGKILL leaves a part behind. Not every system can. */
+static bool
+write_then_name(const char *folder, const char *path, mode_t mode, const uint8_t *bytes, size_t size)
+{
+#if RS_LINUX && defined(O_TMPFILE)
+    char handle[64];
+    int fd = open(folder, O_WRONLY | O_TMPFILE | O_CLOEXEC, mode);
+
+    if (fd < 0) return false;
+    /* Not /proc/self: rbsight's own threads have their own descriptors. */
+    (void)snprintf(handle, sizeof(handle), "/proc/thread-self/fd/%d", fd);
+
+    bool named = !write_all(fd, bytes, size) && !linkat(AT_FDCWD, handle, AT_FDCWD, path, AT_SYMLINK_FOLLOW);
+    close(fd);
+    return named;
+#else
+    return false;
+#endif
+}
+
+static int
+write_named(const char *path, mode_t mode, const uint8_t *bytes, size_t size)
+{
+    int fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
+    int error = write_and_close(fd, bytes, size);
+
+    if (error && fd >= 0) unlink(path);
+    return error;
+}
+
+/* As a process ends, Ruby has handed Ctrl-C back to the system, which would end it in the middle of a file. */
+static void
+put_off_ending_signals(sigset_t *before)
+{
+    static const int ENDING[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
+    sigset_t blocked;
+
+    sigemptyset(&blocked);
+    for (size_t i = 0; i < RS_LENGTH(ENDING); i++) sigaddset(&blocked, ENDING[i]);
+    pthread_sigmask(SIG_BLOCK, &blocked, before);
 }
 
 static int
@@ -35,15 +87,21 @@ write_then_rename(const char *path, const struct stat *old, const uint8_t *bytes
     const char *slash = strrchr(path, '/');
     int folder_size = slash ? (int)(slash - path) + 1 : 0;
     size_t room = (size_t)folder_size + 64;
-    char *temporary = malloc(room);
+    char *temporary = malloc(2 * room), *folder = temporary ? temporary + room : NULL;
+    mode_t mode = old ? old->st_mode & 0777 : 0666;
+    sigset_t before;
 
     if (!temporary) return ENOMEM;
+    (void)snprintf(folder, room, "%.*s.", folder_size, path);
     (void)snprintf(temporary, room, "%.*s.rbsight-%ld-%u.tmp", folder_size, path, (long)getpid(), serial++);
+    put_off_ending_signals(&before);
 
-    int fd = open(temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? old->st_mode & 0777 : 0666);
-    int error = write_and_close(fd, bytes, size);
-    if (!error && rename(temporary, path)) error = errno;
-    if (error && fd >= 0) unlink(temporary);
+    int error = write_then_name(folder, temporary, mode, bytes, size) ? 0 : write_named(temporary, mode, bytes, size);
+    if (!error && rename(temporary, path)) {
+        error = errno;
+        unlink(temporary);
+    }
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     free(temporary);
     return error;
 }
