@@ -12,10 +12,6 @@ module Rbsight
     SINGLETON_CLASS = Kernel.instance_method(:singleton_class)
     EMPTY_CACHES = %i[empty stale].to_h { [_1, CallSite::Cache.new(state: _1).freeze] }.freeze
 
-    def initialize
-      @columns = SiteColumns.new
-    end
-
     def find(code)
       fault = Support.mode_fault(:sites)
       raise Error, "call sites cannot be read here: #{fault}" if fault
@@ -71,7 +67,7 @@ module Rbsight
         name, kind, line, node_id, shape, state, receiver_class, owner, method = row
         CallSite.new(file, line, name || iseq.base_label.to_sym, kind, CallSite::Arguments.__send__(:unpack, shape),
                      within, cache_of(state, receiver_class, owner, method)) do
-          @columns.find(file, line, name || :super, node_id)
+          SiteColumns.find(file, line, name || :super, node_id)
         end
       end
     end

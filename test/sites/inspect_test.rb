@@ -47,6 +47,17 @@ class SitesInspectTest < SitesCase
     RUBY
   end
 
+  def test_a_file_is_parsed_once_until_it_changes
+    parses = 0
+    counter = TracePoint.new(:call, :c_call) { parses += 1 if _1.method_id == :parse_file }
+    columns = ["x.go.go", "  x.go.go"].map do |body|
+      load write("twice.rb", "Thread.current[:code] = proc { |x|\n#{body} }")
+      counter.enable { Array.new(3) { Rbsight.call_sites(Thread.current[:code]).map(&:column) }.uniq }
+    end
+
+    assert_equal [[[[2, 5]], [[4, 7]]], 2], [columns, parses]
+  end
+
   def test_argument_shapes
     code = proc { |x| [none, two(1, 2), splat(*x), keys(a: 1), rest(**x), pass(&x), literal { 1 }] }
     shapes = Rbsight.call_sites(code).to_h { [_1.name, _1.arguments.to_h.select { |_, value| value }] }

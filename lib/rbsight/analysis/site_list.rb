@@ -77,11 +77,10 @@ module Rbsight
 
     # As public values. Node ids hold only for the Ruby that recorded them.
     def with_columns
-      columns = SiteColumns.new
       same_ruby = @tables.processes.all? { _1.ruby == RUBY_VERSION }
       to_a.map do |site|
         word = site.row.via || (site.kind.end_with?("super") ? "super" : site.name)
-        value_of(site) { columns.find(site.file, site.line, word, same_ruby ? site.row.node_id : nil) }
+        value_of(site) { SiteColumns.find(site.file, site.line, word, same_ruby ? site.row.node_id : nil) }
       end.freeze
     end
 
