@@ -1,23 +1,15 @@
 # frozen_string_literal: true
 
 module Rbsight
-  # What a file's path says about it. It goes by the path alone, since a profile may come from another machine.
+  # What a file's path says about it. The rule is in core/origin.c, as the recorders need it too.
   module SourcePath
-    GEM = %r{/gems/(?=[^/]+-(?:\d[^/]*|\h{12})/)|/specifications/(?=(?:default/)?[^/]+\.gemspec\z)}
-    STANDARD_LIBRARY = %r{/lib(?:64)?/(?:[^/]+-linux-[^/]+/)?ruby/(?:(?:site|vendor)_ruby/)?(?:\d+\.\d+\.\d+[^/]*/)?}
-
     class << self
-      def origin(file)
-        return :core if file.nil? || file.start_with?("<internal:")
-        return :gem if GEM.match?(file)
-
-        STANDARD_LIBRARY.match?(file) ? :standard_library : :app
-      end
+      def origin(file) = file ? Native.origin_of(file).first : :core
 
       # Without the part that only says where the project or library is installed.
       def short(file)
-        library = file.rpartition(GEM.match?(file) ? GEM : STANDARD_LIBRARY)
-        library[1].empty? ? file.delete_prefix(working_folder) : library.last.delete_suffix(">")
+        installed = Native.origin_of(file).last
+        installed.zero? ? file.delete_prefix(working_folder) : file.byteslice(installed..).to_s.delete_suffix(">")
       end
 
       private

@@ -2,6 +2,7 @@
 #include "binding/binding.h"
 #include "binding/laps.h"
 #include "core/container.h"
+#include "core/origin.h"
 #include "os/clock.h"
 #include "os/debug_lines.h"
 #include "os/machine.h"
@@ -84,6 +85,21 @@ reads_debug_lines_p(VALUE self)
     return Qfalse;
 }
 
+/* The origin of a path, and the size in bytes of its start that says where a library is installed. */
+static VALUE
+origin_of(VALUE self, VALUE path)
+{
+    static const char *const NAMES[] = {"app", "gem", "standard_library", "core"};
+    size_t installed;
+
+    StringValue(path);
+
+    VALUE text = rb_str_new(RSTRING_PTR(path), (long)strnlen(RSTRING_PTR(path), (size_t)RSTRING_LEN(path)));
+    rs_origin_t origin = rs_origin_of(StringValueCStr(text), &installed);
+    RB_GC_GUARD(text);
+    return rb_assoc_new(ID2SYM(rb_intern(NAMES[origin])), SIZET2NUM(installed));
+}
+
 RUBY_FUNC_EXPORTED void Init_rbsight(void);
 
 void
@@ -102,6 +118,7 @@ Init_rbsight(void)
     rb_define_singleton_method(rs_native_module, "times_gc_pauses?", times_gc_pauses_p, 0);
     rb_define_singleton_method(rs_native_module, "unwinder_fault", unwinder_fault, 0);
     rb_define_singleton_method(rs_native_module, "reads_debug_lines?", reads_debug_lines_p, 0);
+    rb_define_singleton_method(rs_native_module, "origin_of", origin_of, 1);
 
     rs_vm_modules_init();
     rs_weak_init();

@@ -1,6 +1,7 @@
 #include "record/notes.h"
 
 #include "core/labels.h"
+#include "core/origin.h"
 #include "os/clock.h"
 #include "vm/own_stack.h"
 #include "vm/modules.h"
@@ -60,22 +61,6 @@ rs_note_entry(rs_recording_t *recording, VALUE entered)
     rs_ledger_add_entry(&recording->ledger, current_scene(recording, text), text);
 }
 
-/* A folder such as gems/rack-3.2.1/, or with 12 hexadecimal digits for a gem from Git. */
-static bool
-is_in_gem(const char *path)
-{
-    for (const char *at = path; (at = strstr(at, "/gems/"));) {
-        at += strlen("/gems");
-        for (const char *dash = at + 1; *dash && *dash != '/'; dash++) {
-            if (*dash != '-' || !strchr(dash, '/')) continue;
-            if (dash[1] >= '0' && dash[1] <= '9') return true;
-            if (strspn(dash + 1, "0123456789abcdef") == 12 && dash[13] == '/') return true;
-        }
-    }
-    return false;
-}
-
-/* As SourcePath.origin in Ruby decides it. */
 static bool
 is_of_project(VALUE string)
 {
@@ -83,9 +68,9 @@ is_of_project(VALUE string)
     rs_buffer_add(&file, "", 1);
 
     const char *path = (const char *)file.bytes;
-    if (file.failed || *path == '<' || *path == '(' || is_in_gem(path)) return false;
+    if (file.failed || *path == '<' || *path == '(') return false;
     if (!strncmp(path, own_folder, strlen(own_folder)) && path[strlen(own_folder)] == '/') return false;
-    return !strstr(path, "/lib/ruby/") && !strstr(path, "/lib64/ruby/") && !strstr(path, "-linux-gnu/ruby/");
+    return rs_origin_of(path, NULL) == RS_ORIGIN_APP;
 }
 
 static void

@@ -1,6 +1,5 @@
 /* Writes the site recorder's tables, with the project's sites that were never called. */
-#include <ctype.h>
-
+#include "core/origin.h"
 #include "record/export.h"
 #include "record/site_state.h"
 
@@ -22,24 +21,10 @@ static const char *const INLINED_NAMES[] = {
 
 static rs_map_t silent_names;
 
-/* Inside gems/NAME-VERSION/. */
 static bool
-is_in_gem(const char *path)
+is_of_project(const char *path)
 {
-    for (const char *folder = strstr(path, "/gems/"); folder; folder = strstr(folder, "/gems/")) {
-        folder += strlen("/gems");
-        for (const char *at = folder + 1; *at && *at != '/'; at++) {
-            if (*at == '-' && isdigit((unsigned char)at[1])) return strchr(at, '/') != NULL;
-        }
-    }
-    return false;
-}
-
-/* This only saves room and time, by leaving out most of what SourcePath will. */
-static bool
-may_be_project(const char *path)
-{
-    return *path == '/' && !strstr(path, "/lib/ruby/") && !strstr(path, "-gnu/ruby/") && !is_in_gem(path);
+    return *path == '/' && rs_origin_of(path, NULL) == RS_ORIGIN_APP;
 }
 
 static void
@@ -92,7 +77,7 @@ add_sites_of(VALUE iseq)
     if (!rs_vm_describe(&(rs_vm_frame_t){.iseq = iseq}, &code)) return;
 
     const char *path = rs_names_text(names, rs_names_ruby_string(names, code.path));
-    if (may_be_project(path) || !strcmp(path, "-e")) rs_vm_each_site(iseq, add_site, NULL);
+    if (is_of_project(path) || !strcmp(path, "-e")) rs_vm_each_site(iseq, add_site, NULL);
 }
 
 void
@@ -177,7 +162,7 @@ write_site(rs_export_t *export, rs_buffer_t *doc, const rs_site_record_t *record
     uint64_t misses = write_counts(export, doc, tally);
     rs_doc_tag(doc, RS_DOC_END);
     if (misses >= NOTABLE_MISSES ||
-        may_be_project(rs_names_text(names, names->functions.items[record->function].key.file)) || record->listed) {
+        is_of_project(rs_names_text(names, names->functions.items[record->function].key.file)) || record->listed) {
         rs_export_source_line(export, function, info->line);
     }
 }
