@@ -27,10 +27,23 @@ module Rbsight
       raise ArgumentError, "Rbsight.profile needs a block; Rbsight.start records without one" unless block
 
       to_profile(Native.profile(prepare(options), &block))
+    ensure
+      Native.hand_back
     end
 
-    def start(**options) = Native.start(prepare(options))
-    def stop = to_profile(Native.stop)
+    def start(**options)
+      Native.start(prepare(options))
+    rescue StandardError
+      Native.hand_back
+      raise
+    end
+
+    def stop
+      to_profile(Native.stop)
+    ensure
+      Native.hand_back
+    end
+
     def pause = Native.pause
     def resume = Native.resume
     def recording? = Native.recording?
@@ -41,8 +54,10 @@ module Rbsight
 
     private
 
+    # A recording of the whole process gives way first, so that its hooks are not in the costs that sites mode times.
     def prepare(options)
       parsed = Options.new(**options)
+      Native.make_room
       if parsed.disables_jit? && Options.jit && !recording? && !@warned_of_jit
         @warned_of_jit = true
         warn "rbsight: #{parsed.mode} mode turns #{Options.jit} off for the rest of this process; sampling leaves it on"

@@ -25,7 +25,8 @@ send_checkpoint(const rs_buffer_t *doc)
 
 static void give_way(void);
 
-static const rs_owner_t OWNER = {"by another rbsight attach or top", send_checkpoint, give_way};
+static const rs_owner_t OWNER = {
+    .purpose = "by another rbsight attach or top", .save_checkpoint = send_checkpoint, .give_way = give_way};
 
 static void
 send_part(rs_message_t type)

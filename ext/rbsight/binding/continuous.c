@@ -6,7 +6,11 @@
 
 #ifdef RS_HAVE_SERVICES
 static const uint64_t EXIT_PATIENCE_NS = 5 * RS_NS_PER_SECOND;
-static const rs_owner_t OWNER = {.purpose = "in continuous mode"};
+
+static void end(void);
+static void take_up(void);
+
+static const rs_owner_t OWNER = {.purpose = "in continuous mode", .give_way = end, .take_up = take_up};
 
 typedef struct {
     rs_buffer_t doc;
@@ -104,6 +108,12 @@ start_period(rs_buffer_t *fault)
     if (!rs_live_start(&OWNER, periods.planner, "", periods.main_pid, fault)) return false;
     if (periods.paused) rs_session_set_paused(true);
     return true;
+}
+
+static void
+take_up(void)
+{
+    start_period(NULL);
 }
 
 static void

@@ -1,5 +1,6 @@
 /* Starting, pausing and stopping a recording. Rbsight::Options has validated the options. */
 #include "binding/binding.h"
+#include "os/clock.h"
 #include "os/thread.h"
 #include "record/memory_recorder.h"
 #include "record/safepoint_sampler.h"
@@ -11,6 +12,18 @@
 
 /* The recording belongs to the block of Rbsight.profile, or is still starting. */
 static bool reserved;
+/* What the recording of the whole process needs to go on after one of the program's own. */
+static struct {
+    VALUE options;
+    uint64_t warm_at_ns;
+    bool paused;
+} whole_process;
+
+static void give_way(void);
+static void take_up(void);
+
+static const rs_owner_t RECORD = {.purpose = "by rbsight record", .give_way = give_way, .take_up = take_up};
+static const rs_owner_t AUTO = {.purpose = "by rbsight/auto", .give_way = give_way, .take_up = take_up};
 
 static VALUE
 option(VALUE options, const char *key)
@@ -71,10 +84,10 @@ start_recorder(VALUE unused)
     return Qnil;
 }
 
-/* Discards the recording if `step` raises or jumps out. Not with rb_ensure(), which also fires when a continuation
- * jumps within the step. */
+/* Calls `undo` if `step` raises or jumps out. Not with rb_ensure(), which also fires when a continuation jumps within
+ * the step. */
 static void
-run_reserved(VALUE (*step)(VALUE))
+run_reserved(VALUE (*step)(VALUE), void (*undo)(void))
 {
     int jump = 0;
 
@@ -82,20 +95,26 @@ run_reserved(VALUE (*step)(VALUE))
     rb_protect(step, Qnil, &jump);
     reserved = false;
     if (!jump) return;
-    if (rs_session_recording()) rs_session_discard();
+    if (rs_session_recording()) undo();
     rb_jump_tag(jump);
 }
 
-static VALUE
-start(VALUE self, VALUE options)
+static uint64_t
+time_until(uint64_t moment_ns)
 {
-    Check_Type(options, T_HASH);
+    uint64_t now_ns = rs_clock_monotonic_ns();
 
+    return moment_ns > now_ns ? moment_ns - now_ns : 0;
+}
+
+static void
+start_recording(VALUE options, bool later_part)
+{
     const rs_recorder_t *recorder = recorder_for(text_option(options, "mode"));
     const char *own_folder = text_option(options, "own_folder"), *jit = text_option(options, "jit");
     const char *output = text_option(options, "output"), *spool = text_option(options, "spool");
     VALUE frequency = option(options, "cycles_per_second");
-    rs_destination_t destination = {0};
+    rs_destination_t destination = {.later_part = later_part};
     rs_options_t parsed = {
         .measure = measure_for(text_option(options, "measure")),
         .c_calls = RTEST(option(options, "c_calls")),
@@ -103,10 +122,10 @@ start(VALUE self, VALUE options)
         .signals = RTEST(option(options, "signals")),
         .source = RTEST(option(options, "source")),
         .interval_ns = NUM2ULL(option(options, "interval_ns")),
-        .after_ns = NUM2ULL(option(options, "after_ns")),
+        .after_ns = later_part ? time_until(whole_process.warm_at_ns) : NUM2ULL(option(options, "after_ns")),
         .miss_costs = option(options, "miss_costs"),
         .inline_script = option(options, "inline_script"),
-        .from_require = output != NULL,
+        .from_require = output && !later_part,
         .max_nodes = NUM2SIZET(option(options, "max_nodes")),
         .every = NUM2UINT(option(options, "every")),
         .cycles_per_second = NIL_P(frequency) ? 0 : NUM2LL(frequency),
@@ -117,6 +136,7 @@ start(VALUE self, VALUE options)
     if (output) {
         destination.collector_pid = spool ? NUM2LONG(option(options, "collector_pid")) : 0;
         destination.main_pid = NUM2LONG(option(options, "main_pid"));
+        whole_process.options = options;
     }
     /* The sampler's thread must be stopped before the VM goes, whether or not there is anything to save. */
     if (output || !strcmp(recorder->mode, "sample")) rs_watch_endings();
@@ -127,8 +147,15 @@ start(VALUE self, VALUE options)
     if (!recording) rb_memerror();
     destination.output = copy(output);
     destination.spool = copy(spool);
-    rs_session_open(recording, destination);
-    run_reserved(start_recorder);
+    rs_session_open(recording, destination, !output ? NULL : spool ? &RECORD : &AUTO);
+    run_reserved(start_recorder, rs_session_discard);
+}
+
+static VALUE
+start(VALUE self, VALUE options)
+{
+    Check_Type(options, T_HASH);
+    start_recording(options, false);
     return Qnil;
 }
 
@@ -146,13 +173,53 @@ pause_recording(VALUE self)
     return Qnil;
 }
 
+static void
+restore_pause(void)
+{
+    rs_session_set_paused(whole_process.paused);
+}
+
+static void
+give_way(void)
+{
+    rs_recording_t *recording = rs_session_recording();
+
+    if (reserved) return;
+    whole_process.paused = recording->paused;
+    whole_process.warm_at_ns = recording->warm_at_ns;
+    run_reserved(pause_recording, restore_pause);
+    recording->losses[RS_LOSS_OWN_RECORDINGS]++;
+    rs_session_save(true);
+}
+
+static void
+take_up(void)
+{
+    start_recording(whole_process.options, true);
+    restore_pause();
+}
+
+static VALUE
+make_room(VALUE self)
+{
+    rs_session_make_room();
+    return Qnil;
+}
+
+static VALUE
+hand_back(VALUE self)
+{
+    rs_session_take_up();
+    return Qnil;
+}
+
 /* A pause may let other threads run, or raise. */
 static VALUE
 finish(void)
 {
     rs_buffer_t *doc, finished = {0};
 
-    run_reserved(pause_recording);
+    run_reserved(pause_recording, rs_session_discard);
     rs_session_finish(&finished);
 
     VALUE owner = rs_owned_buffer(&doc);
@@ -187,7 +254,7 @@ static VALUE
 profile(VALUE self, VALUE options)
 {
     start(self, options);
-    run_reserved(run_block);
+    run_reserved(run_block, rs_session_discard);
     return finish();
 }
 
@@ -220,6 +287,9 @@ measures_objects_p(VALUE self)
 void
 rs_define_recording(void)
 {
+    rb_gc_register_address(&whole_process.options);
+    rb_define_singleton_method(rs_native_module, "make_room", make_room, 0);
+    rb_define_singleton_method(rs_native_module, "hand_back", hand_back, 0);
     rb_define_singleton_method(rs_native_module, "measures_objects?", measures_objects_p, 0);
     rb_define_singleton_method(rs_native_module, "start", start, 1);
     rb_define_singleton_method(rs_native_module, "stop", stop, 0);

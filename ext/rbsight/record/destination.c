@@ -15,18 +15,21 @@ is_collecting(const rs_destination_t *destination)
     return destination->spool && (!kill((pid_t)destination->collector_pid, 0) || errno != ESRCH);
 }
 
-/* NAME.rbsight for the main process, NAME.PID.rbsight for any other. */
+/* NAME.rbsight for the main process, NAME.PID.rbsight for any other, and NAME.PID-START.rbsight for a later part. */
 static void
-own_path(char *path, size_t room, const rs_destination_t *destination, long pid)
+own_path(char *path, size_t room, const rs_destination_t *destination, const rs_recording_t *recording)
 {
     size_t size = strlen(destination->output), tail = strlen(EXTENSION);
+    char start[32] = "";
 
-    if (!destination->spool && pid == destination->main_pid) {
+    if (destination->later_part) {
+        (void)snprintf(start, sizeof(start), "-%llu", (unsigned long long)recording->started_epoch_ns);
+    } else if (!destination->spool && recording->pid == destination->main_pid) {
         (void)snprintf(path, room, "%s", destination->output);
         return;
     }
     if (size > tail && !strcmp(destination->output + size - tail, EXTENSION)) size -= tail;
-    (void)snprintf(path, room, "%.*s.%ld%s", (int)size, destination->output, pid, EXTENSION);
+    (void)snprintf(path, room, "%.*s.%ld%s%s", (int)size, destination->output, recording->pid, start, EXTENSION);
 }
 
 static int
@@ -41,7 +44,7 @@ write_file(char *path, size_t room, const rs_destination_t *destination, const r
         int error = rs_file_replace(path, file->bytes, file->size);
         if (error != ENOENT && error != EACCES) return error;
     }
-    own_path(path, room, destination, recording->pid);
+    own_path(path, room, destination, recording);
     rs_file_make_parents(path);
     return rs_file_replace(path, file->bytes, file->size);
 }
@@ -56,7 +59,7 @@ rs_destination_save(const rs_destination_t *destination, const rs_recording_t *r
         doc->failed ? RS_CONTAINER_NO_MEMORY : rs_container_pack(&file, doc->bytes, doc->size);
     int error = status == RS_CONTAINER_TOO_LARGE ? EFBIG : ENOMEM;
 
-    own_path(path, sizeof(path), destination, recording->pid);
+    own_path(path, sizeof(path), destination, recording);
     if (status == RS_CONTAINER_OK) error = write_file(path, sizeof(path), destination, recording, &file);
     if (error && complete) (void)fprintf(stderr, "rbsight: cannot save %s: %s\n", path, strerror(error));
     rs_buffer_free(&file);

@@ -9,6 +9,7 @@ typedef struct {
     char *spool;        /* the folder that `rbsight record` collects from, or NULL */
     long collector_pid; /* of that command */
     long main_pid;      /* of the process that was started */
+    bool later_part;    /* the process has saved an earlier one */
 } rs_destination_t;
 
 /* Warns on stderr if a complete profile cannot be saved. */

@@ -11,6 +11,7 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_TRUNCATED_CALLS] = "truncated_calls",
     [RS_LOSS_RACTORS] = "ractors",
     [RS_LOSS_UNRECORDED_US] = "unrecorded_us",
+    [RS_LOSS_OWN_RECORDINGS] = "own_recordings",
     [RS_LOSS_MN_THREADS] = "mn_threads",
     [RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = "allocations_after_ractor",
     [RS_LOSS_OUT_OF_MEMORY] = "out_of_memory",

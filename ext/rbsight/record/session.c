@@ -9,7 +9,7 @@
 
 static rs_recording_t *recording;
 static rs_destination_t destination;
-static const rs_owner_t *owner;
+static const rs_owner_t *owner, *displaced;
 static void (*job_listener)(void);
 static rs_buffer_t command;
 static long started_pid;
@@ -102,9 +102,10 @@ save_checkpoint(const rs_buffer_t *doc)
 }
 
 void
-rs_session_open(rs_recording_t *opened, rs_destination_t chosen)
+rs_session_open(rs_recording_t *opened, rs_destination_t chosen, const rs_owner_t *opener)
 {
     recording = opened;
+    owner = opener;
     destination = chosen;
     started_pid = chosen.output ? chosen.main_pid : opened->pid;
     read_command();
@@ -117,7 +118,7 @@ rs_session_open(rs_recording_t *opened, rs_destination_t chosen)
 bool
 rs_session_saves_at_end(void)
 {
-    return destination.output || owner;
+    return owner;
 }
 
 void
@@ -139,16 +140,27 @@ rs_session_is_lent_to(const rs_owner_t *borrower)
 const char *
 rs_session_purpose(void)
 {
-    if (owner) return owner->purpose;
-    if (!destination.output) return "by its own code";
-    return destination.spool ? "by rbsight record" : "by rbsight/auto";
+    return owner ? owner->purpose : "by its own code";
 }
 
 bool
 rs_session_make_room(void)
 {
-    if (rs_session_recording() && owner && owner->give_way) owner->give_way();
+    if (rs_session_recording() && owner && owner->give_way) {
+        displaced = owner;
+        owner->give_way();
+    }
     return !rs_session_recording();
+}
+
+void
+rs_session_take_up(void)
+{
+    const rs_owner_t *waiting = displaced;
+
+    if (!waiting || rs_session_recording()) return;
+    displaced = NULL;
+    if (waiting->take_up) waiting->take_up();
 }
 
 void

@@ -90,6 +90,7 @@ module Rbsight
           watch.disable
           Native.count_allocation_lines(false)
           Native.stop if Native.recording?
+          Native.hand_back
         end
 
         def check_measure(measure)
