@@ -1,9 +1,9 @@
 #include "os/machine.h"
 
 #if RS_CAN_UNWIND
-#include <fcntl.h>
 #include <ucontext.h>
-#include <unistd.h>
+
+#include "os/probe.h"
 
 /* Ruby's idea of a stack's size is loose, and so near its end the stack pointer may be in the guard page. A stack
  * without a limit claims all the addresses below it, the stacks of fibers included. */
@@ -33,32 +33,18 @@ rs_machine_capture(const void *context, rs_stack_bounds_t bounds, uint8_t *room,
     memcpy(room, (const void *)pointer, unwinder->stack.size);
 }
 
-/* The kernel refuses to write a bad address to a pipe. Sandboxes that forbid process_vm_readv() allow this. */
-static int probe[2] = {-1, -1};
+static rs_probe_t probe;
 
 bool
 rs_machine_open_probe(void)
 {
-    if (!pipe2(probe, O_CLOEXEC | O_NONBLOCK)) return true;
-    probe[0] = probe[1] = -1;
-    return false;
+    return rs_probe_open(&probe);
 }
 
 void
 rs_machine_close_probe(void)
 {
-    if (probe[0] < 0) return;
-    close(probe[0]);
-    close(probe[1]);
-    probe[0] = probe[1] = -1;
-}
-
-static bool
-copy_through_probe(uint64_t address, uint8_t *copy, size_t size)
-{
-    ssize_t written = write(probe[1], (const void *)address, size);
-
-    return written > 0 && read(probe[0], copy, (size_t)written) == (ssize_t)size;
+    rs_probe_close(&probe);
 }
 
 size_t
@@ -67,7 +53,7 @@ rs_machine_peek(uint64_t address, uint8_t *copy, size_t size)
     enum { PAGE = 4096 };
     size_t in_page = PAGE - address % PAGE;
 
-    if (copy_through_probe(address, copy, size)) return size;
-    return in_page < size && copy_through_probe(address, copy, in_page) ? in_page : 0;
+    if (rs_probe_copy(&probe, (const void *)address, copy, size)) return size;
+    return in_page < size && rs_probe_copy(&probe, (const void *)address, copy, in_page) ? in_page : 0;
 }
 #endif

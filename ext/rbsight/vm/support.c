@@ -1,6 +1,6 @@
 #include "vm/private.h"
 
-#include <unistd.h>
+#include "os/probe.h"
 
 static char faults[RS_VM_LAYOUT_COUNT][128];
 static bool checked;
@@ -19,12 +19,12 @@ refuse_all(const char *reason)
 }
 
 #ifdef RS_PRIVATE_VM
-static int peek_pipe[2];
+static rs_probe_t memory_probe;
 
 bool
 rs_vm_peek(const void *address, void *copy, size_t size)
 {
-    return write(peek_pipe[1], address, size) == (ssize_t)size && read(peek_pipe[0], copy, size) == (ssize_t)size;
+    return rs_probe_copy(&memory_probe, address, copy, size);
 }
 
 static bool
@@ -39,7 +39,7 @@ check_all(VALUE receiver, VALUE (*probe)(VALUE))
 {
     if (ruby_api_version[0] * 100 + ruby_api_version[1] != RS_RUBY_SERIES) {
         refuse_all("the extension was built for another Ruby");
-    } else if (pipe(peek_pipe)) {
+    } else if (!rs_probe_open(&memory_probe)) {
         refuse_all("no file descriptor was free for the layout check");
     } else {
         if (passes(RS_VM_FRAMES, rs_vm_check_frames(receiver, probe))) {
@@ -49,8 +49,7 @@ check_all(VALUE receiver, VALUE (*probe)(VALUE))
         } else {
             for (int i = RS_VM_FRAMES + 1; i < RS_VM_LAYOUT_COUNT; i++) memcpy(faults[i], faults[0], sizeof(faults[i]));
         }
-        close(peek_pipe[0]);
-        close(peek_pipe[1]);
+        rs_probe_close(&memory_probe);
     }
 }
 #else
