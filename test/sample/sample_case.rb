@@ -2,7 +2,7 @@
 
 require_relative "../test_helper"
 
-# Programs recorded here can call `spin(seconds)`, which works for that much CPU time.
+# Programs recorded here can call `spin(seconds)`, which works for that much CPU time, and until it is sampled.
 class SampleCase < TestCase
   SPIN = File.expand_path("../programs/sample/spin.rb", __dir__)
   MS = 1_000_000

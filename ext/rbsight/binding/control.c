@@ -278,6 +278,16 @@ paused_p(VALUE self)
     return rs_session_recording() && rs_session_recording()->paused ? Qtrue : Qfalse;
 }
 
+/* Nil unless more are to come. It lets a test's program work until it has been sampled, however late that is. */
+static VALUE
+ticks(VALUE self)
+{
+    const rs_recording_t *recording = rs_session_recording();
+
+    if (!recording || recording->paused || recording->forked) return Qnil;
+    return strcmp(recording->recorder->mode, "sample") ? Qnil : ULL2NUM(recording->ticks);
+}
+
 static VALUE
 measures_objects_p(VALUE self)
 {
@@ -298,4 +308,5 @@ rs_define_recording(void)
     rb_define_singleton_method(rs_native_module, "resume", resume_recording, 0);
     rb_define_singleton_method(rs_native_module, "paused?", paused_p, 0);
     rb_define_singleton_method(rs_native_module, "recording?", recording_p, 0);
+    rb_define_singleton_method(rs_native_module, "ticks", ticks, 0);
 }

@@ -110,12 +110,6 @@ step_over_generated_code(rs_place_t *place)
     return step;
 }
 
-static bool
-runs_ruby(const rs_place_t *place)
-{
-    return place->landmark == RS_LANDMARK_INTERPRETER || place->landmark == RS_LANDMARK_JIT_CODE;
-}
-
 static void
 unwind(size_t most_frames)
 {
@@ -141,7 +135,7 @@ unwind(size_t most_frames)
         rs_machine.trail.count -= step == RS_STUCK && is_return && place->library == RS_NONE && !place->landmark;
         is_return = !place->rule.is_signal_frame;
         after_interpreter = place->landmark == RS_LANDMARK_INTERPRETER;
-        if (!whole && (runs_ruby(place) || place->landmark == RS_LANDMARK_RUN)) break;
+        if (!whole && (rs_place_runs_ruby(place) || place->landmark == RS_LANDMARK_RUN)) break;
     }
     rs_machine.reached_root = step == RS_AT_ROOT;
 }
@@ -169,7 +163,7 @@ find_runner(unsigned *landmarks)
     size_t depth = 0;
 
     for (*landmarks = 0; depth < rs_machine.trail.count; depth++) {
-        if (runs_ruby(rs_machine_place(depth)) || rs_machine_place(depth)->landmark == RS_LANDMARK_RUN) break;
+        if (rs_place_runs_ruby(rs_machine_place(depth)) || rs_machine_place(depth)->landmark == RS_LANDMARK_RUN) break;
         *landmarks |= 1U << rs_machine_place(depth)->landmark;
     }
     return depth;

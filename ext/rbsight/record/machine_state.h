@@ -42,6 +42,12 @@ rs_machine_place(size_t depth)
     return &rs_machine.places.all.items[rs_machine.trail.items[depth]];
 }
 
+static inline bool
+rs_place_runs_ruby(const rs_place_t *place)
+{
+    return place->landmark == RS_LANDMARK_INTERPRETER || place->landmark == RS_LANDMARK_JIT_CODE;
+}
+
 /* jit_lines.c */
 
 /* Points `frame`, the innermost, at the bytecode that the JIT code at this address runs. False if that is not known. */

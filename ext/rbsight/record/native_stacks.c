@@ -49,10 +49,9 @@ link_native_frames(void)
     if (!RS_RESERVE(scratch.native, count + 1)) return false;
     for (size_t i = 0; i < count; i++) {
         const rs_place_t *place = rs_machine_place(count - 1 - i);
-        bool runs_ruby = place->landmark == RS_LANDMARK_INTERPRETER || place->landmark == RS_LANDMARK_JIT_CODE;
 
-        scratch.native.items[i] =
-            (rs_native_link_t){place->rule.function_start, place->landmark == RS_LANDMARK_RUN, runs_ruby};
+        scratch.native.items[i] = (rs_native_link_t){place->rule.function_start, place->landmark == RS_LANDMARK_RUN,
+                                                     rs_place_runs_ruby(place)};
     }
     return true;
 }

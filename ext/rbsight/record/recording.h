@@ -119,7 +119,8 @@ struct rs_recording {
     uint64_t started_epoch_ns, started_ns;
     uint64_t resumed_ns, earlier_duration_ns;
     uint64_t queued_before_ns;
-    uint64_t warm_at_ns; /* when `after_ns` is over; a forked child keeps its parent's */
+    uint64_t warm_at_ns;    /* when `after_ns` is over; a forked child keeps its parent's */
+    _Atomic uint64_t ticks; /* of a sampler */
     bool paused;
     volatile bool forked; /* the tables are still the parent's */
     /* If set, these keep a copy for the case that the process is killed. They need no GVL, and only the first reads

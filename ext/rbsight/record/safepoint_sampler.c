@@ -3,6 +3,7 @@
 #include "os/clock.h"
 #include "record/gc_pauses.h"
 #include "record/paths.h"
+#include "record/samples.h"
 #include "record/tick_accounts.h"
 #include "vm/heap.h"
 #include "vm/hooks.h"
@@ -120,17 +121,10 @@ add_span(sampled_t *thread, uint32_t node, uint64_t duration_ns)
 static void
 count(sampled_t *thread, uint32_t leaf, rs_state_t state, rs_ticks_t ticks, uint64_t weight_ns)
 {
-    rs_recording_t *recording = sampler.recording;
+    rs_samples_t samples = {.state = state, .count = ticks.count, .weight_ns = weight_ns};
 
     if (state == RS_STATE_GC_MARK || state == RS_STATE_GC_SWEEP) leaf = below(leaf, rs_paths_gc_name(state));
-
-    uint32_t frame = rs_names_frame(&recording->names, (rs_frame_t){.kind = RS_FRAME_STATE, .subject = state});
-    uint32_t node = rs_tree_child(&recording->tree, leaf, frame);
-    recording->tree.nodes.items[node].count += ticks.count;
-    recording->tree.nodes.items[node].amount += weight_ns;
-    if (recording->tree.nodes.items[leaf].frame == RS_TRUNCATED)
-        recording->losses[RS_LOSS_TRUNCATED_SAMPLES] += ticks.count;
-    add_span(thread, node, ticks.ns);
+    add_span(thread, rs_samples_add(sampler.recording, leaf, samples), ticks.ns);
 }
 
 static rs_ticks_t
@@ -411,22 +405,13 @@ static void
 measure(rs_metrics_t *metrics, rs_buffer_t *details)
 {
     rs_recording_t *recording = sampler.recording;
-    int64_t *samples = rs_recording_add_metric(recording, metrics, "samples");
-    int64_t *time = rs_recording_add_metric(recording, metrics, "time");
 
-    details->failed |= !samples || !time;
-    for (size_t i = 1; !details->failed && i < recording->tree.nodes.count; i++) {
-        samples[i] = (int64_t)recording->tree.nodes.items[i].count;
-        time[i] = (int64_t)recording->tree.nodes.items[i].amount;
-    }
+    rs_samples_measure(recording, metrics, details);
     recording->losses[RS_LOSS_RACTORS] = rs_accounts_saw_other_ractor();
-    rs_doc_put_integer(details, "interval_ns", (int64_t)recording->options.interval_ns);
     rs_doc_put_flag(details, "signals", false);
     rs_doc_put_flag(details, "gvl_waits", rs_accounts_hear_of_waits());
     rs_doc_put_integer(details, "cost_ns", (int64_t)sampler.cost_ns);
     rs_doc_put_integer(details, "sampler_cpu_ns", (int64_t)rs_accounts_ticker_cpu_ns());
-    rs_doc_put_integer(details, "timeline_grain_ns", (int64_t)recording->timeline.grain_ns);
-    rs_gc_write_details(details);
     rs_recording_write_api(details);
 }
 

@@ -1,6 +1,7 @@
 /* The log between the ticker, which may not name methods, and the tree. */
 #include "record/paths.h"
 #include "record/sample_state.h"
+#include "record/samples.h"
 
 #ifdef RS_PRIVATE_VM
 #define MAX_LOG_SIZE (32 << 20)
@@ -141,15 +142,9 @@ static void
 count_run(rs_sampled_thread_t *thread, const rs_run_t *run)
 {
     rs_recording_t *recording = rs_sampling.recording;
-    uint32_t leaf = leaf_of(thread, run->state);
-    uint32_t state = rs_names_frame(&recording->names,
-                                    (rs_frame_t){.kind = RS_FRAME_STATE, .subject = run->state, .line = run->tier});
-    uint32_t node = rs_tree_child(&recording->tree, leaf, state);
+    rs_samples_t samples = {run->state, run->tier, run->samples, run->weight_ns};
+    uint32_t node = rs_samples_add(recording, leaf_of(thread, run->state), samples);
 
-    recording->tree.nodes.items[node].count += run->samples;
-    recording->tree.nodes.items[node].amount += run->weight_ns;
-    if (recording->tree.nodes.items[leaf].frame == RS_TRUNCATED)
-        recording->losses[RS_LOSS_TRUNCATED_SAMPLES] += run->samples;
     if (thread->path_is_cut) recording->losses[RS_LOSS_CUT_STACKS] += run->samples;
     rs_timeline_add(&recording->timeline, (rs_span_t){run->start_ns, run->end_ns, thread->base.group, node});
 }

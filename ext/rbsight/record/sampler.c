@@ -6,6 +6,7 @@
 #include "record/gc_pauses.h"
 #include "record/jit_totals.h"
 #include "record/sample_state.h"
+#include "record/samples.h"
 #include "vm/event.h"
 #include "vm/hooks.h"
 #include "vm/intercept.h"
@@ -308,22 +309,13 @@ static void
 measure(rs_metrics_t *metrics, rs_buffer_t *details)
 {
     rs_recording_t *recording = rs_sampling.recording;
-    int64_t *samples = rs_recording_add_metric(recording, metrics, "samples");
-    int64_t *time = rs_recording_add_metric(recording, metrics, "time");
 
-    details->failed |= !samples || !time;
-    for (size_t i = 1; !details->failed && i < recording->tree.nodes.count; i++) {
-        samples[i] = (int64_t)recording->tree.nodes.items[i].count;
-        time[i] = (int64_t)recording->tree.nodes.items[i].amount;
-    }
+    rs_samples_measure(recording, metrics, details);
     recording->losses[RS_LOSS_MN_THREADS] = rs_sampling.mn_threads;
     recording->losses[RS_LOSS_RACTORS] = rs_vm_other_ractors();
-    rs_doc_put_integer(details, "interval_ns", (int64_t)recording->options.interval_ns);
     rs_doc_put_flag(details, "signals", recording->options.signals);
     rs_doc_put_integer(details, "cost_ns", (int64_t)rs_sampling.cost_ns);
     rs_doc_put_integer(details, "sampler_cpu_ns", (int64_t)rs_ticker_cpu_ns());
-    rs_doc_put_integer(details, "timeline_grain_ns", (int64_t)recording->timeline.grain_ns);
-    rs_gc_write_details(details);
     rs_machine_write_details(details);
     rs_jit_totals_write(details);
 }

@@ -22,7 +22,7 @@ static struct {
 } accounts;
 
 static struct {
-    const rs_recording_t *recording;
+    rs_recording_t *recording;
     pthread_t thread;
     bool exists, hooked, hears_of_waits;
     atomic_bool stopping;
@@ -68,6 +68,7 @@ tick(uint64_t now_ns, uint64_t cpu_ns)
     accounts.cpu_ns += cpu_ns;
     rs_accounts_unlock();
     rs_vm_trigger_job_from_outside();
+    ticker.recording->ticks++;
 }
 
 static void *

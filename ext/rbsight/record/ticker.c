@@ -135,6 +135,7 @@ run(void *unused)
         } else {
             uint64_t rested_ns = now_ns + rs_sample_tick(now_ns) * BACK_OFF;
 
+            rs_sampling.recording->ticks++;
             keep_house(now_ns);
 
             uint64_t soonest_ns = elapsed_ns() + LEAST_REST_NS;

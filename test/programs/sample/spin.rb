@@ -7,4 +7,8 @@ def spin(seconds = 0.05)
     i = 0
     i += 1 while i < 2000
   end
+  # The machine may have kept the sampler waiting all that time. One tick may be under way, so wait for the next.
+  native = Rbsight.const_get(:Native) if defined?(Rbsight) && Ractor.current == Ractor.main
+  enough = native&.ticks&.+(2)
+  nil while enough && (native.ticks || enough) < enough
 end
