@@ -195,6 +195,6 @@ class RubyProfLayerTest < TestCase
       Rake::Task[:profile].invoke
     RUBY
 
-    assert_match(/ 1 +Object#work /, File.read(path("profile/one_test_flat.txt")))
+    assert_match(/ 1 +Object#work /, File.read(path("profile/one_test.txt")))
   end
 end

@@ -19,7 +19,13 @@ module Rbsight
       private
 
       def steps = @steps ||= []
-      def pick(what, given, table) = table.fetch(Suggestion.pick(what, given, table.keys))
+      def pick(what, given, table) = table.fetch(complete(what, given, table.keys))
+
+      # That command takes the start of a word too.
+      def complete(what, given, known)
+        shortest, *others = known.select { _1.start_with?(given) }.sort_by(&:size)
+        shortest && others.all? { _1.start_with?(shortest) } ? shortest : Suggestion.pick(what, given, known)
+      end
 
       def define_flags(parser)
         define_report_flags(parser)
@@ -35,7 +41,7 @@ module Rbsight
 
       def define_report_flags(parser)
         parser.on("-p", "--printer NAME", PRINTERS.first(5).join(", "), PRINTERS.drop(5).join(", ")) do |name|
-          flags[:printer] = Suggestion.pick("printer", name, PRINTERS)
+          flags[:printer] = complete("printer", name.delete_suffix("_with_line_numbers"), PRINTERS)
         end
         flag(parser, :file, "-f", "--file PATH", "write here, not to stdout; a folder for #{TO_FOLDERS.join(" and ")}")
         flag(parser, :min_percent, "-m", "--min_percent N", Float, "leave out methods under N percent")

@@ -39,7 +39,7 @@ module Rbsight
       end
 
       def print_column_headers = nil
-      def print_footer(_thread) = @output << "\n* marks a method that calls itself, directly or not.\n\n"
+      def print_footer(_thread) = @output << "\n* recursively called methods\n\n"
       def method_location(method) = ("#{method.source_file}:#{method.line}" if method.source_file)
       def method_href(thread, method) = "#{method.full_name.gsub(/[^\w:]/, "_")}_#{thread.fiber_id}"
       def time_format = "%A, %B %-d at %l:%M:%S %p (%Z)"
@@ -49,11 +49,12 @@ module Rbsight
       def usual_figure = :total_time
 
       # Printers ignore each other's options, as MultiPrinter hands all of them to each.
-      def choose(min_percent: nil, max_percent: nil, filter_by: nil, sort_method: nil, max_depth: nil, **options)
+      def choose(min_percent: nil, max_percent: nil, filter_by: nil, sort_method: usual_figure, max_depth: nil,
+                 **options)
         @min_percent = percentage(:min_percent, min_percent || 0)
         @max_percent = percentage(:max_percent, max_percent || 100)
         @filter_by = Suggestion.pick("filter_by", filter_by || usual_figure, FIGURES)
-        @sort_method = Suggestion.pick("sort_method", sort_method || usual_figure, FIGURES)
+        @sort_method = Suggestion.pick("sort_method", sort_method || :total_time, FIGURES)
         unless max_depth.nil? || (max_depth.is_a?(Integer) && max_depth >= 0)
           raise ArgumentError, "max_depth must be a whole number, not #{max_depth.inspect}"
         end

@@ -17,6 +17,8 @@ module RubyProf
     MODULE_SINGLETON = Identity::MODULE_SINGLETON
     OBJECT_SINGLETON = Identity::OBJECT_SINGLETON
     OTHER_SINGLETON = Identity::OTHER_SINGLETON
+    TIE_SECONDS = 0.0001
+    private_constant :TIE_SECONDS
 
     attr_reader :measurement, :call_trees, :allocations
 
@@ -40,8 +42,12 @@ module RubyProf
     alias eql? ==
     def hash = identity.key.hash
 
-    # By total time; of a caller and a callee that took as long, the caller is the greater.
-    def <=>(other) = (rank <=> other.rank if other.is_a?(MethodInfo))
+    # By total time; of two that took about as long, the one that is nearer to the root is the greater.
+    def <=>(other)
+      return unless other.is_a?(MethodInfo)
+
+      (total_time - other.total_time).abs > TIE_SECONDS ? total_time <=> other.total_time : rank <=> other.rank
+    end
 
     def to_s = "#{full_name} (#{measurement}, wt: #{wait_time}, ct: #{children_time})"
     def inspect = "#<#{self.class} #{self}>"
@@ -50,7 +56,7 @@ module RubyProf
 
     attr_reader :identity
 
-    def rank = [total_time, -call_trees.min_depth, full_name]
+    def rank = [-call_trees.min_depth, full_name]
 
     private
 

@@ -87,8 +87,10 @@ module RubyProf
     def exclude_common_methods! = ExcludeCommonMethods.apply!(self)
 
     def threads = result.dup
-    def add_thread(thread) = result.push(thread).last
     def remove_thread(thread) = result.delete(thread)
+
+    # A fiber has one entry.
+    def add_thread(thread) = result.delete_if { _1.fiber_id && _1.fiber_id == thread.fiber_id }.push(thread).last
 
     # Joins the threads and fibers whose root is the same method.
     def merge!

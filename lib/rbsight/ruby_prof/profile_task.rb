@@ -20,6 +20,8 @@ module RubyProf
     end
 
     def output_directory = File.expand_path(output_dir)
+    def create_output_directory = FileUtils.mkdir_p(output_directory)
+    def clean_output_directory = FileUtils.rm_f(Dir.glob("*", base: output_directory).map { report_path(_1) })
 
     def define
       desc "Profile tests#{" for #{name}" unless name == :profile}"
@@ -30,11 +32,16 @@ module RubyProf
     # A failing test still leaves its report, and the other files still run.
     def run_script(script)
       ending = ENDINGS.fetch(printer.to_s, ".txt")
-      output = File.join(output_directory, "#{File.basename(script, ".rb")}_#{printer}#{ending}")
+      output = report_path("#{File.basename(script, ".*")}#{ending}")
       FileUtils.mkdir_p(ending.empty? ? output : output_directory)
       load_path = [*libs.map { File.expand_path(_1) }, *ENV.fetch("RUBYLIB", nil)].join(File::PATH_SEPARATOR)
       system({ "RUBYLIB" => load_path }, RbConfig.ruby, COMMAND, "ruby-prof", "--printer=#{printer}",
-             "--min_percent=#{min_percent}", "--file=#{output}", script, "--", *option_list.split)
+             "--min_percent=#{min_percent}", "--file=#{output}", script, "--", *options_of_scripts)
     end
+
+    private
+
+    def report_path(name) = File.join(output_directory, name)
+    def options_of_scripts = ENV.fetch("OPTIONS") { Array(options).join(" ") }.split
   end
 end

@@ -18,7 +18,7 @@ module Rack
     end
 
     def call(env)
-      path = "#{env["SCRIPT_NAME"]}#{env["PATH_INFO"]}".b.force_encoding(Encoding::UTF_8).scrub("_")
+      path = path_of(env).b.force_encoding(Encoding::UTF_8).scrub("_")
       return @app.call(env) if @skip_paths.any? { _1.match?(path) } || @only_paths&.none? { _1.match?(path) }
 
       profile = ::RubyProf::Profile.new(**@recording, **threads, allow_exceptions: true)
@@ -43,6 +43,10 @@ module Rack
       @recording = recording
     end
 
+    def path_of(env)
+      defined?(::Rack::Request) ? ::Rack::Request.new(env).path : "#{env["SCRIPT_NAME"]}#{env["PATH_INFO"]}"
+    end
+
     def temporary_folder
       require "tmpdir"
       ::Dir.tmpdir
@@ -53,7 +57,7 @@ module Rack
         exclude_threads: (::Thread.list - [::Thread.current] if @ignore_existing_threads) }.compact
     end
 
-    # A request that cannot be profiled, as under `rbsight record`, is still served.
+    # A request that cannot be profiled, as inside Rbsight.profile, is still served.
     def serve(env, profile)
       entered = false
       response = nil

@@ -12,8 +12,9 @@ end
 maker = Maker.new
 maker.all
 result = RubyProf::Profile.profile(measure_mode: RubyProf::ALLOCATIONS) { maker.all; "a".dup; [] }
-table = ->(text) { text.lines.take_while { !_1.start_with?("*") }.grep_v(/ ID: |String#|Kernel#/).map(&:rstrip) }
+table = ->(text) { text.lines.take_while { _1 != "* recursively called methods\n" }.grep_v(/ ID: |String#|Kernel#/).map(&:rstrip) }
 [[:FlatPrinter, { sort_method: :total_time }], [:FlatPrinter, { min_percent: 20 }],
+ [:FlatPrinter, { sort_method: nil }],
  [:FlatPrinter, { min_percent: 30, max_percent: 90, filter_by: :total_time }],
  [:GraphPrinter, {}], [:GraphPrinter, { min_percent: 50 }],
  [:CallInfoPrinter, {}], [:CallInfoPrinter, { max_depth: 1 }]].each do |printer, options|
