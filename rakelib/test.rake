@@ -29,6 +29,9 @@ namespace :test do
     CoreTests.new("tmp/build/core-#{RUBY_VERSION}").run(ENV["CORE_TEST"]&.shellsplit || Dir["test/core/*_test.c"])
   end
 
+  desc "Run the examples of the README and docs/ (needs YJIT, Capstone and Graphviz)"
+  task(manual: :compile) { minitest(["test/manual/examples_check.rb"]) }
+
   desc "Install the gem outside the checkout and use it"
   task :packaging do
     minitest(Dir["test/packaging/*_test.rb"])

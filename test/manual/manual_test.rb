@@ -1,11 +1,11 @@
 # frozen_string_literal: true
 
 require_relative "../test_helper"
+require_relative "examples"
 
 # The manual says nothing of pages, commands, flags or constants that are not there.
 class ManualTest < TestCase
-  PAGES = Dir[File.join(Workspace::ROOT, "{README.md,docs/*.md}")]
-          .to_h { [_1, File.read(_1, encoding: "UTF-8")] }.freeze
+  PAGES = Examples::PAGES
 
   def test_every_link_leads_somewhere
     links = PAGES.flat_map { |page, text| text.scan(/\]\((?!http)([^)#]*)(?:#([^)]+))?\)/).map { [page, *_1] } }
@@ -25,8 +25,8 @@ class ManualTest < TestCase
   end
 
   def test_every_example_uses_flags_that_its_command_has
-    code = PAGES.values.join.scan(/^```\w+\n(.*?)^```/m).join
-    examples = code.scan(/^(?:\$ |web: )?(?:bundle exec )?rbsight ([a-z-]+) (.*?)(?: -- .*| [#|&].*)?$/)
+    code = Examples.all.map(&:text).join("\n")
+    examples = code.scan(/^(?:bundle exec )?rbsight ([a-z-]+) (.*?)(?: -- .*| [#|&].*)?$/)
     unknown = examples.select { _2.include?("--") }.group_by(&:first).flat_map do |command, uses|
       help = assert_success(rbsight(command, "--help")).out
       (uses.join(" ").scan(/ (--[a-z-]+)/).flatten.uniq - help.scan(/--[a-z-]+/)).map { "#{command} #{_1}" }
@@ -34,6 +34,10 @@ class ManualTest < TestCase
 
     assert_operator examples.size, :>, 20
     assert_empty unknown
+  end
+
+  def test_every_excuse_for_not_running_an_example_is_needed
+    assert_empty Examples::NOT_RUN.keys - Examples.all.map(&:excuse)
   end
 
   def test_the_call_site_guide

@@ -1,0 +1,46 @@
+# frozen_string_literal: true
+
+require_relative "../support/workspace"
+
+# The commands and programs in the manual's code blocks. examples_check.rb runs all but those that are listed here.
+module Examples
+  PAGES = Dir[File.join(Workspace::ROOT, "{README.md,docs/*.md}")]
+          .to_h { [_1, File.read(_1, encoding: "UTF-8")] }.freeze
+  NOT_RUN = {
+    "is a synopsis" => /\Arbsight .* \[[^\]]+\]|\Arbsight .*FILE\.\.\./,
+    "is a check of its own in .ci/run" => %r{\Abin/(?:demo|test)\b},
+    "needs a running server; test:live runs it" =>
+      %r{\A(?:bundle exec )?rbsight (?:attach|top) |puma -C config/puma.rb|tmp/profiles/period-},
+    "needs Rails under Puma; test:web does the same" =>
+      %r{rbsight/railtie|tmp/rbsight/request-|--after 30s|'route=GET /decorate'|--by route +# invalidations},
+    "needs Go; test:exports gives it the same file" => /go tool pprof/,
+    "names a server" => %r{https?://|localhost},
+    "needs JRuby; test:jruby does the same" => /-- jruby /
+  }.freeze
+
+  # `language` is :sh for one command, or :ruby for a program.
+  Example = Struct.new(:page, :language, :text) do
+    def excuse = NOT_RUN.find { |_, pattern| pattern.match?(text) }&.first
+  end
+
+  class << self
+    def all
+      PAGES.flat_map do |page, text|
+        text.scan(/^ *```(\w*)\n(.*?)^ *```/m).flat_map { |language, code| in_block(page, language, code) }
+      end
+    end
+
+    private
+
+    # A block without a language shows output, and may show the command too.
+    def in_block(page, language, code)
+      return [Example.new(page, :ruby, code)] if language == "ruby"
+
+      prompt = { "sh" => "", "procfile" => "web: ", "console" => "$ ", "text" => "$ ", "" => "$ " }.fetch(language) do
+        raise "#{page} has a block of #{language}, which nothing runs"
+      end
+      commands = code.gsub(/\\\n/, " ").lines(chomp: true).select { _1.start_with?(prompt) }.grep_v(/\A\s*(?:#|\z)/)
+      commands.map { Example.new(page, :sh, _1.delete_prefix(prompt)) }
+    end
+  end
+end
