@@ -15,6 +15,10 @@ class GitSourceTest < Minitest::Test
 
     assert_equal Sandbox::SCRIPT_OUTPUT, output
     assert_equal Sandbox::FIB_CALLS, sandbox.fib_calls(*rbsight, "git.rbsight")
+    assert_match(/^ok +private VM layout: stack frames/, sandbox.run(*rbsight, "doctor"))
+    assert_includes sandbox.run(*rbsight, "ruby-prof", "script.rb"), "Object#fib"
+    assert_equal Sandbox::SCRIPT_OUTPUT, sandbox.run(*rbsight, "continuous", "--", RbConfig.ruby, "script.rb")
+    refute_empty Dir[sandbox.path("app/profiles/period-*")]
   end
 
   private

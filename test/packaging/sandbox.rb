@@ -50,6 +50,15 @@ class Sandbox
     output
   end
 
+  # Returns the id of the process once it has printed a line.
+  def start(*command)
+    IO.pipe do |reader, writer|
+      pid = spawn(env, *command, out: writer, chdir: path("app"), unsetenv_others: true)
+      writer.close
+      reader.gets ? pid : raise(CommandFailed, "#{command.join(" ")}: #{Process.wait2(pid).last}")
+    end
+  end
+
   # How often the profile says that the script's method was called.
   def fib_calls(*rbsight, profile)
     functions = JSON.parse(run(*rbsight, "report", profile, "-f", "json")).fetch("functions")
@@ -61,6 +70,6 @@ class Sandbox
   def env
     { "HOME" => @directory, "GEM_HOME" => path("gems"), "GEM_PATH" => path("gems"), "LANG" => "C.UTF-8",
       "PATH" => [path("gems/bin"), RbConfig::CONFIG["bindir"], ENV.fetch("PATH")].join(File::PATH_SEPARATOR),
-      "MAKEFLAGS" => "-j2", "BUNDLE_SILENCE_ROOT_WARNING" => "1" }
+      "MAKEFLAGS" => "-j2", "BUNDLE_SILENCE_ROOT_WARNING" => "1", "RBSIGHT_SOCKET_FOLDER" => path("sockets") }
   end
 end
