@@ -21,7 +21,7 @@ class GemsCheck < TestCase
       FileUtils.cp_r(folder.fetch(0), path("gem"))
       plain = results(workspace.run(*Workspace::RUBY, *arguments, chdir: path("gem")))
 
-      assert_operator plain.size, :>, 50
+      assert_operator plain.size, :>, 150
       MODES.each { |mode, flags| assert_equal plain, recorded(flags, arguments), "#{name} in #{mode} mode" }
     end
   end
@@ -36,8 +36,8 @@ class GemsCheck < TestCase
     results(result)
   end
 
-  # Parallel tests print in any order, and all print their times.
+  # Parallel tests print in any order, even within a line, and all print their times.
   def results(result)
-    [result.status, *result.out.gsub(/^Finished in .*|[\d.]+ s = |0x\h+/, "").lines.sort]
+    [result.status, *result.out.gsub(/^Finished in .*|[\d.]+ s = |0x\h+/, "").split.sort]
   end
 end

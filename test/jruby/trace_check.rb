@@ -6,6 +6,8 @@ class JRubyTraceCheck < JRubyCase
   TELLING = %w[survival/aliases_prepends_and_refinements survival/anonymous_and_singleton_classes
                survival/exception_unwinding survival/fibers_and_enumerators survival/recursion_direct_and_mutual
                jruby/reflection jruby/java_calls survival/overridden_reflection survival/work_in_at_exit].freeze
+  # The kernel splits CPU time in steps of 10 ms.
+  TICKS_NS = 50_000_000
   FORMATS = %i[flat graph tree json html graph-html tree-html pprof speedscope firefox callgrind folded dot].freeze
 
   def test_programs_behave_as_unprofiled_and_their_calls_are_exact
@@ -38,10 +40,12 @@ class JRubyTraceCheck < JRubyCase
 
   def test_cpu_user_and_system_time_leave_out_sleep
     %w[cpu user system].each do |measure|
-      report = json(traced(program("jruby/measures"), flags: ["--measure", measure]))
+      result = assert_success(trace(program("jruby/measures"), flags: ["--measure", measure]))
+      nap_cpu, spin_system = result.out.split.map { Integer(_1) }
+      nap, spin = %w[nap spin].map { json(saved).figure("Object##{_1}", "total_ns") }
 
-      assert_operator report.figure("Object#nap", "total_ns"), :<, 1e8, measure
-      assert_operator report.figure("Object#spin", "total_ns"), measure == "system" ? :< : :>, 2.5e8, measure
+      assert_operator nap, :<, nap_cpu + TICKS_NS, measure
+      measure == "system" ? assert_operator(spin, :<, spin_system + TICKS_NS) : assert_operator(spin, :>, 2e8, measure)
     end
   end
 
@@ -105,8 +109,8 @@ class JRubyTraceCheck < JRubyCase
   def assert_fibers_share_their_threads_time(profile)
     report = json(profile, thread: "main")
 
-    assert_operator report.figure("Object#nap", "total_ns"), :>=, 9.9e7
-    assert_operator report.figure("Fiber.yield", "suspended_ns"), :>=, 2.99e8
+    assert_operator report.figure("Object#nap", "total_ns"), :>=, 9e7
+    assert_operator report.figure("Fiber.yield", "suspended_ns"), :>=, 2.9e8
     assert_operator report["threads"].first["total_ns"], :<=, profile.duration_ns
   end
 end

@@ -54,7 +54,8 @@ class RubyProfLayerTest < TestCase
 
   def test_a_wait_is_whole_although_another_profile_cuts_it
     assert_prints true, <<~RUBY
-      result = Profile.profile { Thread.new { Profile.profile { sleep 0.05 } }.join }
+      def nap_once_joined = (Thread.pass until Thread.main.stop?; Profile.profile { sleep 0.05 })
+      result = Profile.profile { Thread.new { nap_once_joined }.join }
       p find(result, :join).first.wait_time >= 0.04
     RUBY
   end

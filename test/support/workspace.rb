@@ -15,6 +15,9 @@ class Workspace
   CLEAN_ENV = %w[RUBYOPT COLUMNS NO_COLOR].to_h { [_1, nil] }.freeze
   TIMEOUT_S = 120
 
+  # Commands would inherit signals that are ignored here, as they are under nohup or in a shell's background job.
+  %w[HUP INT QUIT].each { trap(_1, "DEFAULT") }
+
   # As in a shell, `status` is 128 + `signal` where a signal ended the command.
   Result = Struct.new(:out, :err, :status, :signal, :pid)
 
