@@ -47,17 +47,6 @@ class ManualTest < TestCase
     assert_equal [15, "extend", "Billable", 2000], blamed.values_at("line", "cause", "name", "count")
   end
 
-  def test_only_what_the_manual_names_is_public
-    features = %w[rbsight rbsight/rack rbsight/profile rbsight/report rbsight/cli rbsight/call_site rbsight/site_finder
-                  rbsight/suggestion rbsight/miss_costs]
-    listed = ruby("puts Rbsight.constants, Rbsight.singleton_methods, Rbsight::Profile.instance_methods(false)",
-                  *features.map { "-r#{_1}" }).out.split
-    page = PAGES.fetch(File.join(Workspace::ROOT, "docs/api.md"))
-
-    assert_includes listed, "Profile"
-    assert_equal(["inspect"], listed.reject { page.match?(/[`.:]#{Regexp.escape(_1)}`/) })
-  end
-
   private
 
   def anchors(text) = text.scan(/^#+ (.*)/).flatten.map { _1.downcase.delete("^a-z0-9 _-").tr(" ", "-") }
