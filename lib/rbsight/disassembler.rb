@@ -3,7 +3,9 @@
 module Rbsight
   # x86-64 machine code as text, through Capstone.
   module Disassembler
-    LIBRARIES = %w[libcapstone.so.5 libcapstone.so.4 libcapstone.5.dylib libcapstone.4.dylib].freeze
+    # The loader does not search Homebrew's folder on ARM.
+    LIBRARIES = %w[libcapstone.so.5 libcapstone.so.4 libcapstone.5.dylib libcapstone.4.dylib
+                   /opt/homebrew/lib/libcapstone.5.dylib].freeze
 
     class << self
       def fault

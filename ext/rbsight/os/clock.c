@@ -22,6 +22,14 @@ rs_clock_monotonic_ns(void)
     return read_clock(CLOCK_MONOTONIC);
 }
 
+#ifdef __APPLE__
+uint64_t
+rs_clock_fine_ns(void)
+{
+    return read_clock(CLOCK_MONOTONIC_RAW);
+}
+#endif
+
 uint64_t
 rs_clock_epoch_ns(void)
 {

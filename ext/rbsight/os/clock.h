@@ -22,6 +22,12 @@
 bool rs_clock_tsc_is_invariant(void);
 
 uint64_t rs_clock_monotonic_ns(void);
+/* For short stretches. On macOS the monotonic clock, which Ruby shares, moves in whole microseconds. */
+#ifdef __APPLE__
+uint64_t rs_clock_fine_ns(void);
+#else
+#define rs_clock_fine_ns rs_clock_monotonic_ns
+#endif
 uint64_t rs_clock_epoch_ns(void);
 /* These three are for the calling thread. */
 uint64_t rs_clock_cpu_ns(void);

@@ -65,9 +65,9 @@ time_probe_ns(VALUE probes, const char *name)
     double rounds[ROUNDS];
 
     for (int round = 0; round < ROUNDS; round++) {
-        uint64_t start = rs_clock_monotonic_ns();
+        uint64_t start = rs_clock_fine_ns();
         run_probe(probes, name);
-        rounds[round] = (double)(rs_clock_monotonic_ns() - start) / RUNS_PER_ROUND;
+        rounds[round] = (double)(rs_clock_fine_ns() - start) / RUNS_PER_ROUND;
     }
     return median(rounds);
 }

@@ -189,7 +189,7 @@ choose_clock(rs_measure_t measure)
 
     rs_trace.clock_per_thread = measure != RS_MEASURE_WALL && measure != RS_MEASURE_CYCLES;
     rs_trace.now = tsc                                 ? rs_trace_tsc
-                   : measure == RS_MEASURE_WALL        ? rs_clock_monotonic_ns
+                   : measure == RS_MEASURE_WALL        ? rs_clock_fine_ns
                    : measure == RS_MEASURE_USER        ? rs_clock_user_ns
                    : measure == RS_MEASURE_SYSTEM      ? rs_clock_system_ns
                    : measure == RS_MEASURE_ALLOCATIONS ? allocations_so_far

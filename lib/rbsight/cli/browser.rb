@@ -6,7 +6,13 @@ module Rbsight
   class CLI
     # Shows a file in the user's browser: the one that BROWSER names, else the desktop's own.
     module Browser
-      OPENERS = RUBY_PLATFORM.include?("darwin") ? %w[open] : %w[xdg-open wslview sensible-browser]
+      OPENERS = case RUBY_PLATFORM
+                when /darwin/ then [%w[open]]
+                when /mingw/ then [%w[rundll32 url.dll,FileProtocolHandler]]
+                else [%w[xdg-open], %w[wslview], %w[sensible-browser]]
+                end.freeze
+      # So that Ctrl-C here does not end the browser.
+      OWN_GROUP = { (RUBY_PLATFORM.include?("mingw") ? :new_pgroup : :pgroup) => true }.freeze
       # An opener that fails does so at once. One that is still running is the browser itself.
       PATIENCE_S = 1
 
@@ -23,7 +29,7 @@ module Rbsight
         # By convention BROWSER is a list of commands, in which %s stands for the page.
         def commands(path)
           chosen = ENV.fetch("BROWSER", "").split(File::PATH_SEPARATOR).map { words_of(_1) }.reject(&:empty?)
-          return OPENERS.map { [_1, path] } if chosen.empty?
+          return OPENERS.map { _1 + [path] } if chosen.empty?
 
           chosen.map do |program, *arguments|
             [program, *(arguments.any?(/%s/) ? arguments.map { |word| word.gsub("%s") { path } } : [*arguments, path])]
@@ -39,7 +45,7 @@ module Rbsight
         # With an argument, which there always is, no shell is involved.
         def started?(command)
           program, *arguments = command
-          pid = spawn(program, *arguments, in: File::NULL, out: File::NULL, err: File::NULL, pgroup: true)
+          pid = spawn(program, *arguments, in: File::NULL, out: File::NULL, err: File::NULL, **OWN_GROUP)
           waiter = Process.detach(pid)
           waiter.join(PATIENCE_S).nil? || waiter.value.success?
         rescue SystemCallError
