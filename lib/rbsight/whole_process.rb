@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "output_path"
-require_relative "ruby_prof/variables"
+require_relative "ruby_prof_variables"
 
 module Rbsight
   # Starts a recording that the extension saves when the process ends.

@@ -2,6 +2,7 @@
 
 require "optparse"
 require_relative "../output_path"
+require_relative "../profile"
 require_relative "../report"
 
 module Rbsight

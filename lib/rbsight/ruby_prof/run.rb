@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../ruby_prof_variables"
 require_relative "shared_trace"
-require_relative "variables"
 
 module Rbsight
   module ::RubyProf
