@@ -21,6 +21,13 @@ class MishapsTest < TestCase
     end
   end
 
+  def test_a_full_disk_under_ruby_profs_command
+    result = after(FULL, "ruby-prof", "-f", "out/kept", write("job.rb", "1.succ"))
+
+    assert_refused result, /cannot write the report: File too large/
+    assert_untouched
+  end
+
   def test_a_full_disk_under_the_program
     result = after("", "record", "-o", "out/kept", "--", *Workspace::BARE_RUBY, "-e", "puts 1; $stdout.flush; #{FULL}")
 

@@ -34,7 +34,8 @@ class RealGemCheck < TestCase
 
   def test_the_command
     write("job.rb", "class Job\n def run = 3.times { step }\n def step = 1\nend\nJob.new.run\np ARGV, $early\nexit 4\n")
-    flags = %w[-p flat_with_line_numbers -s se --mode=proc --exclude=Integer#times -E $early=:set -f out.txt job.rb -- -x]
+    flags = %w[-p flat_with_line_numbers -s se --mode=proc --exclude=Integer#times
+               -E $early=:set -f out.txt job.rb -- -x]
     theirs, ours = [-> { real(real_command, *flags) }, -> { rbsight("ruby-prof", *flags) }].map do |command|
       result = command.call
       report = File.read(path("out.txt"))

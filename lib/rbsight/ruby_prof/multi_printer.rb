@@ -49,7 +49,7 @@ module RubyProf
       printer = REPORTS.fetch(report).first.new(@result)
       return printer.print(path: @path, **options) if printer.is_a?(CallTreePrinter)
 
-      File.open(file_of(report), "wb") { printer.print(_1, **options) }
+      ReportFile.write(file_of(report)) { printer.print(_1, **options) }
     end
   end
 end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "abstract_printer"
+require_relative "report_file"
 
 module RubyProf
   # A printer whose report is one of rbsight's own, with all threads together.
@@ -78,7 +79,7 @@ module RubyProf
       Dir.children(path).grep(/\A#{Regexp.escape(first)}\.\d+\z/).each { File.delete(File.join(path, _1)) }
       @result.threads.each_with_index do |thread, index|
         view = view(threads: [thread], least: nil)
-        File.open(File.join(path, index.zero? ? first : "#{first}.#{index}"), "w") { write(:callgrind, view, _1) }
+        ReportFile.write(File.join(path, index.zero? ? first : "#{first}.#{index}")) { write(:callgrind, view, _1) }
       end
     end
   end

@@ -13,7 +13,7 @@ module Rbsight
           @target = target
         end
 
-        def write(*texts) = texts.each { @target << _1 }
+        def write(*texts) = texts.each { @target << _1.to_s.dup }
       end
 
       # Lists only the methods that have one of `labels`, if those are given.

@@ -58,7 +58,10 @@ module RubyProf
       return printer.new(profile).print(path: file, **options) if printer.needs_dir?
 
       $stdout.flush unless $stdout.closed?
-      (file ? File.open(file, "wb") : out).tap { printer.new(profile).print(_1, **options) }.close
+      return ReportFile.write(file) { printer.new(profile).print(_1, **options) } if file
+
+      printer.new(profile).print(out, **options)
+      out.close
     rescue Errno::EPIPE
       nil
     rescue SystemCallError => e
