@@ -34,6 +34,7 @@ class OwnRecordingsTest < TestCase
 
       assert_equal [PRINTED, "", 0], [result.out, result.err, result.status]
       assert_equal [5, %w[profile.rbsight program.rb]], [saved.losses["own_recordings"], workspace.files]
+      assert_equal mode == "memory", text(saved, :flat).include?("counts as retained")
     end
   end
 

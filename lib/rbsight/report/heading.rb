@@ -16,8 +16,7 @@ module Rbsight
                              "their time is under (truncated).",
         "ractors" => "Only the main Ractor is recorded; at least %s more ran.",
         "unrecorded_us" => "%s µs between periods are in no profile, and in none of these figures.",
-        "own_recordings" => "Recordings that the program made itself, during which this one stood still: %s. " \
-                            "Objects that were alive as one began count as retained.",
+        "own_recordings" => "Recordings that the program made itself, during which this one stood still: %s.",
         "silent_processes" => "Processes that did not answer at the end, and lack their last seconds: %s.",
         "mn_threads" => "With M:N threads, samples fall on the next safepoint and have no tier or native " \
                         "frames, and GVL waits count as blocked.",

@@ -18,11 +18,15 @@ module Rbsight
           "recorded for #{Units.duration(tables.duration_ns)}."
       end
 
-      def to_a = [classes, estimates].compact
+      def to_a = [classes, estimates, interruptions].compact
 
       private
 
       attr_reader :view, :tables
+
+      def interruptions
+        "What was alive as the program began a recording counts as retained." if tables.losses.key?("own_recordings")
+      end
 
       def every = tables.detail("every").max || 1
 
