@@ -39,7 +39,7 @@ module Examples
       prompt = { "sh" => "", "procfile" => "web: ", "console" => "$ ", "text" => "$ ", "" => "$ " }.fetch(language) do
         raise "#{page} has a block of #{language}, which nothing runs"
       end
-      commands = code.gsub(/\\\n/, " ").lines(chomp: true).select { _1.start_with?(prompt) }.grep_v(/\A\s*(?:#|\z)/)
+      commands = code.gsub("\\\n", " ").lines(chomp: true).select { _1.start_with?(prompt) }.grep_v(/\A\s*(?:#|\z)/)
       commands.map { Example.new(page, :sh, _1.delete_prefix(prompt)) }
     end
   end
