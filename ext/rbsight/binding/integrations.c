@@ -53,12 +53,14 @@ nanoseconds(VALUE seconds, uint64_t now_ns)
 static VALUE
 note_event(VALUE self, VALUE kind, VALUE name, VALUE dialect, VALUE start, VALUE finish)
 {
+    static rs_buffer_t text; /* kept, so that an event costs no malloc() */
     rs_recording_t *recording = rs_session_recording();
-    rs_buffer_t text = {0};
     rs_sql_text_t sql;
 
     Check_Type(kind, T_STRING);
     if (!rs_notes_are_wanted(recording) || !RB_TYPE_P(name, T_STRING)) return Qnil;
+    text.size = 0;
+    text.failed = false;
     if (NIL_P(dialect)) {
         rs_vm_add_string(&text, name);
     } else {
@@ -70,7 +72,6 @@ note_event(VALUE self, VALUE kind, VALUE name, VALUE dialect, VALUE start, VALUE
     rs_note_event(recording, (rs_text_t){RSTRING_PTR(kind), (size_t)RSTRING_LEN(kind)},
                   (rs_text_t){(const char *)text.bytes, text.size}, nanoseconds(start, now_ns),
                   nanoseconds(finish, now_ns));
-    rs_buffer_free(&text);
     return Qnil;
 }
 

@@ -1,7 +1,5 @@
 #include "core/sql.h"
 
-#include <strings.h>
-
 typedef struct {
     const char *at, *end;
     rs_sql_dialect_t dialect;
@@ -40,15 +38,26 @@ last_written(const scanner_t *scanner)
     return (char)(scanner->out->size ? scanner->out->bytes[scanner->out->size - 1] : '\0');
 }
 
-static bool
+/* `word` is in lower case. Inline, as nearly every comparison ends at its first byte. */
+RS_INLINE bool
+is_word(const char *start, size_t size, const char *word)
+{
+    if (size != strlen(word)) return false;
+    for (size_t i = 0; i < size; i++) {
+        if ((is_letter(word[i]) ? start[i] | 0x20 : start[i]) != word[i]) return false;
+    }
+    return true;
+}
+
+RS_INLINE bool
 ends_with(const rs_sql_text_t *out, const char *tail)
 {
     size_t size = strlen(tail);
 
-    return out->size >= size && !strncasecmp(out->bytes + out->size - size, tail, size);
+    return out->size >= size && is_word(out->bytes + out->size - size, size, tail);
 }
 
-static bool
+RS_INLINE bool
 follows_word(const scanner_t *scanner, const char *word)
 {
     const rs_sql_text_t *out = scanner->out;
@@ -66,7 +75,10 @@ write_bytes(scanner_t *scanner, const char *bytes, size_t size)
     if (scanner->full) return;
     if (scanner->space_due && out->size && last_written(scanner) != '(') out->bytes[out->size++] = ' ';
     scanner->space_due = false;
-    for (size_t i = 0; i < size; i++) out->bytes[out->size++] = (char)(bytes[i] ? bytes[i] : ' ');
+
+    char *room = out->bytes + out->size;
+    out->size += size;
+    for (size_t i = 0; i < size; i++) room[i] = (char)(bytes[i] ? bytes[i] : ' ');
 }
 
 static void
@@ -92,8 +104,12 @@ static void
 skip_quoted(scanner_t *scanner, char closer, bool backslashes)
 {
     for (scanner->at++; scanner->at < scanner->end;) {
-        char c = *scanner->at++;
+        const char *at = scanner->at;
 
+        while (at + 1 < scanner->end && *at != closer && *at != '\\') at++;
+        scanner->at = at + 1;
+
+        char c = *at;
         if (c == '\\' && peek(scanner, 0) == closer && scanner->dialect == RS_SQL_UNKNOWN) {
             scanner->at = scanner->end;
         } else if ((c == '\\' && backslashes) || (c == closer && peek(scanner, 0) == closer)) {
@@ -117,7 +133,7 @@ expects_value(const scanner_t *scanner)
     static const char *const WORDS[] = {"like", "glob", "match", "regexp", "between", "is", "then", "else"};
     char last = last_written(scanner);
 
-    for (size_t i = 0; i < RS_LENGTH(WORDS); i++) {
+    for (size_t i = 0; is_letter(last) && i < RS_LENGTH(WORDS); i++) {
         if (follows_word(scanner, WORDS[i])) return true;
     }
     return last == '=' || last == '<' || last == '>' || last == '|' || scanner->list_depth ||
@@ -180,12 +196,6 @@ take_q_quoted(scanner_t *scanner)
     scanner->at += opener ? 2 : 1;
     skip_past(scanner, closer, sizeof(closer));
     write_value(scanner);
-}
-
-static bool
-is_word(const char *start, size_t size, const char *word)
-{
-    return size == strlen(word) && !strncasecmp(start, word, size);
 }
 
 static void

@@ -3,10 +3,15 @@
 bool
 rs_utf8_is_ascii(const void *bytes, size_t size)
 {
-    uint8_t all = 0;
+    const uint8_t *next = bytes;
+    uint64_t all = 0;
 
-    for (size_t i = 0; i < size; i++) all |= ((const uint8_t *)bytes)[i];
-    return all < 0x80;
+    for (uint64_t word; size >= sizeof(word); size -= sizeof(word), next += sizeof(word)) {
+        memcpy(&word, next, sizeof(word));
+        all |= word;
+    }
+    while (size--) all |= *next++;
+    return !(all & 0x8080808080808080ULL);
 }
 
 /* 0 if no valid character starts here. */

@@ -1,5 +1,5 @@
 /* Makes the ledger's rows from the running fiber: its thread, its labels and its innermost line of the project's code.
- * All of this needs the GVL, and allocates no object. */
+ * All of this needs the GVL, and makes no object that the program could see. */
 #ifndef RS_NOTES_H
 #define RS_NOTES_H
 

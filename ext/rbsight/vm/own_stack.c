@@ -1,6 +1,7 @@
 #include "vm/own_stack.h"
 
 #include "core/labels.h"
+#include "core/map.h"
 #include "vm/frame_reader.h"
 #include "vm/public_frames.h"
 
@@ -56,31 +57,27 @@ rs_vm_nest_current_labels(rs_buffer_t *labels)
 }
 
 #ifdef RS_PRIVATE_VM
-/* A hash set of the path objects of refused files. They are pinned, so that no other file gets the address of one. */
-static struct {
-    VALUE slots[512];
-    size_t count;
-    bool pinned;
-} refused;
+enum { UNKNOWN, ACCEPTED, REFUSED };
 
-/* Where the file is, or would go. */
-static VALUE *
-slot_for(VALUE file)
+/* By instruction sequence: finding the file of each frame of a deep stack would miss the CPU's cache every time. */
+static rs_map_t verdicts;
+
+static void
+forget_verdicts(void *unused)
 {
-    size_t at = rs_hash(file) % RS_LENGTH(refused.slots);
-
-    while (refused.slots[at] && refused.slots[at] != file) at = (at + 1) % RS_LENGTH(refused.slots);
-    return &refused.slots[at];
+    rs_map_clear(&verdicts);
 }
 
 static void
-refuse(VALUE file)
+forget_verdicts_at_each_gc(void)
 {
-    if (++refused.count > RS_LENGTH(refused.slots) * 3 / 4) {
-        memset(refused.slots, 0, sizeof(refused.slots));
-        refused.count = 1;
-    }
-    *slot_for(file) = file;
+    /* Without write barriers, so that every GC calls the mark function, and does so in the step that ends marking. */
+    static const rb_data_type_t TYPE = {.wrap_struct_name = "rbsight/verdicts",
+                                        .function = {.dmark = forget_verdicts, .dcompact = forget_verdicts}};
+    static bool registered;
+
+    if (!registered) rb_gc_register_mark_object(TypedData_Wrap_Struct(0, &TYPE, &verdicts));
+    registered = true;
 }
 #endif
 
@@ -91,18 +88,22 @@ rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame, rs_code_t *c
 #ifdef RS_PRIVATE_VM
     const rb_execution_context_t *ec = rs_vm_current_fiber();
 
-    for (size_t i = 0; !refused.pinned && i < RS_LENGTH(refused.slots); i++) rb_gc_register_address(&refused.slots[i]);
-    refused.pinned = true;
+    forget_verdicts_at_each_gc();
     for (const rb_control_frame_t *cfp = ec->cfp; cfp < RUBY_VM_END_CONTROL_FRAME(ec); cfp++) {
-        if (!cfp->iseq || !VM_FRAME_RUBYFRAME_P(cfp)) continue;
+        const uint64_t *known = cfp->iseq ? rs_map_find(&verdicts, (uintptr_t)cfp->iseq, 0) : NULL;
+        uint64_t verdict = known ? *known : UNKNOWN;
 
-        VALUE file = cfp->iseq->body->location.pathobj;
-        if (*slot_for(file) || !rs_vm_read_frame((rs_depth_t)cfp, frame) || !rs_vm_describe(frame, code)) continue;
-        if (accepts(code->path)) {
-            rs_vm_place_frame(frame);
-            return true;
+        if (!cfp->iseq || verdict == REFUSED || !VM_FRAME_RUBYFRAME_P(cfp)) continue;
+        if (!rs_vm_read_frame((rs_depth_t)cfp, frame) || !rs_vm_describe(frame, code)) continue;
+        if (verdict == UNKNOWN) {
+            uint64_t *slot = rs_map_slot(&verdicts, (uintptr_t)cfp->iseq, 0);
+
+            verdict = accepts(code->path) ? ACCEPTED : REFUSED;
+            if (slot) *slot = verdict;
         }
-        refuse(file);
+        if (verdict == REFUSED) continue;
+        rs_vm_place_frame(frame);
+        return true;
     }
 #endif
     return false;
