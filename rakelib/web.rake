@@ -10,7 +10,7 @@ namespace :test do
 end
 
 namespace :bench do
-  desc "Measure a Rails app's throughput under Puma while it is sampled (needs wrk; RUNS=5, SECONDS_EACH=5)"
+  desc "Measure a Rails app's throughput under Puma while it is sampled (RUNS=5, TURNS=20)"
   task(web: ["compile", "web:gems"]) { ruby "bench/web.rb" }
 end
 

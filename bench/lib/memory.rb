@@ -56,8 +56,14 @@ module Bench
         Bench.print_target("rbsight: added #{quantity} over that of memory_profiler on #{workload}", own.fdiv(rival),
                            0.25)
       end
-      Bench.print_target("rbsight --every 1000: time over plain on #{workload}",
-                         multiple("rbsight --every 1000", workload), 1.15)
+      Bench.print_target("rbsight --every 1000: time over plain on #{workload}, median of paired turns",
+                         paired_multiple(workload), 1.15)
+    end
+
+    # The best of a few fresh processes varies by more than this target's margin.
+    def paired_multiple(workload)
+      ratios = Bench.child("memory_turns.rb", workload, 1000, 5 * Bench.runs, flags: @flags)
+      ratios.sort[ratios.size / 2]
     end
   end
 end
