@@ -14,6 +14,10 @@ class NativeSymbolsTest < NativeCase
     assert_equal [SOURCE, line_of(/heavy's line/)], hottest.values_at("file", "line"), "inlined code counts as its call"
   end
 
+  def test_without_source_no_debug_information_is_read
+    assert_nil json(native(WORK, "--no-source")).function("heavy")["file"]
+  end
+
   def test_stripped_code_is_grouped_by_function_with_a_hint
     profile = sampled(program(WORK, split: stripped), *FLAGS)
     busy = json(profile).functions.first(2)

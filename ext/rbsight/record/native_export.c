@@ -41,7 +41,8 @@ library_of(const rs_place_t *place)
     return &rs_machine.places.libraries.all.items[place->library];
 }
 
-/* A checkpoint is written while the program runs, and so must not load libdw. */
+/* A checkpoint is written while the program runs, and so must not load libdw. Nor does a recording without source:
+ * those are the periods of a live process, which would wait for the debug information to be unpacked each time. */
 static source_t *
 source_of(const rs_place_t *place, bool complete)
 {
@@ -49,7 +50,7 @@ source_of(const rs_place_t *place, bool complete)
 
     if (!source->is_open) rs_symbols_open(&source->symbols, library_of(place), rs_machine.places.debug_folder);
     source->is_open = true;
-    if (!complete || source->tried_lines) return source;
+    if (!complete || source->tried_lines || !rs_machine.recording->options.source) return source;
     source->tried_lines = true;
     if (rs_elf_section(source->symbols.file, ".debug_info").size) {
         source->lines = rs_debug_lines_open(library_of(place)->path);
