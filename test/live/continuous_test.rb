@@ -62,23 +62,24 @@ class ContinuousTest < LiveCase
     assert_equal foreign, Dir.children(path("profiles")).sort - periods.map { File.basename(_1) }
   end
 
+  # In one step, so that no period is saved in between.
+  def point_profiles_at(folder)
+    File.symlink(folder, path("link"))
+    File.rename(path("link"), path("profiles"))
+  end
+
   def test_a_period_that_cannot_be_saved_is_told_once_and_counted
+    %w[earlier later].each { Dir.mkdir(path(_1)) }
+    point_profiles_at("earlier")
     program = continuous
     eventually("a period") { periods.any? }
-    File.rename(path("profiles"), path("earlier"))
-    eventually("the folder blocked") do
-      File.symlink("missing/folder", path("profiles"))
-    rescue Errno::EEXIST
-      FileUtils.mv(periods, path("earlier"))
-      FileUtils.rm_rf(path("profiles"))
-      false
-    end
+    point_profiles_at("missing/folder")
     assert_match(/\Arbsight: cannot save a profile in .*profiles: No such file/, program.gets)
-    File.delete(path("profiles"))
+    point_profiles_at("later")
     eventually("a period") { periods.any? }
 
     assert_equal ["", 0], program.finish
-    assert_accounted_for load_all(Dir.glob(path("earlier/period-*")) + periods)
+    assert_accounted_for load_all(Dir.glob(path("earlier/period-*.rbsight")) + periods)
   end
 
   def test_a_pause_outlasts_the_period

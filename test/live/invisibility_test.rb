@@ -40,10 +40,10 @@ class LiveInvisibilityTest < LiveCase
   def test_what_is_raised_at_the_borrowed_thread_reaches_the_program
     source = <<~RUBY
       require "rbsight/continuous"
-      Rbsight.const_get(:Periods).singleton_class.prepend(Module.new do
-        def call(_) = super.tap { Thread.current.raise("timed out") unless $raised; $raised = true }
-      end)
       begin
+        Rbsight.const_get(:Periods).singleton_class.prepend(Module.new do
+          def call(_) = super.tap { Thread.current.raise("timed out") unless $raised; $raised = true }
+        end)
         sleep
       rescue RuntimeError => e
         p e.message, Rbsight.recording?

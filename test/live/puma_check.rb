@@ -67,6 +67,8 @@ class PumaCheck < LiveCase
     output
   end
 
+  def assert_counted(requests, report) = assert_match(/ #{requests} .*\(no route\)/, output_of(report).delete(","))
+
   def check_attach(preload:)
     workers = boot(WITH_AGENT, preload)
     client = shell(ATTACH).tap { assert_match(/\ARecording 3 processes/, _1.gets) }
@@ -78,14 +80,14 @@ class PumaCheck < LiveCase
 
     assert_equal [[*workers, replacement].sort, {}], [pids_in(saved, WORK).sort, saved.losses]
     assert_equal [@puma.pid], tables_of(saved).processes.select(&:main).map(&:pid)
-    assert_match(/ #{requests} .*\(no route\)/, output_of(REPORT))
+    assert_counted requests, REPORT
     assert_match(/^3 processes: /, output_of("bundle exec rbsight top #{@puma.pid} --count 1 --refresh 200ms"))
     refute_match(/rbsight/, shut_down)
   end
 
   def check_continuous(preload:)
     @server = StandIn.new
-    workers = boot(CONTINUOUS.sub("15s", "500ms"), preload, "RBSIGHT_PYROSCOPE_URL" => @server.url)
+    workers = boot(CONTINUOUS.sub("15s", "2s"), preload, "RBSIGHT_PYROSCOPE_URL" => @server.url)
     requests = load(workers)
     eventually("a push while Puma runs") { @server.stored.any? { _1.pprof.names.include?(WORK) } }
     output = shut_down
@@ -95,7 +97,7 @@ class PumaCheck < LiveCase
     assert_includes output, "pushed #{files.size} profiles to #{@server.url}, dropped 0"
     assert_equal(tables_of(all).total("time"), @server.stored.sum { _1.pprof.total("wall") })
     assert_equal workers.sort, pids_in(all, WORK).sort
-    assert_match(/ #{requests} .*\(no route\)/, output_of(REPORT_PERIODS))
+    assert_counted requests, REPORT_PERIODS
   end
 
   def test_attach_with_preloading = check_attach(preload: true)

@@ -2,6 +2,7 @@
 
 require_relative "live_case"
 require_relative "stand_in"
+require_relative "../programs/live/until_sampled"
 require_relative "../../lib/rbsight/profile"
 %w[pyroscope sender series].each { require_relative "../../lib/rbsight/fleet/#{_1}" }
 
@@ -12,7 +13,7 @@ class PushTest < LiveCase
   PASSWORD = "s3cr/et"
   TOKEN = ["alice:#{PASSWORD}"].pack("m0")
 
-  def self.profile = @profile ||= Rbsight.profile { Rbsight.label(route: "/", request: "a1") { sleep 0.05 } }
+  def self.profile = @profile ||= Rbsight.profile { Rbsight.label(route: "/", request: "a1") { UntilSampled.work } }
 
   def teardown = [@sender, @server].compact.each(&:close)
   def serve(&) = @server = StandIn.new(&)
@@ -140,10 +141,10 @@ class PushTest < LiveCase
   end
 
   def test_the_command_pushes_the_last_period_before_it_ends
-    result = rbsight("continuous", "--pyroscope", serve.url, "--name", "shop", "--", *Workspace::BARE_RUBY, "-e",
-                     "def nap = sleep(0.1); nap; exit 3")
+    result = rbsight("continuous", "--pyroscope", serve.url, "--name", "shop", "--", *Workspace::BARE_RUBY, OBEDIENT,
+                     stdin: "first_job; exit 3")
 
     assert_equal ["rbsight: pushed 1 profile to #{@server.url}, dropped 0\n", 3], [result.err, result.status]
-    assert_includes @server.stored.first.pprof.names, "Object#nap"
+    assert_includes @server.stored.first.pprof.names, "Object#first_job"
   end
 end

@@ -19,7 +19,7 @@ class TopTest < LiveCase
 
     assert_equal 2, out.scan(/^rbsight top, CPU time: #{program.pid} /).size
     assert_match(/^2 processes: [\d.]+% of a core in the last /, out)
-    assert_match(/^ *[\d.]+% +[\d.]+% .* Object#first_job .*obedient.rb:7$/, out)
+    assert_match(/^ *[\d.]+% +[\d.]+% .* Object#first_job .*obedient.rb:4$/, out)
     refute_includes out, "\e"
     eventually("the end") { program.ask("Rbsight.recording?") == "false" }
   end

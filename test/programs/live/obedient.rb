@@ -1,11 +1,8 @@
 # Evaluates each line of stdin, and prints its value.
-def spin(seconds = 0.05)
-  finish = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) + seconds
-  nil while Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) < finish
-end
+require_relative "until_sampled"
 
-def first_job = spin
-def second_job = spin
+def first_job = UntilSampled.work
+def second_job = UntilSampled.work
 def counted = nil
 def allocate = Array.new(10) { "x" * 100_000 }
 

@@ -9,8 +9,8 @@ class PagesController < ActionController::Base
     def to_s = "decorated"
   end
 
-  def heavy = render(plain: Work.heavy(0.06))
-  def light = render(plain: Work.light(0.01))
+  def heavy = render(plain: Work.heavy)
+  def light = render(plain: Work.light)
   def template = render(stream: true)
   def failing = raise("on purpose")
   def import = render(plain: ImportJob.perform_now)

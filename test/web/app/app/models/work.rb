@@ -1,12 +1,13 @@
 # frozen_string_literal: true
 
+require "./until_sampled"
+
 # Work that a profile can be searched for.
 module Work
   class << self
     %i[heavy light streamed live templated imported].each do |name|
-      define_method(name) do |seconds = 0.02|
-        finish = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) + seconds
-        "x" * 100 while Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) < finish
+      define_method(name) do
+        UntilSampled.work
         name.name
       end
     end
