@@ -1,12 +1,23 @@
 # frozen_string_literal: true
 
 module Rbsight
-  # Refuses a path that could not be written, before any work is done for it.
+  # Readies a path to be written, or refuses it, before any work is done for it.
   module OutputPath
     class << self
       def check(path)
         fault = fault_of(path)
         raise Error, "cannot write #{path}: #{fault}" if fault
+      end
+
+      # FileUtils is a gem.
+      def make_folder(path)
+        Enumerator.produce(path) { File.dirname(_1) }.take_while { !File.exist?(_1) }.reverse_each do |missing|
+          Dir.mkdir(missing)
+        rescue Errno::EEXIST
+          next
+        end
+      rescue SystemCallError => e
+        raise Error, "cannot make #{path}: #{e.class.new.message.downcase}"
       end
 
       private

@@ -60,6 +60,19 @@ class LedgerTest < SampleCase
     assert_equal 61, json(profile, timeline: true)["event_spans"].size
   end
 
+  def test_calling_lines_are_found_while_code_is_freed_and_moved
+    profile = sampled(<<~RUBY)
+      eval(#{QUERY.dump}, nil, "/gems/orm-1.0/orm.rb")
+      20.times do |round|
+        eval("query('SELECT 1')", nil, round.even? ? "/app/own.rb" : "/gems/other-1.0/other.rb")
+        round % 5 == 4 ? GC.compact : GC.start
+      end
+    RUBY
+
+    assert_equal({ "own.rb" => 10, "program.rb" => 10 },
+                 json(profile)["events"].to_h { [File.basename(_1["file"]), _1["count"]] })
+  end
+
   def test_past_the_limits_losses_are_counted
     profile = sampled(<<~RUBY, "--interval", "100ms")
       #{QUERY}

@@ -149,13 +149,7 @@ update_addresses(void *unused)
 static void
 start(rs_recording_t *recording)
 {
-    /* Without write barriers, so that every GC calls mark(), and does so in the step that ends the marking. */
-    static const rb_data_type_t TYPE = {.wrap_struct_name = "rbsight/objects",
-                                        .function = {.dmark = mark, .dcompact = update_addresses}};
-    static bool registered;
-
-    if (!registered) rb_gc_register_mark_object(TypedData_Wrap_Struct(0, &TYPE, &objects));
-    registered = true;
+    RS_HEAP_FOLLOW_GC("rbsight/objects", mark, update_addresses);
     rs_heap_init();
     rs_vm_add_hook(on_end_of_marking, RUBY_INTERNAL_EVENT_GC_END_MARK);
     objects.recording = recording;

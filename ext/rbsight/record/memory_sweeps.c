@@ -150,16 +150,11 @@ finish_sweep_at_exit(VALUE unused)
 static void
 start(rs_recording_t *recording)
 {
-    /* Without write barriers, so that every GC calls mark(), and does so in the step that ends the marking. */
-    static const rb_data_type_t TYPE = {.wrap_struct_name = "rbsight/objects",
-                                        .function = {.dmark = mark, .dcompact = update_addresses}};
-    static bool registered;
+    static bool awaits_exit;
 
-    if (!registered) {
-        rb_gc_register_mark_object(TypedData_Wrap_Struct(0, &TYPE, &objects));
-        rb_set_end_proc(finish_sweep_at_exit, Qnil);
-    }
-    registered = true;
+    RS_HEAP_FOLLOW_GC("rbsight/objects", mark, update_addresses);
+    if (!awaits_exit) rb_set_end_proc(finish_sweep_at_exit, Qnil);
+    awaits_exit = true;
     objects.recording = recording;
     objects.listening = true;
     rs_vm_add_hook(on_free, RUBY_INTERNAL_EVENT_FREEOBJ);

@@ -13,6 +13,18 @@
 #define RS_HEAP_IS_OPEN 0
 #endif
 
+/* Has every GC from now on, minor ones too, call `mark`, and do so in the step that ends the marking: the object that
+ * this makes has no write barriers. `moved` is called after compaction. Only the first time here does anything. */
+#define RS_HEAP_FOLLOW_GC(name, mark, moved)                                                                           \
+    do {                                                                                                               \
+        static const rb_data_type_t TYPE = {.wrap_struct_name = (name),                                                \
+                                            .function = {.dmark = (mark), .dcompact = (moved)}};                       \
+        static bool registered;                                                                                        \
+                                                                                                                       \
+        if (!registered) rb_gc_register_mark_object(TypedData_Wrap_Struct(0, &TYPE, &registered));                     \
+        registered = true;                                                                                             \
+    } while (0)
+
 /* The slot and what the object holds outside it, as ObjectSpace.memsize_of counts. The object must be whole: neither
  * under construction, nor dead once the sweep has begun. */
 size_t rs_heap_size_of(VALUE object);

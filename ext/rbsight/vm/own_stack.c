@@ -3,6 +3,7 @@
 #include "core/labels.h"
 #include "core/map.h"
 #include "vm/frame_reader.h"
+#include "vm/heap.h"
 #include "vm/public_frames.h"
 
 void
@@ -67,18 +68,6 @@ forget_verdicts(void *unused)
 {
     rs_map_clear(&verdicts);
 }
-
-static void
-forget_verdicts_at_each_gc(void)
-{
-    /* Without write barriers, so that every GC calls the mark function, and does so in the step that ends marking. */
-    static const rb_data_type_t TYPE = {.wrap_struct_name = "rbsight/verdicts",
-                                        .function = {.dmark = forget_verdicts, .dcompact = forget_verdicts}};
-    static bool registered;
-
-    if (!registered) rb_gc_register_mark_object(TypedData_Wrap_Struct(0, &TYPE, &verdicts));
-    registered = true;
-}
 #endif
 
 bool
@@ -88,7 +77,7 @@ rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame, rs_code_t *c
 #ifdef RS_PRIVATE_VM
     const rb_execution_context_t *ec = rs_vm_current_fiber();
 
-    forget_verdicts_at_each_gc();
+    RS_HEAP_FOLLOW_GC("rbsight/verdicts", forget_verdicts, forget_verdicts);
     for (const rb_control_frame_t *cfp = ec->cfp; cfp < RUBY_VM_END_CONTROL_FRAME(ec); cfp++) {
         const uint64_t *known = cfp->iseq ? rs_map_find(&verdicts, (uintptr_t)cfp->iseq, 0) : NULL;
         uint64_t verdict = known ? *known : UNKNOWN;

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../duration"
+require_relative "../output_path"
 
 module Rbsight
   # The settings of continuous mode, checked.
@@ -30,23 +31,13 @@ module Rbsight
       options.to_env.merge(own.transform_keys { Options.variable(_1) })
     end
 
-    # FileUtils is a gem.
     def make_folder
-      missing = Enumerator.produce(folder) { File.dirname(_1) }.take_while { !File.exist?(_1) }
-      missing.reverse_each { make(_1) }
+      OutputPath.make_folder(folder)
       raise Error, "cannot save profiles in #{folder}: it is no folder" unless File.directory?(folder)
       raise Error, "cannot save profiles in #{folder}: it is read-only" unless File.writable?(folder)
     end
 
     private
-
-    def make(path)
-      Dir.mkdir(path)
-    rescue Errno::EEXIST
-      nil
-    rescue SystemCallError => e
-      raise Error, "cannot make #{folder}: #{e.class.new.message.downcase}"
-    end
 
     def count(value)
       number = Integer(value.to_s, 10, exception: false)

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../output_path"
+
 module Rbsight
   module Integrations
     # Where the profiles of single requests go. It keeps the newest, whichever process wrote them.
@@ -22,7 +24,7 @@ module Rbsight
       end
 
       def save(profile, name)
-        make_folders
+        OutputPath.make_folder(@path)
         path = File.join(@path, "#{name}.rbsight")
         profile.save(path)
         names = Dir.children(@path).select { NAME.match?(_1.b) }
@@ -33,15 +35,6 @@ module Rbsight
       private
 
       def positive?(number) = number.is_a?(Integer) && number.positive?
-
-      # FileUtils is a gem.
-      def make_folders
-        Enumerator.produce(@path) { File.dirname(_1) }.take_while { !File.exist?(_1) }.reverse_each do |folder|
-          Dir.mkdir(folder)
-        rescue Errno::EEXIST
-          next
-        end
-      end
 
       def delete(path)
         File.delete(path)
