@@ -2,6 +2,7 @@
 
 require_relative "support/cross_tests"
 require_relative "support/extension"
+require_relative "support/foreign_builds"
 
 # A copy of the checkout, so that its build does not take the place of the usual one.
 def portable_copy(name, *flags)
@@ -22,6 +23,9 @@ namespace :test do
     runs = files.map { |file| fork { minitest([File.join(root, file)]) } }
     abort "The portable build failed its tests" unless runs.map { Process.wait2(_1).last }.all?(&:success?)
   end
+
+  desc "Compile the extension for macOS, FreeBSD and musl (needs Zig 0.15; ZIG=path)"
+  task(foreign: :compile) { ForeignBuilds.new(ENV.fetch("ZIG", "zig"), "tmp/build/#{RUBY_VERSION}/Makefile").run }
 
   desc "Run the C tests for Windows under Wine and for aarch64 under qemu-user"
   multitask cross: %w[cross:windows cross:arm]
