@@ -49,12 +49,17 @@ module Rbsight
       case name
       when nil then help(@err, USAGE_ERROR)
       when "-v", "--version", "version" then @out.puts("rbsight #{VERSION}") || 0
-      when "-h", "--help", "help" then rest.empty? ? help(@out, 0) : dispatch(rest.first, ["--help"])
+      when "-h", "--help", "help" then help_with((rest - %w[-h --help help]).first)
       else command(name).new(@out, @err).run(rest)
       end
     end
 
+    def help_with(name) = name ? dispatch(name, ["--help"]) : help(@out, 0)
+
     def command(name)
+      usual = { ".rb" => "record", ".rbsight" => "report" }[File.extname(name)]
+      raise ArgumentError, "a command comes first, as in: rbsight #{usual} #{name}" if usual
+
       require_relative "profile"
       words = Suggestion.pick("command", name, COMMANDS.keys).split("-")
       require_relative "cli/#{words.join("_")}_command"

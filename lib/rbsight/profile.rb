@@ -22,6 +22,7 @@ module Rbsight
       def merge(*profiles)
         profiles = profiles.flatten
         raise ArgumentError, "there is no profile to merge" if profiles.empty?
+        raise TypeError, "Profile.merge takes profiles; Profile.load reads one" unless profiles.all?(Profile)
 
         require_relative "profile/merger"
         profiles.one? ? profiles.first : new(Merger.new(profiles.map { _1.__send__(:tables) }).merge)
@@ -72,6 +73,8 @@ module Rbsight
     # Takes the filters, and by:, min_percent:, sort:, limit:, idle:, timeline:, target: and uncalled:.
     # Without a format, writes the mode's usual report.
     def report(format = nil, io = $stdout, **options)
+      raise TypeError, "a report goes to an IO, such as $stdout or an open File" unless output?(io)
+
       require_relative "report"
       Report.write(tables, format, io, **options)
       io
@@ -82,5 +85,8 @@ module Rbsight
     private
 
     attr_reader :tables
+
+    # A Pathname has #write too, which would replace the file at each call.
+    def output?(io) = io.respond_to?(:write) && !io.respond_to?(:cleanpath)
   end
 end

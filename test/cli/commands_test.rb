@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "pathname"
 require_relative "../test_helper"
 require_relative "../support/documents"
 
@@ -17,6 +18,7 @@ class CommandsTest < TestCase
       assert_match(/\AUsage: rbsight #{name}.*#{flag}/m, assert_success(rbsight(name, "--help")).out)
     end
     assert_equal ["", overview, 2], rbsight.to_a.first(3)
+    assert_equal overview, rbsight("help", "help").out
   end
 
   def test_version = assert_equal("rbsight #{Rbsight::VERSION}\n", rbsight("--version").out)
@@ -26,6 +28,7 @@ class CommandsTest < TestCase
     "record --mode trace --max-nodes many a.rb" => "whole number", "report -f tre" => "Did you mean tree?",
     "report -f zzz" => "Choose from: flat", "report --focsu=a" => "Did you mean --focus?",
     "report --limit" => "missing argument: --limit", "report --label job" => "KEY=VALUE",
+    "a.rb" => "as in: rbsight record a.rb", "profile.rbsight" => "as in: rbsight report profile.rbsight",
     "merge profile.rbsight" => "needs -o", "merge -o all.rbsight" => "no profile" }.each do |words, advice|
     define_method(:"test_mistake #{words}") do
       assert_refused workspace.ruby(Workspace::RBSIGHT.last, *words.split), advice, status: 2
@@ -54,6 +57,19 @@ class CommandsTest < TestCase
   def test_a_report_never_overwrites_its_profile
     assert_refused rbsight("report", "-o", "./profile.rbsight"), /would overwrite/
     assert_equal shop.node_count, saved.node_count
+  end
+
+  def test_no_command_overwrites_a_script
+    write("job.rb", "puts 1")
+    ["record -o job.rb job.rb", "report -o job.rb", "merge -o job.rb profile.rbsight",
+     "ruby-prof -f job.rb job.rb"].each { assert_refused rbsight(*_1.split), /job.rb: it is a Ruby file/ }
+
+    assert_equal "puts 1", File.read(path("job.rb"))
+  end
+
+  def test_the_api_takes_no_path_for_a_profile_or_an_output
+    assert_raises(TypeError) { Rbsight::Profile.merge(path("profile.rbsight")) }
+    [path("out.txt"), Pathname(path("out.txt"))].each { |name| assert_raises(TypeError) { shop.report(:flat, name) } }
   end
 
   def test_merge_is_what_report_does_with_several_files

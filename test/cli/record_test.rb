@@ -60,7 +60,7 @@ class RecordTest < TestCase
     write("data", "")
 
     assert_refused rbsight("record", "--mode", "trace", "./absent"), /cannot run .*no such file/, status: 127
-    assert_refused rbsight("record", "--mode", "trace", "./data"), /permission denied/, status: 126
+    assert_refused rbsight("record", "--mode", "trace", "./data"), /permission denied.*put `ruby` before/, status: 126
     assert_refused rbsight("record", "--mode", "trace", "true"), /no Ruby process saved a profile/, status: 0
     assert_equal ["data"], workspace.files
   end

@@ -26,7 +26,7 @@ module Rbsight
         @early&.each { forward(_1) }
         @status = Process.wait2(pid).last
       rescue SystemCallError => e
-        @failure = "cannot run #{@command.first}: #{e.class.new.message.downcase}"
+        @failure = "cannot run #{@command.first}: #{e.class.new.message.downcase}#{advice}"
         @shell_status = e.is_a?(Errno::ENOENT) ? 127 : 126
       ensure
         handlers&.each { |signal, handler| trap(signal, handler) }
@@ -41,6 +41,8 @@ module Rbsight
       end
 
       private
+
+      def advice = (". If it is a Ruby script, put `ruby` before it." if File.file?(@command.first))
 
       # RUBYOPT cannot quote a space, so such a path goes through the load path.
       def preload_env
