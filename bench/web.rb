@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 # The throughput that sampling costs the test suite's Rails app under Puma. All the servers are up at once and take
-# short turns, so that the machine's drift cancels out; the others are stopped meanwhile, as an idle sampler still ticks.
+# short turns, so that the machine's drift cancels out; the others are stopped, as an idle sampler still ticks.
 # A second plain server shows how fine a difference the run can tell.
 
 require_relative "../test/web/shop"

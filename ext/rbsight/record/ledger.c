@@ -25,6 +25,8 @@ rs_ledger_clear(rs_ledger_t *ledger)
     free_book(&ledger->entries);
     free_book(&ledger->events);
     RS_RELEASE(ledger->spans);
+    rs_pool_free(&ledger->sightings);
+    RS_RELEASE(ledger->sighted_rows);
     *ledger = (rs_ledger_t){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
@@ -50,9 +52,9 @@ key_in(rs_ledger_t *ledger, rs_scene_t scene, rs_text_t name)
     return (row_key_t){.thread = scene.thread, .labels = labels, .name = text_id(ledger, name)};
 }
 
-/* NULL, and a loss, past a limit. */
-static rs_total_t *
-count_in(rs_book_t *book, const row_key_t *key)
+/* RS_NONE past a limit. */
+static uint32_t
+row_in(rs_book_t *book, const row_key_t *key)
 {
     bool whole = key->thread != RS_NONE && key->labels != RS_NONE && key->name != RS_NONE && key->kind != RS_NONE &&
                  key->file != RS_NONE && key->within != RS_NONE;
@@ -60,9 +62,16 @@ count_in(rs_book_t *book, const row_key_t *key)
                        ? intern_within(&book->keys, MAX_ROWS, key, sizeof(*key))
                        : RS_NONE;
 
+    if (row == book->totals.count) book->totals.items[book->totals.count++] = (rs_total_t){0};
+    return row;
+}
+
+/* NULL, and a loss, without a row. */
+static rs_total_t *
+count_in(rs_book_t *book, uint32_t row)
+{
     book->lost += row == RS_NONE;
     if (row == RS_NONE) return NULL;
-    if (row == book->totals.count) book->totals.items[book->totals.count++] = (rs_total_t){0};
     book->totals.items[row].times++;
     return &book->totals.items[row];
 }
@@ -74,16 +83,15 @@ rs_ledger_add_entry(rs_ledger_t *ledger, rs_scene_t scene, rs_text_t entered)
     RS_EACH_LABEL (name, entered.bytes, entered.size) {
         row_key_t key = key_in(ledger, scene, (rs_text_t){name, strlen(name)});
 
-        count_in(&ledger->entries, &key);
+        count_in(&ledger->entries, row_in(&ledger->entries, &key));
     }
     pthread_mutex_unlock(&ledger->lock);
 }
 
 static void
-add_span(rs_ledger_t *ledger, rs_total_t *total, const rs_event_t *event)
+add_span(rs_ledger_t *ledger, rs_total_t *total, rs_event_span_t span)
 {
-    if (ledger->spans.count == MAX_SPANS ||
-        !RS_APPEND(ledger->spans, (rs_event_span_t){event->start_ns, event->duration_ns, 0})) {
+    if (ledger->spans.count == MAX_SPANS || !RS_APPEND(ledger->spans, span)) {
         ledger->lost_spans++;
         return;
     }
@@ -93,8 +101,8 @@ add_span(rs_ledger_t *ledger, rs_total_t *total, const rs_event_t *event)
     total->last_span = added;
 }
 
-void
-rs_ledger_add_event(rs_ledger_t *ledger, rs_scene_t scene, const rs_event_t *event)
+uint32_t
+rs_ledger_event_row(rs_ledger_t *ledger, rs_scene_t scene, const rs_event_t *event)
 {
     pthread_mutex_lock(&ledger->lock);
 
@@ -104,10 +112,20 @@ rs_ledger_add_event(rs_ledger_t *ledger, rs_scene_t scene, const rs_event_t *eve
     key.within = text_id(ledger, event->within);
     key.line = event->line;
 
-    rs_total_t *total = count_in(&ledger->events, &key);
+    uint32_t row = row_in(&ledger->events, &key);
+    pthread_mutex_unlock(&ledger->lock);
+    return row;
+}
+
+void
+rs_ledger_add_event(rs_ledger_t *ledger, uint32_t row, uint64_t start_ns, uint64_t duration_ns)
+{
+    pthread_mutex_lock(&ledger->lock);
+
+    rs_total_t *total = count_in(&ledger->events, row);
     if (total) {
-        total->duration_ns += event->duration_ns;
-        add_span(ledger, total, event);
+        total->duration_ns += duration_ns;
+        add_span(ledger, total, (rs_event_span_t){start_ns, duration_ns, 0});
     }
     pthread_mutex_unlock(&ledger->lock);
 }
@@ -155,6 +173,8 @@ write_book(const rs_ledger_t *ledger, const rs_book_t *book, rs_contexts_t *cont
     if (!book->totals.count) return;
     rs_doc_open(doc, events ? "events" : "entries", RS_DOC_LIST);
     for (uint32_t row = 0; row < book->totals.count; row++) {
+        if (!book->totals.items[row].times) continue; /* a checkpoint has come before the row's first event */
+
         const row_key_t *key = rs_pool_at(&book->keys, row);
         uint32_t context = rs_contexts_add(contexts, key->thread, rs_pool_at(&ledger->label_sets, key->labels),
                                            rs_pool_size_of(&ledger->label_sets, key->labels));

@@ -22,7 +22,6 @@ typedef struct {
     rs_text_t kind, name;
     rs_text_t file, within; /* the calling line's file and method; empty if there is none */
     int line;
-    uint64_t start_ns, duration_ns; /* from the start of the recording */
 } rs_event_t;
 
 typedef struct {
@@ -37,8 +36,8 @@ typedef struct {
 } rs_book_t;
 
 typedef struct {
-    uint64_t start_ns, duration_ns;
-    uint32_t next; /* of the same row, plus one */
+    uint64_t start_ns, duration_ns; /* from the start of the recording */
+    uint32_t next;                  /* of the same row, plus one */
 } rs_event_span_t;
 
 typedef struct {
@@ -47,6 +46,8 @@ typedef struct {
     rs_book_t entries, events;
     RS_VECTOR(rs_event_span_t) spans;
     uint64_t lost_spans;
+    rs_pool_t sightings; /* for record/notes.c, and not under the lock: what it has found the rows of */
+    RS_VECTOR(uint32_t) sighted_rows;
 } rs_ledger_t;
 
 struct rs_contexts;
@@ -55,7 +56,10 @@ struct rs_contexts;
 void rs_ledger_clear(rs_ledger_t *ledger);
 /* Counts an entry for each key of `entered`, labels that the scene includes. */
 void rs_ledger_add_entry(rs_ledger_t *ledger, rs_scene_t scene, rs_text_t entered);
-void rs_ledger_add_event(rs_ledger_t *ledger, rs_scene_t scene, const rs_event_t *event);
+/* The row for events like this one, of which one must then be added; RS_NONE past a limit. */
+uint32_t rs_ledger_event_row(rs_ledger_t *ledger, rs_scene_t scene, const rs_event_t *event);
+/* Without a row, it is a loss. */
+void rs_ledger_add_event(rs_ledger_t *ledger, uint32_t row, uint64_t start_ns, uint64_t duration_ns);
 
 /* Writes entries of a process's losses. */
 void rs_ledger_write_losses(rs_ledger_t *ledger, rs_buffer_t *doc);

@@ -3,12 +3,16 @@
 #include "core/labels.h"
 #include "core/origin.h"
 #include "os/clock.h"
+#include "vm/heap.h"
 #include "vm/own_stack.h"
 #include "vm/modules.h"
 
+enum { MAX_SIGHTINGS_SIZE = 256 << 10 };
+
 /* Scratch, kept so that an event costs no malloc(). Only the main Ractor has a recording. */
-static rs_buffer_t labels, file, within;
+static rs_buffer_t labels, file, within, sighting;
 static const char *own_folder;
+static bool addresses_are_stale;
 
 static rs_buffer_t *
 emptied(rs_buffer_t *buffer)
@@ -74,13 +78,11 @@ is_of_project(VALUE string)
 }
 
 static void
-find_calling_line(const rs_recording_t *recording, rs_event_t *event)
+name_calling_line(const rs_vm_frame_t *frame, rs_event_t *event)
 {
-    rs_vm_frame_t frame;
     rs_code_t code;
 
-    own_folder = recording->options.own_folder;
-    if (!rs_vm_find_frame(is_of_project, &frame, &code)) return;
+    if (!frame->iseq || !rs_vm_describe(frame, &code)) return;
     rs_vm_add_string(emptied(&file), code.path);
     emptied(&within);
     if (code.owner && code.kind != RS_CODE_BODY) {
@@ -91,7 +93,54 @@ find_calling_line(const rs_recording_t *recording, rs_event_t *event)
     }
     event->file = text_of(&file);
     event->within = text_of(&within);
-    event->line = rs_vm_line_of(&frame);
+    event->line = rs_vm_line_of(frame);
+}
+
+static void
+note_gc(void *unused)
+{
+    addresses_are_stale = true;
+}
+
+/* All that decides an event's row, with the calling frame as its addresses. RS_NONE without memory. */
+static uint32_t
+intern_sighting(rs_ledger_t *ledger, rs_scene_t scene, const rs_vm_frame_t *frame, const rs_event_t *event)
+{
+    const uintptr_t head[] = {frame->position, frame->iseq,       frame->method,
+                              scene.thread,    scene.labels.size, event->kind.size};
+
+    if (addresses_are_stale || ledger->sightings.storage.size > MAX_SIGHTINGS_SIZE) {
+        rs_pool_free(&ledger->sightings);
+        ledger->sighted_rows.count = 0;
+        addresses_are_stale = false;
+    }
+    rs_buffer_add(emptied(&sighting), head, sizeof(head));
+    rs_buffer_add(&sighting, scene.labels.bytes, scene.labels.size);
+    rs_buffer_add(&sighting, event->kind.bytes, event->kind.size);
+    rs_buffer_add(&sighting, event->name.bytes, event->name.size);
+    if (sighting.failed || !RS_RESERVE(ledger->sighted_rows, ledger->sighted_rows.count + 1)) return RS_NONE;
+    return rs_pool_intern(&ledger->sightings, sighting.bytes, sighting.size);
+}
+
+/* Most events are like an earlier one, and then the calling line need not be named again. */
+static uint32_t
+row_of(rs_recording_t *recording, rs_event_t event)
+{
+    rs_ledger_t *ledger = &recording->ledger;
+    rs_vm_frame_t frame;
+
+    RS_HEAP_FOLLOW_GC("rbsight/sightings", note_gc, note_gc);
+    own_folder = recording->options.own_folder;
+    if (!rs_vm_find_frame(is_of_project, &frame)) frame = (rs_vm_frame_t){0};
+
+    rs_scene_t scene = current_scene(recording, (rs_text_t){0});
+    uint32_t sighted = intern_sighting(ledger, scene, &frame, &event);
+    if (sighted < ledger->sighted_rows.count) return ledger->sighted_rows.items[sighted];
+    name_calling_line(&frame, &event);
+
+    uint32_t row = rs_ledger_event_row(ledger, scene, &event);
+    if (sighted != RS_NONE) ledger->sighted_rows.items[ledger->sighted_rows.count++] = row;
+    return row;
 }
 
 void
@@ -99,11 +148,7 @@ rs_note_event(rs_recording_t *recording, rs_text_t kind, rs_text_t name, uint64_
 {
     /* Only the part since recording began or was resumed counts. */
     uint64_t from_ns = start_ns > recording->resumed_ns ? start_ns : recording->resumed_ns;
-    rs_event_t event = {.kind = kind,
-                        .name = name,
-                        .start_ns = from_ns - recording->started_ns,
-                        .duration_ns = end_ns > from_ns ? end_ns - from_ns : 0};
 
-    find_calling_line(recording, &event);
-    rs_ledger_add_event(&recording->ledger, current_scene(recording, (rs_text_t){0}), &event);
+    rs_ledger_add_event(&recording->ledger, row_of(recording, (rs_event_t){.kind = kind, .name = name}),
+                        from_ns - recording->started_ns, end_ns > from_ns ? end_ns - from_ns : 0);
 }

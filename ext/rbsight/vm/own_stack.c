@@ -47,11 +47,12 @@ rs_vm_nest_current_labels(rs_buffer_t *labels)
     }
 #ifdef RS_PRIVATE_VM
     const rb_execution_context_t *ec = rs_vm_current_fiber();
+    const rb_control_frame_t *innermost = ec->cfp;
     rs_vm_frame_t frame;
 
-    for (const rb_control_frame_t *cfp = RUBY_VM_END_CONTROL_FRAME(ec) - 1; cfp >= ec->cfp; cfp--) {
-        if (cfp->iseq || !rs_vm_read_control_frame(cfp, (rs_relocation_t){0}, &frame)) continue;
-        if (rs_vm_is_label_frame(&frame))
+    for (const rb_control_frame_t *cfp = RUBY_VM_END_CONTROL_FRAME(ec) - 1; cfp >= innermost; cfp--) {
+        if (RS_LIKELY(cfp->iseq) || cfp->ep[VM_ENV_DATA_INDEX_ME_CREF] != rs_vm_label_method) continue;
+        if (rs_vm_read_control_frame(cfp, (rs_relocation_t){0}, &frame) && rs_vm_is_label_frame(&frame))
             rs_labels_nest(labels, RSTRING_PTR(frame.method), (size_t)RSTRING_LEN(frame.method));
     }
 #endif
@@ -71,9 +72,11 @@ forget_verdicts(void *unused)
 #endif
 
 bool
-rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame, rs_code_t *code)
+rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame)
 {
-    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_find_frame(accepts, frame, code);
+    rs_code_t code;
+
+    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_find_frame(accepts, frame, &code);
 #ifdef RS_PRIVATE_VM
     const rb_execution_context_t *ec = rs_vm_current_fiber();
 
@@ -83,11 +86,11 @@ rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame, rs_code_t *c
         uint64_t verdict = known ? *known : UNKNOWN;
 
         if (!cfp->iseq || verdict == REFUSED || !VM_FRAME_RUBYFRAME_P(cfp)) continue;
-        if (!rs_vm_read_frame((rs_depth_t)cfp, frame) || !rs_vm_describe(frame, code)) continue;
+        if (!rs_vm_read_frame((rs_depth_t)cfp, frame)) continue;
         if (verdict == UNKNOWN) {
             uint64_t *slot = rs_map_slot(&verdicts, (uintptr_t)cfp->iseq, 0);
 
-            verdict = accepts(code->path) ? ACCEPTED : REFUSED;
+            verdict = rs_vm_describe(frame, &code) && accepts(code.path) ? ACCEPTED : REFUSED;
             if (slot) *slot = verdict;
         }
         if (verdict == REFUSED) continue;

@@ -14,8 +14,7 @@ bool rs_vm_copy_stack_of(VALUE thread, rs_stack_copy_t *copy);
 
 /* Nests the labels that it is under into `labels`, the outermost first. */
 void rs_vm_nest_current_labels(rs_buffer_t *labels);
-/* The innermost Ruby frame whose file `accepts` takes, placed and described. Its answers are remembered, so they
- * must never change. */
-bool rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame, rs_code_t *code);
+/* The innermost Ruby frame whose file `accepts` takes, placed. Its answers are remembered, so they must not change. */
+bool rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame);
 
 #endif

@@ -20,7 +20,7 @@ bool rs_public_describe(const rs_vm_frame_t *frame, rs_code_t *code);
 int rs_public_line_of(const rs_vm_frame_t *frame);
 /* The file of the innermost frame as a profile names it, given the path under which that was loaded. */
 VALUE rs_public_own_path(VALUE path);
-/* As rs_vm_find_frame(). */
+/* As rs_vm_find_frame(), and describes the frame. */
 bool rs_public_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame, rs_code_t *code);
 
 /* At least the number of frames on the running fiber's stack, in constant time; 0 where Ruby cannot tell. */

@@ -25,9 +25,7 @@ module Rbsight
         def expect_routes = @routed = true
 
         def wrap_entrance(app_class)
-          wrap(app_class, :call) do |_, call, arguments, block|
-            serve(arguments.first) { call_under(_1, call, arguments, block) }
-          end
+          wrap_handler(app_class, :call) { |_, call, env| serve(env) { call_under(_1, call, [env]) } }
         end
 
         # Yields the labels to call the app under. Of several entrances, the outermost has the request.

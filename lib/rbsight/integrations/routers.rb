@@ -15,12 +15,12 @@ module Rbsight
         def wrap_rails_endpoint(endpoint_class)
           Requests.expect_routes
           guards = endpoint_class.method_defined?(:constraints)
-          wrap(endpoint_class, :serve) do |endpoint, serve, arguments, _|
-            env = arguments.first.env
+          wrap_handler(endpoint_class, :serve) do |endpoint, serve, request|
+            env = request.env
             # The page for an exception may be routed too, but is part of the request that failed.
             labels = Requests.labels_of(env) if env["action_dispatch.exception"]
             labels ||= Wrapping::NO_LABELS if guards && endpoint.dispatcher?
-            labels ? call_under(labels, serve, arguments) : serve_route(env, serve, arguments, guards)
+            labels ? call_under(labels, serve, [request]) : serve_route(env, serve, [request], guards)
           end
         end
 

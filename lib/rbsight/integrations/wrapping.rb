@@ -12,13 +12,24 @@ module Rbsight
       # Gives nil if `owner` has no such method yet. The block gets the receiver, the original Method, the
       # arguments and the block.
       def wrap(owner, name, &wrapper)
+        replace(owner, name) do |original|
+          owner.define_method(name) { |*arguments, &block| wrapper.call(self, original.bind(self), arguments, block) }
+        end
+      end
+
+      # As #wrap, for a method that takes a request and no block. YJIT calls this form directly, and not the other.
+      def wrap_handler(owner, name, &wrapper)
+        replace(owner, name) do |original|
+          owner.define_method(name) { |request| wrapper.call(self, original.bind(self), request) }
+        end
+      end
+
+      def replace(owner, name)
         hidden = owner.private_method_defined?(name, false)
         original = own_method(owner, name) if hidden || owner.method_defined?(name, false)
         return unless original
 
-        quietly do
-          owner.define_method(name) { |*arguments, &block| wrapper.call(self, original.bind(self), arguments, block) }
-        end
+        quietly { yield original }
         owner.__send__(:private, name) if hidden
         name
       end
