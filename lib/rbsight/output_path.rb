@@ -24,6 +24,7 @@ module Rbsight
 
       def fault_of(path)
         folder = File.dirname(path)
+        return "a profile needs a file, not standard output" if path == "-"
         return "it is a folder" if File.directory?(path) || path.end_with?("/")
         return "it is a Ruby file. Is the output's name missing?" if path.end_with?(".rb") && File.file?(path)
         return (File.writable?(path) ? nil : "it is read-only") if File.exist?(path) && !File.file?(path)

@@ -67,7 +67,7 @@ class RecordTest < TestCase
 
   def test_a_bad_output_path_is_refused_before_the_run
     { "missing/a.rbsight" => /folder missing does not exist/, "." => /is a folder/, "a" * 300 => /too long/,
-      "" => /cannot write/ }.each do |output, message|
+      "" => /cannot write/, "-" => /needs a file/ }.each do |output, message|
       assert_refused record("puts 'ran'", "-o", output, mode: :trace), message
     end
   end
