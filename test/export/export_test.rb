@@ -136,12 +136,14 @@ class ExportTest < TestCase
     end
   end
 
-  def test_exports_load_nothing_but_rbsight_and_suit_any_io
+  def test_no_format_loads_a_gem_and_all_suit_any_io_
     result = ruby(<<~RUBY, "-E", "UTF-8:UTF-8")
       require "rbsight"
       before = $LOADED_FEATURES.dup
       profile = Rbsight.profile(mode: :trace) { Rbsight.label(name: "é") { 1.to_s } }
-      #{FORMATS}.each { |format| File.open(format.name, "w") { profile.report(format, _1) } }
+      #{FORMATS + %i[flat graph tree json html graph-html tree-html]}.each do |format|
+        File.open(format.name, "w") { profile.report(format, _1) }
+      end
       puts ($LOADED_FEATURES - before).grep_v(/rbsight/)
     RUBY
     assert_equal "", assert_success(result).out

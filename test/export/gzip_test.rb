@@ -15,5 +15,20 @@ class GzipTest < TestCase
     end
   end
 
-  def test_repeats_are_compressed = assert_operator(Native.gzip("main;work;" * 10_000).bytesize, :<, 2000)
+  # Counts that grow as Fibonacci's numbers would give the rarest bytes codes that are too wide.
+  def test_very_uneven_counts
+    counts = (0..17).each_with_object([1, 2]) { |_, all| all << all.last(2).sum }
+    bytes = counts.each_with_index.flat_map { |count, byte| [byte] * count }.shuffle(random: Random.new(1))
+    bytes = bytes.each_with_index.flat_map { |byte, index| [byte, 32 + (index % 223)] }.pack("C*")
+    assert_equal bytes, Zlib.gunzip(Native.gzip(bytes)).b
+  end
+
+  def test_it_compresses_about_as_well_as_zlib
+    source = Dir[File.expand_path("../../lib/**/*.rb", __dir__)].map { File.binread(_1) }.join
+    [source, "main;work;" * 100_000].each do |bytes|
+      packed = Native.gzip(bytes)
+      assert_equal bytes.b, Zlib.gunzip(packed).b
+      assert_operator packed.bytesize, :<, Zlib.gzip(bytes).bytesize * 1.05
+    end
+  end
 end

@@ -1,7 +1,7 @@
 // The viewer works out its own figures. They must be those of `report -f json`, to the nanosecond.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { inflateSync } from "node:zlib";
+import { gunzipSync } from "node:zlib";
 import { Branches } from "../../lib/rbsight/viewer/js/data/branches.js";
 import { calleesOf, callersOf } from "../../lib/rbsight/viewer/js/data/edges.js";
 import { lineCosts } from "../../lib/rbsight/viewer/js/data/lines.js";
@@ -14,7 +14,7 @@ import { NAMES, read, reportsOf } from "./pages.js";
 
 function modelOf(name) {
   const html = read(`${name}.html`);
-  const part = (id) => inflateSync(Buffer.from(new RegExp(`id="${id}">([^<]*)<`).exec(html)[1], "base64"));
+  const part = (id) => gunzipSync(Buffer.from(new RegExp(`id="${id}">([^<]*)<`).exec(html)[1], "base64"));
   const rows = JSON.parse(part("rows"));
   return new Model(rows, readColumns(part("columns"), rows.columns));
 }

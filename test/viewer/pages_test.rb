@@ -11,7 +11,7 @@ class PagesTest < TestCase
   include Documents
 
   def made_up = path("made_up.rbsight").tap { MadeUp.save(_1) }.then { Rbsight::Profile.load(_1) }
-  def embedded(html) = JSON.parse(Zlib.inflate(html[/id="rows">([^<]*)/, 1].unpack1("m0")))
+  def embedded(html) = JSON.parse(Zlib.gunzip(html[/id="rows">([^<]*)/, 1].unpack1("m0")))
   def words(html) = html.gsub(/<[^>]*>/, " ").split.join(" ")
 
   def assert_links_resolve(html)

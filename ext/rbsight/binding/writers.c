@@ -1,5 +1,7 @@
-/* Native.format_rows and Native.gzip. */
+/* Native.format_rows, Native.gzip and Native.json. */
 #include "binding/writers.h"
+
+#include <ruby/encoding.h>
 
 #include "binding/binding.h"
 #include "core/gzip.h"
@@ -90,9 +92,23 @@ gzip(VALUE self, VALUE plain)
     return bytes;
 }
 
+static VALUE
+json(VALUE self, VALUE value)
+{
+    rs_buffer_t *out;
+    VALUE owner = rs_owned_buffer(&out);
+
+    rs_add_json(out, value);
+
+    VALUE text = rb_enc_associate(take_bytes(out), rb_utf8_encoding());
+    RB_GC_GUARD(owner);
+    return text;
+}
+
 void
 rs_define_writers(void)
 {
     rb_define_singleton_method(rs_native_module, "format_rows", format_rows, 4);
     rb_define_singleton_method(rs_native_module, "gzip", gzip, 1);
+    rb_define_singleton_method(rs_native_module, "json", json, 1);
 }

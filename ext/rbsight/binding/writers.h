@@ -1,7 +1,12 @@
-/* What the exports need of C besides columns. */
+/* What the reports need of C besides columns. */
 #ifndef RS_WRITERS_H
 #define RS_WRITERS_H
 
+#include <ruby.h>
+
+#include "core/base.h"
+
+void rs_add_json(rs_buffer_t *out, VALUE value);
 void rs_define_writers(void);
 
 #endif

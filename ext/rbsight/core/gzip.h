@@ -1,5 +1,4 @@
-/* A small gzip writer (RFC 1951 and 1952). A profiled process may not load zlib, which is a gem that Bundler can pin.
- * It uses the fixed Huffman codes: nearly all that there is to save in a profile is repeated stacks. */
+/* A gzip writer (RFC 1951, 1952). A profiled process may not load zlib, which is a gem that Bundler can pin. */
 #ifndef RS_GZIP_H
 #define RS_GZIP_H
 

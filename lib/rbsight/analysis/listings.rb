@@ -7,6 +7,12 @@ module Rbsight
   class Listings
     Listing = Struct.new(:function, :costs, :reach, :text)
 
+    # By line. Merged profiles may hold two versions of a method. Where they differ, neither is shown.
+    def self.text_of(excerpts)
+      lines = excerpts.flat_map { |excerpt| excerpt.text.lines(chomp: true).each.with_index(excerpt.line).to_a }.uniq
+      lines.group_by(&:last).filter_map { |number, versions| [number, versions[0][0]] if versions.one? }.to_h
+    end
+
     def initialize(tables)
       @tables = tables
       @hosts = hosts
@@ -18,7 +24,7 @@ module Rbsight
       excerpts = @tables.sources.group_by { @hosts[_1.function] }
       listings = @costs.present.group_by { @lines[_1].first }.map do |function, ids|
         Listing.new(function, ids.to_h { [@lines[_1].last, @costs.row(_1)] }, ids.sum { @costs.reach[_1] },
-                    text_of(excerpts.fetch(function, [])))
+                    Listings.text_of(excerpts.fetch(function, [])))
       end
       listings.sort_by { [-_1.reach, _1.function] }
     end
@@ -38,12 +44,6 @@ module Rbsight
 
     def encloses?(method, block)
       method.name != block.name && method.line.to_i <= block.line.to_i && block.last_line.to_i <= method.last_line.to_i
-    end
-
-    # Merged profiles may hold two versions of a method. Where they differ, neither is shown.
-    def text_of(excerpts)
-      lines = excerpts.flat_map { |excerpt| excerpt.text.lines(chomp: true).each.with_index(excerpt.line).to_a }.uniq
-      lines.group_by(&:last).filter_map { |number, versions| [number, versions[0][0]] if versions.one? }.to_h
     end
   end
   private_constant :Listings

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require "digest/sha2"
-require "json"
 require_relative "../viewer/markup"
 require_relative "flame"
 require_relative "sections"
@@ -23,15 +21,15 @@ module Rbsight
 
       # Base64 keeps the profiles' names away from the HTML parser.
       def write(io)
-        script = Viewer::Assets.script("diff/main.js")
-        data = JSON.generate(metric: @comparison.main.metric, **Flame.new(@comparison).to_h)
+        data = Native.json({ metric: @comparison.main.metric, **Flame.new(@comparison).to_h })
+        nonce = nonce_for(Native.gzip(summary.title + data))
         io.write(<<~HTML)
-          #{opening(summary.title, STYLES, script: Digest::SHA256.base64digest(script))}
+          #{opening(summary.title, STYLES, nonce:)}
           #{header}
           <section id="flame"><noscript>The flame graph needs JavaScript.</noscript></section>
           #{@sections.to_a.map { table(_1) }.join("\n")}
           <script type="text/plain" id="data">#{[data].pack("m0")}</script>
-          <script>#{script}</script>
+          <script nonce="#{nonce}">#{Viewer::Assets.script("diff/main.js")}</script>
           </html>
         HTML
       end

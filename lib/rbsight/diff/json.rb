@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "json"
 require_relative "sections"
 
 module Rbsight
@@ -15,7 +14,7 @@ module Rbsight
         @limit = limit&.nonzero?
       end
 
-      def write(io) = io.write(JSON.generate(document), "\n")
+      def write(io) = io.write(Native.json(document), "\n")
 
       private
 

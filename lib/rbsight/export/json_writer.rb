@@ -4,11 +4,10 @@ require_relative "rows"
 
 module Rbsight
   module Export
-    # Writes JSON whose big arrays come straight from columns. The json gem could not do that, nor be loaded here.
+    # Writes JSON whose big arrays come straight from columns.
     class JsonWriter
       # Some of the rows of a template that ends with a comma.
       List = Struct.new(:rows, :range)
-      ESCAPED = /["\\\x00-\x1F]/
       BUFFER_SIZE = 1 << 16
 
       def initialize(out)
@@ -40,15 +39,12 @@ module Rbsight
         when Array then enclose("[", value, "]") { add(_1) }
         when Column then add_list(Rows.new(value, ","), 0...value.size)
         when List then add_list(value.rows, value.range)
-        when String, Symbol then self << quote(value.to_s)
-        else self << (value.nil? ? "null" : value.to_s)
+        else self << Native.json(value)
         end
       end
 
-      def quote(text) = %("#{text.gsub(ESCAPED) { format("\\u%04x", _1.ord) }}")
-
       def add_pair(key, value)
-        self << "#{quote(key.to_s)}:"
+        self << "#{Native.json(key.to_s)}:"
         add(value)
       end
 

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../analysis/listings"
 require_relative "../analysis/machine_code"
 require_relative "text"
 
@@ -46,7 +47,7 @@ module Rbsight
         kind = function.kind == "native" ? "C function" : "JIT code"
         terminal.paragraph("#{function.name}  #{place(function)}  (#{kind}, #{amount(code.amount_of(id))} self)", :bold)
         table = Table.new(terminal, %w[self self% address], "", keep: :start)
-        add_instructions(table, code.listing(id), source_of(id))
+        add_instructions(table, code.listing(id), Listings.text_of(tables.sources.select { _1.function == id }))
         table.write
         terminal.line
       end
@@ -82,12 +83,6 @@ module Rbsight
         cells = time.positive? ? [amount(time), share(time)] : ["", ""]
         table.add([*cells, format("0x%x", instruction.address)], "  #{instruction.text}",
                   place: instruction.mark && "; #{instruction.mark}", style: (:bold if time * 50 >= view.whole))
-      end
-
-      def source_of(id)
-        excerpts = tables.sources.select { _1.function == id }
-        lines = excerpts.flat_map { _1.text.lines(chomp: true).each.with_index(_1.line).to_a }
-        lines.to_h { |text, line| [line, text] }
       end
     end
   end

@@ -1,8 +1,5 @@
 # frozen_string_literal: true
 
-require "digest/sha2"
-require "json"
-require "zlib"
 require_relative "../viewer/markup"
 require_relative "../viewer/payload"
 
@@ -19,26 +16,21 @@ module Rbsight
         @view = view
       end
 
+      # Base64 also keeps the profile's names away from the HTML parser.
       def write(io)
         payload = Viewer::Payload.new(@view)
-        boot = Viewer::Assets.script("boot.js")
-        program = Viewer::Assets.script("main.js")
+        parts = { rows: Native.json(payload.rows), columns: payload.columns.bytes,
+                  program: Viewer::Assets.script("main.js") }.transform_values { Native.gzip(_1) }
+        nonce = nonce_for(*parts.values)
         io.write(<<~HTML)
-          #{opening(payload.summary.title, STYLES, script: [boot, program].map { Digest::SHA256.base64digest(_1) })}
+          #{opening(payload.summary.title, STYLES, nonce:)}
           <noscript>This page needs JavaScript. The formats graph-html and tree-html do not.</noscript>
           <div id="app"></div>
-          <script type="text/plain" id="rows">#{packed(JSON.generate(payload.rows))}</script>
-          <script type="text/plain" id="columns">#{packed(payload.columns.bytes)}</script>
-          <script type="text/plain" id="program">#{packed(program)}</script>
-          <script>#{boot}</script>
+          #{parts.map { |id, bytes| %(<script type="text/plain" id="#{id}">#{[bytes].pack("m0")}</script>) }.join("\n")}
+          <script nonce="#{nonce}">#{Viewer::Assets.script("boot.js")}</script>
           </html>
         HTML
       end
-
-      private
-
-      # Base64 also keeps the profile's names away from the HTML parser.
-      def packed(bytes) = [Zlib::Deflate.deflate(bytes)].pack("m0")
     end
   end
 end

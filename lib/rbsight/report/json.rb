@@ -19,10 +19,7 @@ module Rbsight
         @suffix = @tables.amount == "time" ? "ns" : @tables.amount
       end
 
-      def write(io)
-        require "json"
-        io.write(JSON.generate(document), "\n")
-      end
+      def write(io) = io.write(Native.json(document), "\n")
 
       private
 

@@ -21,7 +21,6 @@ module Rbsight
 
         private
 
-        # A browser hashes a script after making its line ends LF.
         def read(path) = File.read(path, encoding: Encoding::UTF_8).gsub("\r\n", "\n")
         def compact(text) = text.gsub(COMMENT, "").gsub(/^\s+/, "")
 

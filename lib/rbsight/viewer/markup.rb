@@ -15,11 +15,13 @@ module Rbsight
 
       def escape(text) = Terminal.safe(text).gsub(/[&<>"']/, ENTITIES)
 
-      # Up to the start of the body. `script` has the digest of each script that may run.
-      def opening(title, styles, script: [])
-        digests = Array(script)
+      # The checksums that end gzipped data. So a profile always gives the same page, and the nonce follows its names.
+      def nonce_for(*gzipped) = gzipped.map { _1.unpack1("H16", offset: _1.bytesize - 8) }.join
+
+      # Up to the start of the body. Only the scripts that have the `nonce` may run.
+      def opening(title, styles, nonce: nil)
         policy = "default-src 'none'; base-uri 'none'; style-src 'unsafe-inline'; img-src data:" \
-                 "#{"; script-src #{digests.map { "'sha256-#{_1}'" }.join(" ")}" if digests.any?}"
+                 "#{"; script-src 'nonce-#{nonce}'" if nonce}"
         <<~HTML
           <!DOCTYPE html>
           <html lang="en">

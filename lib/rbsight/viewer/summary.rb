@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require "stringio"
 require_relative "../report/heading"
 require_relative "../terminal"
 require_relative "../units"
@@ -14,13 +13,15 @@ module Rbsight
       attr_reader :title, :notes, :warnings
 
       def initialize(view)
-        text = StringIO.new(+"")
-        Report::Heading.new(view).write(Terminal.new(text, {}))
-        lines = text.string.lines(chomp: true)
-        @title = lines.shift.to_s
-        warnings, @notes = lines.partition { _1.start_with?(WARNING) }
+        @lines = []
+        Report::Heading.new(view).write(Terminal.new(self, {}))
+        @title = @lines.shift.to_s
+        warnings, @notes = @lines.partition { _1.start_with?(WARNING) }
         @warnings = warnings.map { _1.delete_prefix(WARNING) }
       end
+
+      # Stands in for an IO, as stringio is a gem.
+      def write(*texts) = texts.join.tap { @lines.concat(_1.lines(chomp: true)) }.bytesize
     end
   end
 end
