@@ -2,6 +2,7 @@
 
 require_relative "../analysis/dispatch"
 require_relative "../report/advice"
+require_relative "packed_sites"
 
 module Rbsight
   module Viewer
@@ -17,10 +18,11 @@ module Rbsight
         view.tables.functions.each_with_index { |function, id| @function_ids[function] = id }
       end
 
-      def to_h
+      def to_h(columns)
         { lostNs: dispatch.lost_ns, runNs: dispatch.run_ns, worthChanging: dispatch.worth_changing?,
           atBoot: dispatch.invalidations.at_boot, ways: SiteList::WAYS, mostPolymorphic: SiteList::MOST_POLYMORPHIC,
-          causes: SiteList::CAUSES, sites: sites, invalidations: dispatch.blames.map { invalidation(_1) },
+          causes: SiteList::CAUSES, texts: pack_sites(columns),
+          invalidations: dispatch.blames.map { invalidation(_1) },
           findings: dispatch.findings.first(FINDINGS).map { finding(_1) }, findingCount: dispatch.findings.size }
       end
 
@@ -28,27 +30,11 @@ module Rbsight
 
       attr_reader :view, :dispatch
 
-      def sites
-        parts = parts_by_place
-        view.sites.map do |site|
-          { fn: @function_ids.fetch(site.function), line: site.line, name: site.name, kind: site.kind,
-            via: site.row.via, state: site.state, parts: parts.fetch(place(site), []) }.compact
-        end
-      end
-
-      def place(site) = [site.file, site.line, site.row.node_id, site.row.via, site.name]
-
-      def parts_by_place
-        view.tables.sites.group_by(&:context).each_with_object({}) do |(context, rows), parts|
-          SiteList.new(view.tables.with(sites: rows)).to_a.each do |site|
-            (parts[place(site)] ||= []) << part(context, site)
-          end
-        end
-      end
-
-      def part(context, site)
-        receivers = site.receivers.map { [_1.class_name, _1.singleton, _1.target, _1.calls] }
-        { context:, calls: site.calls, misses: site.misses_by_cause, classes: site.classes, receivers: }
+      # Adds them to the columns, and gives the texts that those refer to.
+      def pack_sites(columns)
+        sites = PackedSites.new(view, @function_ids)
+        columns.add_steps(sites.places).add(sites.columns)
+        sites.texts
       end
 
       def invalidation(blame)

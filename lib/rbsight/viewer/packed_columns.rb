@@ -16,6 +16,10 @@ module Rbsight
                      **timed("gc_pauses", @tables.gc_pauses) }
       end
 
+      # Both take lists of numbers by name. The second keeps their differences.
+      def add(lists) = tap { lists.each { |name, list| @columns[name] = Column.from(list) } }
+      def add_steps(lists) = tap { lists.each { |name, list| @columns[name] = signed(steps(Column.from(list))) } }
+
       def sizes = @columns.transform_values(&:size)
       def bytes = @columns.values.map { _1.to_a.pack("w*") }.join
 

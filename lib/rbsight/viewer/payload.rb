@@ -25,7 +25,6 @@ module Rbsight
       end
 
       def rows
-        dispatch = DispatchRows.new(view, files).to_h if tables.mode == :sites
         rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, columns: columns.sizes }
         code = CodeListings.new(view)
         excerpts = Excerpts.new(view)
@@ -38,6 +37,9 @@ module Rbsight
       attr_reader :view, :files
 
       def tables = view.tables
+
+      # This adds to the columns.
+      def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.mode == :sites)
 
       def recording
         { mode: tables.mode, measure: tables.measure, amount: tables.amount, amounts: tables.amounts,

@@ -2,7 +2,7 @@
 import { inflate } from "./data/unpack.js";
 import { cannotShow } from "./ui/dom.js";
 
-const nonce = document.currentScript?.nonce;
+const nonce = document.currentScript?.nonce ?? "";
 inflate("program").then((bytes) => {
   const script = document.createElement("script");
   script.nonce = nonce;

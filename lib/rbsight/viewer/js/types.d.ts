@@ -51,7 +51,8 @@ export type Receiver = [className: string, singleton: boolean, target: string, c
 export interface SitePart {
   context: number;
   calls: number;
-  misses: Record<string, number>;
+  /** For each of the causes. */
+  misses: number[];
   classes: number;
   receivers: Receiver[];
 }
@@ -60,7 +61,7 @@ export interface SiteRow {
   line: number;
   name: string;
   kind: string;
-  via?: string;
+  via: string;
   state: string;
   parts: SitePart[];
 }
@@ -80,7 +81,7 @@ export interface Dispatch {
   ways: number;
   mostPolymorphic: number;
   causes: string[];
-  sites: SiteRow[];
+  texts: Record<string, string[]>;
   invalidations: InvalidationRow[];
   findingCount: number;
   findings: { file: number; line: number; lostNs: number; cause: string; remedy: string }[];

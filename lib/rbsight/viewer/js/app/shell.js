@@ -1,7 +1,7 @@
 /** @import { View } from "../types.js" @import { App } from "./app.js" @import { Tab } from "./tabs.js" */
 import { Memo } from "../data/memo.js";
 import { fill, h, set } from "../ui/dom.js";
-import { button } from "../ui/parts.js";
+import { button, shortCommand } from "../ui/parts.js";
 import { hideTip } from "../ui/tooltip.js";
 import { helpDialog } from "./help.js";
 import { RangeStrip } from "./range_strip.js";
@@ -28,7 +28,7 @@ export class Shell {
       "header.top",
       h("span.brand", h("span.logo", h("i"), h("i"), h("i")), "rbsight"),
       this.#nav,
-      set(h("span.command", h("span.badge", mode), h("code", command)), { title: command }),
+      set(h("span.command", h("span.badge", mode), h("code", shortCommand(command))), { title: command }),
       button("?", () => this.#help.showModal(), "Keyboard shortcuts"),
     );
     fill(root, header, this.toolbar.element, this.strip?.element, this.#main, this.#footer, this.#help);

@@ -20,7 +20,7 @@ export function tabsFor(model) {
   /** @type {[wanted: unknown, id: string, title: string, make: Tab["make"]][]} */
   const all = [
     [true, "overview", "Overview", (app) => new Overview(app)],
-    [dispatch?.sites.length, "sites", "Call sites", sitesView],
+    [model.sites.length, "sites", "Call sites", sitesView],
     [dispatch?.invalidations.length, "invalidations", "Invalidations", invalidationsView],
     [measured, "flame", "Flame graph", (app) => new FlameView(app)],
     [called, "methods", "Methods", methodsView],

@@ -3,6 +3,7 @@ import { dimensionsOf } from "./dimensions.js";
 import { Memo } from "./memo.js";
 import { Tree } from "./tree.js";
 import { fromSteps } from "./unpack.js";
+import { unpackSites } from "./unpack_sites.js";
 
 /** @param {Float64Array} column */
 function idsOf(column, offset = 0) {
@@ -26,6 +27,7 @@ export class Model {
     this.#columns = columns;
     this.rows = rows;
     this.functions = rows.functions;
+    this.sites = rows.dispatch ? unpackSites(rows.dispatch, this.functions.name, take) : [];
     this.gems = this.#addFunction("(gems)");
     this.functionCount = this.functions.name.length;
     this.dimensions = dimensionsOf(rows);

@@ -13,8 +13,8 @@ import { grouped, sumOf } from "./memo.js";
 /** As Ruby's SiteList::Site does. @param {Dispatch} dispatch @param {SiteRow} row @param {SitePart[]} parts */
 function addUpSite({ causes, ways, mostPolymorphic }, row, parts) {
   const calls = sumOf(parts, (part) => part.calls);
-  const byCause = causes.map((cause) => sumOf(parts, ({ misses }) => misses[cause] ?? 0));
-  const misses = sumOf(parts, (part) => sumOf(Object.values(part.misses), (count) => count));
+  const byCause = causes.map((_, cause) => sumOf(parts, ({ misses }) => misses[cause]));
+  const misses = sumOf(byCause, (count) => count);
   const alike = grouped(
     parts.flatMap((part) => part.receivers),
     (receiver) => JSON.stringify(receiver.slice(0, 3)),
@@ -42,9 +42,10 @@ export function sitesOf(slice) {
   const {
     rows: { dispatch },
     functions,
+    sites,
   } = slice.model;
   return slice.memo.get("sites", () =>
-    (dispatch?.sites ?? []).flatMap((row, id) => {
+    sites.flatMap((row, id) => {
       const parts = row.parts.filter(({ context }) => slice.keptPlaces[context]);
       if (!dispatch || !parts.length || (slice.withoutGems && functions.origin[row.fn] !== "app")) return [];
       return [{ ...row, id, file: functions.file[row.fn], ...addUpSite(dispatch, row, parts) }];

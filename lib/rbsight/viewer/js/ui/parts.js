@@ -16,11 +16,19 @@ export const ORIGIN_NAMES = {
 /** @param {string} colour the name of one in theme.css */
 export const dot = (colour) => set(h("i.dot"), { "--colour": `var(--${colour})` });
 
-/** The owner is dimmed, and is the first to be cut where room is short. @param {App} app @param {number} fn */
+/** The namespace is dimmed, and is the first to be cut where room is short. @param {string} name */
+export function nameParts(name) {
+  const [, owner, own] = /^(.+::)(.+)$/s.exec(name) ?? [name, "", name];
+  return [owner && h("span.owner", owner), h("span.own", own)];
+}
+
+/** Without the folders of absolute paths, which would fill the room. @param {string} command */
+export const shortCommand = (command) => command.replace(/(?<=^|\s)\/\S*\/(?=[^\s/])/g, "");
+
+/** @param {App} app @param {number} fn */
 export function methodName({ model }, fn) {
   const name = model.functions.name[fn];
-  const [, owner, own] = /^(.+::)(.+)$/s.exec(name) ?? [name, "", name];
-  const label = h("span.method", dot(model.functions.origin[fn]), owner && h("span.owner", owner), h("span.own", own));
+  const label = h("span.method", dot(model.functions.origin[fn]), nameParts(name));
   return set(label, { title: [name, model.placeOf(fn)].join("\n").trim() });
 }
 

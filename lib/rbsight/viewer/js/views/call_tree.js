@@ -15,6 +15,8 @@ const CRUMBS = 12;
 const MATCHES_OPENED = 200;
 /** The hot path ends where the dearest callee has less than this share of its caller. */
 const HOT_SHARE = 0.25;
+const TRUNK_SHARE = 2 / 3;
+const LONGEST_TRUNK = 16;
 
 /** A row for each call path. Rows are the nodes of the tree. */
 export class CallTreeView {
@@ -68,8 +70,19 @@ export class CallTreeView {
       const { parent, size } = this.tree;
       const depth = new Int32Array(size);
       for (let node = 1; node < size; node++) depth[node] = depth[parent[node]] + 1;
-      return { open: new Set(this.tree.children(0)), depth };
+      return { open: new Set([...this.tree.children(0), ...this.#trunk()]), depth };
     });
+  }
+
+  /** The nodes from the root on that each have nearly all of the amount, and so tell nothing by themselves. */
+  #trunk() {
+    const { slice } = this.app;
+    const total = slice.total();
+    const carries = (/** @type {number} */ node) => total[node] > slice.whole * TRUNK_SHARE;
+    const trunk = [];
+    let node = this.tree.children(0).find(carries);
+    for (; node && trunk.length < LONGEST_TRUNK; node = this.tree.children(node).find(carries)) trunk.push(node);
+    return trunk;
   }
 
   /** The selected path, or the dearest of the selected method, or 0. It is brought into sight once. */

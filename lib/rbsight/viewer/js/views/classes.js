@@ -1,7 +1,7 @@
 /** @import { App } from "../app/app.js" @import { Column } from "../ui/table.js" */
 import { grouped, sumOf } from "../data/memo.js";
-import { h } from "../ui/dom.js";
-import { shareCell } from "../ui/parts.js";
+import { h, set } from "../ui/dom.js";
+import { nameParts, shareCell } from "../ui/parts.js";
 import { SortedTable } from "../ui/sorted_table.js";
 import { AMOUNT_NAMES, amountText, plural } from "../ui/units.js";
 
@@ -49,7 +49,8 @@ export function classesView(app) {
         title: "Class",
         width: "minmax(200px, 1fr)",
         value: ({ name }) => name,
-        cell: ({ name }) => app.link({ class: name, view: "flame", invert: 1 }, name),
+        cell: ({ name }) =>
+          set(app.link({ class: name, view: "flame", invert: 1 }, h("span.method", nameParts(name))), { title: name }),
       },
       ...app.model.rows.amounts.flatMap((amount, index) => classColumns(app, amount, index)),
     ],

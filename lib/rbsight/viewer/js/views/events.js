@@ -9,6 +9,9 @@ import { countText, durationText } from "../ui/units.js";
 /** Only so many events keep the time at which they happened. @param {App} app */
 const someUntimed = ({ model }) => model.rows.events.some(({ times, spans }) => spans.length < times * 2);
 
+/** The end of a template's path says the most, and the start of a query. @param {string} name */
+const eventName = (name) => (name.startsWith("/") ? h("span.place.path", h("bdi", name)) : h("code.clipped", name));
+
 /** Queries, templates and the like, by the line that called for them. @param {App} app */
 export function eventsView(app) {
   const { model } = app;
@@ -42,7 +45,7 @@ export function eventsView(app) {
         title: "Name",
         width: "minmax(200px, 3fr)",
         value: (event) => event.name,
-        cell: ({ name, repeats }) => [repeats > 0 && h("span.badge.alert", "N+1"), h("code.clipped", name)],
+        cell: ({ name, repeats }) => [repeats > 0 && h("span.badge.alert", "N+1"), eventName(name)],
       },
       {
         key: "file",

@@ -7,7 +7,7 @@ import { sumOf } from "../data/memo.js";
 import { invalidationsOf, sitesOf } from "../data/sites.js";
 import { ranking } from "../data/tree.js";
 import { fill, h, set } from "../ui/dom.js";
-import { ORIGIN_NAMES, button, card, dot, emptyNote, figure, meter, methodName } from "../ui/parts.js";
+import { ORIGIN_NAMES, button, card, dot, emptyNote, figure, meter, methodName, shortCommand } from "../ui/parts.js";
 import { AMOUNT_NAMES, amountText, countText, durationText, percent, plural, spaced } from "../ui/units.js";
 import { findingsOf } from "./findings.js";
 import { hitRate, sitesByState } from "./sites.js";
@@ -63,7 +63,7 @@ export class Overview {
           ".headline",
           h(
             ".title",
-            set(h("h1", rows.command || "Profile"), { title: rows.command }),
+            set(h("h1", shortCommand(rows.command) || "Profile"), { title: rows.command }),
             h("span.hint", [...rubies].join(", ")),
           ),
           h(".figures", this.#totals()),
