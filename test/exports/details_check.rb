@@ -2,6 +2,7 @@
 
 require_relative "../test_helper"
 require_relative "../support/documents"
+require_relative "../viewer/made_up"
 require_relative "readers"
 
 # What the tools find besides totals: labels, lines, call counts, threads and markers.
@@ -11,17 +12,7 @@ class ExportDetailsCheck < TestCase
 
   parallelize_me!
 
-  LABELLED = <<~RUBY
-    def spin(seconds)
-      stop = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) + seconds
-      Array.new(1000) { "garbage" } while Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) < stop
-    end
-    Rbsight.label(job: "first") { spin(0.1) }
-    GC.start
-    Rbsight.label(job: "<second>") { sleep 0.1 }
-  RUBY
-
-  def labelled = profile_of(LABELLED, mode: :sample)
+  def made_up = Rbsight::Profile.load(path("made_up.rbsight").tap { MadeUp.save(_1) })
 
   def test_go_finds_calls_and_labels
     file = export(shop, :pprof)
@@ -30,22 +21,15 @@ class ExportDetailsCheck < TestCase
     assert_match(/accounting for 80ms/, go_pprof(file, "-top", "-tagfocus=pid=101"))
   end
 
-  def test_pprof_format_finds_lines_and_the_interval
-    profile = labelled
-    found = npm_reader(:pprof, export(profile, :pprof))
-    assert_equal [%w[samples/count wall/nanoseconds], MS, profile.duration_ns],
-                 found.values_at("types", "period", "duration")
-    report = json(profile)
-    assert_equal(report["samples"], found["samples"].sum { _1["values"].first })
-    on_line = found["samples"].select { _1["leaf"].drop(1) == [path("program.rb"), 3] }
-    assert_equal(report.rows_at("lines", path("program.rb"), 3).sum { _1["self_ns"] },
-                 on_line.sum { _1["values"].last })
-  end
-
-  def test_pprof_format_finds_labels
-    asleep = npm_reader(:pprof, export(labelled, :pprof))["samples"]
-             .select { _1["leaf"].first == "Kernel#sleep" }.max_by { _1["values"].last }
-    assert_equal({ "thread" => "main", "state" => "blocked", "job" => "<second>" }, asleep["labels"].except("pid"))
+  def test_pprof_format_finds_lines_labels_and_the_interval
+    found = npm_reader(:pprof, export(made_up, :pprof))
+    assert_equal [%w[samples/count wall/nanoseconds], MS, 1000 * MS], found.values_at("types", "period", "duration")
+    assert_equal(3000, found["samples"].sum { _1["values"].first })
+    on_line = found["samples"].select { _1["leaf"] == ["App#render", "/app/app.rb", 22] }
+    assert_equal(500 * MS, on_line.sum { _1["values"].last })
+    query = found["samples"].find { _1["values"].first == 400 }
+    assert_equal({ "thread" => "main", "state" => "running", "tier" => "interpreter", "route" => "GET /users" },
+                 query["labels"].except("pid"))
   end
 
   def test_callgrind_annotate_finds_calls
@@ -66,12 +50,14 @@ class ExportDetailsCheck < TestCase
   end
 
   def test_firefox_finds_markers_in_the_order_of_time
-    with_firefox(export(labelled, :firefox)) do |ask|
+    with_firefox(export(made_up, :firefox, thread: "main")) do |ask|
       markers = ask.call("thread", "markers", "--list", "--limit", "0").fetch("flatMarkers")
-      assert_equal(%w[first <second>], markers.select { _1["name"] == "job" }.map { _1["label"] })
+      routes = markers.select { _1["name"] == "route" }
+      assert_equal(["GET /users"], routes.map { _1["label"] })
       assert_includes markers.map { _1["name"] }, "GC"
-      ask.call("zoom", "push", markers.find { _1["label"] == "<second>" }.fetch("handle"))
-      assert_equal "Kernel#sleep", ask.call("thread", "functions", "--limit", "1").dig("functions", 0, "name")
+      ask.call("zoom", "push", routes.first.fetch("handle"))
+      functions = ask.call("thread", "functions", "--limit", "0").fetch("functions")
+      assert_equal "Db#query", functions.max_by { _1["selfSamples"] }["name"]
     end
   end
 

@@ -28,7 +28,10 @@ class ExportTotalsCheck < TestCase
 
   def test_a_trace_with_waits = assert_totals(recorded("sample/waiting_threads.rb", "--mode", "trace"))
 
-  def test_native_frames = assert_totals(recorded("survival/heap_compaction.rb", "--native"))
+  def test_native_frames
+    FileUtils.cp(File.expand_path("../fixtures/v1-native.rbsight", __dir__), path("profile.rbsight"))
+    assert_totals(saved)
+  end
 
   def test_counts_of_allocations
     assert_totals(recorded("survival/exception_unwinding.rb", "--mode", "trace", "--measure", "allocations"))

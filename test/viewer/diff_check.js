@@ -19,7 +19,7 @@ function pageOf(before, after) {
 const boxesOf = (page) => page.locator(".box").evaluateAll((boxes) => boxes.map((box) => box.ariaLabel));
 
 test("a diff shows what is new and what is gone, and each side alone", () =>
-  open(pageOf("non_utf8_names-sample", "markup_in_names-sample"), async (page) => {
+  open(pageOf("non_utf8_names-trace", "markup_in_names-trace"), async (page) => {
     const found = async () => {
       const boxes = await boxesOf(page);
       return [boxes.includes("Babel#hum gone"), boxes.includes("Sign#paint new")];

@@ -12,8 +12,8 @@ FOLDER = ARGV.fetch(0)
 PROGRAMS = File.expand_path("../programs", __dir__)
 MODES = %w[sample trace sites memory].freeze
 # The others take minutes together.
-TELLING = { "markup_in_names" => MODES, "non_utf8_names" => %w[sample], "deep_stack" => %w[sample trace],
-            "recursion_direct_and_mutual" => %w[trace] }.freeze
+TELLING = { "markup_in_names" => MODES, "non_utf8_names" => %w[sample trace],
+            "deep_stack" => %w[sample trace], "recursion_direct_and_mutual" => %w[trace] }.freeze
 # The same filters as the page's fragment and as a report's options.
 FILTERS = { "label.job=render" => { label: { job: "render" } }, "gems=hide" => { hide_gems: true } }.freeze
 BY_THREAD = { **FILTERS, "thread=worker" => { thread: "worker" } }.freeze
@@ -30,6 +30,16 @@ def record(name, program, *flags)
                                *program)
     File.exist?(file) ? name : abort("#{name} was not recorded: #{result.err}")
   end
+end
+
+# Gives each call of a trace a microsecond, so that what is wide or hot does not depend on the machine's load.
+def even_out(name)
+  native = Rbsight.const_get(:Native)
+  file = File.join(FOLDER, "#{name}.rbsight")
+  parts = native.decode(File.binread(file))
+  measured = parts.fetch("measurements")
+  even = measured.slice("stack", "context", "calls").merge("time" => measured.fetch("calls") * 1000)
+  File.binwrite(file, native.encode(parts.merge("measurements" => even)))
 end
 
 def publish(name, filters = {})
@@ -55,6 +65,7 @@ recordings = [*survival, *MODES.map { ["shop-#{_1}", shop, "--mode", _1] }, ["cp
               ["empty", %w[-e 0], "--interval", "1s"]]
 halves = recordings.partition.with_index { |_, index| index.even? }
 names = halves.map { |half| Thread.new { half.map { record(*_1) } } }.flat_map(&:value)
+%w[markup_in_names non_utf8_names deep_stack].each { even_out("#{_1}-trace") }
 
 MadeUp.save(File.join(FOLDER, "made-up.rbsight"))
 MadeUp.save(File.join(FOLDER, "coarse.rbsight"), timeline_grain_ns: 400_000)

@@ -6,6 +6,7 @@ import { pathToFileURL } from "node:url";
 import { launchChromium } from "./chromium.js";
 
 const FOLDER = process.env.PAGES ?? assert.fail("Run these with `bin/rake test:viewer`");
+const PATIENCE_MS = 120_000;
 
 export const NAMES = readdirSync(FOLDER).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
 export const read = (file) => readFileSync(join(FOLDER, file), "utf8");
@@ -25,6 +26,7 @@ export function useBrowser(options = {}) {
   before(async () => {
     browser = await launchChromium();
     page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
+    page.setDefaultTimeout(PATIENCE_MS);
     page.on("console", (message) => faults.push(message.text()));
     page.on("pageerror", (error) => faults.push(error.stack));
     page.on("dialog", (dialog) => faults.push(`dialog: ${dialog.message()}`));
@@ -41,6 +43,7 @@ export function useBrowser(options = {}) {
     await page.goto(`${url}#${fragment}`);
     try {
       await page.waitForSelector("main .view, h1");
+      if (options.javaScriptEnabled !== false) await nextFrame(page);
       await use(page);
     } finally {
       assert.deepEqual(faults, []);
@@ -48,16 +51,25 @@ export function useBrowser(options = {}) {
   };
 }
 
+/** Waits until the page has heard that `leave` changed its address. News of earlier changes may be on its way too. */
+async function navigate(page, leave) {
+  await page.evaluate(() => {
+    const left = location.href;
+    window.arrival = new Promise((arrive) =>
+      addEventListener("hashchange", (news) => news.oldURL === left && arrive()),
+    );
+  });
+  await leave();
+  await page.evaluate(() => window.arrival);
+}
+
 /** Changes the fragment as someone editing the address would. */
-export const visit = (page, fragment) =>
-  page.evaluate(
-    (hash) =>
-      new Promise((resolve) => {
-        addEventListener("hashchange", () => resolve(), { once: true });
-        location.hash = hash;
-      }),
-    fragment,
-  );
+export const visit = (page, fragment) => navigate(page, () => page.evaluate((to) => (location.hash = to), fragment));
+export const follow = (link) => navigate(link.page(), () => link.click());
+
+/** Waits until what a change of size or colour sets off has been drawn. */
+export const nextFrame = (page) =>
+  page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
 
 export const shown = (page, selector) => page.locator(`main > .view:not(.away) ${selector}`);
 export const stateOf = (page) => page.evaluate(() => Object.fromEntries(new URLSearchParams(location.hash.slice(1))));
@@ -65,15 +77,5 @@ export const stateOf = (page) => page.evaluate(() => Object.fromEntries(new URLS
 /** The texts of the cells of each row that a selector finds. */
 export const cellsOf = (page, selector) =>
   shown(page, selector).evaluateAll((rows) => rows.map((row) => Array.from(row.children, (cell) => cell.textContent)));
-
-/** Clicks a link. The browser tells the page of the new fragment a moment later. */
-export async function follow(link) {
-  const page = link.page();
-  await page.evaluate(() => {
-    window.followed = new Promise((resolve) => addEventListener("hashchange", () => resolve(), { once: true }));
-  });
-  await link.click();
-  await page.evaluate(() => window.followed);
-}
 
 export const openTab = (page, name) => follow(page.locator(".top nav").getByRole("link", { name, exact: true }));

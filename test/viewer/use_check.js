@@ -1,7 +1,7 @@
 // The viewer under a mouse and a keyboard. made_up.rb has the figures: 1 s on each of "main" and "worker".
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cellsOf, follow, openTab, shown, stateOf, useBrowser } from "./pages.js";
+import { cellsOf, follow, nextFrame, openTab, shown, stateOf, useBrowser } from "./pages.js";
 
 const open = useBrowser();
 const total = (page) => page.locator(".status b").textContent();
@@ -10,6 +10,8 @@ const methods = async (page) => (await cellsOf(page, ".rows .row")).map((cells) 
 
 /** A point of the flame graph, by its share of the width and its row. */
 async function flamePoint(page, share, row) {
+  await shown(page, "canvas").waitFor();
+  await nextFrame(page);
   const { x, y, width } = await shown(page, "canvas").boundingBox();
   return [x + width * share, y + row * 20 + 10];
 }
@@ -20,6 +22,7 @@ async function flameTip(page, share, row) {
 }
 
 async function drag(page, area, from, to) {
+  await nextFrame(page);
   const { x, y, width } = await area.boundingBox();
   await page.mouse.move(x + width * from, y + 25);
   await page.mouse.down();
@@ -88,7 +91,8 @@ test("frames take the colour of their origin and of the theme, and a search fade
     const light = await colours(page);
     assert.ok(light.app[0] > light.app[2] && light.gem[2] > light.gem[0]);
     await page.emulateMedia({ colorScheme: "dark" });
-    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    await page.waitForFunction(() => matchMedia("(prefers-color-scheme: dark)").matches);
+    await nextFrame(page);
     assert.ok((await colours(page)).gem[1] < light.gem[1] - 50);
     await page.getByRole("searchbox").fill("db#");
     const searched = await colours(page);
@@ -244,7 +248,7 @@ test("a chain of library frames takes one row, unless it is unfolded or searched
   }));
 
 test("a native function leads to its machine code, with the time of its instructions", () =>
-  open("native.html#view=source", async (page) => {
+  open("v1-native.html#view=source", async (page) => {
     await follow(page.getByRole("link", { name: "Machine code" }));
     await follow(shown(page, ".entry").nth(1));
     assert.equal(await shown(page, ".bar .method").textContent(), await selection(page));
