@@ -3,16 +3,21 @@
 # How often `rbsight diff` raises a false alarm on real runs, and how often it finds a planted slowdown.
 #
 #   diff.rb [FOLDER]     recordings that are already in the folder are used again
+require "json"
 require "rbsight/cli"
 require "stringio"
 require "tmpdir"
 require_relative "lib/support"
 
-# A program and a way to record it. `planted` are the arguments that make Object#tokenize do 20% more.
+# A program and a way to record it. `planted` are the arguments that make Object#tokenize do more.
 Case = Struct.new(:name, :flags, :arguments, :planted)
 TRACE = %w[--mode trace --no-c-calls].freeze
 CASES = [
+  Case.new("two methods", [], %w[diff/pair.rb 40000 0], %w[diff/pair.rb 40000 20]),
+  Case.new("two methods, 50% more", [], %w[diff/pair.rb 40000 0], %w[diff/pair.rb 40000 50]),
+  Case.new("two methods, traced", %w[--mode trace], %w[diff/pair.rb 2000 0], %w[diff/pair.rb 2000 20]),
   Case.new("methods take turns", [], %w[diff/stages.rb 200 0], %w[diff/stages.rb 200 20]),
+  Case.new("methods take turns, 50% more", [], %w[diff/stages.rb 200 0], %w[diff/stages.rb 200 50]),
   Case.new("methods take turns, traced", TRACE, %w[diff/stages.rb 200 0], %w[diff/stages.rb 200 20]),
   Case.new("one method after another", [], %w[diff/stages.rb 1 0], %w[diff/stages.rb 1 20]),
   Case.new("with sleep and a thread", [], %w[diff/stages.rb 20 0 waiting]),

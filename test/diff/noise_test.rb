@@ -34,6 +34,22 @@ class DiffNoiseTest < DiffCase
     assert_mostly(trials(20, PROGRAM, scaled(PROGRAM, /hot/, 1.2))) { hot_first?(_1) }
   end
 
+  def test_on_a_steady_machine_one_run_of_a_small_program_shows_a_fifth_more
+    [FEW, FEW.except("App#run Lib#load")].product([true, false]) do |program, turns|
+      short = scaled(program, //, 0.5)
+      refute_alarms(trials(20, short, turns:, drift: 0.03))
+      results = trials(20, short, scaled(short, /hot/, 1.2), turns:, drift: 0.03)
+      assert_mostly(results) { hot_first?(_1) && _1["verdict"] == "worse" && _1["change"] > 0.05 }
+    end
+  end
+
+  def test_a_longer_sleep_is_not_put_down_to_the_machine
+    program = { "App#run App#hot Kernel#sleep" => 500, "App#run App#parse Kernel#sleep" => 300 }
+    result, = trials(1, program, scaled(program, /hot/, 1.2))
+    assert_equal ["worse", "App#hot"], [result["verdict"], result.dig("functions", 0, "name")]
+    assert_in_delta 0.125, result["change"], 0.01
+  end
+
   def test_three_runs_make_it_significant
     results = trials(20, PROGRAM, scaled(PROGRAM, /hot/, 1.2), runs: 3)
     assert_mostly(results) { hot_first?(_1) && _1["verdict"] == "worse" }

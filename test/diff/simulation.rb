@@ -17,12 +17,12 @@ class Simulation
   # after another. Paths that end in Kernel#sleep are blocked, and do not follow the machine's speed.
   def run(program, turns: true, drift: 0.3)
     speed = (1 + drift)**(@random.rand - 0.5)
-    factors = program.transform_values { Math.exp(normal * 0.02) }
+    factors = program.transform_values { Math.exp(normal * [drift / 5, 0.02].min) }
     spans = stretches(program, turns).flat_map do |stretch|
       local = speed * Math.exp(normal * drift / 6)
       stretch.map { |path, time| [path, samples(asleep?(path) ? time : time * local * factors[path])] }
     end
-    profile(spans)
+    profile(spans.reject { _1.last.zero? })
   end
 
   private
@@ -30,13 +30,8 @@ class Simulation
   def asleep?(path) = path.end_with?("Kernel#sleep")
   def normal = Math.sqrt(-2 * Math.log(1 - @random.rand)) * Math.cos(2 * Math::PI * @random.rand)
 
-  def samples(time)
-    return [(time + (normal * Math.sqrt(time))).round, 0].max if time > 20
-
-    count = 0
-    count += 1 while (time += Math.log(1 - @random.rand)).positive?
-    count
-  end
+  # Samples come at even intervals, so only the ends of a visit are left to chance.
+  def samples(time) = (time + @random.rand).floor
 
   def stretches(program, turns)
     pieces = Array.new(STRETCHES) { program.map { |path, time| [path, time.fdiv(STRETCHES)] } }

@@ -80,6 +80,20 @@ preorder(VALUE self)
     return result;
 }
 
+static VALUE
+common_stacks(VALUE self, VALUE ones, VALUE others)
+{
+    const rs_column_t *parents = parents_of(self);
+    size_t count = rs_column_of(ones)->count;
+    const int64_t *one = keys_beside(ones, count, (int64_t)parents->count);
+    const int64_t *other = keys_beside(others, count, (int64_t)parents->count);
+    int64_t *common;
+    VALUE result = rs_column_new(count, &common);
+
+    for (size_t i = 0; i < count; i++) common[i] = rs_stacks_common(parents->values, one[i], other[i]);
+    return result;
+}
+
 /* [where each stack went, the new parents, the new keys] */
 static VALUE
 merge_stacks(VALUE self, VALUE keys)
@@ -134,6 +148,7 @@ rs_define_stack_passes(VALUE column_class)
     rb_define_method(column_class, "inherit", inherit, 1);
     rb_define_method(column_class, "outermost", outermost, 2);
     rb_define_method(column_class, "merge_stacks", merge_stacks, 1);
+    rb_define_method(column_class, "common_stacks", common_stacks, 2);
     rb_define_method(column_class, "preorder", preorder, 0);
     rb_define_method(column_class, "links", links, 0);
     rb_define_method(column_class, "number_pairs", number_pairs, 1);

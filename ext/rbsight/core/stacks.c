@@ -131,3 +131,16 @@ rs_pairs_number(const int64_t *left, const int64_t *right, size_t *count, int64_
     *count = distinct;
     return true;
 }
+
+int64_t
+rs_stacks_common(const int64_t *parents, int64_t one, int64_t other)
+{
+    while (one != other) {
+        if (one > other) {
+            one = parents[one];
+        } else {
+            other = parents[other];
+        }
+    }
+    return one;
+}

@@ -21,6 +21,9 @@ bool rs_stacks_outermost(const int64_t *parents, const int64_t *keys, size_t cou
 bool rs_stacks_merge(const int64_t *parents, const int64_t *keys, size_t *count, int64_t *moved_to,
                      int64_t *new_parents, int64_t *new_keys);
 
+/* The deepest stack that both lie under or are, or -1. */
+int64_t rs_stacks_common(const int64_t *parents, int64_t one, int64_t other);
+
 /* Each stack's place in a depth-first walk that takes children in order of id. */
 bool rs_stacks_preorder(const int64_t *parents, size_t count, int64_t *places);
 

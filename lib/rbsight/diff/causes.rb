@@ -11,7 +11,7 @@ module Rbsight
       # A caller stands out nearly as well as the callee that changed. Within this share of the best, the deepest wins.
       CLOSE = 0.2
       # When Array#each takes longer, the code that calls it is the likelier reason.
-      CORE_HANDICAP = 0.6
+      CORE_HANDICAP = 0.35
       NEARLY_ALL = 0.9
       LARGEST_RIVAL = 0.75
 
@@ -60,15 +60,17 @@ module Rbsight
         stands_out?(cause, remainder.whole - cause.part - rival.part)
       end
 
-      # Among many small methods one always stands out by chance, so the odds go by size too.
       def judge(id, kind)
         part = remainder.of(id, kind)
         estimate = @noise.estimate(part, remainder.whole - part)
-        return unless estimate.score.positive?
+        return unless estimate.hint.positive?
 
-        evidence = (estimate.score * (core?(id) ? CORE_HANDICAP : 1))**2
-        Cause.new(id, kind, part, estimate, evidence + (2 * Math.log([part.size / @whole, 0.5].min)))
+        evidence = (estimate.hint * (core?(id) ? CORE_HANDICAP : 1))**2
+        Cause.new(id, kind, part, estimate, evidence + prior(part.size / @whole))
       end
+
+      # Among many small methods one always stands out by chance, and one that is all of the program explains nothing.
+      def prior(share) = (2 * Math.log(share)) + Math.log(1.03 - share)
 
       def best(causes)
         top = causes.max_by(&:merit) or return
@@ -76,7 +78,7 @@ module Rbsight
         close = causes.select { _1.merit >= least }
         deepest = close.select { _1.equal?(top) || within?(_1, top) }.max_by { [depths[_1.id], _1.merit] } || top
         chosen = caller_of(deepest, causes) || deepest
-        close.find { home_of?(_1, chosen) } || chosen
+        causes.find { home_of?(_1, chosen) } || chosen
       end
 
       # For a method of Ruby's own, the one that makes nearly all of its calls and does little else.
@@ -91,7 +93,8 @@ module Rbsight
       # A method's name says more than that of its block.
       def home_of?(cause, block)
         inner = @tree.functions[block.id].name
-        cause.kind == :total && inner.start_with?("block ") && inner.end_with?(" in #{@tree.functions[cause.id].name}")
+        cause.kind == :total && cause.part.size <= @whole * NEARLY_ALL && inner.start_with?("block ") &&
+          inner.end_with?(" in #{@tree.functions[cause.id].name}") && within?(block, cause)
       end
 
       # Whether it changed the same way, and nearly all of it lies under the other.

@@ -13,6 +13,8 @@ module Rbsight
       KINDS = %i[own total].freeze
       # A method with less than this share of the whole is too small to be judged.
       LEAST_SHARE = { timed: 0.005, counted: 0.001 }.freeze
+      # The share by which the cost of tracing a call may differ between runs at the same speed.
+      OVERHEAD_PLAY = 0.2
 
       attr_reader :metric, :figures
 
@@ -20,7 +22,7 @@ module Rbsight
         @sides = sides
         @metric = metric
         @figures = Figures.of(tree, runs, metric)
-        @noise = Noise.new(sides, figures, metric, runs.first.tables, drift)
+        @noise = Noise.new(sides, figures, metric, drift)
         parts = candidates.to_h { [_1, figures.of(_1.first, _1.last)] }
         @noise.calibrate(parts.values.map { [_1, figures.whole - _1] })
         @limits = parts.keys.zip(@noise.limits(parts.values)).to_h
@@ -34,14 +36,17 @@ module Rbsight
       # By what share the total may differ between runs of one program.
       def margin = Math.exp(@noise.margin(figures.whole)) - 1
 
+      def shown_by_calls? = @noise.calls.changed?(figures.whole)
+
       # Whether more than the machine changed in what the causes leave.
       def widespread? = @widespread
 
       # How many times as long the unchanged code took afterwards, which is put down to the machine.
       def speed
         @speed ||= begin
-          before, after = timed? && !widespread? ? @sides.means(unchanged.steady) : [0.0, 0.0]
-          (before * after).positive? && (before + after) * 20 > total.before + total.after ? after / before : 1.0
+          before, after = timed? && !widespread? ? @sides.means(unchanged.working.steady) : [0.0, 0.0]
+          telling = (before * after).positive? && (before + after) * 20 > @sides.means(figures.whole.amounts).sum
+          telling ? after / before : 1.0
         end
       end
 
@@ -53,7 +58,7 @@ module Rbsight
                                 .sort_by { -adjusted(_1.part).abs }
       end
 
-      def likeliest = (@search&.likeliest if timed? && !widespread?)
+      def likeliest = (causes_found.first || @search&.likeliest unless widespread?)
 
       # `kind` is :own or :total.
       def of(id, kind) = change_of(figures.of(id, kind), significant.key?([id, kind]), exact: !adjusts?)
@@ -66,6 +71,17 @@ module Rbsight
         return significant.keys.sum { |id, kind| kind == :own ? of(id, kind).change : 0 } unless timed?
 
         causes.empty? && total.significant ? total.change : causes.sum { adjusted(_1.part).round }
+      end
+
+      # A part's change at the speed that the machine had before.
+      def adjusted(part)
+        before, after = @sides.means(part.reported)
+        return after - before if !adjusts? || after.zero?
+
+        steady = @sides.means(part.steady)
+        change = (steady.last / speed) - steady.first
+        waiting = @sides.means(part.waiting)
+        [change - overhead_in(change, part) + waiting.last - waiting.first, -before].max
       end
 
       private
@@ -99,15 +115,20 @@ module Rbsight
         @noise.estimate(figures.of(id, kind), rest).score > @limits.fetch([id, kind])
       end
 
-      # At the speed that the machine had before.
-      def adjusted(part)
-        steady = @sides.means(part.steady)
-        waiting = @sides.means(part.waiting)
-        (steady.last / speed) + waiting.last - steady.first - waiting.first
+      # Each run's own estimate of the tracer's cost is far less steady than what was measured. So a change is split as
+      # the time was before, as far as the number of calls allows that.
+      def overhead_in(change, part)
+        before, after = @sides.means(part.overhead)
+        return after / speed if before.zero?
+
+        calls = @sides.means(part.calls)
+        expected = before * ((calls.last / [calls.first, 1].max) - 1)
+        play = before * OVERHEAD_PLAY
+        (change * before / @sides.means(part.steady).first).clamp(expected - play, expected + play)
       end
 
       def change_of(part, significant, exact:)
-        before, after = @sides.means(part.amounts)
+        before, after = @sides.means(part.reported)
         change = after.round - before.round
         Change.new(before.round, after.round, change, exact ? change : adjusted(part).round, significant)
       end

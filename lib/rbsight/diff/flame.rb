@@ -36,13 +36,12 @@ module Rbsight
       def sides = @comparison.inputs.sides
       def parents_among(nodes) = Column.ids(nodes.size).sum_by(nodes, tree.size).take(tree.parents.take(nodes))
       def describe(function) = [function.name, Sections.place(function).to_s]
-      def mean_totals(sums, runs, nodes) = (tree.parents.sum_up(sums).take(nodes) / runs.to_a.size).to_a
 
       def totals(figures, nodes)
-        after = mean_totals(figures.of_nodes(sides.after), sides.after, nodes)
-        waiting = mean_totals(figures.waiting_of_nodes(sides.after), sides.after, nodes)
-        { before: mean_totals(figures.of_nodes(sides.before), sides.before, nodes), after: after,
-          adjusted: after.zip(waiting).map { |all, waited| (((all - waited) / main.speed) + waited).round } }
+        parts = figures.under(nodes)
+        means = parts.map { sides.means(_1.reported) }
+        { before: means.map { _1.first.round }, after: means.map { _1.last.round },
+          adjusted: parts.each_with_index.map { |part, at| (means.fetch(at).first + main.adjusted(part)).round } }
       end
 
       # No node is wider than its parent, or comes before it, so these form a tree.

@@ -2,7 +2,7 @@
 
 require_relative "../profile/filter"
 require_relative "../profile/plumbing"
-require_relative "pace"
+require_relative "crowding"
 require_relative "run"
 require_relative "sides"
 
@@ -36,7 +36,8 @@ module Rbsight
         filtered = without_idle(filtered) unless idle || filters.slice(:thread, :state).any?
         @runs = filtered.map { Run.new(_1) }
         check_amounts
-        @sides = Sides.new(before.size, after.size, alternated: alternated?, paces: all.map { Pace.new(_1.tables) })
+        crowding = all.map { Crowding.new(_1.tables).to_f }.max.to_f
+        @sides = Sides.new(before.size, after.size, alternated: alternated?, crowding:)
       end
 
       def notes
@@ -55,11 +56,12 @@ module Rbsight
       def alternated? = starts(before).max > starts(after).min && starts(after).max > starts(before).min
 
       def busy_note
-        names = all.select { Pace.new(_1.tables).busy? }.map(&:name)
+        names = all.select { Crowding.new(_1.tables).busy? }.map(&:name)
         return if names.empty?
 
+        advice = " CPU time (record --measure cpu) suffers less." if all.first.tables.measure == :wall
         "The machine was busy during #{names.one? ? names.first : "#{names.size} of the runs"}, so only large " \
-          "changes can be told from noise. CPU time (record --measure cpu) suffers less."
+          "changes can be told from noise.#{advice}"
       end
 
       def losses(input)

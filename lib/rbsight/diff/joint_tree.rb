@@ -22,7 +22,8 @@ module Rbsight
       def size = parents.size
 
       # Adds up a column of a run by node. `stacks` gives the stack of each of its rows.
-      def by_node(run, column, stacks = run.amounts("stack")) = column.sum_by(@nodes.fetch(run).take(stacks), size)
+      def by_node(run, column, stacks = run.amounts("stack")) = column.sum_by(nodes(run, stacks), size)
+      def nodes(run, stacks) = @nodes.fetch(run).take(stacks)
 
       # These two add up a column of the nodes by method. Recursion counts once.
       def own(column) = column.sum_by(methods_of_nodes, functions.size)

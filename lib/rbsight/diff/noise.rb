@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "part"
+require_relative "call_counts"
+require_relative "figures"
 require_relative "student"
 
 module Rbsight
@@ -8,7 +9,8 @@ module Rbsight
     # How far a metric may differ between runs of the same program. docs/diff.md explains the model.
     class Noise
       # `excess` is the change that the machine's speed does not account for, and `score` its size in deviations.
-      Estimate = Struct.new(:excess, :score)
+      # `hint` also counts a change in calls that the time does not bear out.
+      Estimate = Struct.new(:excess, :score, :hint)
 
       # The chance of a false alarm in the total, and in any of the methods. Repeats fit the model, which
       # takes away its margin of safety.
@@ -19,40 +21,47 @@ module Rbsight
       # The drift that is given is taken to be so many standard deviations.
       DRIFT_DEVIATIONS = 2.33
       # Whatever else is known, a method's figure varies by this share of itself.
-      SHARES = { "time" => 0.025, "cycles" => 0.025, "misses" => 0.02, "retained_bytes" => 0.02,
+      SHARES = { "time" => 0.018, "cycles" => 0.018, "misses" => 0.02, "retained_bytes" => 0.02,
                  "retained_objects" => 0.02 }.freeze
       COUNT_SHARE = 0.003
       # And in lumps of this size, as when the thread loses the processor or a GC empties a cache.
-      LUMPS = { "time" => 200_000, "cycles" => 600_000, "misses" => 1, "calls" => 1, "site_calls" => 1,
+      LUMPS = { "time" => 100_000, "cycles" => 300_000, "misses" => 1, "calls" => 1, "site_calls" => 1,
                 "retained_bytes" => 1000, "retained_objects" => 1 }.freeze
-      TRACE_LUMPS = 10
-      # Over a stretch this short, the variance of the machine's speed is twice that over a long one.
-      SHORT_NS = 150_000_000
-      # Where the profiler's own work shows another speed, this share of that is added as a standard deviation.
-      PACE_SHARE = 0.6
-      # A busy machine slows some code more than other: by this share of the change in speed. Past a point, the
-      # change is a wait for the processor, which all code has alike.
+      # A trace has no frame for the GC, whose pauses fall on any method.
+      TRACE_LUMP = 1_500_000
+      # However small a method, one hiccup of the machine may fall on it: so many nanoseconds, and this share of all.
+      HICCUP = 1_500_000
+      HICCUP_SHARE = 0.003
+      # How long a busy machine keeps a thread from the processor at a time.
+      BUSY_LUMP = 8_000_000
+      # The standard deviation of the speed within a run, on a machine that shows no sign of unrest.
+      LEAST_UNREST = 0.05
+      # Shares of the unrest: by which some code suffers more than other, and one stretch of a run more than another.
       UNEVEN_SHARE = 0.15
-      MOST_UNEVEN = 0.4
-      # The share of the GC's unsteadiness that is a method's own.
-      OWN_GC_SHARE = 0.4
+      APART_SHARE = 0.6
+      MOST_UNREST = 0.5
+      # The share of the wait for a processor that counts as a standard deviation of the speed.
+      BUSY_SHARE = 0.5
+      # The share by which the GC's time varies.
+      GC_SHARE = 0.12
       # How many runs' worth of trust the model gets beside the spread that is seen.
       TRUST = 10
       # One wild method must not set the scale for all.
       MOST_SCALE = 25.0
 
       # `drift` is the most by which the machine's speed differs between two runs: 0.4 for 40%.
-      def initialize(sides, figures, metric, tables, drift)
+      def initialize(sides, figures, metric, drift)
         @sides = sides
         @whole = figures.whole
         @timed = Run::TIMES.include?(metric)
         @share = SHARES.fetch(metric, COUNT_SHARE)
-        @traced = @timed && tables.mode == :trace
-        @lump = LUMPS.fetch(metric, 0) * (@traced ? TRACE_LUMPS : 1)
-        @duration_ns = [tables.duration_ns, 1].max
+        @lump = LUMPS.fetch(metric, 0) + (@timed ? timed_lump : 0.0)
         @speed_variance = @timed ? ((Math.log(1 + drift) / DRIFT_DEVIATIONS)**2) / 2 : 0.0
         @scale = 1.0
+        @calls = CallCounts.new(sides, @whole)
       end
+
+      attr_reader :calls
 
       def timed? = @timed
 
@@ -78,7 +87,9 @@ module Rbsight
         before, after = expected_and_found(part, speed)
         model, seen = variances(part, rest)
         blend = ((TRUST * @scale * model) + (sides.freedom * seen)) / (TRUST + sides.freedom)
-        Estimate.new(after - before, (after - before).abs / Math.sqrt([blend, seen, sampling(part, speed)].max))
+        score = (after - before).abs / Math.sqrt([blend, seen, sampling(part, speed)].max)
+        by_time = Estimate.new(after - before, score, score)
+        rest ? calls.weigh(by_time, part, rest) : by_time
       end
 
       # The change of a whole that would be significant, as the logarithm of a ratio.
@@ -89,12 +100,13 @@ module Rbsight
         floor = (sampling(part, 1.0) / (size**2)) + (timed? ? 0 : (@share**2) * sides.weight)
         return Student.critical(TOTAL_RISK, sides.freedom) * Math.sqrt([seen_drift(part), floor].max) if spread_known?
 
-        DRIFT_DEVIATIONS * Math.sqrt(floor + [assumed_drift, seen_drift(part)].max + roughness(part, size))
+        assumed = assumed_drift * ((1 - sleep_share(part, part.size))**2)
+        DRIFT_DEVIATIONS * Math.sqrt(floor + [assumed, seen_drift(part)].max + roughness(part, size))
       end
 
       def changed?(part)
         before, after = sides.means(part.amounts)
-        before != after && Math.log(after / before).abs > margin(part)
+        before != after && (Math.log(after / before).abs > margin(part) || calls.changed?(part))
       end
 
       private
@@ -105,12 +117,17 @@ module Rbsight
       def freedom = (TRUST + sides.freedom if repeated?)
       def risk = METHODS_RISK.fetch(repeated? ? :repeated : :single)
       def spread_known? = sides.freedom >= 2
-      def roughness(part, size) = ((@lump / size) + ((slack(part, size) / size)**2)) * sides.weight
-      def speed_variance(duration_ns) = @speed_variance * (1 + SHORT_NS.fdiv(duration_ns))
-      def assumed_drift = (speed_variance(@duration_ns) * sides.weight) + ((unrest * PACE_SHARE)**2)
+      def timed_lump = (BUSY_LUMP * (1 - Math.exp(-sides.crowding))) + (@whole.calls.sum.positive? ? TRACE_LUMP : 0)
+      def hiccup = timed? ? (HICCUP + (middle_of(@whole.steady) * HICCUP_SHARE))**2 : 0.0
+      def roughness(part, size) = ((@lump / size) + (gc_slack(part)**2)) * sides.weight
+      def assumed_drift = timed? ? (@speed_variance * sides.weight) + ((sides.crowding * BUSY_SHARE)**2) : 0.0
 
-      # The logarithm of the change in the machine's speed, by the profiler's own work or by the rest of the program.
-      def unrest(speed = 1.0) = timed? ? [sides.unrest, Math.log(speed).abs].max : 0.0
+      # The variance of the machine's speed within a run. One that changed between the runs, or was busy, is unsteady.
+      def unrest(speed)
+        return 0.0 unless timed?
+
+        (LEAST_UNREST**2) + ([Math.hypot(Math.log(speed), sides.crowding * BUSY_SHARE), MOST_UNREST].min**2)
+      end
 
       # Runs that follow each other are more alike than those that are further apart.
       def seen_drift(part)
@@ -134,25 +151,23 @@ module Rbsight
         [(steady.first * speed) + waiting.first, steady.last + waiting.last]
       end
 
-      def sampling(part, speed)
-        before, after = sides.means(part.variance)
+      # A part and the rest have the same edges.
+      def sampling(part, speed, edges = part.edges)
+        pure = edges ? part.sampling.zip(edges).map(&:min) : part.sampling
+        before, after = sides.means(pure.zip(part.lumps).map(&:sum))
         (before * speed * speed / sides.before.count) + (after / sides.after.count)
       end
 
-      # The tracer's does not shrink with what is left after subtracting it.
-      def slack(part, size) = @traced ? part.slack.sum / part.slack.size : gc_slack(part) * size * OWN_GC_SHARE
-      def gc_slack(part) = part.slack.sum / [part.size, 1].max
-
-      # A slower GC slows all code that allocates, so between a part and the rest only the difference counts.
-      def gc_variance(part, rest) = @traced ? 0.0 : ((gc_slack(part) - gc_slack(rest))**2) * sides.weight
+      def sleep_share(part, of) = part.asleep.sum / [of, 1].max
+      def gc_slack(part) = part.in_gc.sum.fdiv([part.size, 1].max).to_f * GC_SHARE
 
       # The variance of a part's change that is its own, whatever the machine does.
-      def own_variance(part, speed)
+      def own_variance(part, speed, edges = part.edges)
         before, after = expected_and_found(part, speed)
-        size = middle(before, after)
-        waits = (middle_of(part.waiting)**2) * @speed_variance
-        sampling(part, speed) + (([unrest(speed), MOST_UNEVEN].min * UNEVEN_SHARE * size)**2) +
-          (((@lump * (before + after) / 2) + ((@share * size)**2) + (slack(part, size)**2) + waits) * sides.weight)
+        shares = (@share**2) + (gc_slack(part)**2)
+        waits = ((middle_of(part.waiting) * (1 - sleep_share(part, part.waiting.sum)))**2) * @speed_variance
+        sampling(part, speed, edges) +
+          (((@lump * (before + after) / 2) + (shares * (middle(before, after)**2)) + waits) * sides.weight)
       end
 
       # [the speed, the variance of its logarithm, how far the rest is believed]. A small or noisy rest says little,
@@ -160,21 +175,19 @@ module Rbsight
       def speed_of(part, rest)
         return [1.0, spread_known? && timed? ? seen_drift(@whole) : drift, 0.0] unless rest
 
+        rest = rest.working
         before, after = sides.means(rest.steady)
         return [1.0, drift, 0.0] if [before, after, drift].any?(&:zero?)
 
         ratio = after / before
-        variance = (own_variance(rest.without_waiting, ratio) / (after**2)) + apartness(part, rest, ratio) +
-                   gc_variance(part, rest)
+        variance = (own_variance(rest, ratio, part.edges) / (after**2)) +
+                   (unrest(ratio) * unlikeness(part, rest) * sides.weight / 2)
         belief = drift / (drift + variance)
         [ratio**belief, belief * variance, belief]
       end
 
-      # The speed also changes within a run. That cancels out only as far as the part and the rest take turns.
-      def apartness(part, rest, speed)
-        usual = speed_variance([@duration_ns / Figures::SLICES, SHORT_NS / 4].max) * sides.weight
-        distance(part, rest) * (usual + ((unrest(speed) * PACE_SHARE)**2))
-      end
+      # Changes of speed within a run cancel out only as far as the part and the rest take turns.
+      def unlikeness(part, rest) = (UNEVEN_SHARE**2) + ((APART_SHARE**2) * distance(part, rest))
 
       # The squared distance between their shares of each stretch. Without a timeline, each is taken to be in one piece.
       def distance(part, rest)
@@ -190,14 +203,15 @@ module Rbsight
       def variances(part, rest)
         speed, variance, belief = speed_of(part, rest)
         before, after = sides.means(part.steady)
-        model = own_variance(part, speed) + ((middle(before * speed, after)**2) * variance)
+        model = own_variance(part, speed) + (hiccup * sides.weight) + ((middle(before * speed, after)**2) * variance)
         [[model, Float::MIN].max, repeated? ? sides.spread(at_even_speed(part, rest, belief)) * sides.weight : 0.0]
       end
 
       def at_even_speed(part, rest, belief)
         return part.amounts if rest.nil? || belief.zero?
 
-        speeds = rest.steady.zip(sides.own_means(rest.steady)).map { |own, mean| ((own + 1) / (mean + 1))**belief }
+        times = rest.working.steady
+        speeds = times.zip(sides.own_means(times)).map { |own, mean| ((own + 1) / (mean + 1))**belief }
         speeds.each_index.map { (part.steady[_1] / speeds[_1]) + part.waiting[_1] }
       end
     end

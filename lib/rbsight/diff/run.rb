@@ -13,12 +13,10 @@ module Rbsight
       BLOCKING = /\A(?:\(waiting\)|Kernel[#.](?:sleep|system|`|select|gets)|Process\.wait\w*|Process::Status\.wait|
                      Thread\#(?:join|value)|Thread::\w+\#(?:pop|wait|lock|sleep)|Monitor\#(?:enter|wait_for_cond)|
                      IO[#.](?:select|wait\w*|read|readpartial|sysread|gets|fsync)|\w*Socket[#.].*|TCPServer\#.*)\z/x
+      SLEEP = /\AKernel[#.]sleep\z/
       TIMES = %w[time cycles].freeze
-      # The standard deviation of the GC's time between runs is one part in so many; likewise the tracer's own cost.
-      GC_PARTS = 5
-      OVERHEAD_PARTS = 6
-      # How many samples of the GC come together, and how long a thread keeps the GVL from others.
-      GC_SAMPLES = 4
+      # How many more samples come with one of the GC, and how long a thread keeps the GVL from others.
+      GC_SAMPLES = 3
       TURN_NS = 100_000_000
 
       attr_reader :tables
@@ -31,21 +29,26 @@ module Rbsight
       def metric = tables.mode == :sites ? "misses" : tables.amount
       def other_metrics = (["calls", "site_calls", *tables.amounts] & tables.metrics) - [metric]
 
-      # Each of these is a column beside the measurements.
       def amounts(name) = tables.measurements.fetch(name)
-      def waiting(name) = amounts(name) * (TIMES.include?(name) ? waiting_flags : 0)
 
-      # In units of `unit` squared, which keeps it within 64 bits.
-      def variance(name, unit) = (amounts(name) / unit) * (sample_weights(name) / unit)
+      # The members of Part that this metric has, as columns beside the measurements. Variances are in `unit` squared,
+      # which keeps them within 64 bits.
+      def members(name, unit)
+        all = amounts(name)
+        variance = ->(weights) { (all / unit) * (weights / unit) }
+        unless TIMES.include?(name)
+          return { steady: all, waiting: all * 0, sampling: variance.call(draw_weights(name)) }
+        end
 
-      # The time that the GC takes, and the tracer's estimate of its own cost, vary much more than the rest.
-      def slack(name)
-        return amounts(name) * 0 unless TIMES.include?(name)
-
-        (amounts(name) * in_gc / GC_PARTS) + (tables.metric?("overhead") ? amounts("overhead") / OVERHEAD_PARTS : 0)
+        overhead = optional("overhead")
+        waiting = all * waiting_flags
+        { steady: all + overhead - waiting, waiting:, overhead:, in_gc: all * in_gc, asleep: waiting * fixed_sleep,
+          calls: optional("calls"), sampling: variance.call(all / optional("samples")),
+          lumps: variance.call(lump_sizes(all)) }
       end
 
       def timeline? = tables.timeline.fetch("stack").size.positive?
+      def thinned? = tables.detail("timeline_grain_ns").any?(&:positive?)
 
       # For each span of the timeline, how long it ran in one of `count` equal stretches of the recording.
       def running_in(slice, count)
@@ -59,9 +62,13 @@ module Rbsight
 
       private
 
+      def optional(name) = tables.metric?(name) ? amounts(name) : amounts("stack") * 0
       def by_state = Column.from(tables.contexts.map { yield(_1.state) ? 1 : 0 })
       def where_state(&) = by_state(&).take(amounts("context"))
       def in_gc = where_state { _1.to_s.start_with?("gc") }
+
+      # Beside other threads, a sleep may be polling for their work.
+      def fixed_sleep = tables.threads.one? ? where_method { SLEEP.match?(_1) } : 0
 
       def where_method
         flags = Column.from(tables.functions.map { yield(_1.name) ? 1 : 0 })
@@ -89,18 +96,16 @@ module Rbsight
         tables.mode == :sample ? where_state { Activity::WAITING.include?(_1) } : where_method { BLOCKING.match?(_1) }
       end
 
-      # Samples are not independent: a GC spans several, and a wait for the GVL lasts a whole turn of another thread.
-      def time_weights
-        time = amounts("time")
+      # A GC spans several samples, and a wait for the GVL lasts a whole turn of another thread.
+      def lump_sizes(time)
         turns = clamp(time, 0, TURN_NS)
         return where_method { _1 == Export::CallPaths::WAITING }.choose(turns, 0) unless tables.metric?("samples")
 
-        where_state { _1 == "gvl_wait" }.choose(turns, time / amounts("samples") * in_gc.choose(GC_SAMPLES, 1))
+        where_state { _1 == "gvl_wait" }.choose(turns, time / amounts("samples") * in_gc * GC_SAMPLES)
       end
 
-      # How much one sample stands for, less its own part, which is certain. It is 0 for what was counted exactly.
-      def sample_weights(name)
-        return time_weights if name == "time"
+      # How much an object that was drawn stands for, less its own part, which is certain. It is 0 for exact counts.
+      def draw_weights(name)
         return amounts(name) * 0 unless tables.mode == :memory
 
         objects = amounts(name.start_with?("retained") ? "retained_objects" : "allocations")

@@ -4,26 +4,17 @@ module Rbsight
   module Diff
     # Tells the runs before from those after, in a list that has a value for each.
     class Sides
-      attr_reader :before, :after
+      attr_reader :before, :after, :crowding
 
-      # `alternated` says whether the two kinds of run took turns. `paces` has that of each run.
-      def initialize(before_count, after_count, alternated:, paces:)
+      # `alternated` says whether the two kinds of run took turns. `crowding` is that of the worst run.
+      def initialize(before_count, after_count, alternated:, crowding:)
         @before = 0...before_count
         @after = before_count...(before_count + after_count)
         @alternated = alternated
-        @paces = paces
+        @crowding = crowding
       end
 
       def alternated? = @alternated
-
-      # How unlike the machine's speed seemed on the two sides, as a logarithm. A busy machine is also an unsteady one.
-      def unrest
-        @unrest ||= begin
-          slowness = @paces.filter_map(&:slowness)
-          change = slowness.size == @paces.size ? means(slowness).reduce(:-) : 0
-          Math.hypot(change, means(@paces.map(&:crowding)).max / 2)
-        end
-      end
 
       # How many of the runs tell of their spread.
       def freedom = after.end - 2

@@ -66,6 +66,7 @@ module Rbsight
       def total
         text = "#{inputs.sides.freedom.zero? ? "Total" : "Mean total"}: #{movement(main.total, main.metric)}"
         return "#{text}." if main.total.change.zero? || !main.margin.finite?
+        return "#{text}. That is beyond noise, as the number of calls changed with it." if main.shown_by_calls?
 
         margin = "#{format("%.*f", main.margin < 0.1 ? 1 : 0, main.margin * 100)}%"
         "#{text}. #{judgement}: #{single? ? "single runs may" : "these runs could"} differ by #{margin}."
