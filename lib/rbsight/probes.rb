@@ -25,5 +25,8 @@ module Rbsight
   end
   private_constant :Probes
 
+  # From Ruby 3.4 on, a GC empties the call cache that the check looks at.
+  was_disabled = GC.disable
   Probes.layout
+  GC.enable unless was_disabled
 end
