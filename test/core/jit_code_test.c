@@ -138,11 +138,25 @@ test_positions(void)
     rs_buffer_free(&code);
 }
 
+#define TARGET(bytes) rs_x86_target((rs_region_t){(const uint8_t *)(bytes), sizeof(bytes) - 1, CODE_AT})
+
+static void
+test_targets(void)
+{
+    CHECK(TARGET("\xE8\xF0\xFF\xFF\xFF").address == CODE_AT + 5 - 16 && !TARGET("\xE8\xF0\xFF\xFF\xFF").is_slot);
+    CHECK(TARGET("\xFF\x15\x10\0\0\0").address == CODE_AT + 6 + 16 && TARGET("\xFF\x15\x10\0\0\0").is_slot);
+    CHECK(TARGET("\xF3\x0F\x1E\xFA\xF2\xFF\x25\x10\0\0\0").address == CODE_AT + 11 + 16);
+    CHECK(TARGET("\x67\xE8\x10\0\0\0").address == CODE_AT + 6 + 16);
+    CHECK(TARGET("\x49\xBB\x01\x02\0\0\0\x7F\0\0").address == 0x7F0000000201);
+    CHECK(!TARGET("\xE8\x01\x02").address && !TARGET("\xFF\xD0\0\0\0\0").address && !TARGET("").address);
+}
+
 int
 main(void)
 {
     test_sizes_against_capstone();
     test_positions();
+    test_targets();
     CHECK(rs_x86_ends_with_indirect_call((rs_region_t){(const uint8_t *)"\x90\x90\x41\xFF\xD0", 5, 0}));
     CHECK(!rs_x86_ends_with_indirect_call((rs_region_t){(const uint8_t *)"\xE8\x01\x02\x03\x04", 5, 0}));
     return 0;

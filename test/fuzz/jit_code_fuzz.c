@@ -24,5 +24,6 @@ LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
     }
     rs_jit_ends_with_frame_push(code);
     rs_x86_ends_with_indirect_call(code);
+    rs_x86_target(code);
     return 0;
 }

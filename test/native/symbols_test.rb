@@ -57,6 +57,14 @@ class NativeSymbolsTest < NativeCase
       .scan(/ 0x\h+    .*/), "equal code in two processes is listed once"
   end
 
+  def test_calls_are_named_also_through_the_linkers_stubs
+    need_capstone
+    native("require SPLIT\nduring(0.15) { Split.relay {} }")
+    callees = report("-f", "asm", "--focus", "^relay$").scan(/ call .*  ; (\w+)$/).flatten
+
+    assert_equal %w[light rb_obj_class call_block], callees
+  end
+
   def test_asm_says_what_it_needs
     sampled("spin(0.01)")
     assert_refused rbsight("report", "-f", "asm"), /recorded with --native/

@@ -99,6 +99,7 @@ class TiersTest < NativeCase
     assert_match(/^Object#measure  program\.rb:\d+  \(JIT code, /, listing)
     assert_match(/line \d+  x = \(x \+ boxes\[0\]\.size\)/, listing)
     assert_match(/ cmp .* ; class guard$/, listing)
+    assert_match(/ (call|movabs) .* ; rb_\w*ary_\w+$/, listing) if ruby_has_symbols?(saved)
     assert_match(/ jo 0x\h+  ; side exit on overflow$/, listing)
   end
 

@@ -136,3 +136,28 @@ rs_x86_ends_with_indirect_call(rs_region_t code)
     }
     return false;
 }
+
+rs_x86_target_t
+rs_x86_target(rs_region_t code)
+{
+    static const uint8_t END_BRANCH[] = {0xF3, 0x0F, 0x1E, 0xFA}, BOUND = 0xF2, LINKER_PADDING = 0x67;
+    rs_cursor_t cursor = {code, false};
+    rs_x86_target_t target = {0};
+
+    if (code.size > sizeof(END_BRANCH) && !memcmp(code.bytes, END_BRANCH, sizeof(END_BRANCH)))
+        rs_cursor_skip(&cursor, sizeof(END_BRANCH));
+
+    uint8_t opcode = rs_cursor_byte(&cursor);
+    if (opcode == BOUND || opcode == LINKER_PADDING) opcode = rs_cursor_byte(&cursor);
+    if (opcode == 0xFF) {
+        uint8_t operand = rs_cursor_byte(&cursor);
+        target.is_slot = operand == 0x15 || operand == 0x25;
+    }
+    if (target.is_slot || opcode == 0xE8 || opcode == 0xE9) {
+        int64_t distance = rs_cursor_signed(&cursor, 4);
+        target.address = cursor.rest.address + (uint64_t)distance;
+    } else if ((opcode & 0xFE) == 0x48 && (rs_cursor_byte(&cursor) & 0xF8) == 0xB8) {
+        target.address = rs_cursor_unsigned(&cursor, 8);
+    }
+    return cursor.failed ? (rs_x86_target_t){0} : target;
+}

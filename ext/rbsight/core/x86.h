@@ -23,9 +23,17 @@ typedef struct {
     uint64_t value;
 } rs_x86_instruction_t;
 
+typedef struct {
+    uint64_t address; /* 0 if there is none */
+    bool is_slot;     /* the function's address is stored there */
+} rs_x86_target_t;
+
 /* The first instruction of `code`. */
 rs_x86_instruction_t rs_x86_decode(rs_region_t code);
 /* Whether `code` ends with a call through a register or memory. */
 bool rs_x86_ends_with_indirect_call(rs_region_t code);
+/* What `code` calls or jumps to at once, or the wide constant that it loads, as a JIT does to call a distant function.
+ */
+rs_x86_target_t rs_x86_target(rs_region_t code);
 
 #endif

@@ -65,6 +65,17 @@ void rs_native_stacks_free(void);
 
 /* native_export.c */
 
+/* NULL when memory runs out. */
+rs_symbols_t *rs_native_symbols(uint32_t library);
+/* As a string of the recording's names. */
+uint32_t rs_native_symbol_name(const rs_symbol_t *symbol);
 void rs_native_export_free(void);
+
+/* callees.c */
+
+/* Adds an entry to a row of machine code, given at its address in this process. */
+void rs_callees_write(rs_buffer_t *doc, rs_region_t code);
+/* After the last row. */
+void rs_callees_end(void);
 
 #endif

@@ -41,6 +41,20 @@ library_of(const rs_place_t *place)
     return &rs_machine.places.libraries.all.items[place->library];
 }
 
+rs_symbols_t *
+rs_native_symbols(uint32_t library)
+{
+    const rs_places_t *places = &rs_machine.places;
+
+    if (!GROW_ZEROED(sources, places->libraries.all.count)) return NULL;
+
+    source_t *source = &sources.items[library];
+    if (!source->is_open)
+        rs_symbols_open(&source->symbols, &places->libraries.all.items[library], places->debug_folder);
+    source->is_open = true;
+    return &source->symbols;
+}
+
 /* A checkpoint is written while the program runs, and so must not load libdw. Nor does a recording without source:
  * those are the periods of a live process, which would wait for the debug information to be unpacked each time. */
 static source_t *
@@ -48,8 +62,7 @@ source_of(const rs_place_t *place, bool complete)
 {
     source_t *source = &sources.items[place->library];
 
-    if (!source->is_open) rs_symbols_open(&source->symbols, library_of(place), rs_machine.places.debug_folder);
-    source->is_open = true;
+    rs_native_symbols(place->library);
     if (!complete || source->tried_lines || !rs_machine.recording->options.source) return source;
     source->tried_lines = true;
     if (rs_elf_section(source->symbols.file, ".debug_info").size) {
@@ -82,6 +95,15 @@ take_text(rs_buffer_t *raw)
     rs_text_add(&names->scratch, raw->bytes, raw->size, NULL);
     rs_buffer_free(raw);
     return rs_names_take_scratch(names);
+}
+
+uint32_t
+rs_native_symbol_name(const rs_symbol_t *symbol)
+{
+    rs_buffer_t text = {0};
+
+    rs_symbols_add_name(symbol, true, &text);
+    return take_text(&text);
 }
 
 static void
@@ -262,6 +284,8 @@ write_library_code(rs_export_t *export, rs_buffer_t *doc)
         total_size += code.size;
         open_row(export, doc, function, code);
         write_lines(export, doc, function, source->lines, code);
+        code.address += library_of(place)->bias;
+        if (library_of(place)->is_loaded) rs_callees_write(doc, code);
         rs_doc_tag(doc, RS_DOC_END);
     }
     rs_map_free(&written);
@@ -275,14 +299,17 @@ rs_machine_write_code(rs_export_t *export, rs_buffer_t *doc)
     write_library_code(export, doc);
     for (size_t i = 0; i < rs_machine.jit_pieces.count; i++) {
         const rs_jit_piece_t *piece = &rs_machine.jit_pieces.items[i];
+        rs_region_t code = {piece->bytes, piece->size, piece->address};
 
-        open_row(export, doc, generated_function(true), (rs_region_t){piece->bytes, piece->size, piece->address});
+        open_row(export, doc, generated_function(true), code);
+        rs_callees_write(doc, code);
         rs_doc_open(doc, "exits", RS_DOC_LIST);
         for (int exit = 0; exit < piece->exit_count; exit++) rs_doc_integer(doc, piece->exits[exit]);
         rs_doc_tag(doc, RS_DOC_END);
         rs_doc_tag(doc, RS_DOC_END);
     }
     rs_doc_tag(doc, RS_DOC_END);
+    rs_callees_end();
 }
 
 void

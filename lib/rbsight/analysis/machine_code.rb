@@ -79,12 +79,19 @@ module Rbsight
 
     def instructions(piece, hits_by_address)
       decoded = Disassembler.instructions(piece.hex, piece.address)
-      marks = piece.exits&.then { |exits| Guards.marks(decoded, exits.map { piece.address + _1 }) } || {}
+      marks = marks_of(piece, decoded)
       lines = lines_of(piece, hits_by_address)
       decoded.map do |address, text|
         Instruction.new(address, text, hits_by_address.fetch(address, []).sum(&:amount), lines[address]&.nonzero?,
                         marks[address], true)
       end
+    end
+
+    # By address: the function that an instruction calls, or in JIT code what it guards against.
+    def marks_of(piece, decoded)
+      callees = (piece.callees || {}).transform_keys { piece.address + _1.to_i }
+      exits = piece.exits&.map { piece.address + _1 }
+      exits ? callees.merge(Guards.marks(decoded, exits)) : callees
     end
 
     # By address. A C function has a table of them; of JIT code, only the sampled instructions' are known.

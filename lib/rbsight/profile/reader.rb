@@ -35,7 +35,8 @@ module Rbsight
                 times: COUNT, duration_ns: COUNT, spans: list_of(COUNT), within: optional(String) },
       entries: { context: COUNT, key: String, times: COUNT },
       machine_code: { process: COUNT, function: COUNT, address: COUNT, hex: /\A\h*\z/,
-                      lines: optional(list_of(COUNT)), exits: optional(list_of(COUNT)) }
+                      lines: optional(list_of(COUNT)), exits: optional(list_of(COUNT)),
+                      callees: optional(map_of(String)) }
     }.freeze
     REQUIRED_COLUMNS = { frames: %w[function line], stacks: %w[parent frame], **Tables::FACTS }.freeze
     OPTIONAL = [:sources, :timeline, :gc_pauses, *Tables::FACT_ROWS].freeze

@@ -18,7 +18,7 @@ module Rbsight
                        :calls, :classes, :misses, :hits, :receivers)
   ShapeRow = Struct.new(:context, :function, :line, :class_name, :shapes, :changes, :too_complex)
   InvalidationRow = Struct.new(:stack, :context, :cause, :name, :times)
-  CodeRow = Struct.new(:process, :function, :address, :hex, :lines, :exits)
+  CodeRow = Struct.new(:process, :function, :address, :hex, :lines, :exits, :callees)
   EventRow = Struct.new(:context, :kind, :name, :file, :line, :times, :duration_ns, :spans, :within)
   EntryRow = Struct.new(:context, :key, :times)
 

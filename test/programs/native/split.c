@@ -91,6 +91,16 @@ foreign(VALUE self, VALUE steps)
     return self;
 }
 
+/* Works itself, and calls into this library and another. */
+static VALUE
+relay(VALUE self)
+{
+    churn(20000);
+    light(1);
+    call_block(rb_obj_class(self));
+    return self;
+}
+
 void
 Init_split(void)
 {
@@ -100,4 +110,5 @@ Init_split(void)
     rb_define_singleton_method(module, "run_without_gvl", split_without_gvl, 1);
     rb_define_singleton_method(module, "call_back", call_back, 0);
     rb_define_singleton_method(module, "foreign", foreign, 1);
+    rb_define_singleton_method(module, "relay", relay, 0);
 }
