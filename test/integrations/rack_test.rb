@@ -70,8 +70,8 @@ class RackTest < TestCase
   end
 
   def test_a_profile_has_only_its_request_with_the_streamed_body
-    assert_success ruby(<<~RUBY, "-rrbsight/rack", "-r", File.expand_path("../programs/live/until_sampled", __dir__))
-      %w[own other streamed fibered closing].each { Object.define_method(_1) { 9.times { +"" }; UntilSampled.work } }
+    assert_success ruby(<<~RUBY, "-rrbsight/rack", "-r", File.expand_path("../programs/sample/spin.rb", __dir__))
+      %w[own other streamed fibered closing].each { Object.define_method(_1) { 9.times { +"" }; spin(0.02) } }
       class Stream
         def each = [streamed, Fiber.new { fibered }.resume]
         def close = closing

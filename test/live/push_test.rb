@@ -2,7 +2,7 @@
 
 require_relative "live_case"
 require_relative "stand_in"
-require_relative "../programs/live/until_sampled"
+require_relative "../programs/sample/spin"
 require_relative "../../lib/rbsight/profile"
 %w[pyroscope sender series].each { require_relative "../../lib/rbsight/fleet/#{_1}" }
 
@@ -13,7 +13,7 @@ class PushTest < LiveCase
   PASSWORD = "s3cr/et"
   TOKEN = ["alice:#{PASSWORD}"].pack("m0")
 
-  def self.profile = @profile ||= Rbsight.profile { Rbsight.label(route: "/", request: "a1") { UntilSampled.work } }
+  def self.profile = @profile ||= Rbsight.profile { Rbsight.label(route: "/", request: "a1") { spin(0.01) } }
 
   def teardown = [@sender, @server].compact.each(&:close)
   def serve(&) = @server = StandIn.new(&)

@@ -14,7 +14,7 @@ class Shop
   def initialize(workspace)
     @workspace = workspace
     FileUtils.cp_r(File.join(__dir__, "app/."), workspace.dir)
-    FileUtils.cp(File.expand_path("../programs/live/until_sampled.rb", __dir__), workspace.dir)
+    FileUtils.cp(File.expand_path("../programs/sample/spin.rb", __dir__), workspace.dir)
     seeded = workspace.run(*BUNDLE_EXEC, "ruby", "db/seeds.rb", env: ENVIRONMENT)
     raise seeded.err unless seeded.status.zero?
   end

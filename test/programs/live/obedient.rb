@@ -1,8 +1,8 @@
 # Evaluates each line of stdin, and prints its value.
-require_relative "until_sampled"
+require_relative "../sample/spin"
 
-def first_job = UntilSampled.work
-def second_job = UntilSampled.work
+def first_job = spin
+def second_job = spin
 def counted = nil
 def allocate = Array.new(10) { "x" * 100_000 }
 

@@ -9,6 +9,7 @@ def spin(seconds = 0.05)
   end
   # The machine may have kept the sampler waiting all that time. One tick may be under way, so wait for the next.
   native = Rbsight.const_get(:Native) if defined?(Rbsight) && Ractor.current == Ractor.main
-  enough = native&.ticks&.+(2)
-  nil while enough && (native.ticks || enough) < enough
+  # The count starts again with each period of continuous mode.
+  first = native&.ticks
+  nil while first && native.ticks&.between?(first, first + 1)
 end

@@ -1,14 +1,14 @@
 # frozen_string_literal: true
 
-require "./until_sampled"
+require "./spin"
 
 # Work that a profile can be searched for.
 module Work
   class << self
     %i[heavy light streamed live templated imported].each do |name|
       define_method(name) do
-        UntilSampled.work
-        name.name
+        spin(0.02)
+        name.to_s
       end
     end
   end
