@@ -11,6 +11,7 @@ module PortableSuite
     "needs the calls in progress" => /before_the_start(_keeps|_in_trace)|in_progress|another_depth|while_pause/,
     "needs the kernel's view of a thread, on a busy machine" => /c_code_without_the_gvl/,
     "needs real frames" => /continuation|agree_with_caller|thousands_of_threads|TraceMeasures.*leaves_sleep_out/,
+    "needs the real caller" => /without_a_return_event/,
     "needs the GC's marks" => /shared_contents|compiled_code|other_ractors_are_left_out/,
     "needs the usual build" => /doctor_says_what|in_sites_mode|warm_up_is_not/,
     "needs signals passed on" => /is_forwarded|trapped_signal_is_the|killed_command_is/

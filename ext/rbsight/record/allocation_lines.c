@@ -1,8 +1,8 @@
 #include "record/allocation_lines.h"
 
 #include "core/document.h"
+#include "record/allocation_hooks.h"
 #include "record/session.h"
-#include "vm/hooks.h"
 #include "vm/modules.h"
 #include "vm/ractors.h"
 
@@ -48,7 +48,7 @@ on_allocation(VALUE unused, rb_trace_arg_t *event)
     rs_recording_t *recording = rs_session_recording();
     VALUE object = rb_tracearg_object(event);
 
-    if (!recording) return;
+    if (!recording || rs_allocation_hooks_must_leave()) return;
     if (RS_VM_RACTORS_CRASH_GC_HOOKS && (recording->losses[RS_LOSS_RACTORS] || rs_ractors_were_seen())) {
         rs_allocation_lines_count(false);
         lines.incomplete = true;
@@ -68,8 +68,8 @@ rs_allocation_lines_count(bool on)
     if (on == lines.hooked) return;
     lines.incomplete = on && RS_VM_RACTORS_CRASH_GC_HOOKS && rs_ractors_were_seen();
     lines.hooked = on && !lines.incomplete;
-    if (lines.hooked) rs_vm_add_hook(on_allocation, RUBY_INTERNAL_EVENT_NEWOBJ);
-    if (!on) rs_vm_remove_hook(on_allocation);
+    if (lines.hooked) rs_allocation_hook_add(on_allocation);
+    if (!on) rs_allocation_hook_remove(on_allocation);
 }
 
 static void

@@ -20,6 +20,7 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_CUT_STACKS] = "cut_stacks",
     [RS_LOSS_TRUNCATED_OBJECTS] = "truncated_objects",
     [RS_LOSS_CUT_OBJECTS] = "cut_objects",
+    [RS_LOSS_OBJECTS_AFTER_OVERFLOW] = "objects_after_overflow",
     [RS_LOSS_UNMEASURED_OBJECTS] = "unmeasured_objects",
     [RS_LOSS_UNKNOWN_RETENTION] = "unknown_retention",
     [RS_LOSS_CUT_NATIVE_STACKS] = "cut_native_stacks",

@@ -2,6 +2,7 @@
 
 #include "core/lottery.h"
 #include "os/clock.h"
+#include "record/allocation_hooks.h"
 #include "record/memory_objects.h"
 #include "record/memory_paths.h"
 #include "vm/allocation.h"
@@ -16,7 +17,7 @@ static struct {
     const rs_objects_t *objects;
     bool direct;               /* RS_VM_FRAMES */
     rs_survivors_t *survivors; /* from conclude(), for the export that follows it */
-    bool hooked, hooked_to_eval, gave_up;
+    bool hooked_to_eval, gave_up;
     bool in_own_work;
 } memory;
 
@@ -25,8 +26,7 @@ static void on_allocation(VALUE unused, rb_trace_arg_t *event);
 static void
 stop_counting(void)
 {
-    if (memory.hooked) rs_vm_remove_hook(on_allocation);
-    memory.hooked = false;
+    rs_allocation_hook_remove(on_allocation);
 }
 
 static void
@@ -81,7 +81,7 @@ count(rb_trace_arg_t *event)
 static void
 on_allocation(VALUE unused, rb_trace_arg_t *event)
 {
-    if (rs_lottery_picks(&memory.lottery)) count(event);
+    if (!rs_allocation_hooks_must_leave() && rs_lottery_picks(&memory.lottery)) count(event);
     if (rs_allocation_is_ractor(event, memory.direct)) note_ractor(event);
 }
 
@@ -114,8 +114,7 @@ start(rs_recording_t *recording)
     recording->losses[RS_LOSS_RACTORS] = ractors_run;
     memory.hooked_to_eval = recording->options.source && memory.direct;
     if (memory.hooked_to_eval) rs_vm_add_hook(on_compiled, RUBY_EVENT_SCRIPT_COMPILED);
-    rs_vm_add_hook(on_allocation, RUBY_INTERNAL_EVENT_NEWOBJ);
-    memory.hooked = true;
+    rs_allocation_hook_add(on_allocation);
 }
 
 static void

@@ -3,6 +3,7 @@
 #include <ruby/ractor.h>
 
 #include "os/thread.h"
+#include "record/allocation_hooks.h"
 #include "record/export.h"
 #include "vm/hooks.h"
 #include "vm/modules.h"
@@ -19,6 +20,7 @@ static void
 mark(void *unused)
 {
     if (recording) rs_recording_mark(recording);
+    if (rs_allocation_hooks_are_aside()) rs_vm_trigger_job();
 }
 
 /* Without write barriers, so that every GC, minor ones too, calls mark(), and does so again as marking ends. */
@@ -51,7 +53,12 @@ rs_session_recording(void)
 static void
 job(void *unused)
 {
-    if (rs_session_recording()) recording->recorder->job();
+    /* An overflow in here would leave a lock held. Whatever needs the job triggers it again. */
+    if (rs_vm_nears_overflow()) return;
+    if (rs_session_recording()) {
+        rs_allocation_hooks_return(recording);
+        recording->recorder->job();
+    }
     if (job_listener && rs_session_on_main_ractor()) job_listener();
 }
 
@@ -166,6 +173,7 @@ rs_session_take_up(void)
 void
 rs_session_set_paused(bool paused)
 {
+    rs_allocation_hooks_return(recording);
     rs_recording_set_paused(recording, paused);
 }
 

@@ -3,6 +3,7 @@
 #include "os/clock.h"
 #include "record/site_state.h"
 #include "vm/event.h"
+#include "vm/overflow.h"
 #include "vm/ractors.h"
 #include "vm/shapes.h"
 
@@ -284,6 +285,7 @@ rs_sites_hook(VALUE unused, rb_trace_arg_t *event)
     const rs_site_record_t *record = found ? (const rs_site_record_t *)(uintptr_t)*found : NULL;
     rs_tally_t *tally = record && site->cache == record->last_cache && !record->inlined_new ? record->tally : NULL;
 
+    rs_vm_guard_call(event, RUBY_EVENT_CALL | RUBY_EVENT_C_CALL);
     rs_sites.events++;
     if (RS_LIKELY(tally && tally->context == rs_sites.context)) {
         uintptr_t target = is_c ? rs_event_c_key(event).name : rs_event_ruby_key(event).object;

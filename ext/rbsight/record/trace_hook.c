@@ -4,6 +4,7 @@
 #include "record/trace_state.h"
 #include "vm/call_data.h"
 #include "vm/event.h"
+#include "vm/overflow.h"
 #include "vm/public_frames.h"
 
 #define CALLS (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL)
@@ -137,6 +138,18 @@ pop_if_at(rs_depth_t depth, uintptr_t key)
     return matches;
 }
 
+/* A stack overflow unwinds Ruby methods without their return events, and a rescue clause may take the place of one. */
+static void
+check_caller(rs_depth_t depth)
+{
+    const rs_shadow_frame_t *top = rs_trace.top;
+    bool is_method = top != rs_trace.thread->shadow->frames.items && top->key != RS_KEY_BLOCK;
+    rs_vm_frame_t real;
+
+    if (top->depth <= depth || (is_method && rs_vm_read_frame(top->depth, &real) && real.iseq && real.iseq != top->key))
+        rs_trace_rebuild(depth);
+}
+
 static void
 unmatched_return(rb_trace_arg_t *event, rs_depth_t depth, uintptr_t key)
 {
@@ -172,7 +185,8 @@ on_unusual_event(rb_trace_arg_t *event, uint64_t now)
     }
     rs_trace_charge(rs_trace.last > now ? rs_trace.last : now);
     if (kind & CALLS) {
-        if (rs_trace.top->depth <= depth) rs_trace_rebuild(depth);
+        check_caller(depth);
+
         uint32_t frame = frame_of_event(event);
 
         if (!ruby_method) note_if_attribute(frame, event);
@@ -186,6 +200,7 @@ on_unusual_event(rb_trace_arg_t *event, uint64_t now)
 static __attribute__((noinline)) void
 on_new_path(rs_depth_t depth, uintptr_t key, uint32_t frame)
 {
+    check_caller(depth);
     if (rs_trace_push(depth, key, frame)) count_call(frame);
     exclude_bookkeeping();
 }
@@ -264,12 +279,14 @@ count_if_block(rb_trace_arg_t *event)
 static void
 hook_with_tsc(VALUE unused, rb_trace_arg_t *event)
 {
+    rs_vm_guard_call(event, CALLS);
     if (!count_if_block(event)) on_event(event, rs_clock_tsc());
 }
 
 static void
 hook_with_any_clock(VALUE unused, rb_trace_arg_t *event)
 {
+    rs_vm_guard_call(event, CALLS);
     if (!count_if_block(event)) on_event(event, rs_trace.now());
 }
 
@@ -330,6 +347,8 @@ hook_with_public_api(VALUE unused, rb_trace_arg_t *event)
     rs_fiber_t fiber = rs_trace_current_fiber();
     uint64_t now = rs_trace.now();
 
+    rs_trace.skipped_returns |= rs_vm_nears_overflow();
+    rs_vm_guard_call(event, RUBY_EVENT_C_CALL);
     if (fiber != rs_trace.fiber || !(kind & (CALLS | RETURNS))) switch_context(fiber, kind, 0, now);
     if (!rs_trace.fiber || !(kind & (CALLS | RETURNS))) return;
     rs_trace_charge(rs_trace.last > now ? rs_trace.last : now);
@@ -340,9 +359,10 @@ hook_with_public_api(VALUE unused, rb_trace_arg_t *event)
 
         if (rs_trace.skipped_returns || may_have_overflowed(key, frame))
             drop_unwound_calls(!(kind & C_EVENTS), !rs_trace.skipped_returns);
-        rs_trace.skipped_returns = false;
+        rs_trace.skipped_returns = rs_vm_nears_overflow();
         call(0, key, frame);
         exclude_bookkeeping();
+        rs_vm_guard_call(event, RUBY_EVENT_CALL); /* only now, as its return event will come */
         return;
     }
     for (rs_shadow_frame_t *frame = rs_trace.top; !frame->depth; frame--) {

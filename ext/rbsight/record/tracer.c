@@ -1,6 +1,7 @@
 #include "record/tracer.h"
 
 #include "os/clock.h"
+#include "record/allocation_hooks.h"
 #include "record/trace_costs.h"
 #include "record/trace_state.h"
 #include "vm/own_stack.h"
@@ -63,13 +64,13 @@ allocations_so_far(void)
 static void
 on_allocation(VALUE unused, rb_trace_arg_t *event)
 {
-    allocations += BUILTIN_TYPE(rb_tracearg_object(event)) != T_IMEMO;
+    if (!rs_allocation_hooks_must_leave()) allocations += BUILTIN_TYPE(rb_tracearg_object(event)) != T_IMEMO;
 }
 
 static void
 stop_counting_allocations(void)
 {
-    if (tracer.counts_allocations) rs_vm_remove_hook(on_allocation);
+    rs_allocation_hook_remove(on_allocation);
     tracer.counts_allocations = false;
 }
 
@@ -241,7 +242,7 @@ start(rs_recording_t *recording)
     if (!tracer.counts_allocations) calibrate(recording);
     rs_recording_restart(recording);
     if (RS_VM_RACTORS_CRASH_GC_HOOKS && rs_ractors_were_seen()) give_up_allocations();
-    if (tracer.counts_allocations) rs_vm_add_hook(on_allocation, RUBY_INTERNAL_EVENT_NEWOBJ);
+    if (tracer.counts_allocations) rs_allocation_hook_add(on_allocation);
     pause_or_resume();
     if (!recording->options.from_require || !rs_trace.fiber) return;
     if (!rs_trace.reads_frames) push_loader();

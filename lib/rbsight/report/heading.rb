@@ -26,6 +26,7 @@ module Rbsight
         "cut_stacks" => "%s samples were deeper than 20,000 frames. Their outer frames are replaced by (stack cut).",
         "truncated_objects" => "%s objects had paths past the node limit (--max-nodes), and are under (truncated).",
         "cut_objects" => "%s objects were made deeper than 20,000 frames, and are under (stack cut).",
+        "objects_after_overflow" => "%s objects were not counted, between a stack's near overflow and the next GC.",
         "unmeasured_objects" => "%s objects were counted but lost from sight, so their bytes are missing.",
         "unknown_retention" => "Another Ractor was running, so it is unknown whether %s objects are retained.",
         "cut_native_stacks" => "%s samples could not be unwound to the root. They lack their outer native frames only.",

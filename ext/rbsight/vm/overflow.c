@@ -1,0 +1,17 @@
+#include "vm/overflow.h"
+
+volatile uintptr_t rs_vm_safe_stack_page;
+
+bool
+rs_vm_check_stack_page(uintptr_t page)
+{
+    if (ruby_stack_check()) return true;
+    rs_vm_safe_stack_page = page;
+    return false;
+}
+
+void
+rs_vm_raise_overflow_at(rb_trace_arg_t *event, rb_event_flag_t kinds)
+{
+    if (rb_tracearg_event_flag(event) & kinds) rb_raise(rb_eSysStackError, "stack level too deep");
+}
