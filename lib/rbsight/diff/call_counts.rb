@@ -7,7 +7,7 @@ module Rbsight
     class CallCounts
       # The standard deviation of that evidence: as a share of the part's time, and at least as one of the whole's.
       SHARE = 0.03
-      FLOOR = 0.003
+      FLOOR = 0.0015
       # Calls that vary between repeated runs tell little.
       DISTRUST = 10
       # The time bears the calls out if it changed by this share of their change.

@@ -16,7 +16,7 @@ const MATCHES_OPENED = 200;
 /** The hot path ends where the dearest callee has less than this share of its caller. */
 const HOT_SHARE = 0.25;
 const TRUNK_SHARE = 2 / 3;
-const LONGEST_TRUNK = 16;
+const LONGEST_TRUNK = 12;
 
 /** A row for each call path. Rows are the nodes of the tree. */
 export class CallTreeView {
