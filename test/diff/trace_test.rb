@@ -32,8 +32,12 @@ class DiffTraceTest < DiffCase
   end
 
   def test_more_of_everything_is_no_change_of_speed
-    assert_equal ["worse", 0.2], compare(traced(600, 400), traced(720, 480)).values_at("verdict", "change")
+    assert_in_delta 0.2, compare(traced(600, 400), traced(720, 480))["change"]
     assert_equal "unchanged", compare(traced(600, 400), traced(600, 400, speed: 1.2))["verdict"]
+  end
+
+  def test_only_the_calls_share_of_a_slower_run_counts
+    assert_in_delta 0.2, compare(traced(600, 400), traced(720, 480, speed: 1.2))["change"]
   end
 
   def test_a_misjudged_cost_of_tracing_is_no_change

@@ -36,7 +36,13 @@ module Rbsight
       # Whether the whole made clearly more or fewer calls, and its time followed.
       def changed?(whole)
         share = growth(whole.calls)
-        share.abs > deviation(whole) * CLEARLY && borne_out?(share, growth(whole.steady))
+        share.abs > deviation(whole) * CLEARLY && borne_out?(share, growth(whole.steady), growth(whole.reported))
+      end
+
+      # As much of a change in the whole's time as its calls account for.
+      def share_of(change, whole)
+        before, after = @sides.means(whole.calls)
+        [change, (@sides.means(whole.reported).first * (after - before) / [before, 1].max).round].min_by(&:abs) || 0
       end
 
       private

@@ -12,6 +12,7 @@ module Rbsight
       CLOSE = 0.2
       # When Array#each takes longer, the code that calls it is the likelier reason.
       CORE_HANDICAP = 0.35
+      CORE_ODDS = 3
       NEARLY_ALL = 0.9
       LARGEST_RIVAL = 0.75
 
@@ -38,8 +39,8 @@ module Rbsight
         loop do
           @outside = {}
           judged = @limits.keys.filter_map { |id, kind| judge(id, kind) }
-          @likeliest = best(judged.reject { _1.kind == :total && _1.part.size > @whole * NEARLY_ALL })
-          cause = best(judged.select { changed?(_1) && without_rival?(_1, judged) })
+          @likeliest = best(judged.reject { wraps_all?(_1) })
+          cause = best(judged.select { changed?(_1) && !outdone?(_1) && without_rival?(_1, judged) })
           break if cause.nil? || found.size == MOST
 
           found << cause
@@ -47,6 +48,8 @@ module Rbsight
         end
       end
 
+      def wraps_all?(cause) = cause.kind == :total && cause.part.size > @whole * NEARLY_ALL
+      def outdone?(cause) = wraps_all?(cause) && likeliest&.estimate&.hint.to_f > cause.estimate.hint
       def limit(cause) = @limits.fetch([cause.id, cause.kind])
       def changed?(cause) = cause.estimate.score > limit(cause)
       def stands_out?(cause, rest) = @noise.estimate(cause.part, rest).score > limit(cause)
@@ -66,7 +69,7 @@ module Rbsight
         return unless estimate.hint.positive?
 
         evidence = (estimate.hint * (core?(id) ? CORE_HANDICAP : 1))**2
-        Cause.new(id, kind, part, estimate, evidence + prior(part.size / @whole))
+        Cause.new(id, kind, part, estimate, evidence + prior(part.size / @whole) - (core?(id) ? CORE_ODDS : 0))
       end
 
       # Among many small methods one always stands out by chance, and one that is all of the program explains nothing.

@@ -27,7 +27,7 @@ module Rbsight
         @noise.calibrate(parts.values.map { [_1, figures.whole - _1] })
         @limits = parts.keys.zip(@noise.limits(parts.values)).to_h
         @search = Causes.new(tree, figures, @noise, @limits) if timed?
-        @widespread = timed? && total.significant && @noise.changed?(remainder.whole)
+        @widespread = timed? && total.significant && @noise.changed?(shown_by_calls? ? unchanged : remainder.whole)
       end
 
       def timed? = @noise.timed?
@@ -42,13 +42,7 @@ module Rbsight
       def widespread? = @widespread
 
       # How many times as long the unchanged code took afterwards, which is put down to the machine.
-      def speed
-        @speed ||= begin
-          before, after = timed? && !widespread? ? @sides.means(unchanged.working.steady) : [0.0, 0.0]
-          telling = (before * after).positive? && (before + after) * 20 > @sides.means(figures.whole.amounts).sum
-          telling ? after / before : 1.0
-        end
-      end
+      def speed = @speed ||= measured_speed || 1.0
 
       def adjusts? = (speed - 1).abs > 0.0005
 
@@ -67,10 +61,11 @@ module Rbsight
 
       # The change of the whole that noise does not explain.
       def established
-        return total.change if total.significant && (!timed? || widespread?)
+        return within_calls(total.change) if total.significant && (!timed? || widespread? || causes.empty?)
         return significant.keys.sum { |id, kind| kind == :own ? of(id, kind).change : 0 } unless timed?
 
-        causes.empty? && total.significant ? total.change : causes.sum { adjusted(_1.part).round }
+        change = causes.sum { adjusted(_1.part).round }
+        measured_speed ? change : within_calls(change)
       end
 
       # A part's change at the speed that the machine had before.
@@ -85,6 +80,19 @@ module Rbsight
       end
 
       private
+
+      # Nil if too little of the program is unchanged to tell.
+      def measured_speed
+        return if !timed? || widespread?
+
+        before, after = @sides.means(unchanged.working.steady)
+        after / before if (before * after).positive? && (before + after) * 20 > @sides.means(figures.whole.amounts).sum
+      end
+
+      # Where only the calls show that the whole changed, any more than their share may be the machine.
+      def within_calls(change)
+        shown_by_calls? && !@noise.beyond_margin?(figures.whole) ? @noise.calls.share_of(change, figures.whole) : change
+      end
 
       def causes_found = @search&.found || []
       def remainder = @search&.remainder || figures

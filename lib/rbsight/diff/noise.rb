@@ -39,11 +39,12 @@ module Rbsight
       # Shares of the unrest: by which some code suffers more than other, and one stretch of a run more than another.
       UNEVEN_SHARE = 0.15
       APART_SHARE = 0.6
-      MOST_UNREST = 0.5
+      MOST_UNREST = 1.0
       # The share of the wait for a processor that counts as a standard deviation of the speed.
       BUSY_SHARE = 0.5
-      # The share by which the GC's time varies.
-      GC_SHARE = 0.12
+      # The share by which the GC's time varies: that within a method, and that of the GC's own frames, whose marking
+      # and sweeping also trade time with each other.
+      GC_SHARES = [0.1, 0.25].freeze
       # How many runs' worth of trust the model gets beside the spread that is seen.
       TRUST = 10
       # One wild method must not set the scale for all.
@@ -104,9 +105,11 @@ module Rbsight
         DRIFT_DEVIATIONS * Math.sqrt(floor + [assumed, seen_drift(part)].max + roughness(part, size))
       end
 
-      def changed?(part)
+      def changed?(part) = beyond_margin?(part) || calls.changed?(part)
+
+      def beyond_margin?(part)
         before, after = sides.means(part.amounts)
-        before != after && (Math.log(after / before).abs > margin(part) || calls.changed?(part))
+        before != after && Math.log(after / before).abs > margin(part)
       end
 
       private
@@ -159,7 +162,11 @@ module Rbsight
       end
 
       def sleep_share(part, of) = part.asleep.sum / [of, 1].max
-      def gc_slack(part) = part.in_gc.sum.fdiv([part.size, 1].max).to_f * GC_SHARE
+
+      def gc_slack(part)
+        share = part.in_gc.sum.fdiv([part.size, 1].max).to_f
+        share * ((GC_SHARES.first * (1 - share)) + (GC_SHARES.last * share))
+      end
 
       # The variance of a part's change that is its own, whatever the machine does.
       def own_variance(part, speed, edges = part.edges)
