@@ -43,6 +43,11 @@ class DiffNoiseTest < DiffCase
     end
   end
 
+  def test_twice_the_time_is_put_down_to_the_machine_only_if_several_methods_share_it
+    verdicts = [FEW, FEW.slice("App#run App#hot")].map { trials(1, _1, scaled(_1, //, 2), drift: 0.01).first["verdict"] }
+    assert_equal %w[unchanged worse], verdicts
+  end
+
   def test_a_longer_sleep_is_not_put_down_to_the_machine
     program = { "App#run App#hot Kernel#sleep" => 500, "App#run App#parse Kernel#sleep" => 300 }
     result, = trials(1, program, scaled(program, /hot/, 1.2))

@@ -30,7 +30,7 @@ module Rbsight
         flag(parser, :output, "-o", "--output FILE", "write here; the extension picks the format")
         flag(parser, :open, "--open", "show the flame graph in a browser")
         flag(parser, :fail_above, "--fail-above P%", "exit with 1 if the whole grew by more than", "this, beyond noise")
-        flag(parser, :drift, "--drift P%", "how much the machine's speed may differ", "between runs (default: 60%)")
+        flag(parser, :drift, "--drift P%", "how much the machine's speed may differ", "between runs (default: 120%)")
         flag(parser, :limit, "--limit N", OptionParser::DecimalInteger, "at most N rows in a table; 0 for all")
         parser.separator("\nWhat to compare:")
         flag(parser, :measure, "--measure WHAT", "of memory: bytes, allocations,", "retained_bytes or retained_objects")
@@ -92,7 +92,7 @@ module Rbsight
           loaded = sides.map { |paths| paths.map { input(_1, progress) } }
           progress.step("Comparing #{Units.plural(sides.sum(&:size), "profile")}")
           inputs = Diff::Inputs.new(loaded.first, loaded.last, **flags.slice(:idle, *Filter::KEYS))
-          comparison = Diff::Comparison.new(inputs, **{ drift: drift }.compact).tap(&:rows)
+          comparison = Diff::Comparison.new(inputs, drift:).tap(&:rows)
           [comparison, (StringIO.new("".b).tap { writer(comparison, format).write(_1) }.string if saved)]
         end
       end

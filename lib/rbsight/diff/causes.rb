@@ -25,12 +25,13 @@ module Rbsight
         @noise = noise
         @limits = limits
         @found = []
+        @witnesses = {}
         @remainder = figures
         @whole = figures.whole.size
         @measured = figures.of_nodes(0..).at_least(1)
         search
         # An early one may have stood out only against those that were found after it.
-        found.select! { stands_out?(_1, remainder.whole) }
+        found.select! { stands_out?(@witnesses.fetch(_1.id, _1), remainder.whole) }
       end
 
       private
@@ -43,9 +44,20 @@ module Rbsight
           cause = best(judged.select { changed?(_1) && !outdone?(_1) && without_rival?(_1, judged) })
           break if cause.nil? || found.size == MOST
 
+          cause = named(cause)
           found << cause
           @remainder = remainder.without(@tree.nodes_of(cause.id, cause.kind))
         end
+      end
+
+      # A block or a method of Ruby's own may stand out where the method around it, which has the GC too, just fails to.
+      def named(cause)
+        outer = likeliest
+        nameless = core?(cause.id) || @tree.functions[cause.id].name.start_with?("block ")
+        return cause unless outer && nameless && !core?(outer.id) && within?(cause, outer)
+
+        @witnesses[outer.id] = cause
+        outer
       end
 
       def wraps_all?(cause) = cause.kind == :total && cause.part.size > @whole * NEARLY_ALL

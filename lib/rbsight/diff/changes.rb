@@ -13,6 +13,9 @@ module Rbsight
       KINDS = %i[own total].freeze
       # A method with less than this share of the whole is too small to be judged.
       LEAST_SHARE = { timed: 0.005, counted: 0.001 }.freeze
+      # A shared machine's speed can differ twofold between runs. That is the likelier reason when several methods slow
+      # down alike, but not when one method is all of the program.
+      DRIFTS = { several_methods: 1.2, one_method: 0.6 }.freeze
       # The share by which the cost of tracing a call may differ between runs at the same speed.
       OVERHEAD_PLAY = 0.2
 
@@ -22,7 +25,7 @@ module Rbsight
         @sides = sides
         @metric = metric
         @figures = Figures.of(tree, runs, metric)
-        @noise = Noise.new(sides, figures, metric, drift)
+        @noise = Noise.new(sides, figures, metric, drift || usual_drift)
         parts = candidates.to_h { [_1, figures.of(_1.first, _1.last)] }
         @noise.calibrate(parts.values.map { [_1, figures.whole - _1] })
         @limits = parts.keys.zip(@noise.limits(parts.values)).to_h
@@ -80,6 +83,13 @@ module Rbsight
       end
 
       private
+
+      def usual_drift
+        totals = figures.sizes(:total)
+        tenth = figures.whole.size / 10
+        several = totals.at_least(tenth.ceil).sum > totals.at_least((tenth * 9).ceil).sum
+        DRIFTS.fetch(several ? :several_methods : :one_method)
+      end
 
       # Nil if too little of the program is unchanged to tell.
       def measured_speed

@@ -12,11 +12,10 @@ module Rbsight
       # `cause` is :own or :total for a method that accounts for a change in that figure. `others` has the Change of
       # its own figure in each other metric.
       Row = Struct.new(:id, :function, :own, :total, :cause, :others)
-      DRIFT = 0.6
 
       attr_reader :inputs, :tree, :main, :others
 
-      def initialize(inputs, drift: DRIFT)
+      def initialize(inputs, drift: nil)
         @inputs = inputs
         runs = inputs.runs
         @tree = JointTree.new(runs)

@@ -35,16 +35,16 @@ module Rbsight
       # How long a busy machine keeps a thread from the processor at a time.
       BUSY_LUMP = 8_000_000
       # The standard deviation of the speed within a run, on a machine that shows no sign of unrest.
-      LEAST_UNREST = 0.05
+      LEAST_UNREST = 0.03
       # Shares of the unrest: by which some code suffers more than other, and one stretch of a run more than another.
       UNEVEN_SHARE = 0.15
-      APART_SHARE = 0.6
+      APART_SHARE = 0.9
       MOST_UNREST = 1.0
       # The share of the wait for a processor that counts as a standard deviation of the speed.
       BUSY_SHARE = 0.5
       # The share by which the GC's time varies: that within a method, and that of the GC's own frames, whose marking
       # and sweeping also trade time with each other.
-      GC_SHARES = [0.1, 0.25].freeze
+      GC_SHARES = [0.05, 0.25].freeze
       # How many runs' worth of trust the model gets beside the spread that is seen.
       TRUST = 10
       # One wild method must not set the scale for all.
