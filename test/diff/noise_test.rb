@@ -44,8 +44,8 @@ class DiffNoiseTest < DiffCase
   end
 
   def test_twice_the_time_is_put_down_to_the_machine_only_if_several_methods_share_it
-    verdicts = [FEW, FEW.slice("App#run App#hot")].map { trials(1, _1, scaled(_1, //, 2), drift: 0.01).first["verdict"] }
-    assert_equal %w[unchanged worse], verdicts
+    results = [FEW, FEW.slice("App#run App#hot")].flat_map { trials(1, _1, scaled(_1, //, 2), drift: 0.01) }
+    assert_equal(%w[unchanged worse], results.map { _1["verdict"] })
   end
 
   def test_a_longer_sleep_is_not_put_down_to_the_machine
