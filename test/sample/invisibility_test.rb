@@ -101,6 +101,26 @@ class InvisibilityTest < SampleCase
     end
   end
 
+  # Each round has paths of its own, so that the checkpoint has much to write.
+  def test_the_time_of_a_checkpoint_goes_to_no_method_that_may_not_have_run
+    ran_meanwhile = output_of(<<~RUBY, *FAST)
+      #{AWAIT_CHECKPOINT}
+      NATIVE = Rbsight.const_get(:Native)
+      def dive(depth) = depth.zero? ? 3000.times {} : dive(depth - 1)
+      def work(ticks = [])
+        nil until Rbsight.label(round: ticks.size) { (ticks << NATIVE.ticks) && dive(100) && checkpoint? }
+        spin(0)
+        ticks.last(20).tally.values.max > 10
+      end
+      GC.disable
+      print work
+    RUBY
+    skip "the program had no processor while the checkpoint was written" unless ran_meanwhile == "true"
+    blind = by_path(saved, "time").select { |path, time| path.end_with?("(not sampled)") && time.positive? }
+
+    assert_equal [["<main>"]], blind.keys.map { _1.split(" > ") - ["Object#work", "(not sampled)"] }
+  end
+
   def test_a_process_killed_in_one_long_sleep_leaves_its_checkpoint
     result = run_sampled(<<~RUBY, timeout: 60)
       def nap = sleep

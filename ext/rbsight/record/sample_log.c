@@ -60,6 +60,8 @@ rs_log_stack(rs_sampled_thread_t *thread)
     bool trusted = thread->has_stack && thread->stack_epoch == rs_sampling.epoch;
     if (same && (trusted || thread->still_ticks)) return false;
 
+    if (!same && (!thread->steady_frames || shared < thread->steady_frames)) thread->steady_frames = shared + 1;
+
     size_t kept = trusted && !copy->cut && thread->stack.count < RS_MAX_DEPTH ? shared : 0;
     entry_t entry = {thread, {0}, (uint32_t)kept, (uint32_t)(copy->count - kept), true, copy->cut};
     close_run(thread);
@@ -71,14 +73,35 @@ rs_log_stack(rs_sampled_thread_t *thread)
     return !same;
 }
 
+/* Otherwise the first stack after a checkpoint would get all the time that it took. */
+static void
+mark_if_blind(const rs_sampled_thread_t *thread, rs_run_t *run)
+{
+    uint64_t until_ns = rs_sampling.blind_until_ns;
+
+    if (!thread->steady_frames || run->start_ns >= until_ns || run->end_ns < until_ns) return;
+    run->is_blind = true;
+    run->known_frames = (uint32_t)thread->steady_frames - 1;
+    run->tier = RS_TIER_NONE;
+    if (run->state == RS_STATE_GC_MARK || run->state == RS_STATE_GC_SWEEP) run->state = RS_STATE_RUNNING;
+}
+
+static bool
+continues(const rs_run_t *last, const rs_run_t *run)
+{
+    return last->samples && last->state == run->state && last->tier == run->tier && last->end_ns >= run->start_ns &&
+           !last->is_blind && !run->is_blind;
+}
+
 void
 rs_log_run(rs_sampled_thread_t *thread, rs_run_t run)
 {
     run.tier = run.state == RS_STATE_RUNNING ? thread->tier : RS_TIER_NONE;
+    mark_if_blind(thread, &run);
+    thread->steady_frames = 0;
     if (!thread->has_stack) {
         drop(thread, &run);
-    } else if (thread->run.samples && thread->run.state == run.state && thread->run.tier == run.tier &&
-               thread->run.end_ns >= run.start_ns) {
+    } else if (continues(&thread->run, &run)) {
         thread->run.end_ns = run.end_ns;
         thread->run.weight_ns += run.weight_ns;
         thread->run.samples += run.samples;
@@ -124,12 +147,15 @@ replay_stack(const entry_t *entry, const rs_vm_frame_t *frames)
 }
 
 static uint32_t
-leaf_of(const rs_sampled_thread_t *thread, rs_state_t state)
+leaf_of(const rs_sampled_thread_t *thread, const rs_run_t *run)
 {
     rs_recording_t *recording = rs_sampling.recording;
-    uint32_t node = thread->path.count ? thread->path.items[thread->path.count - 1] : thread->path_root;
+    rs_state_t state = run->state;
+    size_t depth = run->is_blind && run->known_frames < thread->path.count ? run->known_frames : thread->path.count;
+    uint32_t node = depth ? thread->path.items[depth - 1] : thread->path_root;
 
-    if (!thread->path.count) node = rs_recording_child(recording, node, pseudo_frame(RS_OUTSIDE_RUBY));
+    if (run->is_blind) return rs_recording_child(recording, node, pseudo_frame("(not sampled)"));
+    if (!depth) node = rs_recording_child(recording, node, pseudo_frame(RS_OUTSIDE_RUBY));
     if (state != RS_STATE_GC_MARK && state != RS_STATE_GC_SWEEP) return node;
 
     /* A woven stack has the GC's frame already, above its native ones. */
@@ -143,7 +169,7 @@ count_run(rs_sampled_thread_t *thread, const rs_run_t *run)
 {
     rs_recording_t *recording = rs_sampling.recording;
     rs_samples_t samples = {run->state, run->tier, run->samples, run->weight_ns};
-    uint32_t node = rs_samples_add(recording, leaf_of(thread, run->state), samples);
+    uint32_t node = rs_samples_add(recording, leaf_of(thread, run), samples);
 
     if (thread->path_is_cut) recording->losses[RS_LOSS_CUT_STACKS] += run->samples;
     rs_timeline_add(&recording->timeline, (rs_span_t){run->start_ns, run->end_ns, thread->base.group, node});

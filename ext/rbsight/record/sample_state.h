@@ -21,6 +21,8 @@ typedef struct {
     uint32_t samples;
     rs_state_t state;
     rs_tier_t tier;
+    bool is_blind; /* the ticker was away, and only the outer frames of the stack are known to have stayed */
+    uint32_t known_frames;
 } rs_run_t;
 
 typedef struct {
@@ -38,6 +40,7 @@ typedef struct {
     RS_VECTOR(rs_vm_frame_t) stack; /* of the last sample */
     uint64_t stack_epoch;           /* after a GC, equal addresses no longer mean equal code */
     rs_tier_t tier;                 /* of the last sample */
+    size_t steady_frames;           /* how many have stayed since the last run, plus one; 0 if all have */
     uint64_t fingerprint;
     uint32_t still_ticks, next_close_look; /* both count ticks since it last moved */
     size_t roster_slot;
@@ -74,6 +77,7 @@ typedef struct {
     bool signal_is_lent; /* the program is inside `trap` */
     bool mn_threads, wants_drain;
     uint64_t ticks, last_tick_ns, drains;
+    uint64_t blind_until_ns;    /* the end of the last checkpoint that kept the ticker from several ticks */
     uint64_t patient_from_tick; /* until then, no signal goes to a thread that has neither the GVL nor a CPU */
     uint64_t cost_ns;           /* spent on the program's own threads */
 } rs_sampling_t;

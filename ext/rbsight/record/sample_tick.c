@@ -288,7 +288,8 @@ void
 rs_sample_catch_up(rs_sampled_thread_t *thread)
 {
     uint64_t skipped = rs_sampling.ticks - thread->sampled_until_tick;
-    rs_run_t run = {thread->sampled_until_ns, rs_sampling.last_tick_ns, 0, (uint32_t)skipped, RS_STATE_BLOCKED, 0};
+    rs_run_t run = {
+        .start_ns = thread->sampled_until_ns, .end_ns = rs_sampling.last_tick_ns, .samples = (uint32_t)skipped};
 
     if (skipped && thread->still_ticks) {
         log_seen(thread, weigh(thread, run, RS_STATE_BLOCKED));

@@ -215,7 +215,7 @@ forget(void)
     rs_buffer_free(&rs_sampling.log);
     rs_gc_forget();
     rs_machine_forget();
-    rs_sampling.cost_ns = 0;
+    rs_sampling.cost_ns = rs_sampling.blind_until_ns = 0;
     rs_sampling.may_be_moving = sampler.running = false;
 }
 

@@ -13,7 +13,7 @@ static const uint64_t CHECKPOINT_EVERY_NS = 4 * RS_NS_PER_SECOND, DRAIN_PATIENCE
 static const size_t DRAIN_AT_SIZE = 4 << 20;
 /* However deep the stacks, the program is held up for at most one part in this many. */
 static const uint64_t BACK_OFF = 6;
-static const uint64_t LEAST_REST_NS = 20000;
+static const uint64_t LEAST_REST_NS = 20000, BLIND_AFTER_TICKS = 4;
 
 static struct {
     pthread_t thread;
@@ -103,6 +103,8 @@ keep_house(uint64_t now_ns)
     if ((!have_drained(now_ns) && !overdue) || !due) return;
     ticker.checkpoint_at_ns = now_ns + CHECKPOINT_EVERY_NS;
     save_checkpoint();
+    if (elapsed_ns() - now_ns > BLIND_AFTER_TICKS * rs_sampling.recording->options.interval_ns)
+        rs_sampling.blind_until_ns = elapsed_ns();
 }
 
 static void
