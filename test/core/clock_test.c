@@ -26,7 +26,7 @@ test_each_thread_has_its_own_cpu_time(void)
     uint64_t start_ns = rs_clock_monotonic_ns(), start_cpu_ns = rs_clock_cpu_ns();
     pthread_t thread;
 
-    CHECK(!rs_thread_start(&thread, work));
+    CHECK(!rs_thread_start(&thread, work, NULL));
     CHECK(!pthread_join(thread, NULL));
     CHECK(rs_clock_cpu_ns() - start_cpu_ns < 75 * MS);
     CHECK(rs_clock_monotonic_ns() - start_ns + 2 * RS_CPU_CLOCK_GRAIN_NS + MS >= worker_cpu_ns);

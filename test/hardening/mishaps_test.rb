@@ -36,8 +36,9 @@ class MishapsTest < TestCase
     assert_untouched
   end
 
-  def test_a_full_disk_under_auto
-    result = ruby("require 'rbsight/auto'; #{FULL}; exit 3", env: { "RBSIGHT_OUTPUT" => "out/kept" })
+  def test_a_programs_limit_on_file_size_does_not_end_it
+    result = ruby("require 'rbsight/auto'; Process.setrlimit(:FSIZE, 100); exit 3",
+                  env: { "RBSIGHT_OUTPUT" => "out/kept" })
 
     assert_equal ["rbsight: cannot save #{path("out/kept")}: File too large\n", 3], [result.err, result.status]
     assert_untouched
@@ -50,6 +51,17 @@ class MishapsTest < TestCase
 
     assert_equal [0, "old", ["kept"]], [result.status, File.read(path("out/kept")), Dir.children(path("out"))]
     assert_equal :sample, Rbsight::Profile.load(Dir["#{kept}/*"].first).mode
+  end
+
+  def test_a_program_that_has_leaked_all_its_descriptors_is_saved
+    skip "a thread has descriptors of its own only on Linux" unless Native.job_control? && RUBY_PLATFORM["linux"]
+    profile = profile_of(<<~RUBY, mode: :trace)
+      def leak(files) = loop { files << File.open(__FILE__) }
+      Process.setrlimit(:NOFILE, 32)
+      leak(FILES = []) rescue Errno::EMFILE
+    RUBY
+
+    assert_calls({ "Object#leak" => 1 }, profile)
   end
 
   def test_a_folder_that_cannot_be_written
@@ -86,9 +98,8 @@ class MishapsTest < TestCase
   def test_a_fatal_signal_while_saving
     limit = "Process.setrlimit(:CORE, 0); Process.setrlimit(:FSIZE, 100)"
     results = WRITERS.map { |command, arguments| after(limit, command, *arguments, "-o", "out/kept") }
-    results << ruby("require 'rbsight/auto'; #{limit}", env: { "RBSIGHT_OUTPUT" => "out/kept" })
 
-    assert_equal [Signal.list["XFSZ"]] * 3, results.map(&:signal)
+    assert_equal [Signal.list["XFSZ"]] * 2, results.map(&:signal)
     assert_untouched
   end
 

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,6 +119,14 @@ rs_file_replace(const char *path, const uint8_t *bytes, size_t size)
     int error = write_then_rename(target ? target : path, &old, bytes, size);
     free(target);
     return error;
+}
+
+bool
+rs_file_may_be(size_t size)
+{
+    struct rlimit limit;
+
+    return getrlimit(RLIMIT_FSIZE, &limit) || limit.rlim_cur == RLIM_INFINITY || size <= limit.rlim_cur;
 }
 
 int

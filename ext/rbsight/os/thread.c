@@ -9,17 +9,17 @@
 #include "os/clock.h"
 
 int
-rs_thread_start(pthread_t *thread, void *(*run)(void *))
+rs_thread_start(pthread_t *thread, void *(*run)(void *), void *data)
 {
 #if RS_WINDOWS
-    return pthread_create(thread, NULL, run, NULL);
+    return pthread_create(thread, NULL, run, data);
 #else
     sigset_t all, before;
 
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
 
-    int error = pthread_create(thread, NULL, run, NULL);
+    int error = pthread_create(thread, NULL, run, data);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
 #endif

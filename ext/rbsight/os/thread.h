@@ -15,7 +15,7 @@ uint64_t rs_thread_cpu_ns(long id);
 bool rs_thread_is_runnable(long id);
 
 /* The new thread receives no signal. Returns 0 or an errno. */
-int rs_thread_start(pthread_t *thread, void *(*run)(void *));
+int rs_thread_start(pthread_t *thread, void *(*run)(void *), void *data);
 /* For that thread to call first: gives it exact timers, and file descriptors apart from the program's. */
 void rs_thread_detach_from_program(void);
 /* As pthread_atfork(), where there is a fork. */

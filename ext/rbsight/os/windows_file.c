@@ -131,6 +131,12 @@ read_whole(HANDLE file, size_t limit, uint64_t unchanged_since_ns, rs_buffer_t *
     return 0;
 }
 
+bool
+rs_file_may_be(size_t size)
+{
+    return true;
+}
+
 int
 rs_file_read(const char *path, size_t limit, uint64_t unchanged_since_ns, rs_buffer_t *out)
 {

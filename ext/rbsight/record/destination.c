@@ -6,6 +6,7 @@
 
 #include "core/container.h"
 #include "os/file.h"
+#include "os/thread.h"
 
 static const char EXTENSION[] = ".rbsight";
 
@@ -32,6 +33,33 @@ own_path(char *path, size_t room, const rs_destination_t *destination, const rs_
     (void)snprintf(path, room, "%.*s.%ld%s%s", (int)size, destination->output, recording->pid, start, EXTENSION);
 }
 
+typedef struct {
+    const char *path;
+    const rs_buffer_t *file;
+    int error;
+} errand_t;
+
+static void *
+run_errand(void *data)
+{
+    errand_t *errand = data;
+
+    rs_thread_detach_from_program();
+    errand->error = rs_file_replace(errand->path, errand->file->bytes, errand->file->size);
+    return NULL;
+}
+
+/* The program's own limits must neither end it here nor, if it has leaked all its descriptors, cost the profile. */
+static int
+replace(const char *path, const rs_buffer_t *file)
+{
+    errand_t errand = {path, file, rs_file_may_be(file->size) ? rs_file_replace(path, file->bytes, file->size) : EFBIG};
+    pthread_t thread;
+
+    if (errand.error == EMFILE && !rs_thread_start(&thread, run_errand, &errand)) pthread_join(thread, NULL);
+    return errand.error;
+}
+
 static int
 write_file(char *path, size_t room, const rs_destination_t *destination, const rs_recording_t *recording,
            const rs_buffer_t *file)
@@ -41,12 +69,12 @@ write_file(char *path, size_t room, const rs_destination_t *destination, const r
         (void)snprintf(path, room, "%s/%ld-%llu%s", destination->spool, recording->pid,
                        (unsigned long long)recording->started_epoch_ns, EXTENSION);
 
-        int error = rs_file_replace(path, file->bytes, file->size);
+        int error = replace(path, file);
         if (error != ENOENT && error != EACCES) return error;
     }
     own_path(path, room, destination, recording);
     rs_file_make_parents(path);
-    return rs_file_replace(path, file->bytes, file->size);
+    return replace(path, file);
 }
 
 void

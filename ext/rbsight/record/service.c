@@ -60,7 +60,7 @@ int
 rs_services_start_thread(void *(*run)(void *))
 {
     pthread_t thread;
-    int error = rs_thread_start(&thread, run);
+    int error = rs_thread_start(&thread, run, NULL);
 
     if (!error) pthread_detach(thread);
     return error;

@@ -104,7 +104,7 @@ rs_accounts_set_ticking(bool ticking)
     }
     accounts.last_tick_ns = elapsed_ns();
 
-    int error = rs_thread_start(&ticker.thread, run);
+    int error = rs_thread_start(&ticker.thread, run, NULL);
     ticker.exists = !error;
     return error;
 }

@@ -197,7 +197,7 @@ rs_ticker_start(void)
     ticker.checkpoint_at_ns = CHECKPOINT_EVERY_NS / 4;
     ticker.asked_at_ns = ticker.cpu_ns = 0;
 
-    int error = rs_thread_start(&ticker.thread, run);
+    int error = rs_thread_start(&ticker.thread, run, NULL);
     ticker.exists = !error;
     return error;
 }
