@@ -4,7 +4,7 @@ module Rbsight
   # Times what a cache miss and an invalidation cost on this Ruby, before any hook slows it down.
   module MissCosts
     CALLS = 400
-    ROUNDS = 3
+    ROUNDS = 7
 
     # Answers as the others do, and keeps the program's own hooks out of the measurement.
     class Subject

@@ -18,6 +18,12 @@ class NativeSymbolsTest < NativeCase
     assert_nil json(native(WORK, "--no-source")).function("heavy")["file"]
   end
 
+  def test_a_program_near_its_memory_limit_gets_names_without_lines
+    limit = 'Process.setrlimit(:AS, (File.read("/proc/self/status")[/VmSize:\s+(\d+)/, 1].to_i + 30_000) * 1024)'
+
+    assert_nil json(native("#{WORK}#{limit}")).function("heavy").fetch("file")
+  end
+
   def test_stripped_code_is_grouped_by_function_with_a_hint
     profile = sampled(program(WORK, split: stripped), *FLAGS)
     busy = json(profile).functions.first(2)

@@ -5,6 +5,7 @@
 #if RS_CAN_UNWIND
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 /* What is used of libdw.h and dwarf.h, so that no header is needed to build. The library's ABI fixes all of it. */
@@ -74,6 +75,16 @@ rs_debug_lines_available(void)
     return library && !dlclose(library);
 }
 
+/* When memory runs out, libdw exits or crashes. Its tables take less than this, even from a compressed file. */
+static bool
+has_room_for(int fd)
+{
+    size_t size = (size_t)lseek(fd, 0, SEEK_END) * 8 + (32 << 20);
+    void *room = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+
+    return room != MAP_FAILED && !munmap(room, size);
+}
+
 rs_debug_lines_t *
 rs_debug_lines_open(const char *path)
 {
@@ -83,7 +94,7 @@ rs_debug_lines_open(const char *path)
     lines->library = load_libdw();
     lines->fd = open(path, O_RDONLY | O_CLOEXEC);
 
-    bool found = lines->library && lines->fd >= 0;
+    bool found = lines->library && lines->fd >= 0 && has_room_for(lines->fd);
     EACH_LIBDW_FUNCTION(LOOK_UP)
     if (found) lines->dwarf = lines->begin(lines->fd, 0);
     if (lines->dwarf) return lines;
