@@ -233,7 +233,7 @@ rs_machine_complete(rs_stack_copy_t *stack, rs_state_t gc_state)
         tier = has_left_jit(stack) ? RS_TIER_SIDE_EXIT : RS_TIER_INTERPRETER;
     if (rs_machine.recording->options.native) {
         count_sample();
-        rs_native_stacks_weave(stack, gc_state, tier == RS_TIER_LOOKUP, false);
+        rs_native_stacks_weave(stack, gc_state, tier == RS_TIER_LOOKUP && !gc_state, false);
     }
     return tier;
 }

@@ -146,6 +146,23 @@ replay_stack(const entry_t *entry, const rs_vm_frame_t *frames)
     }
 }
 
+/* A stack that was woven during a GC has its frame already, above the native ones. Those of any other are not the
+ * GC's. */
+static uint32_t
+in_gc_frame(uint32_t node, rs_state_t state)
+{
+    rs_recording_t *recording = rs_sampling.recording;
+    uint32_t marking = pseudo_frame(rs_paths_gc_name(RS_STATE_GC_MARK));
+    uint32_t sweeping = pseudo_frame(rs_paths_gc_name(RS_STATE_GC_SWEEP));
+    const rs_node_t *nodes = recording->tree.nodes.items;
+    uint32_t outer = node;
+
+    while (rs_names_frame_at(&recording->names, nodes[outer].frame).kind == RS_FRAME_NATIVE)
+        outer = nodes[outer].parent;
+    if (nodes[outer].frame == marking || nodes[outer].frame == sweeping) return node;
+    return rs_recording_child(recording, outer, state == RS_STATE_GC_MARK ? marking : sweeping);
+}
+
 static uint32_t
 leaf_of(const rs_sampled_thread_t *thread, const rs_run_t *run)
 {
@@ -156,12 +173,7 @@ leaf_of(const rs_sampled_thread_t *thread, const rs_run_t *run)
 
     if (run->is_blind) return rs_recording_child(recording, node, pseudo_frame("(not sampled)"));
     if (!depth) node = rs_recording_child(recording, node, pseudo_frame(RS_OUTSIDE_RUBY));
-    if (state != RS_STATE_GC_MARK && state != RS_STATE_GC_SWEEP) return node;
-
-    /* A woven stack has the GC's frame already, above its native ones. */
-    bool is_woven =
-        rs_names_frame_at(&recording->names, recording->tree.nodes.items[node].frame).kind == RS_FRAME_NATIVE;
-    return is_woven ? node : rs_recording_child(recording, node, pseudo_frame(rs_paths_gc_name(state)));
+    return state == RS_STATE_GC_MARK || state == RS_STATE_GC_SWEEP ? in_gc_frame(node, state) : node;
 }
 
 static void
