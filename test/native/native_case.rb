@@ -7,6 +7,15 @@ require_relative "../sample/sample_case"
 class NativeCase < SampleCase
   SOURCE = File.expand_path("../programs/native/split.c", __dir__)
   FLAGS = %w[--native --measure cpu --interval 250us].freeze
+  # Reading the CPU clock is a system call, and one every few microseconds would collect the signals.
+  DURING = <<~RUBY
+    def during(seconds, stop = cpu_now + seconds)
+      while cpu_now < stop
+        pause = Process.clock_gettime(Process::CLOCK_MONOTONIC) + 0.002
+        yield while Process.clock_gettime(Process::CLOCK_MONOTONIC) < pause
+      end
+    end
+  RUBY
 
   def self.split
     @split ||= Dir.mktmpdir("split").then do |folder|
@@ -23,9 +32,7 @@ class NativeCase < SampleCase
     skip fault if fault
   end
 
-  def program(body, split: NativeCase.split)
-    "SPLIT = #{split.inspect}\ndef during(seconds, stop = cpu_now + seconds) = (yield while cpu_now < stop)\n#{body}"
-  end
+  def program(body, split: NativeCase.split) = "SPLIT = #{split.inspect}\n#{DURING}#{body}"
 
   def native(body, *flags, **options) = sampled(program(body), *FLAGS, *flags, **options)
   def ruby_has_symbols?(profile) = profile.__send__(:tables).processes.all? { _1.details["ruby_has_symbols"] }

@@ -5,7 +5,7 @@ require_relative "../test_helper"
 # Loads tests of the usual suite on a build with --enable-portable, without those of what it lacks.
 module PortableSuite
   LEFT_OUT = {
-    "needs Linux" => /native|system_calls_in_c_code|user_and_system_time|cycles/,
+    "needs Linux" => /native|system_calls_in_c_code|user_and_system_time|cycles|time_of_a_checkpoint/,
     "is done by every other test here" => /_on_the_public_api|_without_signals/,
     "needs samples between safepoints" => /wait_for_a_safepoint|nor_do_they|lines_get_their|so_do_they|one_long_sleep/,
     "needs the calls in progress" => /before_the_start(_keeps|_in_trace)|in_progress|another_depth|while_pause/,

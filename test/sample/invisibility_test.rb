@@ -101,24 +101,22 @@ class InvisibilityTest < SampleCase
     end
   end
 
-  # Each round has paths of its own, so that the checkpoint has much to write.
+  # The checkpoint does not fit into the pipe, and so lasts until the program reads it.
   def test_the_time_of_a_checkpoint_goes_to_no_method_that_may_not_have_run
-    ran_meanwhile = output_of(<<~RUBY, *FAST)
-      #{AWAIT_CHECKPOINT}
-      NATIVE = Rbsight.const_get(:Native)
-      def dive(depth) = depth.zero? ? 3000.times {} : dive(depth - 1)
-      def work(ticks = [])
-        nil until Rbsight.label(round: ticks.size) { (ticks << NATIVE.ticks) && dive(100) && checkpoint? }
-        spin(0)
-        ticks.last(20).tally.values.max > 10
-      end
-      GC.disable
-      print work
+    File.mkfifo(path("profile.rbsight"))
+    ballast = Random.new(1).bytes(20_000).unpack1("H*")
+    assert_success ruby(<<~RUBY, "-r", SPIN, "-rrbsight/auto")
+      PIPE = File.open("profile.rbsight", File::RDONLY | File::NONBLOCK)
+      PIPE.fcntl(1031, 4096) # F_SETPIPE_SZ
+      def before = (sleep(0.01) until PIPE.read_nonblock(1, exception: false).is_a?(String)) # #{ballast}
+      def meanwhile = sleep(0.05)
+      def after = PIPE.read && File.delete("profile.rbsight") && spin(0)
+      %i[before meanwhile after].each { send(_1) }
     RUBY
-    skip "the program had no processor while the checkpoint was written" unless ran_meanwhile == "true"
-    blind = by_path(saved, "time").select { |path, time| path.end_with?("(not sampled)") && time.positive? }
+    blind = by_path(saved, "time").select { |path, _| path.end_with?("(not sampled)") }
 
-    assert_equal [["<main>"]], blind.keys.map { _1.split(" > ") - ["Object#work", "(not sampled)"] }
+    assert_equal ["<main> > Array#each > block in <main> > (not sampled)"], blind.keys
+    assert_at_least 50, blind.values.sum
   end
 
   def test_a_process_killed_in_one_long_sleep_leaves_its_checkpoint

@@ -23,7 +23,8 @@ class OverflowTest < TestCase
   def test_a_method_that_ends_without_a_return_event_is_not_its_rescuers_caller
     profile = after("def fall = raise(SystemStackError, 'stack level too deep')", "--no-c-calls", mode: :trace)
 
-    assert_equal 10, by_path(profile).sum { |path, calls| path.match?(/\A(?!.*#fall).*#rest\z/) ? calls : 0 }
+    assert_equal({ "(fiber) > Object#rest" => 10 },
+                 by_path(profile).select { _1.end_with?("#rest") }.transform_keys { _1.sub(" > Integer#times", "") })
   end
 
   { memory: [], trace: %w[--measure allocations --no-c-calls] }.each do |mode, flags|
