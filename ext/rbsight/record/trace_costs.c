@@ -72,16 +72,39 @@ time_probe_ns(VALUE probes, const char *name)
     return median(rounds);
 }
 
+/* In fewer runs than it takes a JIT to compile the probe. */
+static double
+time_interpreted_probe_ns(VALUE probes, const char *name)
+{
+    enum { EARLY_ROUNDS = 4, EARLY_RUNS = 6 };
+    ID id = rb_intern(name);
+    uint64_t best_ns = UINT64_MAX;
+
+    for (int round = 0; round < EARLY_ROUNDS; round++) {
+        uint64_t start = rs_clock_fine_ns();
+        for (int run = 0; run < EARLY_RUNS; run++) rb_funcall(probes, id, 1, INT2FIX(1));
+
+        uint64_t took_ns = rs_clock_fine_ns() - start;
+        if (took_ns < best_ns) best_ns = took_ns;
+    }
+    return (double)best_ns / EARLY_RUNS;
+}
+
 void
 rs_costs_time_untraced(VALUE probes)
 {
+    /* A JIT compiles the probes' empty calls away. Real code seldom gains more than this from it. */
+    const double MOST_JIT_GAIN = 3;
     static bool timed;
 
     if (timed) return;
 
-    double empty = time_probe_ns(probes, "nothing");
+    double interpreted_empty = time_interpreted_probe_ns(probes, "nothing"), empty = time_probe_ns(probes, "nothing");
     for (int kind = 0; kind < KIND_COUNT; kind++) {
-        untraced_ns[kind] = (time_probe_ns(probes, PROBES[kind]) - empty) / CALLS_PER_RUN;
+        double floor_ns = (time_interpreted_probe_ns(probes, PROBES[kind]) - interpreted_empty) / MOST_JIT_GAIN;
+        double probe_ns = time_probe_ns(probes, PROBES[kind]) - empty;
+
+        untraced_ns[kind] = (probe_ns > floor_ns ? probe_ns : floor_ns) / CALLS_PER_RUN;
     }
     timed = true;
 }
