@@ -13,6 +13,16 @@ def bottomless(n) = bottomless(n + 1) + 1
 def escape(a, b = binding) = proc { a + b.local_variables.size }
 def check(answer) = answer || abort("wrong answer at #{caller(1, 1).first}")
 
+# Ruby 3.4 hangs inside fork, in the child, if another thread held its interrupt lock just then. 4.0 resets that lock.
+def in_child
+  IO.pipe do |reader, writer|
+    pid = fork { writer.write("x"); yield; exit!(0) }
+    started = IO.select([reader], nil, nil, RUBY_VERSION.start_with?("3.4.") ? 20 : nil)
+    Process.kill(:KILL, pid) unless started
+    check Process.wait2(pid).last.success? || !started
+  end
+end
+
 CHORES = [
   -> { check fib(18) == 2584 },
   -> { dive(300) { fib(10) } },
@@ -34,7 +44,7 @@ CHORES = [
 
 RARE_CHORES = [
   -> { GC.compact },
-  -> { MN_THREADS || check(Process.wait2(fork { CHORES.first(3).each(&:call); GC.start; exit!(0) }).last.success?) },
+  -> { MN_THREADS || in_child { CHORES.first(3).each(&:call); GC.start } },
   -> { check `echo hi` == "hi\n" },
   -> { bottomless(0) },
   -> { trap("URG", trap("URG") { abort "a sample reached the program's trap" }) },
