@@ -6,6 +6,8 @@ Thread.abort_on_exception = true
 SEED = Integer(ARGV[0])
 DEADLINE = Process.clock_gettime(Process::CLOCK_MONOTONIC) + Float(ARGV[1])
 BLOB = Random.new(1).bytes(50_000)
+# Zlib reallocates its output string without the GVL. A child that is forked just then frees that string twice.
+ZLIB = Mutex.new
 
 def fib(n) = n < 2 ? n : fib(n - 1) + fib(n - 2)
 def dive(depth, &block) = depth.zero? ? yield : [depth].each { dive(depth - 1, &block) }
@@ -16,7 +18,7 @@ def check(answer) = answer || abort("wrong answer at #{caller(1, 1).first}")
 # Ruby 3.4 hangs inside fork, in the child, if another thread held its interrupt lock just then. 4.0 resets that lock.
 def in_child
   IO.pipe do |reader, writer|
-    pid = fork { writer.write("x"); yield; exit!(0) }
+    pid = ZLIB.synchronize { fork { writer.write("x"); yield; exit!(0) } }
     started = IO.select([reader], nil, nil, RUBY_VERSION.start_with?("3.4.") ? 20 : nil)
     Process.kill(:KILL, pid) unless started
     check Process.wait2(pid).last.success? || !started
@@ -35,7 +37,7 @@ CHORES = [
   -> { 20.times { object = Object.new; def object.own = fib(8); check object.own == 21 } },
   -> { 50.times { dive(10) { Integer("x") } rescue fib(5) } },
   -> { check Array.new(3000) { "s#{_1}" * 3 }.sort_by(&:size).size == 3000 },
-  -> { check Zlib.inflate(Zlib.deflate(BLOB)) == BLOB },
+  -> { check ZLIB.synchronize { Zlib.inflate(Zlib.deflate(BLOB)) } == BLOB },
   -> { IO.pipe { |reader, writer| 50.times { writer.write("x"); reader.sysread(1) } } },
   -> { 50.times { |i| Rbsight.label(chore: i % 5) { check fib(9) == 34 } } },
   -> { 100.times { |i| check(/(\d)/ =~ "a#{i}" && [1].any? { $1 }) } },
