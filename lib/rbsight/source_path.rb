@@ -12,6 +12,9 @@ module Rbsight
         installed.zero? ? file.delete_prefix(working_folder) : file.byteslice(installed..).to_s.delete_suffix(">")
       end
 
+      # The line is 0 or nil where it is not known.
+      def place(file, line) = file && [short(file), *line&.nonzero?].join(":")
+
       private
 
       def working_folder

@@ -13,7 +13,7 @@ module Rbsight
       OTHER_LINES = 5
       KINDS = { own: "self", total: "total" }.freeze
 
-      def self.place(function) = function.file&.then { [SourcePath.short(_1), *function.line&.nonzero?].join(":") }
+      def self.place(function) = SourcePath.place(function.file, function.line)
 
       # Without a `limit` each table has its usual length; 0 means no limit.
       def initialize(comparison, limit)

@@ -80,7 +80,7 @@ module Rbsight
       # Self time sets the size of the letters, and the total the depth of the colour.
       def node(row)
         function = tables.functions[row.id]
-        place = file_of(function)&.then { [SourcePath.short(_1), *function.line&.nonzero?].join(":") }
+        place = SourcePath.place(file_of(function), function.line)
         label = text(function.name, place, "self #{figure(row.own)}", "total #{figure(row.total)}", calls(row))
         format('m%d [label=%s, fontsize=%.0f, fillcolor="0.06 %.2f 1"]',
                row.id, label, 10 + (22 * Math.sqrt(share(row.own))), 0.02 + (0.55 * share(row.total)))

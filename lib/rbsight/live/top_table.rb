@@ -74,7 +74,7 @@ module Rbsight
     def ranked = @rows.values.sort_by { |row| [*SORT_KEYS.fetch(sort).map { -row[_1] }, row.function.name] }
     def percent(load) = format("%.1f%%", load * 100)
     def cells(row) = [percent(row.own_now), percent(row.total_now), Units.duration(row.own), Units.duration(row.total)]
-    def place(function) = function.file && [SourcePath.short(function.file), *function.line&.nonzero?].join(":")
+    def place(function) = SourcePath.place(function.file, function.line)
     def loss(reason, count) = Report::Heading::LOSSES.fetch(reason, "#{reason}: %s").sub("%s", Units.count(count))
 
     def title = ["rbsight top, #{Report::Heading::MEASURES.fetch(@measure)}: #{@pid}", *@command].join(" ")

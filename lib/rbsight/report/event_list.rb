@@ -52,7 +52,7 @@ module Rbsight
         suspect = Events.n_plus_one?(row)
         cells = [Units.duration(row.duration_ns), Units.count(row.times),
                  Units.duration(row.duration_ns / [row.times, 1].max), repeats(row.repeats)]
-        place = row.file ? "#{SourcePath.short(row.file)}:#{row.line}" : "(library code)"
+        place = SourcePath.place(row.file, row.line) || "(library code)"
         table.add(cells, place, prefix: suspect ? "N+1? " : "", style: (:yellow if suspect))
         table.add([], row.kind == "view" ? SourcePath.short(row.name) : row.name, prefix: "  ", style: :dim)
       end

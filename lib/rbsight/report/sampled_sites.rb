@@ -46,7 +46,7 @@ module Rbsight
         function = tables.functions[site.function]
         table.add([amount(site.time), share(site.time), Units.count(site.samples)],
                   "#{site.name || "a call"} in #{function.name}",
-                  place: function.file && "#{SourcePath.short(function.file)}:#{site.line}")
+                  place: SourcePath.place(function.file, site.line))
       end
     end
   end

@@ -52,7 +52,7 @@ module Rbsight
         table = Table.new(terminal, headings, "site", keep: :start)
         sites.each do |site|
           via = " (from C, by #{site.row.via})" if site.row.via
-          text = "#{SourcePath.short(site.file.to_s)}:#{site.line}  #{site.name}#{via}"
+          text = "#{SourcePath.place(site.file, site.line)}  #{site.name}#{via}"
           table.add(yield(site), [text, *view.site_list.source(site.file, site.line)].join("  | "))
         end
         table.write

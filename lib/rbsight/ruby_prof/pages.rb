@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../report"
-require_relative "../report/graph_html"
+require_relative "../viewer/graph_html"
 
 module Rbsight
   module ::RubyProf
@@ -33,7 +33,7 @@ module Rbsight
       end
 
       # The call graph, and under it what track_allocations found.
-      class GraphHtml < Report::GraphHtml
+      class GraphHtml < Viewer::GraphHtml
         def initialize(view, methods)
           super(view)
           @allocations = methods.flat_map { |method| method.allocations.map { [_1, method] } }

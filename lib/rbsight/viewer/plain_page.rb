@@ -68,7 +68,7 @@ module Rbsight
       end
 
       def describe(function)
-        place = function.file ? [SourcePath.short(function.file), *function.line&.nonzero?].join(":") : function.library
+        place = SourcePath.place(function.file, function.line) || function.library
         [escape(function.name), place && "<small>#{escape(place)}</small>", Origin.of(function)]
       end
     end

@@ -1,12 +1,12 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/call_tree"
-require_relative "../viewer/plain_page"
+require_relative "plain_page"
 
 module Rbsight
-  module Report
+  module Viewer
     # The call tree as nested disclosures, and an index that links each method to its dearest path.
-    class TreeHtml < Viewer::PlainPage
+    class TreeHtml < PlainPage
       ROWS = 20_000
       # By default, paths with less than this part of the total are left out.
       LEAST_PART = 2000

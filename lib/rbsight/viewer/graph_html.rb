@@ -1,12 +1,12 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/call_graph"
-require_relative "../viewer/plain_page"
+require_relative "plain_page"
 
 module Rbsight
-  module Report
+  module Viewer
     # Each method between its callers and its callees, all linked to each other.
-    class GraphHtml < Viewer::PlainPage
+    class GraphHtml < PlainPage
       METHODS = 2000
       INDEXED = 20
 
