@@ -25,6 +25,13 @@ class Simulation
     profile(spans.reject { _1.last.zero? })
   end
 
+  # The methods run one after another, each for its milliseconds times its slowdown, which the yardstick shows.
+  def paced_run(program, slowdowns, processor: 1)
+    spans = program.zip(slowdowns).map { |(path, time), slowdown| [path, (time * slowdown).round] }
+    paces = spans.zip(slowdowns).flat_map { |(_, time), slowdown| [(1_000_000 / slowdown).round] * (time / 10) }
+    profile(spans).tap { _1[:processes][0].merge!(processor:, pace_step_ns: 10 * MS, paces:) }
+  end
+
   private
 
   def asleep?(path) = path.end_with?("Kernel#sleep")

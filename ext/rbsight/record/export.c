@@ -3,6 +3,7 @@
 #include "core/document.h"
 #include "os/clock.h"
 #include "os/run_queue.h"
+#include "os/yardstick.h"
 #include "record/contexts.h"
 
 static const char *const KIND_NAMES[] = {"ruby", "c", "vm", "native"};
@@ -338,6 +339,17 @@ write_queued_time(const rs_recording_t *recording, rs_buffer_t *doc)
     rs_doc_put_integer(doc, "queued_ns", (int64_t)((double)(queued_ns - recording->queued_before_ns) * recorded_share));
 }
 
+/* So do these, for the processor's speed. */
+static void
+write_paces(const rs_paces_t *paces, rs_buffer_t *doc)
+{
+    rs_doc_put_integer(doc, "processor", rs_yardstick_processor());
+    rs_doc_put_integer(doc, "pace_step_ns", (int64_t)rs_paces_step_ns(paces));
+    rs_doc_open(doc, "paces", RS_DOC_LIST);
+    for (uint32_t step = 0; step < paces->count; step++) rs_doc_integer(doc, (int64_t)rs_paces_at(paces, step));
+    rs_doc_tag(doc, RS_DOC_END);
+}
+
 static void
 write_process(export_t *export, const rs_process_t *process)
 {
@@ -353,6 +365,7 @@ write_process(export_t *export, const rs_process_t *process)
     if (*recording->options.jit) rs_doc_put_text(doc, "jit", recording->options.jit);
     rs_doc_put_integer(doc, "started_at_ns", (int64_t)recording->started_epoch_ns);
     rs_doc_put_integer(doc, "duration_ns", (int64_t)rs_recording_duration_ns(recording));
+    if (recording->paces.count) write_paces(&recording->paces, doc);
     rs_doc_open(doc, "details", RS_DOC_MAP);
     write_queued_time(recording, doc);
     recording->recorder->measure(&export->metrics, doc);

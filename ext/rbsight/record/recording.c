@@ -86,6 +86,7 @@ rs_recording_restart(rs_recording_t *recording)
     rs_tree_clear(&recording->tree);
     rs_timeline_clear(&recording->timeline);
     rs_ledger_clear(&recording->ledger);
+    recording->paces = (rs_paces_t){0};
     memset(recording->losses, 0, sizeof(recording->losses));
     start_clock(recording);
     recording->recorder->begin();

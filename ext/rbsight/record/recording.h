@@ -2,6 +2,7 @@
 #ifndef RS_RECORDING_H
 #define RS_RECORDING_H
 
+#include "core/paces.h"
 #include "core/timeline.h"
 #include "core/tree.h"
 #include "record/ledger.h"
@@ -110,6 +111,7 @@ struct rs_recording {
     rs_threads_t threads;
     rs_tree_t tree;
     rs_timeline_t timeline;
+    rs_paces_t paces;
     rs_sources_t sources;
     rs_ledger_t ledger;
     /* From the addresses of VM objects to frames. It keeps nothing alive: each GC drops what it might free. */

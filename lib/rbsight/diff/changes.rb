@@ -14,8 +14,8 @@ module Rbsight
       # A method with less than this share of the whole is too small to be judged.
       LEAST_SHARE = { timed: 0.005, counted: 0.001 }.freeze
       # A shared machine's speed can differ twofold between runs. That is the likelier reason when several methods slow
-      # down alike, but not when one method is all of the program.
-      DRIFTS = { several_methods: 1.2, one_method: 0.6 }.freeze
+      # down alike, but not when one method is all of the program. Most of it shows in the pace, where that is known.
+      DRIFTS = { several_methods: 1.2, one_method: 0.6, paced: 0.3 }.freeze
       # The share by which the cost of tracing a call may differ between runs at the same speed.
       OVERHEAD_PLAY = 0.2
 
@@ -34,7 +34,7 @@ module Rbsight
       end
 
       def timed? = @noise.timed?
-      def total = @total ||= change_of(figures.whole, @noise.changed?(figures.whole), exact: true)
+      def total = @total ||= change_of(figures.whole, @noise.changed?(figures.whole), 1.0)
 
       # By what share the total may differ between runs of one program.
       def margin = Math.exp(@noise.margin(figures.whole)) - 1
@@ -45,9 +45,9 @@ module Rbsight
       def widespread? = @widespread
 
       # How many times as long the unchanged code took afterwards, which is put down to the machine.
-      def speed = @speed ||= measured_speed || 1.0
+      def speed = unseen_speed * @sides.means(slowdowns(figures.whole)).then { |before, after| after / before }
 
-      def adjusts? = (speed - 1).abs > 0.0005
+      def adjusts? = @sides.paced? || unseen_speed != 1
 
       # A cause that went against a widespread change only changed less than the rest.
       def causes
@@ -58,13 +58,13 @@ module Rbsight
       def likeliest = (causes_found.first || @search&.likeliest unless widespread?)
 
       # `kind` is :own or :total.
-      def of(id, kind) = change_of(figures.of(id, kind), significant.key?([id, kind]), exact: !adjusts?)
+      def of(id, kind) = change_of(figures.of(id, kind), significant.key?([id, kind]), unseen_speed)
 
       def significant? = total.significant || significant.any?
 
       # The change of the whole that noise does not explain.
       def established
-        return within_calls(total.change) if total.significant && (!timed? || widespread? || causes.empty?)
+        return within_calls(total.adjusted) if total.significant && (!timed? || widespread? || causes.empty?)
         return significant.keys.sum { |id, kind| kind == :own ? of(id, kind).change : 0 } unless timed?
 
         change = causes.sum { adjusted(_1.part).round }
@@ -72,19 +72,26 @@ module Rbsight
       end
 
       # A part's change at the speed that the machine had before.
-      def adjusted(part)
+      def adjusted(part, speed = unseen_speed)
         before, after = @sides.means(part.reported)
-        return after - before if !adjusts? || after.zero?
+        return after - before if (speed == 1 && !@sides.paced?) || after.zero?
 
         steady = @sides.means(part.steady)
-        change = (steady.last / speed) - steady.first
-        waiting = @sides.means(part.waiting)
-        [change - overhead_in(change, part) + waiting.last - waiting.first, -before].max
+        change = ((steady.last / speed) - steady.first) * @sides.means(slowdowns(part)).first
+        [change - overhead_in(change, part, speed) - @sides.means(part.waiting).reduce(:-), -before].max
       end
 
       private
 
+      # For each run, how many times as long the part took as it would have at the even pace.
+      def slowdowns(part) = part.measured.zip(part.steady).map { |measured, even| even.zero? ? 1.0 : measured / even }
+
+      # The part of the speed that the pace does not show.
+      def unseen_speed = @unseen_speed ||= measured_speed&.then { _1 if (_1 - 1).abs > 0.0005 } || 1.0
+
       def usual_drift
+        return DRIFTS.fetch(:paced) if @sides.paced?
+
         totals = figures.sizes(:total)
         tenth = figures.whole.size / 10
         several = totals.at_least(tenth.ceil).sum > totals.at_least((tenth * 9).ceil).sum
@@ -135,7 +142,7 @@ module Rbsight
 
       # Each run's own estimate of the tracer's cost is far less steady than what was measured. So a change is split as
       # the time was before, as far as the number of calls allows that.
-      def overhead_in(change, part)
+      def overhead_in(change, part, speed)
         before, after = @sides.means(part.overhead)
         return after / speed if before.zero?
 
@@ -145,10 +152,11 @@ module Rbsight
         (change * before / @sides.means(part.steady).first).clamp(expected - play, expected + play)
       end
 
-      def change_of(part, significant, exact:)
+      def change_of(part, significant, speed)
         before, after = @sides.means(part.reported)
         change = after.round - before.round
-        Change.new(before.round, after.round, change, exact ? change : adjusted(part).round, significant)
+        exact = speed == 1 && !@sides.paced?
+        Change.new(before.round, after.round, change, exact ? change : adjusted(part, speed).round, significant)
       end
     end
   end

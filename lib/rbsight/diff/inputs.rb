@@ -37,7 +37,7 @@ module Rbsight
         @runs = filtered.map { Run.new(_1) }
         check_amounts
         crowding = all.map { Crowding.new(_1.tables).to_f }.max.to_f
-        @sides = Sides.new(before.size, after.size, alternated: alternated?, crowding:)
+        @sides = Sides.new(before.size, after.size, alternated: alternated?, crowding:, pace_spread: even_out)
       end
 
       def notes
@@ -54,6 +54,16 @@ module Rbsight
       def all = before + after
       def starts(side) = side.map { |input| input.tables.processes.map(&:started_at_ns).min || 0 }
       def alternated? = starts(before).max > starts(after).min && starts(after).max > starts(before).min
+
+      # Brings all runs to the pace of those before. Returns how much the pace varied, or nil if it is not known.
+      def even_out
+        paces = Pace.of(runs.map(&:tables))
+        return if paces.empty?
+
+        reference = paces.first(before.size).sum(&:mean) / before.size
+        runs.each { _1.even_out(reference) }
+        Pace.spread(paces)
+      end
 
       def busy_note
         names = all.select { Crowding.new(_1.tables).busy? }.map(&:name)

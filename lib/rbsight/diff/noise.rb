@@ -42,6 +42,8 @@ module Rbsight
       MOST_UNREST = 1.0
       # The share of the wait for a processor that counts as a standard deviation of the speed.
       BUSY_SHARE = 0.5
+      # Code differs in how much it suffers from a slow processor: the share of the pace's spread that stays unknown.
+      PACE_SHARE = 0.5
       # The share by which the GC's time varies: that within a method, and that of the GC's own frames, whose marking
       # and sweeping also trade time with each other.
       GC_SHARES = [0.05, 0.25].freeze
@@ -123,7 +125,11 @@ module Rbsight
       def timed_lump = (BUSY_LUMP * (1 - Math.exp(-sides.crowding))) + (@whole.calls.sum.positive? ? TRACE_LUMP : 0)
       def hiccup = timed? ? (HICCUP + (middle_of(@whole.steady) * HICCUP_SHARE))**2 : 0.0
       def roughness(part, size) = ((@lump / size) + (gc_slack(part)**2)) * sides.weight
-      def assumed_drift = timed? ? (@speed_variance * sides.weight) + ((sides.crowding * BUSY_SHARE)**2) : 0.0
+      def pace_doubt = ((sides.pace_spread.to_f * PACE_SHARE)**2) * sides.weight
+
+      def assumed_drift
+        timed? ? (@speed_variance * sides.weight) + ((sides.crowding * BUSY_SHARE)**2) + pace_doubt : 0.0
+      end
 
       # The variance of the machine's speed within a run. One that changed between the runs, or was busy, is unsteady.
       def unrest(speed)
@@ -187,7 +193,7 @@ module Rbsight
         return [1.0, drift, 0.0] if [before, after, drift].any?(&:zero?)
 
         ratio = after / before
-        variance = (own_variance(rest, ratio, part.edges) / (after**2)) +
+        variance = (own_variance(rest, ratio, part.edges) / (after**2)) + pace_doubt +
                    (unrest(ratio) * unlikeness(part, rest) * sides.weight / 2)
         belief = drift / (drift + variance)
         [ratio**belief, belief * variance, belief]

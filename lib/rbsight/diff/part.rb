@@ -4,11 +4,11 @@ module Rbsight
   module Diff
     # Some of the joint tree, such as a method. Each member but the last has a figure from each run.
     class Part
-      # `steady` is the amount that follows the machine's speed, and `waiting` the remainder. The first includes the
-      # tracer's `overhead`, as the sum is measured and the split only estimated. `sampling` and `lumps` are variances.
-      # `asleep` is the waiting that is sure to last as long again. `slices` tells how much of the part fell in each
-      # stretch of the runs.
-      MEMBERS = %i[steady waiting overhead in_gc asleep calls sampling lumps slices].freeze
+      # `measured` is the amount that follows the machine's speed, and `waiting` the remainder. The first includes the
+      # tracer's `overhead`, as the sum is measured and the split only estimated. `steady` is the same at an even pace,
+      # where that is known. `sampling` and `lumps` are variances. `asleep` is the waiting that is sure to last as long
+      # again. `slices` tells how much of the part fell in each stretch of the runs.
+      MEMBERS = %i[steady measured waiting overhead in_gc asleep calls sampling lumps slices].freeze
 
       # `edges` is the variance that the timeline leaves to sampling, in each run; nil where that is unknown.
       attr_reader :members, :edges
@@ -19,6 +19,7 @@ module Rbsight
       end
 
       def steady = members.fetch(:steady)
+      def measured = members.fetch(:measured)
       def waiting = members.fetch(:waiting)
       def overhead = members.fetch(:overhead)
       def in_gc = members.fetch(:in_gc)
@@ -43,7 +44,7 @@ module Rbsight
       end
 
       # The amounts that reports give.
-      def reported = amounts.zip(overhead).map { |all, added| all - added }
+      def reported = measured.zip(waiting, overhead).map { |running, waited, added| running + waited - added }
     end
   end
 end

@@ -3,6 +3,7 @@
 require_relative "../analysis/activity"
 require_relative "../export/call_paths"
 require_relative "../export/sequence"
+require_relative "pace"
 
 module Rbsight
   module Diff
@@ -25,6 +26,12 @@ module Rbsight
         @tables = Export::CallPaths.new(named_sites(recorded)).with_waits.with_sites.tables
       end
 
+      # From now on, running times are given as they would have been at the `reference` pace.
+      def even_out(reference)
+        factors = Pace.new(tables).factors(reference, by_state { !Activity::WAITING.include?(_1) })
+        @factors = clamp(factors, Pace::UNIT / 4, Pace::MOST_FACTOR).take(amounts("stack"))
+      end
+
       # What the verdict is about, and the other figures.
       def metric = tables.mode == :sites ? "misses" : tables.amount
       def other_metrics = (["calls", "site_calls", *tables.amounts] & tables.metrics) - [metric]
@@ -37,13 +44,14 @@ module Rbsight
         all = amounts(name)
         variance = ->(weights) { (all / unit) * (weights / unit) }
         unless TIMES.include?(name)
-          return { steady: all, waiting: all * 0, sampling: variance.call(draw_weights(name)) }
+          return { steady: all, measured: all, waiting: all * 0, sampling: variance.call(draw_weights(name)) }
         end
 
         overhead = optional("overhead")
         waiting = all * waiting_flags
-        { steady: all + overhead - waiting, waiting:, overhead:, in_gc: all * in_gc, asleep: waiting * fixed_sleep,
-          calls: optional("calls"), sampling: variance.call(all / optional("samples")),
+        measured = all + overhead - waiting
+        { steady: evened(measured), measured:, waiting:, overhead:, in_gc: evened(all * in_gc),
+          asleep: waiting * fixed_sleep, calls: optional("calls"), sampling: variance.call(all / optional("samples")),
           lumps: variance.call(lump_sizes(all)) }
       end
 
@@ -62,6 +70,7 @@ module Rbsight
 
       private
 
+      def evened(times) = @factors&.then { times * _1 / Pace::UNIT } || times
       def optional(name) = tables.metric?(name) ? amounts(name) : amounts("stack") * 0
       def by_state = Column.from(tables.contexts.map { yield(_1.state) ? 1 : 0 })
       def where_state(&) = by_state(&).take(amounts("context"))

@@ -4,17 +4,20 @@ module Rbsight
   module Diff
     # Tells the runs before from those after, in a list that has a value for each.
     class Sides
-      attr_reader :before, :after, :crowding
+      attr_reader :before, :after, :crowding, :pace_spread
 
       # `alternated` says whether the two kinds of run took turns. `crowding` is that of the worst run.
-      def initialize(before_count, after_count, alternated:, crowding:)
+      # `pace_spread` is nil unless the runs were brought to one pace.
+      def initialize(before_count, after_count, alternated:, crowding:, pace_spread:)
         @before = 0...before_count
         @after = before_count...(before_count + after_count)
         @alternated = alternated
         @crowding = crowding
+        @pace_spread = pace_spread
       end
 
       def alternated? = @alternated
+      def paced? = !pace_spread.nil?
 
       # How many of the runs tell of their spread.
       def freedom = after.end - 2

@@ -64,12 +64,17 @@ module Rbsight
       end
 
       def total
-        text = "#{inputs.sides.freedom.zero? ? "Total" : "Mean total"}: #{movement(main.total, main.metric)}"
+        text = "#{inputs.sides.freedom.zero? ? "Total" : "Mean total"}: #{movement(main.total, main.metric)}#{evened}"
         return "#{text}." if main.total.change.zero? || !main.margin.finite?
         return "#{text}. That is beyond noise, as the number of calls changed with it." if main.shown_by_calls?
 
         margin = "#{format("%.*f", main.margin < 0.1 ? 1 : 0, main.margin * 100)}%"
         "#{text}. #{judgement}: #{single? ? "single runs may" : "these runs could"} differ by #{margin}."
+      end
+
+      def evened
+        measured, even = [main.total.change, main.total.adjusted].map { Summary.ratio(_1, main.total.before) }
+        ", or #{even} at the same processor speed" if even != measured
       end
 
       def judgement
@@ -85,7 +90,7 @@ module Rbsight
 
       def speed
         return WIDESPREAD if main.widespread?
-        return unless main.adjusts?
+        return if (main.speed - 1).abs <= 0.0005
 
         "Code that does not stand out ran for #{format("%.1f", (main.speed - 1).abs * 100)}% " \
           "#{main.speed > 1 ? "more" : "less"} time. That is put down to the machine, and taken out of the adjusted " \

@@ -17,7 +17,8 @@ module Rbsight
     FIELDS = {
       processes: { pid: COUNT, main: FLAG, command: String, ruby: String, jit: optional(String), started_at_ns: COUNT,
                    duration_ns: COUNT, details: map_of(->(value) { COUNT.call(value) || FLAG.call(value) }),
-                   losses: map_of(COUNT) },
+                   losses: map_of(COUNT), processor: optional(COUNT), pace_step_ns: optional(COUNT),
+                   paces: optional(list_of(COUNT)) },
       threads: { process: COUNT, number: COUNT, name: String, thread_count: COUNT },
       contexts: { thread: COUNT, labels: map_of(String), state: optional(String), tier: optional(String),
                   class_name: optional(String) },
