@@ -14,7 +14,8 @@
 #include <ucontext.h>
 #include <unistd.h>
 
-static const uint64_t SPIN_NS = 30000, PATIENCE_NS = 1000000;
+/* In a virtual machine an answer can take 50 microseconds, and waking a sleeper would cost the program 10 more. */
+static const uint64_t SPIN_NS = 100000, PATIENCE_NS = 1000000;
 
 enum { IDLE, REQUESTED, RUNNING };
 

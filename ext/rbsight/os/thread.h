@@ -13,6 +13,8 @@
 uint64_t rs_thread_cpu_ns(long id);
 /* Whether it is running or waiting for a CPU, not asleep. Takes some 10 microseconds. */
 bool rs_thread_is_runnable(long id);
+/* The CPU that the caller is on. Safe in a signal handler. */
+int rs_thread_core(void);
 
 /* The new thread receives no signal. Returns 0 or an errno. */
 int rs_thread_start(pthread_t *thread, void *(*run)(void *), void *data);

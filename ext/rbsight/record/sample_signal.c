@@ -1,6 +1,7 @@
 /* Has a running thread copy its own stacks, in a signal handler, while the ticker waits. */
 #include "os/clock.h"
 #include "os/interrupt.h"
+#include "os/thread.h"
 #include "os/yardstick.h"
 #include "record/gc_pauses.h"
 #include "record/sample_state.h"
@@ -16,6 +17,7 @@ static struct {
     rs_vm_thread_t thread;
     rs_state_t gc_state;
     bool copied;
+    int core;
     uint64_t took_ns;
     uint64_t yardstick_due_ns;
     uintptr_t page, jit_page; /* where the thread was interrupted, and the last such page that held JIT code */
@@ -34,6 +36,7 @@ copy_own_stack(void *context)
     uint64_t start_ns = rs_clock_monotonic_ns();
     rs_fiber_t fiber = rs_vm_fiber_of(call.thread);
 
+    call.core = rs_thread_core();
     call.gc_state = rs_gc_state();
     call.copied = rs_stacks_are_readable(call.gc_state);
     if (call.copied)
@@ -66,12 +69,14 @@ rs_signal_holder(const rs_sampled_thread_t *thread, rs_answer_t *answer)
     /* Delivering a signal and returning from it, which the handler cannot time. */
     const uint64_t LONGEST_DELIVERY_NS = 10000;
     uint64_t start_ns = rs_clock_monotonic_ns();
+    int own_core = rs_thread_core();
 
     call.thread = thread->vm;
     if (!rs_interrupt(thread->native, thread->kernel_id, thread->on_cpu, copy_own_stack)) return false;
 
     uint64_t waited_ns = rs_clock_monotonic_ns() - start_ns, most_ns = call.took_ns + LONGEST_DELIVERY_NS;
     *answer = (rs_answer_t){.gc_state = call.gc_state, .held_up_ns = waited_ns < most_ns ? waited_ns : most_ns};
+    answer->shares_core = call.core == own_core;
     if (call.copied) answer->tier = rs_machine_complete(rs_sampling.copy, call.gc_state);
     answer->has_stack = call.copied || rs_machine_complete_collector(rs_sampling.copy, call.gc_state);
     if (rs_sampling.wants_drain && was_in_jit_code(answer->tier)) call.jit_page = call.page;

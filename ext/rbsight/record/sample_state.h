@@ -79,7 +79,8 @@ typedef struct {
     uint64_t ticks, last_tick_ns, drains;
     uint64_t blind_until_ns;    /* the end of the last checkpoint that kept the ticker from several ticks */
     uint64_t patient_from_tick; /* until then, no signal goes to a thread that has neither the GVL nor a CPU */
-    uint64_t cost_ns;           /* spent on the program's own threads */
+    uint64_t cost_ns;           /* spent on the program's own threads, or in their place */
+    bool took_holders_core;     /* the last tick did */
 } rs_sampling_t;
 
 extern rs_sampling_t rs_sampling;
@@ -108,6 +109,7 @@ typedef struct {
     rs_state_t gc_state;
     rs_tier_t tier;
     uint64_t held_up_ns;
+    bool shares_core; /* with the ticker, which has thus kept it from running */
 } rs_answer_t;
 
 /* Both are false if the thread did not answer in time. */

@@ -225,6 +225,7 @@ sample_holder(rs_sampled_thread_t *thread, rs_run_t run, rs_state_t gc_state)
 
     if (signals && rs_signal_holder(thread, &answer)) {
         gc_state = answer.gc_state;
+        rs_sampling.took_holders_core = answer.shares_core;
         readable = logged = answer.has_stack;
         if (logged) log_answer(thread, &answer);
     } else if (native && readable && !thread->on_cpu) {

@@ -116,6 +116,19 @@ sleep_until(uint64_t elapsed)
     pthread_cond_timedwait(&ticker.wake, &rs_sampling.lock, &time);
 }
 
+/* Returns how long the tick kept the program in a signal handler. */
+static uint64_t
+tick(uint64_t now_ns)
+{
+    uint64_t held_up_ns = rs_sample_tick(now_ns), cpu_ns = rs_clock_cpu_ns();
+
+    rs_sampling.recording->ticks++;
+    if (rs_sampling.took_holders_core) rs_sampling.cost_ns += cpu_ns - ticker.cpu_ns;
+    rs_sampling.took_holders_core = false;
+    ticker.cpu_ns = cpu_ns;
+    return held_up_ns;
+}
+
 static void *
 run(void *unused)
 {
@@ -135,9 +148,8 @@ run(void *unused)
         } else if (now_ns < due_ns) {
             sleep_until(due_ns);
         } else {
-            uint64_t rested_ns = now_ns + rs_sample_tick(now_ns) * BACK_OFF;
+            uint64_t rested_ns = now_ns + tick(now_ns) * BACK_OFF;
 
-            rs_sampling.recording->ticks++;
             keep_house(now_ns);
 
             uint64_t soonest_ns = elapsed_ns() + LEAST_REST_NS;
