@@ -29,6 +29,9 @@ class TiersTest < NativeCase
   def test_yjit_code_has_its_share = assert_jit_share("YJIT", yjit)
   def test_zjit_code_has_its_share = assert_jit_share("ZJIT", zjit)
 
+  def test_a_c_method_that_yjit_code_calls_is_seen = assert_c_methods_are_seen(yjit)
+  def test_a_c_method_that_zjit_code_calls_is_seen = assert_c_methods_are_seen(zjit)
+
   def test_without_signals_no_tier_is_claimed
     profile = sampled(program("#{ARITHMETIC}during(0.05) { sum(1) }"), "--no-signals", ruby_flags: yjit)
 
@@ -113,6 +116,21 @@ class TiersTest < NativeCase
   private
 
   def tier(profile, name) = json(profile, focus: Regexp.escape(name))["tiers"].except("gc_ns").max_by(&:last).first
+
+  # JIT code does not clear the pc of a C frame, so it has that of the Ruby method that was there before.
+  def assert_c_methods_are_seen(flags)
+    profile = sampled(program(<<~RUBY), "--interval", "250us", ruby_flags: flags)
+      TEXT = "a" * 200_000
+      def before(x) = x.to_s + x.to_s
+      def work = (before(1); TEXT.count("ab"))
+      def nap = (before(1); sleep(0.001))
+      during(0.1) { 40.times { work; nap } }
+    RUBY
+
+    { "Object#work" => "String#count", "Object#nap" => "Kernel#sleep" }.each do |outer, inner|
+      assert_operator json(profile).figure(outer, "self_ns") * 5, :<, total(profile, inner), outer
+    end
+  end
 
   def assert_jit_share(name, flags)
     profile = sampled(program("#{ARITHMETIC}during(0.2) { 200.times { sum(1) } }"), *FINE, ruby_flags: flags)

@@ -32,8 +32,8 @@ static bool
 has_frame_flags(VALUE flags, const rb_control_frame_t *cfp)
 {
     switch (flags & VM_FRAME_MAGIC_MASK) {
-    case VM_FRAME_MAGIC_CFUNC:
-        return !cfp->iseq && !cfp->pc;
+    case VM_FRAME_MAGIC_CFUNC: /* from 3.3, JIT code leaves whatever pc it finds there */
+        return !cfp->iseq && (RS_RUBY_SERIES >= 303 || !cfp->pc);
     case VM_FRAME_MAGIC_METHOD:
     case VM_FRAME_MAGIC_BLOCK:
     case VM_FRAME_MAGIC_CLASS:
