@@ -45,7 +45,10 @@ module Rbsight
       def widespread? = @widespread
 
       # How many times as long the unchanged code took afterwards, which is put down to the machine.
-      def speed = unseen_speed * @sides.means(slowdowns(figures.whole)).then { |before, after| after / before }
+      def speed
+        before, after = @sides.means(slowdowns(figures.whole))
+        unseen_speed * (after / before)
+      end
 
       def adjusts? = @sides.paced? || unseen_speed != 1
 
@@ -78,13 +81,15 @@ module Rbsight
 
         steady = @sides.means(part.steady)
         change = ((steady.last / speed) - steady.first) * @sides.means(slowdowns(part)).first
-        [change - overhead_in(change, part, speed) - @sides.means(part.waiting).reduce(:-), -before].max
+        [change - overhead_in(change, part, speed) - waiting_saved(part), -before].max
       end
 
       private
 
       # For each run, how many times as long the part took as it would have at the even pace.
       def slowdowns(part) = part.measured.zip(part.steady).map { |measured, even| even.zero? ? 1.0 : measured / even }
+
+      def waiting_saved(part) = @sides.means(part.waiting).then { |before, after| before - after }
 
       # The part of the speed that the pace does not show.
       def unseen_speed = @unseen_speed ||= measured_speed&.then { _1 if (_1 - 1).abs > 0.0005 } || 1.0

@@ -40,7 +40,7 @@ module Rbsight
       # `running` is 1 for each context that was.
       def factors(reference, running)
         lengths = spans("duration_ns") * running.take(spans("context"))
-        steps = Column.from(by_process { |process| [*process.paces, 0].map { factor(_1, reference) } }.flatten)
+        steps = Column.from(by_process { |process| (process.paces.to_a + [0]).map { factor(_1, reference) } }.flatten)
         work = work_until(spans("start_ns") + lengths, steps) - work_until(spans("start_ns"), steps)
         by_stack(lengths).then { _1.choose(by_stack(work) / _1, factor(mean, reference)) }
       end

@@ -44,7 +44,7 @@ module Rbsight
       end
 
       # The amounts that reports give.
-      def reported = measured.zip(waiting, overhead).map { |running, waited, added| running + waited - added }
+      def reported = measured.each_index.map { measured[_1] + waiting[_1] - overhead[_1] }
     end
   end
 end
