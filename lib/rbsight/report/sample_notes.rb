@@ -60,7 +60,7 @@ module Rbsight
         cost = Units.percent(tables.detail("cost_ns").sum, tables.processes.sum(&:duration_ns))
         intervals = tables.detail("interval_ns").uniq.map { Units.duration(_1).sub(/\.0+ /, " ") }.join(" or ")
         biased = tables.processes.any? { _1.details["signals"] == false }
-        "Sampling every #{intervals} held the program up for #{cost} of its time." \
+        "Sampling every #{intervals} held the program up for at least #{cost} of its time." \
           "#{" Without signals, samples fall on the next safepoint." if biased}"
       end
     end
