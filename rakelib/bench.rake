@@ -24,6 +24,9 @@ namespace :bench do
   desc "Measure how true the times of a trace are"
   task(accuracy: :prepare) { ruby "bench/accuracy.rb" }
 
+  desc "Measure how true the sampled share of a short system call is"
+  task(skid: :prepare) { ruby "bench/skid.rb" }
+
   desc "Measure what sampling costs once it runs (RUNS=5)"
   task(steady: :prepare) { [[], ["--yjit"]].each { ruby(*_1, "bench/steady.rb", verbose: false) } }
 
@@ -32,5 +35,5 @@ namespace :bench do
 end
 
 desc "Run every benchmark"
-task bench: ["bench:scale", "bench:accuracy", "bench:steady",
+task bench: ["bench:scale", "bench:accuracy", "bench:skid", "bench:steady",
              *Bench::SUITES.keys.map { |name| "bench:#{name}" }]

@@ -29,6 +29,8 @@ static struct {
 static int chosen_signal;
 
 #ifdef __x86_64__
+enum { SYSCALL_SIZE = 2 };
+
 static bool
 is_safe_to_repeat(uint32_t call)
 {
@@ -64,7 +66,7 @@ another_signal_is_due(const sigset_t *blocked)
 static void
 undo_interruption(ucontext_t *context)
 {
-    enum { SYSCALL_SIZE = 2, MOV_SIZE = 5, MOV_EAX = 0xB8, PAGE = 4096 };
+    enum { MOV_SIZE = 5, MOV_EAX = 0xB8, PAGE = 4096 };
     greg_t *registers = context->uc_mcontext.gregs;
     const uint8_t *code = (const uint8_t *)registers[REG_RIP] - SYSCALL_SIZE;
     uint32_t call;
@@ -209,5 +211,19 @@ rs_interrupted_address(const void *context)
     return (uintptr_t)((const ucontext_t *)context)->uc_mcontext.pc;
 #else
     return 0;
+#endif
+}
+
+bool
+rs_interrupted_system_call(const void *context)
+{
+#if RS_CAN_WATCH_THREADS && defined(__x86_64__)
+    const greg_t *registers = ((const ucontext_t *)context)->uc_mcontext.gregs;
+    /* For a call that is to be restarted, the kernel has stepped back over the instruction. */
+    uint64_t to_return_address = (uint64_t)registers[REG_RCX] - (uint64_t)registers[REG_RIP];
+
+    return to_return_address == 0 || to_return_address == SYSCALL_SIZE;
+#else
+    return false;
 #endif
 }

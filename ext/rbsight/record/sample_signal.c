@@ -16,7 +16,8 @@ static const uint64_t YARDSTICK_EVERY_NS = 1500000;
 static struct {
     rs_vm_thread_t thread;
     rs_state_t gc_state;
-    bool copied;
+    bool copied, displaced;
+    uint64_t fingerprint; /* of the stack at the tick */
     int core;
     uint64_t took_ns;
     uint64_t yardstick_due_ns;
@@ -42,6 +43,7 @@ copy_own_stack(void *context)
     if (call.copied)
         (rs_sampling.recording->options.native ? rs_vm_copy_stack_with_entries : rs_vm_copy_stack)(fiber,
                                                                                                    rs_sampling.copy);
+    call.displaced = rs_interrupted_system_call(context) && rs_vm_stack_fingerprint(fiber) != call.fingerprint;
     rs_machine_copy(context, fiber);
     call.page = rs_interrupted_address(context) >> PAGE_BITS;
     /* JIT code is never halfway through malloc or a change to the VM's tables, so here it is as safe to drain as at a
@@ -72,10 +74,12 @@ rs_signal_holder(const rs_sampled_thread_t *thread, rs_answer_t *answer)
     int own_core = rs_thread_core();
 
     call.thread = thread->vm;
+    call.fingerprint = thread->fingerprint;
     if (!rs_interrupt(thread->native, thread->kernel_id, thread->on_cpu, copy_own_stack)) return false;
 
     uint64_t waited_ns = rs_clock_monotonic_ns() - start_ns, most_ns = call.took_ns + LONGEST_DELIVERY_NS;
     *answer = (rs_answer_t){.gc_state = call.gc_state, .held_up_ns = waited_ns < most_ns ? waited_ns : most_ns};
+    answer->is_displaced = call.displaced && !call.gc_state;
     answer->shares_core = call.core == own_core;
     if (call.copied) answer->tier = rs_machine_complete(rs_sampling.copy, call.gc_state);
     answer->has_stack = call.copied || rs_machine_complete_collector(rs_sampling.copy, call.gc_state);

@@ -46,10 +46,10 @@ typedef struct {
     size_t roster_slot;
     uint64_t sampled_until_ns, sampled_until_tick;
     bool has_stack, in_blocking_region, waits_for_gvl;
-    bool is_preempted; /* `unseen` is for the stack that it has, unless a signal gets through first */
-    rs_run_t run;      /* with that stack, not logged yet */
-    rs_run_t unseen;   /* for which no stack could be had yet */
-    rs_run_t asleep;   /* M:N threads only: without the GVL, since its stack was last read */
+    bool stack_is_tentative; /* `unseen` is for the stack that it has, unless a signal gets through first */
+    rs_run_t run;            /* with that stack, not logged yet */
+    rs_run_t unseen;         /* for which no stack could be had yet */
+    rs_run_t asleep;         /* M:N threads only: without the GVL, since its stack was last read */
     uint64_t dropped_ns;
 
     /* The drain's view: the tree node of each frame of the last logged stack. */
@@ -109,7 +109,8 @@ typedef struct {
     rs_state_t gc_state;
     rs_tier_t tier;
     uint64_t held_up_ns;
-    bool shares_core; /* with the ticker, which has thus kept it from running */
+    bool is_displaced; /* a system call that began after the tick has collected the signal */
+    bool shares_core;  /* with the ticker, which has thus kept it from running */
 } rs_answer_t;
 
 /* Both are false if the thread did not answer in time. */

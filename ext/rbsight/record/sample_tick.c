@@ -6,7 +6,7 @@
 #include "record/sample_state.h"
 
 #ifdef RS_PRIVATE_VM
-enum { LONGEST_SKIP = 16, LONGEST_GLANCING = 512, TICKS_AFTER_NO_ANSWER = 32 };
+enum { LONGEST_SKIP = 16, LONGEST_GLANCING = 512, TICKS_AFTER_NO_ANSWER = 32, MOST_DISPLACED = 7 };
 
 static bool
 measures_cpu(void)
@@ -100,14 +100,14 @@ log_unseen(rs_sampled_thread_t *thread)
 {
     if (thread->unseen.samples) rs_log_run(thread, thread->unseen);
     thread->unseen = (rs_run_t){0};
-    thread->is_preempted = false;
+    thread->stack_is_tentative = false;
 }
 
 /* For a stack that was read without a signal. */
 static bool
 log_stack_of_tier(rs_sampled_thread_t *thread, rs_tier_t tier)
 {
-    if (thread->is_preempted) log_unseen(thread);
+    if (thread->stack_is_tentative) log_unseen(thread);
     thread->tier = tier;
     return rs_log_stack(thread);
 }
@@ -198,21 +198,27 @@ log_answer(rs_sampled_thread_t *thread, const rs_answer_t *answer)
 {
     rs_state_t state = answer->gc_state ? answer->gc_state : RS_STATE_RUNNING;
 
-    if (thread->is_preempted && thread->unseen.state != state) log_unseen(thread);
+    if (thread->stack_is_tentative && thread->unseen.state != state) log_unseen(thread);
     thread->tier = answer->tier;
     rs_log_stack(thread);
+}
+
+static void
+await_better_stack(rs_sampled_thread_t *thread, rs_run_t run)
+{
+    postpone(&thread->unseen, run);
+    thread->stack_is_tentative = true;
 }
 
 /* A thread that waits for a CPU cannot show its registers, but it will as it resumes, in the same place. */
 static void
 await_registers(rs_sampled_thread_t *thread, rs_run_t run)
 {
-    if (!thread->is_preempted || thread->unseen.state != run.state) {
+    if (!thread->stack_is_tentative || thread->unseen.state != run.state) {
         log_stack_of_tier(thread, RS_TIER_NONE);
         log_unseen(thread);
     }
-    postpone(&thread->unseen, run);
-    thread->is_preempted = true;
+    await_better_stack(thread, run);
 }
 
 static uint64_t
@@ -238,6 +244,10 @@ sample_holder(rs_sampled_thread_t *thread, rs_run_t run, rs_state_t gc_state)
     thread->in_blocking_region = false;
     if (asleep && signals && rs_machine_is_on()) {
         await_registers(thread, run);
+    } else if (logged && answer.is_displaced && thread->unseen.samples < MOST_DISPLACED) {
+        /* A signal is microseconds on its way, so every system call would be charged for that much of the code before
+         * it. The limit keeps a tick from being carried far. */
+        await_better_stack(thread, run);
     } else if (logged || asleep || (!readable && thread->has_stack)) {
         /* In the last case the stack is the one that was logged as this GC began to mark. */
         if (asleep) log_stack_of_tier(thread, RS_TIER_NONE);
@@ -377,11 +387,14 @@ rs_sample_tick(uint64_t now_ns)
     if (!rs_vm_lock_scheduler()) return 0;
 
     rs_vm_thread_t holder_vm = rs_vm_gvl_holder();
+    /* At once: the holder runs on, and will wait at this lock if it is about to release the GVL. */
+    uint64_t fingerprint = holder_vm ? rs_vm_stack_fingerprint(rs_vm_fiber_of(holder_vm)) : 0;
     rs_sampled_thread_t *holder = holder_vm ? rs_sampled_thread(rs_vm_thread_handle(holder_vm)) : NULL;
     rs_state_t gc_state = rs_gc_state();
     if (!gc_state) rs_sampling.may_be_moving = false;
     if (holder && rs_vm_has_stack(holder->vm)) {
         holder->runnable |= holder != surveyed;
+        holder->fingerprint = fingerprint;
         count_this_tick(holder, now_ns);
         held_up_ns = sample_holder(holder, run, gc_state);
     }

@@ -186,7 +186,7 @@ settle_thread(rs_sampled_thread_t *thread)
     rs_sample_sleeper(thread);
     if (thread->unseen.samples) rs_log_run(thread, thread->unseen);
     thread->unseen = (rs_run_t){0};
-    thread->is_preempted = false;
+    thread->stack_is_tentative = false;
     rs_log_drain();
     rs_log_settle_thread(thread);
 }

@@ -134,10 +134,16 @@ rs_vm_copy_snapshot(const rs_buffer_t *snapshot, rs_stack_copy_t *copy)
 uint64_t
 rs_vm_stack_fingerprint(rs_fiber_t fiber)
 {
-    const rb_execution_context_t *ec = fiber;
-    const rb_control_frame_t *cfp = ec->cfp, *end = RUBY_VM_END_CONTROL_FRAME(ec);
+    const volatile rb_execution_context_t *ec = fiber;
+    const VALUE *stack = ec->vm_stack;
+    size_t size = ec->vm_stack_size;
+    const rb_control_frame_t *cfp = ec->cfp;
     uint64_t print = (uintptr_t)cfp;
 
+    /* A running fiber may be ending, which clears these one by one. */
+    if (!stack || (uintptr_t)cfp - (uintptr_t)stack >= size * sizeof(VALUE)) return print;
+
+    const rb_control_frame_t *end = (const void *)(stack + size);
     for (int i = 0; i < 3 && cfp + i < end; i++) print = print * 31 + (uintptr_t)cfp[i].pc;
     return print;
 }

@@ -25,7 +25,8 @@ void rs_vm_copy_stack_with_entries(rs_fiber_t fiber, rs_stack_copy_t *copy);
 bool rs_vm_snapshot_stack(rs_fiber_t fiber, rs_buffer_t *snapshot);
 void rs_vm_copy_snapshot(const rs_buffer_t *snapshot, rs_stack_copy_t *copy);
 
-/* Differs, as a rule, if the fiber has moved. It looks only at the innermost frames. */
+/* Differs, as a rule, if the fiber has moved. It looks only at the innermost frames, and follows no pointer from
+ * them, so the fiber may be running. */
 uint64_t rs_vm_stack_fingerprint(rs_fiber_t fiber);
 
 #endif
