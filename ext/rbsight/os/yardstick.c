@@ -9,19 +9,23 @@
 static __attribute__((noinline)) void
 work(uint32_t rounds)
 {
+    uint64_t memory[9] = {0};
+
     __asm__ volatile(".p2align 6\n"
-                     "1: add %0, %%r8d\n xor %0, %%r9d\n sub %0, %%r10d\n"
-                     "add %0, %%r11d\n xor %0, %%esi\n sub %0, %%edi\n"
+                     "1:\n .rept 8\n"
+                     "mov (%1), %%r8\n mov 8(%1), %%r9\n lea 1(%q0), %%r10d\n lea 2(%q0), %%r11d\n"
+                     "mov %q0, 64(%1)\n lea 3(%q0), %%esi\n jmp 2f\n ud2\n"
+                     "2:\n .endr\n"
                      "dec %0\n jnz 1b"
                      : "+c"(rounds)
-                     :
-                     : "r8", "r9", "r10", "r11", "rsi", "rdi", "cc");
+                     : "d"(memory)
+                     : "r8", "r9", "r10", "r11", "rsi", "cc", "memory");
 }
 
 uint64_t
 rs_yardstick_ns(void)
 {
-    enum { WARM_UP_ROUNDS = 50, ROUNDS = 1000 };
+    enum { WARM_UP_ROUNDS = 20, ROUNDS = 200 };
 
     work(WARM_UP_ROUNDS);
 

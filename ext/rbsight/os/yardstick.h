@@ -1,5 +1,6 @@
-/* A fixed piece of work, under a microsecond long. It keeps a core's arithmetic units full, so it slows down as Ruby
- * does when the clock drops or another hardware thread shares the core. */
+/* A fixed piece of work, about a microsecond long. It loads, stores and jumps as an interpreter does, so it slows down
+ * as Ruby does when the clock drops or another hardware thread shares the core. Arithmetic alone leaves a wide core
+ * room for both threads, and would miss that. */
 #ifndef RS_YARDSTICK_H
 #define RS_YARDSTICK_H
 
