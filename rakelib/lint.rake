@@ -30,6 +30,12 @@ def missing_header_flags
   %w[-idirafter tmp/build/include]
 end
 
+# How many states the analyser may explore in one function. Its own default is 225,000.
+def analyser_budget_flags
+  nodes = ENV.fetch("TIDY_NODES", nil) or return []
+  ["-Xclang", "-analyzer-config", "-Xclang", "max-nodes=#{Integer(nodes)}"]
+end
+
 namespace :lint do
   desc "Check Ruby style"
   task(:rubocop) { linter "rubocop" }
@@ -40,9 +46,9 @@ namespace :lint do
   desc "Check C layout"
   task(:format) { sh "clang-format", "--dry-run", "-Werror", *c_files, verbose: false }
 
-  desc "Analyse the C code"
+  desc "Analyse the C code (TIDY_NODES=25000 for a quicker, shallower pass)"
   task tidy: :compile do
-    flags = ["-Iext/rbsight", *extension_flags, *missing_header_flags]
+    flags = ["-Iext/rbsight", *extension_flags, *missing_header_flags, *analyser_budget_flags]
     # A process per file: the analyser carries state from one file to the next and then misreads va_list.
     IO.popen(["xargs", "-P2", "-I{}", "clang-tidy", "--quiet", "{}", "--", *flags], "w") do |xargs|
       xargs.puts(c_files.grep(/\.c\z/))

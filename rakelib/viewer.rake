@@ -3,7 +3,13 @@
 node_modules = "node_modules/.package-lock.json"
 
 file node_modules => "package-lock.json" do
-  sh "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", verbose: false
+  # The linters and the viewer's tests may start together.
+  File.open("package-lock.json") do |lock|
+    lock.flock(File::LOCK_EX)
+    next if uptodate?(node_modules, [lock.path])
+
+    sh "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", verbose: false
+  end
 end
 
 def npm_tool(name, *arguments) = sh("node_modules/.bin/#{name}", *arguments, verbose: false)
