@@ -116,7 +116,7 @@ class MemoryInvisibilityTest < MemoryCase
       end
       KEPT << Kept.new
     RUBY
-    return assert_figures(101, 100, recording) if ruby_from?("3.3")
+    return assert_figures(101, 100, recording) if ruby_from?("3.3") && !RUBY_VERSION.start_with?("3.4.")
 
     assert_equal 100, objects_of("Kept", recording).first
     assert_equal %w[ractors allocations_after_ractor unknown_retention].sort, recording.losses.keys.sort

@@ -49,7 +49,7 @@ on_allocation(VALUE unused, rb_trace_arg_t *event)
     VALUE object = rb_tracearg_object(event);
 
     if (!recording || rs_allocation_hooks_must_leave()) return;
-    if (RS_VM_RACTORS_CRASH_GC_HOOKS && (recording->losses[RS_LOSS_RACTORS] || rs_ractors_were_seen())) {
+    if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS && (recording->losses[RS_LOSS_RACTORS] || rs_ractors_were_seen())) {
         rs_allocation_lines_count(false);
         lines.incomplete = true;
         return;
@@ -66,7 +66,7 @@ void
 rs_allocation_lines_count(bool on)
 {
     if (on == lines.hooked) return;
-    lines.incomplete = on && RS_VM_RACTORS_CRASH_GC_HOOKS && rs_ractors_were_seen();
+    lines.incomplete = on && RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS && rs_ractors_were_seen();
     lines.hooked = on && !lines.incomplete;
     if (lines.hooked) rs_allocation_hook_add(on_allocation);
     if (!on) rs_allocation_hook_remove(on_allocation);

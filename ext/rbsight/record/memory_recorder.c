@@ -43,7 +43,7 @@ give_up(void)
 static bool
 bears_ractors(void)
 {
-    return memory.direct && !RS_VM_RACTORS_CRASH_GC_HOOKS;
+    return memory.direct && !RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS;
 }
 
 /* The Ractor's thread has not been started yet. */

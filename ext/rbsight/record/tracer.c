@@ -85,7 +85,7 @@ void
 rs_trace_note_ractor_start(void)
 {
     rs_trace.recording->losses[RS_LOSS_RACTORS]++;
-    if (RS_VM_RACTORS_CRASH_GC_HOOKS) give_up_allocations();
+    if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS) give_up_allocations();
     rs_ractors_keep_next();
 }
 
@@ -241,7 +241,7 @@ start(rs_recording_t *recording)
     tracer.hooked = true;
     if (!tracer.counts_allocations) calibrate(recording);
     rs_recording_restart(recording);
-    if (RS_VM_RACTORS_CRASH_GC_HOOKS && rs_ractors_were_seen()) give_up_allocations();
+    if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS && rs_ractors_were_seen()) give_up_allocations();
     if (tracer.counts_allocations) rs_allocation_hook_add(on_allocation);
     pause_or_resume();
     if (!recording->options.from_require || !rs_trace.fiber) return;

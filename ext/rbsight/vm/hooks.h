@@ -13,6 +13,8 @@ void rs_vm_remove_hook(rs_hook_t hook);
 #define RS_VM_RACTORS_DISARM_HOOKS (RS_RUBY_SERIES < 400)
 /* Before 3.3, a new Ractor may crash while an allocation or GC hook is installed (Ruby bug 18464). */
 #define RS_VM_RACTORS_CRASH_GC_HOOKS (RS_RUBY_SERIES < 303)
+/* On 3.4, even an empty allocation hook lets another Ractor's GC free objects that are in use. */
+#define RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS (RS_VM_RACTORS_CRASH_GC_HOOKS || RS_RUBY_SERIES == 304)
 
 void rs_vm_rearm_hooks(void);
 
