@@ -3,11 +3,21 @@
 module Rbsight
   # Readies a path to be written, or refuses it, before any work is done for it.
   module OutputPath
+    MAGIC = "RBSIGHT\0"
+
     class << self
       def check(path)
         fault = fault_of(path)
         raise Error, "cannot write #{path}: #{fault}" if fault
       end
+
+      def check_report(path)
+        check(path)
+        raise Error, "the report would overwrite the profile #{path}" if profile?(path)
+      end
+
+      # Reading a pipe or a device could wait for ever, or take what is meant for another.
+      def profile?(path) = File.file?(path) && File.readable?(path) && File.binread(path, MAGIC.size) == MAGIC
 
       # FileUtils is a gem.
       def make_folder(path)

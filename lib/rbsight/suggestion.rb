@@ -10,9 +10,10 @@ module Rbsight
         "unknown #{what} #{given.to_s.inspect}. #{advice}"
       end
 
-      # The symbol among `known` that `given` spells.
+      # The one of `known` that `given` spells, in any letter case. Labels may differ only in that.
       def pick(what, given, known)
-        known.find { _1.to_s == given.to_s } or raise ArgumentError, unknown(what, given, known)
+        known.find { _1.to_s == given.to_s } || known.find { _1.to_s.b.casecmp?(given.to_s.b) } or
+          raise ArgumentError, unknown(what, given, known)
       end
 
       def closest(given, known)
