@@ -19,13 +19,6 @@ class TiersTest < NativeCase
     refute json(profile).fields.key?("jit")
   end
 
-  def test_the_pace_of_the_processor_is_kept_for_diff
-    process = sampled("spin(0.1)").__send__(:tables).processes.first
-
-    assert(process.paces.any? { _1.between?(10_000, 20_000_000) })
-    assert_operator (process.paces.size - 1) * process.pace_step_ns, :<=, process.duration_ns
-  end
-
   def test_yjit_code_has_its_share = assert_jit_share("YJIT", yjit)
   def test_zjit_code_has_its_share = assert_jit_share("ZJIT", zjit)
 

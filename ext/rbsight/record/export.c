@@ -1,9 +1,6 @@
 #include "record/export.h"
 
 #include "core/document.h"
-#include "os/clock.h"
-#include "os/run_queue.h"
-#include "os/yardstick.h"
 #include "record/contexts.h"
 
 static const char *const KIND_NAMES[] = {"ruby", "c", "vm", "native"};
@@ -328,28 +325,6 @@ write_meta(const rs_recording_t *recording, rs_buffer_t *doc)
     rs_doc_tag(doc, RS_DOC_END);
 }
 
-/* It tells a diff how busy the machine was. Pauses are taken to have had their share of it. */
-static void
-write_queued_time(const rs_recording_t *recording, rs_buffer_t *doc)
-{
-    uint64_t queued_ns = rs_run_queue_wait_ns(), elapsed_ns = rs_clock_monotonic_ns() - recording->started_ns;
-    double recorded_share = (double)rs_recording_duration_ns(recording) / (double)(elapsed_ns + 1);
-
-    if (queued_ns < recording->queued_before_ns) return;
-    rs_doc_put_integer(doc, "queued_ns", (int64_t)((double)(queued_ns - recording->queued_before_ns) * recorded_share));
-}
-
-/* So do these, for the processor's speed. */
-static void
-write_paces(const rs_paces_t *paces, rs_buffer_t *doc)
-{
-    rs_doc_put_integer(doc, "processor", rs_yardstick_processor());
-    rs_doc_put_integer(doc, "pace_step_ns", (int64_t)rs_paces_step_ns(paces));
-    rs_doc_open(doc, "paces", RS_DOC_LIST);
-    for (uint32_t step = 0; step < paces->count; step++) rs_doc_integer(doc, (int64_t)rs_paces_at(paces, step));
-    rs_doc_tag(doc, RS_DOC_END);
-}
-
 static void
 write_process(export_t *export, const rs_process_t *process)
 {
@@ -365,9 +340,7 @@ write_process(export_t *export, const rs_process_t *process)
     if (*recording->options.jit) rs_doc_put_text(doc, "jit", recording->options.jit);
     rs_doc_put_integer(doc, "started_at_ns", (int64_t)recording->started_epoch_ns);
     rs_doc_put_integer(doc, "duration_ns", (int64_t)rs_recording_duration_ns(recording));
-    if (recording->paces.count) write_paces(&recording->paces, doc);
     rs_doc_open(doc, "details", RS_DOC_MAP);
-    write_queued_time(recording, doc);
     recording->recorder->measure(&export->metrics, doc);
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_open(doc, "losses", RS_DOC_MAP);

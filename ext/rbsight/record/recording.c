@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "os/clock.h"
-#include "os/run_queue.h"
 
 const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT] = {
     "wall", "cpu", "user", "system", "cycles", "allocations", "bytes", "retained_bytes", "retained_objects"};
@@ -26,7 +25,6 @@ start_clock(rs_recording_t *recording)
 {
     recording->pid = getpid();
     recording->threads.main = rb_thread_main();
-    recording->queued_before_ns = rs_run_queue_wait_ns();
     recording->started_epoch_ns = rs_clock_epoch_ns();
     recording->started_ns = recording->resumed_ns = rs_clock_monotonic_ns();
     recording->earlier_duration_ns = 0;
@@ -86,7 +84,6 @@ rs_recording_restart(rs_recording_t *recording)
     rs_tree_clear(&recording->tree);
     rs_timeline_clear(&recording->timeline);
     rs_ledger_clear(&recording->ledger);
-    recording->paces = (rs_paces_t){0};
     memset(recording->losses, 0, sizeof(recording->losses));
     start_clock(recording);
     recording->recorder->begin();

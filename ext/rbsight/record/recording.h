@@ -2,7 +2,6 @@
 #ifndef RS_RECORDING_H
 #define RS_RECORDING_H
 
-#include "core/paces.h"
 #include "core/timeline.h"
 #include "core/tree.h"
 #include "record/ledger.h"
@@ -111,7 +110,6 @@ struct rs_recording {
     rs_threads_t threads;
     rs_tree_t tree;
     rs_timeline_t timeline;
-    rs_paces_t paces;
     rs_sources_t sources;
     rs_ledger_t ledger;
     /* From the addresses of VM objects to frames. It keeps nothing alive: each GC drops what it might free. */
@@ -121,7 +119,6 @@ struct rs_recording {
     long pid;
     uint64_t started_epoch_ns, started_ns;
     uint64_t resumed_ns, earlier_duration_ns;
-    uint64_t queued_before_ns;
     uint64_t warm_at_ns;    /* when `after_ns` is over; a forked child keeps its parent's */
     _Atomic uint64_t ticks; /* of a sampler */
     bool paused;

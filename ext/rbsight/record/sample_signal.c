@@ -2,7 +2,6 @@
 #include "os/clock.h"
 #include "os/interrupt.h"
 #include "os/thread.h"
-#include "os/yardstick.h"
 #include "record/gc_pauses.h"
 #include "record/sample_state.h"
 
@@ -10,7 +9,6 @@
 #include <dlfcn.h>
 
 enum { PAGE_BITS = 12 };
-static const uint64_t YARDSTICK_EVERY_NS = 1500000;
 
 /* What the signal handler is asked for, and answers. */
 static struct {
@@ -20,16 +18,8 @@ static struct {
     uint64_t fingerprint; /* of the stack at the tick */
     int core;
     uint64_t took_ns;
-    uint64_t yardstick_due_ns;
     uintptr_t page, jit_page; /* where the thread was interrupted, and the last such page that held JIT code */
 } call;
-
-static void
-time_yardstick(uint64_t now_ns)
-{
-    call.yardstick_due_ns = now_ns + YARDSTICK_EVERY_NS;
-    rs_paces_add(&rs_sampling.recording->paces, now_ns - rs_sampling.recording->started_ns, rs_yardstick_ns());
-}
 
 static void
 copy_own_stack(void *context)
@@ -49,7 +39,6 @@ copy_own_stack(void *context)
     /* JIT code is never halfway through malloc or a change to the VM's tables, so here it is as safe to drain as at a
      * safepoint, and the method stays in JIT code. */
     if (rs_sampling.wants_drain && call.page && call.page == call.jit_page && !rs_vm_other_ractors()) rs_log_drain();
-    if (start_ns >= call.yardstick_due_ns) time_yardstick(start_ns);
     call.took_ns = rs_clock_monotonic_ns() - start_ns;
 }
 
