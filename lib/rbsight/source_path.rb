@@ -6,6 +6,12 @@ module Rbsight
     class << self
       def origin(file) = file ? Native.origin_of(file).first : :core
 
+      # Whether a function is the application's own.
+      def app?(function) = function.kind == "ruby" && origin(function.file) == :app
+
+      # The same, but for the top level of a launcher such as bin/rails, which is on every stack of the main thread.
+      def own?(function) = app?(function) && (!function.name.start_with?("<") || function.file.to_s.end_with?(".rb"))
+
       # Without the part that only says where the project or library is installed.
       def short(file)
         installed = Native.origin_of(file).last

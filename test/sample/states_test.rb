@@ -82,7 +82,7 @@ class SampleStatesTest < SampleCase
       sleep 0.5
     RUBY
 
-    assert_includes report, "Left out: 1 idle thread (idler); --idle keeps them."
+    assert_match(/Left out: \d+ ms of idle waits \(idler\); --idle keeps them\./, report)
     refute_includes report("-f", "tree"), "Object#doze"
     assert_includes report("-f", "tree", "--idle"), "Object#doze"
     assert_equal([%w[doze], %w[work]], %w[idler main].map { methods_in(profile, thread: _1) })

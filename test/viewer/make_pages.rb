@@ -48,7 +48,7 @@ def publish(name, filters = {})
     File.open(File.join(FOLDER, "#{name}.#{format}".sub(/-html\z/, ".html")), "w") { profile.report(format, _1) }
   end
   report = ->(options) { JSON.parse(profile.report(:json, StringIO.new, **options).string, max_nesting: false) }
-  reports = { "" => {}, **filters }.transform_values(&report)
+  reports = { "" => {}, "idle=" => { idle: false }, **filters }.transform_values(&report)
   main = reports.fetch("").fetch("processes").find { _1["main"] }
   reports["process=#{main.fetch("pid")}"] = report.call({ process: :main }) if filters.any?
   File.write(File.join(FOLDER, "#{name}.json"), JSON.generate(reports))

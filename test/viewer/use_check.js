@@ -131,10 +131,10 @@ test("the views share a selection, a search and the filters", () =>
     assert.equal(await shown(page, ".crumbs").textContent(), "App#runApp#load_allDb#query");
   }));
 
-test("idle threads and gems are switched in and out", () =>
+test("idle waits and gems are switched in and out", () =>
   open("made-up.html#view=methods", async (page) => {
     assert.equal(await total(page), "2.00 s");
-    await page.getByLabel("Idle threads").check();
+    await page.getByLabel("Idle waits").check();
     await page.getByLabel("Hide gems").check();
     assert.equal(await total(page), "3.00 s");
     assert.deepEqual(

@@ -5,7 +5,8 @@ require_relative "activity"
 module Rbsight
   # The figures of a set of things, such as methods, call paths or lines: a column for each figure, made on demand.
   class Costs
-    Row = Struct.new(:id, :own, :total, :calls, :wait, :suspended, :running, :total_running, :jit)
+    Row = Struct.new(:id, :own, :total, :calls, :wait, :suspended, :running, :total_running, :jit, :idle,
+                     :total_idle)
 
     def self.of_functions(tables) = new(tables, tables.functions_of_stacks, tables.functions.size)
 
@@ -53,19 +54,23 @@ module Rbsight
 
     def row(id)
       extras = %w[calls wait suspended].map { own(_1)[id] if @tables.metric?(_1) }
-      running = @tables.mode == :sample ? [own(:running)[id], total(:running)[id], own(:jit)[id]] : []
-      Row.new(id, self_amount[id], total_amount[id], *extras, *running)
+      Row.new(id, self_amount[id], total_amount[id], *extras, *sampled.map { _1[id] })
     end
 
     private
 
-    # Besides the profile's own metrics there are :running, the time in which a thread was not waiting, and the time
-    # in each tier, such as :jit.
+    def sampled
+      @sampled ||= @tables.mode == :sample ? [own(:running), total(:running), own(:jit), own(:idle), total(:idle)] : []
+    end
+
+    # Besides the profile's own metrics there are :running, the time in which a thread was not waiting, :idle, and the
+    # time in each tier, such as :jit.
     def by_stack(metric)
       @columns[[:stack, metric]] ||=
         case metric
         when String then @tables.by_stack(metric)
         when :running then @tables.by_stack_where { !Activity::WAITING.include?(_1.state) }
+        when :idle then @tables.by_stack_where { Activity.idle?(_1) }
         else @tables.by_stack_where { _1.tier == metric.name }
         end
     end

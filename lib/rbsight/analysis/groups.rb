@@ -7,9 +7,9 @@ require_relative "places"
 module Rbsight
   # A profile's amount, split by the value of a label, or by thread, process, state, class, gem or line.
   class Groups
-    # `value` is nil for what ran without the label. `running` is for samples; `calls` and `misses` for sites.
-    # `amounts` has the total of each of the profile's amounts. `times` is how often the label was entered, if known.
-    Group = Struct.new(:value, :total, :running, :calls, :misses, :amounts, :times)
+    # `value` is nil for what ran without the label. `running` and `idle` are for samples; `calls` and `misses` for
+    # sites. `amounts` has the total of each of the profile's amounts. `times` is how often the label was entered.
+    Group = Struct.new(:value, :total, :running, :calls, :misses, :amounts, :times, :idle)
     BUILT_IN = { sample: %w[thread process state gem line], trace: %w[thread process gem], sites: %w[process],
                  memory: %w[class gem line thread process] }.freeze
 
@@ -22,10 +22,10 @@ module Rbsight
       @entries = Entries.new(tables)
     end
 
-    # Dearest first.
+    # Dearest first, idle waits aside.
     def to_a
       groups.select { (_1.amounts.values.sum + _1.calls).positive? || _1.times }
-            .sort_by { [-_1.misses, -_1.total, _1.value.to_s] }
+            .sort_by { [-_1.misses, _1.idle - _1.total, _1.value.to_s] }
     end
 
     # The distinct values, and for each row of the measurements an index into them.
@@ -42,23 +42,21 @@ module Rbsight
     def groups
       @values, @ids = values_and_ids
       sums = @tables.amounts.to_h { [_1, sum(@tables.measurements.fetch(_1))] }
-      running = running_sums
+      running = sums_where { !Activity::WAITING.include?(_1.state) }
+      idle = sums_where { Activity.idle?(_1) }
       sites = @tables.sites.group_by { value_of(@tables.contexts[_1.context]) }
       @values.each_with_index.map do |value, id|
-        group(value, sums.transform_values { _1[id] }, running[id], sites.fetch(value, []))
+        group(value, sums.transform_values { _1[id] }, running[id], idle[id], sites.fetch(value, []))
       end
     end
 
     def by_context(&) = Column.from(@tables.contexts.map(&)).take(@tables.measurements.fetch("context"))
     def sum(column) = column.sum_by(@ids, @values.size)
+    def sums_where = sum(@tables.measurements.fetch(@tables.amount) * by_context { yield(_1) ? 1 : 0 })
 
-    def running_sums
-      sum(@tables.measurements.fetch(@tables.amount) * by_context { Activity::WAITING.include?(_1.state) ? 0 : 1 })
-    end
-
-    def group(value, amounts, running, sites)
+    def group(value, amounts, running, idle, sites)
       Group.new(value, amounts.fetch(@tables.amount), running, sites.sum(&:calls), sites.sum { _1.misses.values.sum },
-                amounts, (@entries.of(@key, value).nonzero? if @label))
+                amounts, (@entries.of(@key, value).nonzero? if @label), idle)
     end
 
     def value_of(context)

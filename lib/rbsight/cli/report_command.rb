@@ -42,7 +42,8 @@ module Rbsight
         flag(parser, :target, "--target METHOD", "the call sites that were bound to Foo#bar")
         flag(parser, :uncalled, "--uncalled", "the project's call sites that never ran")
         flag(parser, :vm_frames, "--vm-frames", "show the VM's plumbing among native frames")
-        flag(parser, :idle, "--idle", "keep idle threads in text reports")
+        flag(parser, :idle, "--[no-]idle", "keep helper threads, joins and waits for work,",
+             "as JSON and the exports do by default")
         flag(parser, :timeline, "--timeline", "add the timeline to JSON")
       end
 

@@ -34,6 +34,7 @@ module Rbsight
         flag(parser, :duration, "-d", "--duration TIME", "end after this long")
         flag(parser, :sort, "--sort KEY", "self (default) or total")
         flag(parser, :limit, "--limit N", Integer, "rows (default: what fits, or #{ROWS}; 0 for all)")
+        flag(parser, :idle, "--idle", "keep helper threads, joins and waits for work")
         flag(parser, :native, "--native", "add the C frames of Ruby, extensions and libraries")
         parser.on("--no-signals", "sample at safepoints, which is biased") { flags[:signals] = false }
       end
@@ -44,7 +45,7 @@ module Rbsight
         Options.new(**options)
         check_flags
         sort = Suggestion.pick("sort key", flags.fetch(:sort, :self), TopTable::SORT_KEYS.keys)
-        @table = TopTable.new(pid, options.fetch(:measure).to_sym, sort)
+        @table = TopTable.new(pid, options.fetch(:measure).to_sym, sort, idle: flags.key?(:idle))
         @screen = Screen.new(out, $stdin) if Screen.fits?(out)
         Signals.catch(Signals::ENDING + (screen ? %w[WINCH TSTP] : [])) { attach(pid, options, @signals = _1) }
         0

@@ -17,7 +17,8 @@ module Rbsight
 
     attr_accessor :sort
 
-    def initialize(pid, measure, sort)
+    def initialize(pid, measure, sort, idle: false)
+      @idle = idle
       @pid = pid
       @measure = measure
       @sort = sort
@@ -33,6 +34,7 @@ module Rbsight
       @interval_ns = interval_ns
       @late = late
       @elapsed_ns += interval_ns
+      @server ||= parts.any? { Activity.server?(_1) }
       by_pid = parts.group_by { _1.processes.first.pid }
       @processes = by_pid.size
       by_pid.each_value { |own| own.each { add_part(_1, [interval_ns, own.sum(&:duration_ns)].max) } }
@@ -56,6 +58,7 @@ module Rbsight
     def add_part(part, span_ns)
       @command ||= part.processes.first.command
       tables = Plumbing.new(part).fold
+      tables = Activity.new(tables, server: @server).without_idle unless @idle
       costs = Costs.of_functions(tables)
       costs.present.each { add(tables.functions[_1], costs.self_amount[_1], costs.total_amount[_1], span_ns) }
       @load += tables.total(tables.amount).fdiv(span_ns)
@@ -90,7 +93,9 @@ module Rbsight
     end
 
     def empty_message
-      @elapsed_ns.positive? && @measure == :cpu ? "Nothing has run. --measure wall shows where threads wait." : ""
+      return "" if @elapsed_ns.zero?
+
+      @measure == :cpu ? "Nothing has run. --measure wall shows where threads wait." : "All is idle. --idle shows it."
     end
   end
   private_constant :TopTable

@@ -18,6 +18,7 @@ module Rbsight
     end
 
     def focus = @stacks.focus
+    def picks_out? = @filters.key?(:thread) || @filters.key?(:focus)
     def hides_gems? = @filters.key?(:hide_gems)
     def narrows? = @filters.except(:raw_times, :hide_gems, :measure).any?
 

@@ -44,9 +44,10 @@ module Rbsight
         [Units.count(times), tables.mode == :sites ? format("%.2f", each) : amount(each.round)]
       end
 
+      # What has no value comes last.
       def write_body
         least = view.floor
-        shown = view.limited(@groups.select { _1.total >= least }, ROWS)
+        shown = view.limited(@groups.select { _1.total >= least }, ROWS).partition(&:value).flatten(1)
         table = Table.new(terminal, headings + count_headings, view.by.to_s)
         shown.each { |group| table.add(figures.map { cell(group, _1) } + count_cells(group), group.value || "(none)") }
         table.write

@@ -7,8 +7,6 @@ module Rbsight
   module Report
     # Queries and views by the line that called for them.
     class EventList < Text
-      # The thread of a request may well be blocked in its queries for 99% of the time.
-      DEFAULTS = { idle: true }.freeze
       ROWS = 15
       TITLES = { "sql" => "Queries", "cached_sql" => "Queries that the query cache answered",
                  "view" => "Views, with the queries and partials in them",

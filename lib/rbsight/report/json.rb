@@ -10,7 +10,8 @@ module Rbsight
   module Report
     # The report for scripts. Its fields are public interface: docs/reports.md lists them.
     class Json
-      DEFAULTS = { idle: true }.freeze
+      # A script gets the idle waits too, and is told how much of each figure they are.
+      DEFAULTS = { idle: :marked }.freeze
       MODE_FIELDS = { sample: JsonSamples, sites: JsonSites, memory: JsonMemory }.freeze
 
       def initialize(view)
@@ -40,6 +41,7 @@ module Rbsight
 
       def group(group)
         { value: group.value, **totals(group.amounts), **{ count: group.times }.compact,
+          **(tables.mode == :sample ? { idle_ns: group.idle } : {}),
           **(tables.mode == :sites ? group.to_h.slice(:calls, :misses) : {}) }
       end
 
@@ -67,9 +69,8 @@ module Rbsight
       end
 
       def figures(row)
-        amounts = { self: row.own, total: row.total }
-        amounts[:self_running] = row.running
-        amounts[:total_running] = row.total_running
+        amounts = { self: row.own, total: row.total, self_running: row.running, total_running: row.total_running,
+                    self_idle: row.idle, total_idle: row.total_idle }
         amounts[:jit] = row.jit if view.tiers.known?
         amounts.update(wait: row.wait, suspended: row.suspended) if %i[wall cycles].include?(tables.measure)
         { **{ calls: row.calls }.compact, **amounts.compact.transform_keys { :"#{_1}_#{@suffix}" },

@@ -15,8 +15,8 @@ module Rbsight
       def to_h
         { samples: tables.total("samples"), interval_ns: tables.detail("interval_ns").max,
           overhead_ns: tables.detail("cost_ns").sum, sampler_cpu_ns: tables.detail("sampler_cpu_ns").sum,
-          states: view.activity.by_state.transform_keys { "#{_1}_ns" }, gc: collections, lines: lines,
-          **JsonTiers.new(view).to_h,
+          states: view.activity.by_state.transform_keys { "#{_1}_ns" }, idle_ns: view.idle_times.values.sum,
+          gc: collections, lines: lines, **JsonTiers.new(view).to_h,
           **(view.timeline? ? { timeline: timeline } : {}) }
       end
 

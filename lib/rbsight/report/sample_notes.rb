@@ -16,7 +16,7 @@ module Rbsight
         @tables = view.tables
       end
 
-      def to_a = [states, collections, triggers, *TierNotes.new(view).to_a, idle_threads, cost].compact
+      def to_a = [states, collections, triggers, *TierNotes.new(view).to_a, idle, cost].compact
 
       private
 
@@ -47,13 +47,12 @@ module Rbsight
         "GC time was triggered by #{top.join(", ")}." if top.any?
       end
 
-      def idle_threads
-        idle = view.idle_threads
-        return if idle.empty?
+      def idle
+        times = view.idle_times
+        return if times.empty?
 
-        names = idle.map(&:name).uniq
-        "Left out: #{Units.plural(tables.count_threads(idle), "idle thread")} " \
-          "(#{names.first(NAMED).join(", ")}#{", …" if names.size > NAMED}); --idle keeps them."
+        "Left out: #{Units.duration(times.values.sum)} of idle waits " \
+          "(#{times.keys.first(NAMED).join(", ")}#{", …" if times.size > NAMED}); --idle keeps them."
       end
 
       def cost

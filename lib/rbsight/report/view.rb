@@ -12,17 +12,16 @@ module Rbsight
       KEYS = %i[by min_percent sort limit idle timeline target uncalled vm_frames].freeze
       SORT_KEYS = { self: :own, total: :total, running: :running, calls: :calls, wait: :wait, name: nil }.freeze
 
-      attr_reader :tables, :unfiltered, :filter, :min_percent, :by, :target, :idle_threads
+      attr_reader :tables, :unfiltered, :filter, :min_percent, :by, :target
+      # The tables before their idle waits were left out. Activity.idle? tells those by their contexts.
+      attr_reader :with_idle
 
       def initialize(tables, **options)
         options.each_key { Suggestion.pick("report option", _1, KEYS + Filter::KEYS) }
         @filter = Filter.new(**options.except(*KEYS))
-        @unfiltered = Filter.new(**options.slice(:raw_times, :measure)).apply(tables)
         @by, @min_percent, @limit, @timeline = options.values_at(:by, :min_percent, :limit, :timeline)
         @target, @uncalled = options.values_at(:target, :uncalled)
-        @idle_threads = []
-        @tables = @filter.apply(options[:vm_frames] ? tables : Plumbing.new(tables).fold)
-        leave_out_idle_threads unless options[:idle] || @filter.narrows? || by
+        choose_tables(tables, options)
         @sort = options[:sort] && Suggestion.pick("sort key", options[:sort], sort_keys)
         check_ranges
       end
@@ -42,8 +41,7 @@ module Rbsight
         uncalled? ? sites.select { _1.calls.zero? } : sites
       end
 
-      # With several threads, wall time is mostly their waiting for each other, so what they ran comes first.
-      def leads_with_running? = @sort ? @sort == :running : activity.concurrent?
+      def leads_with_running? = @sort == :running
       def sort(default) = @sort || default
       def tiers = @tiers ||= Tiers.new(tables)
       def activity = @activity ||= Activity.new(tables)
@@ -56,10 +54,9 @@ module Rbsight
       # Sorts rows, for each of which the block gives the function.
       def sorted(rows, key)
         field = SORT_KEYS.fetch(key)
-        field = key == :total ? :total_running : :running if leads_with_running? && key != :running
         rows.sort_by do |row|
           name = tables.functions[yield(row)].name
-          field ? [-row[field], -row.total, name, row.id] : [name, row.id]
+          field ? [-busy(row, field), -busy(row, :total), name, row.id] : [name, row.id]
         end
       end
 
@@ -70,15 +67,32 @@ module Rbsight
         sorted(function_rows.select { (key == :self ? _1.own : _1.total) >= least }, key, &:id)
       end
 
-      def limited(rows, default = nil) = rows.first(limit(default) || rows.size)
+      def limited(rows, default = nil) = rows.take([*limit(default), rows.size].min)
+
+      # The idle time by the name of its thread, the longest first.
+      def idle_times
+        times = with_idle.amount_by { with_idle.threads[_1.thread].name if Activity.idle?(_1) }
+        times.except(nil).select { |_, time| time.positive? }.sort_by { |name, time| [-time, name] }.to_h
+      end
 
       private
 
-      def leave_out_idle_threads
-        idle = Activity.new(tables).idle_thread_ids
-        @idle_threads = tables.threads.values_at(*idle)
-        @tables = ContextFilter.new.keep_threads_by_id(tables) { !idle.include?(_1) } if idle.any?
+      # With `idle: :marked`, idle waits stay but do not count toward the order.
+      def choose_tables(tables, options)
+        tables = marked(tables) unless options[:idle] == true || filter.picks_out?
+        shown = ->(some) { options[:idle] ? some : Activity.without_idle(some) }
+        @unfiltered = shown.call(Filter.new(**options.slice(:raw_times, :measure)).apply(tables))
+        @with_idle = filter.apply(options[:vm_frames] ? tables : Plumbing.new(tables).fold)
+        @tables = shown.call(with_idle)
       end
+
+      # Where there is nothing but idle waits, they are what there is to see.
+      def marked(tables)
+        marked = Activity.new(tables).marked
+        marked.amount_by { Activity.idle?(_1) }[false].positive? ? marked : tables
+      end
+
+      def busy(row, field) = row[field] - (field == :own ? row.idle : (row.total_idle if field == :total)).to_i
 
       def sort_keys
         SORT_KEYS.keys - %i[calls wait].reject { tables.metric?(_1.name) } - (tables.mode == :sample ? [] : [:running])

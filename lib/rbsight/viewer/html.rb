@@ -9,7 +9,7 @@ module Rbsight
     class Html
       include Markup
 
-      DEFAULTS = { idle: true }.freeze
+      DEFAULTS = {}.freeze
       STYLES = %w[theme layout parts tables cards source canvases].freeze
 
       def initialize(view)

@@ -20,7 +20,7 @@ module Rbsight
       def initialize(view)
         @view = view
         @summary = Summary.new(view)
-        @columns = PackedColumns.new(view.tables)
+        @columns = PackedColumns.new(view.with_idle)
         @files = SourceFiles.new
       end
 
@@ -36,7 +36,7 @@ module Rbsight
 
       attr_reader :view, :files
 
-      def tables = view.tables
+      def tables = view.with_idle
 
       # This adds to the columns.
       def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.mode == :sites)
@@ -48,8 +48,7 @@ module Rbsight
       end
 
       def settings
-        { concurrent: view.leads_with_running?, sort: view.sort(:self), limit: view.limit(nil),
-          minPercent: view.min_percent || 0 }
+        { sort: view.sort(:self), limit: view.limit(nil), minPercent: view.min_percent || 0 }
       end
 
       # Times count from the start of the earliest.
@@ -76,11 +75,10 @@ module Rbsight
       end
 
       def contexts
-        idle = (view.filter.narrows? ? [] : view.activity.idle_thread_ids).tally
         thread_ids = thread_rows.values.each_with_index.flat_map { |rows, id| rows.product([id]) }.to_h
         tables.contexts.map do |context|
           { process: tables.threads[context.thread].process, thread: thread_ids.fetch(context.thread),
-            idle: idle.key?(context.thread), labels: context.labels.to_a, state: context.state, tier: context.tier,
+            idle: Activity.idle?(context), labels: context.labels.to_a, state: context.state, tier: context.tier,
             className: context.class_name }
         end
       end

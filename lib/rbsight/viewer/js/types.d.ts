@@ -104,7 +104,6 @@ export interface Rows {
   grainNs: number;
   notes: string[];
   warnings: string[];
-  concurrent: boolean;
   sort: string;
   limit: number | null;
   minPercent: number;

@@ -2,7 +2,7 @@
 import { STATE_NAMES, WORKING } from "../data/dimensions.js";
 import { Slice } from "../data/slice.js";
 import { fill, h, set, visible } from "../ui/dom.js";
-import { AMOUNT_NAMES, plural } from "../ui/units.js";
+import { AMOUNT_NAMES } from "../ui/units.js";
 
 /** What follows a total, by measure or amount. @type {Record<string, string>} */
 const UNIT_WORDS = {
@@ -29,7 +29,6 @@ export class Toolbar {
   /** @param {App} app */
   constructor(app) {
     const { dimensions, functions, rows } = app.model;
-    const idle = new Set(rows.contexts.filter((one) => one.idle).map(({ thread }) => thread)).size;
     this.app = app;
     set(this.#input, {
       type: "search",
@@ -50,7 +49,8 @@ export class Toolbar {
       dimensions.map((dimension) => this.#choice(dimension.key, dimension.title, this.#optionsOf(dimension, whole))),
       functions.origin.indexOf("gem") < app.model.gems &&
         this.#toggle("gems", "hide", "Hide gems", "Count gems and the standard library toward their callers"),
-      idle > 0 && this.#toggle("idle", "1", "Idle threads", `Include ${plural(idle, "thread")} that hardly ran`),
+      rows.contexts.some(({ idle }) => idle) &&
+        this.#toggle("idle", "1", "Idle waits", "Include helper threads, joins, and workers that wait for work"),
       this.#status,
     );
   }

@@ -98,11 +98,9 @@ export class Slice {
     return this.own(this.has("wait") ? "working" : this.amount);
   }
 
-  /**
-   * What to rank by. With several threads, wall time is mostly their waiting for each other, so what ran comes first.
-   */
+  /** What to rank by: the amount, less a trace's waits for other threads where they are many. */
   get heat() {
-    const crowded = this.model.rows.concurrent || (this.has("wait") && this.sum("wait") * 10 > this.whole);
+    const crowded = this.has("wait") && this.sum("wait") * 10 > this.whole;
     return crowded && this.sum("working") > 0 ? "working" : this.amount;
   }
 

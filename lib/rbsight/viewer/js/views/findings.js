@@ -35,18 +35,18 @@ function blame(app, metric, verb) {
 /** The Ruby method under which a core or native one ran the most. @param {App} app @param {number} fn */
 function rubyCaller({ slice, model }, fn) {
   const callers = slice.innermost(RUBY_CODE).map((caller, node) => (slice.tree.key[node] === fn ? caller : -1));
-  return ranking(sumBy(slice.own("working"), callers, model.functionCount)).at(0);
+  return ranking(sumBy(slice.self(), callers, model.functionCount)).at(0);
 }
 
 /** @param {App} app @returns {Finding | false} */
 function hotSpot(app) {
   const { slice, model } = app;
-  const costs = slice.ownByFunction("working");
-  const whole = slice.sum("working");
+  const costs = slice.selfByFunction();
+  const whole = slice.has("wait") ? slice.sum("working") : slice.whole;
   const waits = whole < slice.whole;
   const fn = ranking(costs).find((id) => model.functions.origin[id] !== "gc");
   if (fn === undefined || costs[fn] * 10 < whole || whole * 20 < slice.whole) return false;
-  const scope = !waits ? "time" : model.rows.mode === "sample" ? "running time" : "time, waits aside,";
+  const scope = waits ? "time, waits aside," : "time";
   const what = slice.amount === "time" ? `the ${scope} is spent in` : "the total comes from";
   const caller = RUBY_CODE.includes(model.functions.origin[fn]) ? undefined : rubyCaller(app, fn);
   return {

@@ -74,11 +74,11 @@ function methodRows({ slice, search, model }) {
 
 /** @param {App} app */
 export function methodsView(app) {
-  const { sort, concurrent, limit, minPercent } = app.model.rows;
+  const { sort, limit, minPercent } = app.model.rows;
   return new SortedTable(app, {
     key: "methods",
     noun: "methods",
-    sort: concurrent ? "running" : sort,
+    sort,
     limit,
     columns: () => methodColumns(app),
     rows: () => methodRows(app),

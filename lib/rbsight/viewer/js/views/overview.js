@@ -275,10 +275,10 @@ export class Overview {
 
   /** @param {string} title @param {string | false} aside @param {HTMLElement[]} rows */
   #ranking(title, aside, rows) {
-    const { slice, model } = this.app;
+    const { slice } = this.app;
     const asides = [
       aside,
-      slice.heat === "working" && (model.rows.mode === "sample" ? "of the running time" : "waits aside"),
+      slice.heat === "working" && "waits aside",
     ];
     return rows.length > 0 && card(title, asides.filter(Boolean).join(", "), rows);
   }

@@ -1,0 +1,134 @@
+# frozen_string_literal: true
+
+require_relative "../test_helper"
+require_relative "../support/samples"
+require_relative "../../lib/rbsight/live/top_table"
+require_relative "../../lib/rbsight/terminal"
+
+class IdleTest < TestCase
+  include Samples
+
+  MAIN = "<main>@app.rb"
+  THREAD = "block in <main>@app.rb"
+  POOL = "block in Pool#spawn@gem/pool.rb"
+  USERS = { "route" => "GET /users" }.freeze
+  WORK = ["main", "running", 1000, "#{MAIN} > App#work@app.rb"].freeze
+  JOIN = ["main", "blocked", 1000, "#{MAIN} > Thread#join"].freeze
+  SERVER = [
+    ["main", "running", 400, "<main>@bin/rails > Kernel#require"],
+    ["main", "blocked", 200, "<main>@bin/rails > block in <top (required)>@flags.rb > Kernel#sleep"],
+    ["main", "blocked", 9000, "<main>@bin/rails > Server#run@gem/server.rb > Thread#join"],
+    ["reaper", "blocked", 9600, "block in Reaper.spawn@gem/reaper.rb > Kernel#sleep"],
+    ["worker", "blocked", 8500, "#{POOL} > Thread::ConditionVariable#wait > Thread::Mutex#sleep"],
+    ["worker", "blocked", 300, "#{POOL} > Rates.current@rates.rb:4 > Thread::Mutex#synchronize", USERS],
+    ["worker", "blocked", 150, "#{POOL} > Db#checkout@gem/db.rb > Thread::Mutex#sleep", USERS],
+    ["worker", "running", 50, "#{POOL} > Users#index@users.rb", USERS]
+  ].freeze
+
+  def test_a_server_shows_its_boot_and_its_requests
+    assert_equal({ "Kernel#require" => 400, "Thread::Mutex#synchronize" => 300, "Kernel#sleep" => 200,
+                   "Thread::Mutex#sleep" => 150, "Users#index" => 50 }.to_a, shown(*SERVER).to_a)
+    assert_equal 27_100 * MS, json(samples(SERVER))["idle_ns"]
+    assert_includes text(samples(SERVER), :flat), "Left out: 27.1 s of idle waits (reaper, main, worker)"
+  end
+
+  def test_a_route_is_ranked_by_wall_time
+    assert_equal %w[Thread::Mutex#synchronize Thread::Mutex#sleep Users#index], shown(*SERVER, label: USERS).keys
+  end
+
+  def test_breakdowns_open_with_work
+    assert_equal ["GET /users", "(none)"], text(samples(SERVER), :flat, by: :route).scan(%r{GET /users|\(none\)})
+    assert_equal([["(app)", 950], ["lib", 150]],
+                 json(samples(SERVER), by: :gem)["by"].map { [_1["value"], (_1["total_ns"] - _1["idle_ns"]) / MS] })
+  end
+
+  def test_idle_waits_are_kept_on_request
+    assert_equal 28_200, shown(*SERVER, idle: true).values.sum
+    assert_equal({ "Kernel#sleep" => 9600 }, shown(*SERVER, thread: "reaper"))
+    assert_equal({ "Thread#join" => 9000 }, shown(*SERVER, focus: "Server#run"))
+    assert_includes text(samples(SERVER), :folded), "Thread#join"
+  end
+
+  def test_nothing_under_a_label_is_idle
+    labelled = SERVER.map { [*_1.first(4), USERS] }
+
+    assert_equal 28_200, shown(*labelled).values.sum
+  end
+
+  def test_a_server_without_labels
+    assert_equal 950, shown(*SERVER.map { _1.first(4) }.reject { _1[3].include?("Db#") }).values.sum
+  end
+
+  def test_the_waits_of_a_script_are_its_cost
+    calls = ["Kernel#sleep", "IO#read", "Thread::Queue#pop", "Http.get@gem/http.rb > IO#wait_readable", "Process.wait"]
+    calls.product([WORK, [*WORK, USERS]]) do |call, work|
+      assert_equal 6000, shown(work, ["main", "blocked", 5000, "#{MAIN} > #{call}"]).values.sum, call
+    end
+  end
+
+  def test_a_join_gives_way_to_the_thread_that_it_waits_for
+    ["Kernel#sleep", "IO#read", "Thread::Queue#pop", "Kernel#loop > #{THREAD} > Kernel#sleep"].each do |wait|
+      assert_equal({ wait.split.last => 1000 }, shown(JOIN, ["child", "blocked", 1000, "#{THREAD} > #{wait}"]))
+    end
+  end
+
+  def test_a_join_stays_if_nothing_else_shows_the_time
+    reader = ["reader", "blocked", 1000, "block in Open3.capture3@gem/open3.rb > IO#read"]
+
+    assert_equal({ "App#work" => 1000, "Thread#join" => 1000 }, shown(WORK, JOIN, reader))
+  end
+
+  def test_a_worker_that_waits_for_work_but_not_for_a_connection
+    worker = [["worker", "running", 300, "#{THREAD} > App#job@app.rb"],
+              ["worker", "blocked", 600, "#{THREAD} > Thread::Queue#pop"],
+              ["worker", "blocked", 100, "#{THREAD} > App#job@app.rb > Db#checkout@gem/db.rb > Thread::Mutex#sleep"]]
+
+    assert_equal({ "App#work" => 1000, "App#job" => 300, "Thread::Mutex#sleep" => 100 }, shown(WORK, *worker))
+  end
+
+  def test_a_helper_thread_of_the_application
+    ticker = %w[blocked gvl_wait].map { ["ticker", _1, 500, "#{THREAD} > Kernel#loop > #{THREAD} > Kernel#sleep"] }
+
+    assert_equal({ "App#work" => 1000 }, shown(WORK, *ticker))
+    assert_equal({ "App#work" => 1000 }, shown(JOIN, ["worker", *WORK.drop(1)], *ticker))
+  end
+
+  def test_a_profile_of_nothing_but_idle_waits_shows_them
+    assert_equal({ "Kernel#sleep" => 9600 }, shown(SERVER[3]))
+  end
+
+  def test_top_leaves_idle_waits_out
+    tops = [false, true].map do |idle|
+      table = Rbsight.const_get(:TopTable).new(7, :wall, :self, idle:)
+      table.update([samples(SERVER).__send__(:tables)], 1000 * MS, late: 0)
+      StringIO.new(+"").tap { table.write(Rbsight.const_get(:Terminal).new(_1, {}), nil) }.string
+    end
+
+    assert_equal([false, true], tops.map { _1.include?("Thread#join") })
+  end
+
+  def test_a_request_on_a_thread_that_mostly_waits
+    report = assert_success(ruby(<<~RUBY, "-rrbsight", "-rtimeout")).out
+      def query(pipe) = Timeout.timeout(0.2) { pipe.read(1) }
+      reader, _writer = IO.pipe
+      Thread.new { Rbsight.profile { 3.times { query(reader) rescue nil } }.report(:flat, $stdout) }.join
+    RUBY
+
+    assert_match(/method\n.*% +IO#read/, report)
+    refute_match(/Thread#join/, report)
+  end
+
+  private
+
+  # Self milliseconds by method, in the order that the text and the JSON must share.
+  def shown(*rows, **options)
+    profile = samples(rows)
+    own = own_ms(json(profile, idle: false, **options)) { _1["self_ns"] }
+
+    assert_equal own.to_a, own_ms(json(profile, **options)) { _1["self_ns"] - _1["self_idle_ns"] }.to_a
+    assert_equal own.keys, text(profile, :flat, **options).scan(/\d% .*%  (\S+)/).flatten.first(own.size)
+    own
+  end
+
+  def own_ms(report) = report.functions.to_h { [_1["name"], yield(_1) / MS] }.select { |_, ms| ms.positive? }
+end
