@@ -10,13 +10,19 @@ class StandIn
 
   # What the tests need of profile.proto.
   class Pprof
+    attr_reader :size
+
     def initialize(gzipped)
-      @fields = fields(Zlib.gunzip(gzipped))
+      bytes = Zlib.gunzip(gzipped)
+      @size = bytes.bytesize
+      @fields = fields(bytes)
       @strings = @fields[6].map { _1.dup.force_encoding(Encoding::UTF_8) }
     end
 
     def time_ns = @fields[9].first
     def types = @fields[1].map { @strings[fields(_1)[1].first] }
+    def sample_count = @fields[2].size
+    def type_ids = @fields[1].map { [metric_name, *type_and_unit(_1), *type_and_unit(@fields[11].first)].join(":") }
     def total(type) = samples.sum { |_, values| values[types.index(type)] }
     def label_keys = @fields[2].flat_map { fields(_1)[3] }.map { @strings[fields(_1)[1].first] }.uniq
     def names = samples.flat_map(&:first).uniq
@@ -32,6 +38,8 @@ class StandIn
 
     private
 
+    def type_and_unit(bytes) = fields(bytes).values_at(1, 2).map { @strings[_1.first] }
+    def metric_name = { "wall" => "wall", "cpu" => "process_cpu" }.values_at(*types).compact.first || "memory"
     def by_id(number) = @fields[number].map { fields(_1) }.to_h { [_1[1].first, yield(_1)] }
 
     def varint(io)
@@ -56,10 +64,14 @@ class StandIn
     end
   end
 
+  OUTAGE = [422, "pushing IngestInput-pprof failed unavailable: service is unavailable"].freeze
+
   # Every request, and those that were answered with 200.
   attr_reader :requests, :stored
 
-  # The block gets a request, and returns a status and a body, :hang, or nil for 200.
+  def stored_of(type) = stored.select { _1.pprof.types.include?(type) }
+
+  # The block gets a request, and returns a status and a body, :hang, :close, or nil for the rules of a default server.
   def initialize(&policy)
     @server = TCPServer.new("127.0.0.1", 0)
     @policy = policy
@@ -81,12 +93,25 @@ class StandIn
   def serve(socket)
     head = socket.gets("\r\n\r\n") or return
     @requests << (request = read(head, socket))
-    status, body = @policy&.call(request) || [200, ""]
+    status, body = @policy&.call(request) || refusal_of(request.pprof) || [200, ""]
     return if status == :hang
+    return socket.close if status == :close
 
     @stored << request if status == 200
     socket.write("HTTP/1.1 #{status} Status\r\nContent-Length: #{body.bytesize}\r\nConnection: close\r\n\r\n#{body}")
     socket.close
+  end
+
+  # In the server's order. Only the rate limit has a status of its own.
+  def refusal_of(pprof)
+    return [422, "decompressed size exceeds maximum allowed size of 4194304 bytes"] if pprof.size > 4 << 20
+    return [429, "resource_exhausted: push rate limit (4.0 MiB) exceeded"] if pprof.size > 2 << 20
+
+    fault = if pprof.time_ns < (Time.now.to_i - 3600) * (10**9) then "the profile is outside of ingestion window"
+            elsif pprof.sample_count > 16_000 then "exceeds the samples count limit (max_profile_stacktrace_samples)"
+            elsif !pprof.label_keys.all?(/\A[a-z_][\w.]*\z/i) then "invalid labels"
+            end
+    [422, "invalid_argument: #{fault}"] if fault
   end
 
   def read(head, socket)

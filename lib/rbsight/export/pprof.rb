@@ -58,11 +58,18 @@ module Rbsight
 
       def value_type(metric) = encode(:value_type, type: string(type(metric).first), unit: string(type(metric).last))
 
+      # Servers make it a part of the profile's type, and know memory by Go's.
+      def period_type
+        return value_type(amount) unless tables.metric?("retained_bytes")
+
+        encode(:value_type, type: string("space"), unit: string("bytes"))
+      end
+
       # The mapping says that the names are final, or pprof would look for a binary to find them in.
       def header
         { sample_type: metrics.map { value_type(_1) }, default_sample_type: string(type(amount).first),
           time_nanos: tables.processes.map(&:started_at_ns).min || 0, duration_nanos: tables.duration_ns,
-          period_type: value_type(tables.amounts.first), period: tables.detail("interval_ns").max || 1,
+          period_type: period_type, period: tables.detail("interval_ns").max || 1,
           comment: [title, *losses].map { string(Terminal.safe(_1)) },
           mapping: encode(:mapping, id: 1, filename: string("ruby"), has_functions: 1, has_filenames: 1,
                                     has_line_numbers: 1) }

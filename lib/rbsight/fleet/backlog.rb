@@ -48,7 +48,6 @@ module Rbsight
     end
 
     def size = @waiting.size
-    def oldest(count) = @waiting.first(count)
 
     def close
       @ledger&.close

@@ -10,8 +10,8 @@ module Rbsight
   class Pyroscope
     # `result` is :sent, :again (worth another try), :too_big or :lost.
     Outcome = Struct.new(:result, :reason)
-    # The server will never take this profile. Other errors tell of its state, or of our settings.
-    REJECTIONS = %w[400 413 422].freeze
+    # /ingest answers 422 to every fault, its own outages included, so only the message tells that a profile is bad.
+    BAD_PROFILE = /invalid_?argument|ingestion window|failed to parse|invalid labels|malformed/i
     TOO_BIG = /max_profile_size_byte|max_profile_stacktrace_samples|size exceeds maximum|body too large/
     MAX_REASON_SIZE = 300
     MAX_BODY_SIZE = 16_384
@@ -29,17 +29,16 @@ module Rbsight
 
     def to_s = "#{@uri.scheme}://#{@uri.host}:#{@uri.port}"
 
-    # A server that got the request and did not answer may have stored it, and a second copy would double its figures.
+    # A request without an answer may have been stored. It is safe to repeat, as the server drops a second profile with
+    # the same labels and time.
     def ingest(pprof, from_ns:, until_ns:, interval_ns:)
-      connected = false
       Timeout.timeout(@timeout) do
-        connect do |http|
-          connected = true
+        connection.start do |http|
           http.request(request(pprof, query(from_ns, until_ns, interval_ns))) { return outcome(_1) }
         end
       end
     rescue Timeout::Error
-      Outcome.new(connected ? :lost : :again, "no #{connected ? "answer" : "connection"} within #{@timeout.round(3)} s")
+      Outcome.new(:again, "no answer within #{@timeout.round(3)} s")
     rescue StandardError => e
       Outcome.new(:again, censor(e.message))
     end
@@ -59,9 +58,14 @@ module Rbsight
     def unescape(text) = (text.b.gsub(/%(\h\h)/n) { [_1[1..]].pack("H2") } if text && !text.empty?)
     def token = ["#{@user&.b}:#{@password&.b}"].pack("m0")
 
-    def connect(&)
-      Net::HTTP.start(@uri.hostname, @uri.port, use_ssl: @uri.scheme == "https", read_timeout: nil, write_timeout: nil,
-                      &)
+    # By itself Net::HTTP reads http_proxy, whatever the scheme.
+    def connection
+      proxy = @uri.find_proxy
+      login = [unescape(proxy&.user), unescape(proxy&.password)]
+      Net::HTTP.new(@uri.hostname, @uri.port, proxy&.hostname, proxy&.port, *login).tap do |http|
+        http.use_ssl = @uri.scheme == "https"
+        http.read_timeout = http.write_timeout = @timeout
+      end
     end
 
     def query(from_ns, until_ns, interval_ns)
@@ -81,9 +85,10 @@ module Rbsight
 
       body = start_of(response)
       reason = censor("HTTP #{response.code} #{body}")
-      return Outcome.new(:again, reason) unless REJECTIONS.include?(response.code)
+      return Outcome.new(:too_big, reason) if response.code == "413" || body.match?(TOO_BIG)
 
-      Outcome.new(response.code == "413" || body.match?(TOO_BIG) ? :too_big : :lost, reason)
+      bad = response.code == "400" || (response.code == "422" && body.match?(BAD_PROFILE))
+      Outcome.new(bad ? :lost : :again, reason)
     end
 
     def start_of(response)

@@ -6,13 +6,16 @@ require_relative "upload"
 module Rbsight
   # Sends a folder's periods to a server, oldest first, and counts those that it gives up.
   class Sender
+    # How often a period may fail while others get through. An outage, in which none does, drops nothing.
     ATTEMPTS = 8
     LONGEST_PAUSE_S = 60
     LOOK_EVERY_S = 1
-    # While the server is away. The newest are kept.
-    MAX_WAITING = 200
     REMEMBERED_TIMES = 10_000
     ROTATED = "it was rotated away before it could be sent"
+
+    # Of a period that has failed: the measures that have gone, how often it failed while others got through, and the
+    # numbers of the last failure and of the periods sent by then.
+    Progress = Struct.new(:measures, :refusals, :failure, :sent)
 
     attr_reader :sent, :dropped
 
@@ -20,8 +23,8 @@ module Rbsight
       @backlog = Backlog.new(folder)
       @server = server
       @complain = complain
-      @sent = @dropped = @failures = 0
-      @attempts = Hash.new(0)
+      @sent = @dropped = @failures = @failure_count = 0
+      @progress = {}
       @times = {}
     end
 
@@ -34,8 +37,9 @@ module Rbsight
       return fail_round("another rbsight is sending #{@backlog.folder}", LOOK_EVERY_S) unless @backlog.claim
 
       names = @backlog.refresh { drop(_1, ROTATED) }
-      reason = names.lazy.filter_map { attempt(_1) }.first
-      reason ? fall_behind(reason) : recover
+      # One that has failed goes last, so that it holds up no other.
+      reason = names.sort_by { [@progress[_1]&.failure || 0, _1] }.lazy.filter_map { attempt(_1) }.first
+      reason ? fail_round("cannot push to #{@server}: #{reason}") : recover
     rescue SystemCallError => e
       fail_round("cannot use #{@backlog.folder}: #{e.class.new.message.downcase}")
     end
@@ -47,15 +51,9 @@ module Rbsight
 
     private
 
-    def fall_behind(reason)
-      fail_round("cannot push to #{@server}: #{reason}").tap do
-        @backlog.oldest(waiting - MAX_WAITING).each { give_up(_1, "the queue is full") } if waiting > MAX_WAITING
-      end
-    end
-
     # Returns why the round should end, if it should.
     def attempt(name)
-      outcome = upload(name).send_to(@server)
+      outcome = send_rest(upload(name), @progress[name] ||= Progress.new([], 0, 0, nil))
       case outcome.result
       when :sent then succeed(name)
       when :again then return outcome.reason.tap { note_failure(name, _1) }
@@ -65,6 +63,16 @@ module Rbsight
     rescue Error, Errno::ENOENT, Errno::EISDIR, Errno::EACCES => e
       give_up(name, e.is_a?(Errno::ENOENT) ? ROTATED : e.message)
       nil
+    end
+
+    def send_rest(upload, progress)
+      (upload.measures - progress.measures).each do |measure|
+        outcome = upload.send_to(@server, measure, refusals: progress.refusals)
+        return outcome unless outcome.result == :sent
+
+        progress.measures << measure
+      end
+      Pyroscope::Outcome.new(:sent)
     end
 
     # Pyroscope takes profiles with equal labels and the same millisecond for replicas, and shows only one.
@@ -77,12 +85,18 @@ module Rbsight
 
     def succeed(name)
       @sent += 1
-      @attempts.delete(name)
+      @failures = 0
+      @progress.delete(name)
       @backlog.settle(name)
     end
 
     def note_failure(name, reason)
-      give_up(name, "#{ATTEMPTS} attempts failed: #{reason}") if (@attempts[name] += 1) >= ATTEMPTS
+      progress = @progress.fetch(name)
+      others_got_through = progress.sent && progress.sent != sent
+      progress.refusals += 1 if others_got_through
+      progress.failure = (@failure_count += 1)
+      progress.sent = sent
+      give_up(name, "#{ATTEMPTS} attempts failed: #{reason}") if progress.refusals >= ATTEMPTS
     end
 
     def give_up(name, reason)
@@ -92,7 +106,7 @@ module Rbsight
 
     def drop(name, reason)
       @dropped += 1
-      @attempts.delete(name)
+      @progress.delete(name)
       @complain.call("dropped #{name} (#{Units.count(dropped)} so far): #{reason}")
     end
 
@@ -100,7 +114,7 @@ module Rbsight
     def fail_round(message, pause = [2**@failures, LONGEST_PAUSE_S].min)
       @complain.call(message) unless message == @fault
       @fault = message
-      @failures = [@failures + 1, ATTEMPTS].min
+      @failures = [@failures + 1, LONGEST_PAUSE_S.bit_length].min
       pause
     end
 
