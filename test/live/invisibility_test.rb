@@ -66,4 +66,24 @@ class LiveInvisibilityTest < LiveCase
 
     assert_equal %("first"\nnil\n), assert_success(ruby(source, "--disable-gems", env: OFTEN)).out
   end
+
+  def test_waits_are_woken_after_a_change_of_user
+    write("closed.rb", <<~RUBY)
+      # Closes /proc/self to the process, as a change of user does.
+      if Process.euid.zero?
+        [Dir.pwd, "profiles"].each { File.chmod(0o777, _1) }
+        Rbsight.constants.each { Rbsight.const_get(_1) }
+        Process::Sys.setuid(65_534)
+      else
+        $VERBOSE = nil
+        syscall(RUBY_PLATFORM.start_with?("x86_64") ? 157 : 167, 4, 0) # prctl(PR_SET_DUMPABLE, 0)
+      end
+    RUBY
+    source = File.read(WAITS).sub("$stdout.sync", %(load "./closed.rb"\nWAITS = WAITS.except(:stdin)\n\\0))
+    program = background(*Workspace::BARE_RUBY, "-W0", "-I", Workspace::LIB, "-rrbsight/continuous",
+                         write("waits.rb", source), env: OFTEN)
+    program.gets.split.each_with_index { |pid, i| eventually("periods of wait #{i}") { periods(pid).size >= 2 } }
+
+    assert_equal ["", 0], program.finish
+  end
 end

@@ -8,23 +8,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static ssize_t
-read_at(const char *path, void *bytes, size_t size, off_t offset)
-{
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
-    if (fd < 0) return -1;
-
-    ssize_t got = pread(fd, bytes, size, offset);
-    close(fd);
-    return got;
-}
-
-bool
-rs_copy_guarded(const void *address, void *copy, size_t size)
-{
-    return read_at("/proc/self/mem", copy, size, (off_t)(uintptr_t)address) == (ssize_t)size;
-}
-
 rs_system_call_t
 rs_system_call_of(long thread)
 {
@@ -32,7 +15,11 @@ rs_system_call_of(long thread)
     unsigned long long words[4]; /* its number, and its first arguments */
 
     (void)snprintf(path, sizeof(path), "/proc/self/task/%ld/syscall", thread);
-    if (read_at(path, text, sizeof(text) - 1, 0) <= 0) return RS_CALL_OTHER;
+
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? -1 : read(fd, text, sizeof(text) - 1);
+    if (fd >= 0) close(fd);
+    if (size <= 0) return RS_CALL_UNKNOWN;
     for (size_t i = 0; i < RS_LENGTH(words); i++) words[i] = strtoull(at, &at, 0);
     if (words[0] == SYS_openat) return RS_CALL_OPEN;
 #ifdef SYS_poll
@@ -42,15 +29,9 @@ rs_system_call_of(long thread)
     return RS_CALL_OTHER;
 }
 #else
-bool
-rs_copy_guarded(const void *address, void *copy, size_t size)
-{
-    return false;
-}
-
 rs_system_call_t
 rs_system_call_of(long thread)
 {
-    return RS_CALL_OTHER;
+    return RS_CALL_UNKNOWN;
 }
 #endif

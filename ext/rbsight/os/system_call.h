@@ -5,7 +5,8 @@
 #include "core/base.h"
 
 typedef enum {
-    RS_CALL_OTHER, /* or none, or unknown */
+    RS_CALL_UNKNOWN, /* /proc is closed to a process that has changed its user */
+    RS_CALL_OTHER,   /* or none */
     RS_CALL_OPEN,
     RS_CALL_TIMED_POLL,
     RS_CALL_PPOLL /* only where the C library's poll() does not use it too */
@@ -13,7 +14,5 @@ typedef enum {
 
 /* By kernel id. */
 rs_system_call_t rs_system_call_of(long thread);
-/* Copies through the kernel, so that a protected page is no crash. */
-bool rs_copy_guarded(const void *address, void *copy, size_t size);
 
 #endif

@@ -1,7 +1,9 @@
 #include "vm/summon.h"
 
+#include <ruby/io.h>
 #include <ruby/thread.h>
 
+#include "os/probe.h"
 #include "os/system_call.h"
 #include "vm/hooks.h"
 #include "vm/private.h"
@@ -11,10 +13,12 @@
 #include <dlfcn.h>
 
 /* Ruby's methods that wait again when they are interrupted. Others, such as IO#sysread, raise. */
-static const char *const PATIENT_NAMES[] = {
-    "select", "wait",     "wait2",    "waitpid",   "waitpid2", "waitall",       "system",       "`",
-    "flock",  "gets",     "readline", "readlines", "read",     "readpartial",   "each_line",    "each",
-    "getc",   "readchar", "getbyte",  "readbyte",  "eof?",     "wait_readable", "wait_writable"};
+static const char *const PATIENT_NAMES[] = {"select", "wait", "wait2", "waitpid", "waitpid2", "waitall", "system", "`",
+                                            "flock", "wait_readable", "wait_writable", "accept", "recv", "recvfrom",
+                                            /* From here on they read, and may open a file first. */
+                                            "gets", "readline", "readlines", "read", "readpartial", "each_line", "each",
+                                            "getc", "readchar", "getbyte", "readbyte", "eof?"};
+enum { FIRST_READING_NAME = 14 };
 enum { NEEDED_STACK_SIZE = 16 << 10 };
 
 static ID patient_ids[RS_LENGTH(PATIENT_NAMES)];
@@ -56,24 +60,46 @@ is_part_of_ruby(const rb_method_definition_t *method)
 
     if (method->type != VM_METHOD_TYPE_CFUNC) return method->type == VM_METHOD_TYPE_ISEQ;
     memcpy(&function, &method->body.cfunc.func, sizeof(function));
-    return dladdr(function, &its) && dladdr((const void *)rb_io_gets, &ruby) && its.dli_fbase == ruby.dli_fbase;
+    if (!dladdr(function, &its) || !dladdr((const void *)rb_io_gets, &ruby)) return false;
+
+    const char *file = strrchr(its.dli_fname, '/');
+    return its.dli_fbase == ruby.dli_fbase || (file && !strcmp(file, "/socket.so"));
 }
 
-/* A compacting GC may have protected the page of the method entry. */
 static bool
-is_in_patient_method(const rb_thread_t *thread)
+is_io_without_timeout(const rs_probe_t *probe, VALUE receiver)
 {
-    const VALUE *env = thread->ec->cfp->ep;
+    struct RFile file;
+
+    if (RB_SPECIAL_CONST_P(receiver) || !rs_probe_copy(probe, (const void *)receiver, &file, sizeof(file)))
+        return false;
+    if ((file.basic.flags & RUBY_T_MASK) != RUBY_T_FILE || !file.fptr) return false;
+#if RS_RUBY_SERIES >= 302
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wdeprecated-declarations" /* rb_io_timeout() needs the GVL */
+    return !RTEST(file.fptr->timeout);
+#pragma GCC diagnostic pop
+#else
+    return true;
+#endif
+}
+
+/* Objects are read through the probe, since a compacting GC may have protected their pages. */
+static bool
+is_in_patient_method(const rs_probe_t *probe, const rb_control_frame_t *cfp, rs_system_call_t call)
+{
     VALUE held;
     rb_method_entry_t entry;
 
-    if (!rs_copy_guarded(&env[VM_ENV_DATA_INDEX_ME_CREF], &held, sizeof(held)) ||
-        !rs_copy_guarded((const void *)held, &entry, sizeof(entry)) || (entry.flags & RUBY_T_MASK) != RUBY_T_IMEMO ||
-        (entry.flags >> FL_USHIFT & IMEMO_MASK) != imemo_ment) {
+    if (!rs_probe_copy(probe, &cfp->ep[VM_ENV_DATA_INDEX_ME_CREF], &held, sizeof(held)) ||
+        !rs_probe_copy(probe, (const void *)held, &entry, sizeof(entry)) ||
+        (entry.flags & RUBY_T_MASK) != RUBY_T_IMEMO || (entry.flags >> FL_USHIFT & IMEMO_MASK) != imemo_ment) {
         return false;
     }
     for (size_t i = 0; i < RS_LENGTH(patient_ids); i++) {
-        if (entry.def->original_id == patient_ids[i]) return is_part_of_ruby(entry.def);
+        if (entry.def->original_id != patient_ids[i]) continue;
+        return is_part_of_ruby(entry.def) &&
+               (call == RS_CALL_OTHER || i < FIRST_READING_NAME || is_io_without_timeout(probe, cfp->self));
     }
     return false;
 }
@@ -92,7 +118,12 @@ will_wait_again(const rb_thread_t *thread)
     if (thread->unblock.arg != thread || !rs_vm_native_thread(thread, &native, &id)) return false;
 
     rs_system_call_t call = rs_system_call_of(id);
-    return call == RS_CALL_PPOLL || (call == RS_CALL_OTHER && is_in_patient_method(thread));
+    if (call != RS_CALL_OTHER && call != RS_CALL_UNKNOWN) return call == RS_CALL_PPOLL;
+
+    rs_probe_t probe;
+    bool patient = rs_probe_open(&probe) && is_in_patient_method(&probe, thread->ec->cfp, call);
+    rs_probe_close(&probe);
+    return patient;
 }
 
 /* As rb_threadptr_interrupt() does when a signal arrives. Until we unlock, the thread cannot leave its wait. */
