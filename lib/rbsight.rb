@@ -8,6 +8,7 @@ require_relative "rbsight/errors"
 require_relative "rbsight/extension"
 require_relative "rbsight/probes"
 require_relative "rbsight/options"
+require_relative "rbsight/outside_trap"
 
 # A profiler for CRuby. Only what a recording needs is loaded here, as this runs inside the profiled program.
 # Rbsight.label is defined by the extension.
@@ -50,21 +51,21 @@ module Rbsight
     def paused? = Native.paused?
 
     # The call sites of a method, proc, instruction sequence, class or module, with their caches as they are now.
-    def call_sites(code) = SiteFinder.new.find(code)
+    def call_sites(code) = OutsideTrap.run { SiteFinder.new.find(code) }
 
     private
 
     # A recording of the whole process gives way first, so that its hooks are not in the costs that sites mode times.
     def prepare(options)
-      parsed = Options.new(**options)
+      parsed = OutsideTrap.run { Options.new(**options) }
       Native.make_room
       if parsed.disables_jit? && Options.jit && !recording? && !@warned_of_jit
         @warned_of_jit = true
         warn "rbsight: #{parsed.mode} mode turns #{Options.jit} off for the rest of this process; sampling leaves it on"
       end
-      parsed.to_native
+      OutsideTrap.run { parsed.to_native }
     end
 
-    def to_profile(document) = Profile.__send__(:from_document, document)
+    def to_profile(document) = OutsideTrap.run { Profile.__send__(:from_document, document) }
   end
 end

@@ -24,7 +24,7 @@ module Rbsight
         raise ArgumentError, "there is no profile to merge" if profiles.empty?
         raise TypeError, "Profile.merge takes profiles; Profile.load reads one" unless profiles.all?(Profile)
 
-        require_relative "profile/merger"
+        OutsideTrap.run { require_relative "profile/merger" }
         profiles.one? ? profiles.first : new(Merger.new(profiles.map { _1.__send__(:tables) }).merge)
       end
 
@@ -55,8 +55,10 @@ module Rbsight
 
     # After a recording in sites mode, its CallSite values; else empty.
     def sites
-      require_relative "analysis/site_list"
-      SiteList.new(tables).with_columns
+      OutsideTrap.run do
+        require_relative "analysis/site_list"
+        SiteList.new(tables).with_columns
+      end
     end
 
     def save(path)
@@ -66,8 +68,10 @@ module Rbsight
 
     # Takes process:, thread:, label:, state:, class_name:, focus:, ignore:, hide_gems:, raw_times: and measure:.
     def filter(**filters)
-      require_relative "profile/filter"
-      Profile.__send__(:new, Filter.new(**filters).apply(tables))
+      OutsideTrap.run do
+        require_relative "profile/filter"
+        Profile.__send__(:new, Filter.new(**filters).apply(tables))
+      end
     end
 
     # Takes the filters, and by:, min_percent:, sort:, limit:, idle:, timeline:, target: and uncalled:.
@@ -75,8 +79,10 @@ module Rbsight
     def report(format = nil, io = $stdout, **options)
       raise TypeError, "a report goes to an IO, such as $stdout or an open File" unless output?(io)
 
-      require_relative "report"
-      Report.write(tables, format, io, **options)
+      OutsideTrap.run do
+        require_relative "report"
+        Report.write(tables, format, io, **options)
+      end
       io
     end
 
