@@ -29,4 +29,8 @@ printers = %w[abstract call_info call_stack call_tree dot flame_graph flat graph
 parts = %w[call_tree call_tree_visitor exclude_common_methods measurement method_info profile rack task thread version]
 $LOADED_FEATURES.push("ruby-prof.rb", *parts.map { "ruby-prof/#{_1}.rb" },
                       *printers.map { "ruby-prof/printers/#{_1}_printer.rb" })
+# Tools such as test-prof ask RubyGems for its version.
+if defined?(Gem.loaded_specs)
+  Gem.loaded_specs["ruby-prof"] ||= Gem::Specification.new("ruby-prof", RubyProf::VERSION).tap { _1.activated = true }
+end
 $LOAD_PATH.unshift(File.join(__dir__, "ruby_prof/load_path"))

@@ -198,4 +198,10 @@ class RubyProfLayerTest < TestCase
 
     assert_match(/ 1 +Object#work /, File.read(path("profile/one_test.txt")))
   end
+
+  def test_rubygems_tells_tools_such_as_test_prof_the_version
+    source = 'require "ruby-prof"; gem "ruby-prof", ">= 1.4"; print Gem.loaded_specs["ruby-prof"].version'
+
+    assert_equal "2.0.5", assert_success(ruby(source, "-rrbsight/ruby_prof")).out
+  end
 end
