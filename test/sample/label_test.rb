@@ -6,7 +6,7 @@ class LabelTest < SampleCase
   METHODS = "#{%w[a b c d].map { "def #{_1} = spin(0.03)" }.join("\n")}\n".freeze
 
   CHECKS = %i[labels_nest labels_stay_with_their_fiber labels_end_with_any_exit
-              labels_set_before_the_start odd_values].freeze
+              labels_set_before_the_start odd_values labels_follow_work a_pool_s_thread_loses_the_label].freeze
 
   CHECKS.product(%i[sample trace]) do |check, mode|
     define_method(:"test_#{check}_in_#{mode}_mode") { __send__(check, mode) }
@@ -43,10 +43,41 @@ class LabelTest < SampleCase
       fiber = Fiber.new { Rbsight.label(job: "fiber") { Fiber.yield; a } }
       fiber.resume
       d
-      Rbsight.label(job: "main") { fiber.resume; b; Fiber.new { c }.resume; Thread.new { c }.join }
+      Rbsight.label(job: "main") { fiber.resume; b; Fiber.new { c }.resume }
     RUBY
 
-    assert_equal({ "fiber" => %w[a], "main" => %w[b] }, methods_by(profile, "job"))
+    assert_equal({ "fiber" => %w[a], "main" => %w[b c] }, methods_by(profile, "job"))
+  end
+
+  def labels_follow_work(mode)
+    profile = sampled(<<~RUBY, mode: mode)
+      #{METHODS}
+      Rbsight.label(job: "enumerator") { Enumerator.new { _1 << a }.next }
+      Rbsight.label(job: "fibers") { Fiber.new { Fiber.new { Rbsight.label(step: 1) { b } }.resume }.resume }
+      Fiber.new { d }.resume
+    RUBY
+
+    assert_equal({ "enumerator" => %w[a], "fibers" => %w[b] }, methods_by(profile, "job"))
+    assert_equal({ "1" => %w[b] }, methods_by(profile, "step"))
+  end
+
+  def a_pool_s_thread_loses_the_label(mode)
+    skip "only the VM's own structures tell who has made a thread" if Native.layout_faults[:frames]
+
+    profile = sampled(<<~RUBY, mode: mode)
+      #{METHODS}
+      jobs, done = Queue.new, Queue.new
+      run = ->(name) { (jobs << name) && done.pop }
+      Rbsight.label(job: "first") { Thread.new { loop { done << send(jobs.pop) } } && run.call(:a) }
+      run.call(:b)
+      Rbsight.label(job: "second") do
+        run.call(:b)
+        thread = Thread.start { c }
+        Rbsight.label(job: "third") { d; thread.join }
+      end
+    RUBY
+
+    assert_equal({ "first" => %w[a], "second" => %w[c], "third" => %w[d] }, methods_by(profile, "job"))
   end
 
   def labels_end_with_any_exit(mode)

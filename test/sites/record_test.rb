@@ -144,4 +144,25 @@ class SitesRecordTest < SitesCase
     assert_equal(expected, rows.to_h { _1.values_at("class", "too_complex") })
     assert_equal 5, rows.find { _1["class"] == "Some" }["shapes"] unless expected.empty?
   end
+
+  def test_code_and_classes_die_and_their_counts_stay
+    alive, calls = value_of(<<~RUBY)
+      alive = ObjectSpace::WeakMap.new
+      profile = Rbsight.profile(mode: :sites) do
+        300.times do |i|
+          klass = eval("Class.new { def outer = inner; def inner = 1 }", nil, "generated.rb", 1)
+          alive[klass] = klass
+          2.times { klass.new.outer }
+          GC.start if i % 50 == 49
+          GC.compact if i == 150 && GC.respond_to?(:compact)
+        end
+        GC.start
+        alive = alive.keys.size
+      end
+      [alive, profile.sites.select { _1.name == :inner }.map { [_1.calls, _1.misses] }]
+    RUBY
+
+    assert_operator alive, :<, 20
+    assert_equal [[600, 300]], calls
+  end
 end

@@ -2,7 +2,7 @@
 #include "binding/binding.h"
 #include "record/notes.h"
 #include "record/session.h"
-#include "vm/own_stack.h"
+#include "vm/label_entries.h"
 #include "vm/modules.h"
 
 enum { MAX_TEXT_SIZE = 1000 };
@@ -49,12 +49,12 @@ run_block(VALUE unused)
 }
 
 static VALUE
-leave_block(VALUE unused)
+leave_block(VALUE entry)
 {
     const rs_recording_t *recording = rs_session_recording();
+    bool had_heirs = rs_vm_leave_label(entry);
 
-    rs_vm_leave_label();
-    if (recording && recording->recorder->leave_block) recording->recorder->leave_block();
+    if (recording && recording->recorder->leave_block) recording->recorder->leave_block(had_heirs);
     return Qnil;
 }
 
@@ -91,12 +91,12 @@ label(VALUE self, VALUE pairs)
     VALUE labels = is_encoded(pairs) ? pairs : encode(self, pairs);
 
     if (!rb_block_given_p()) rb_raise(rb_eArgError, "Rbsight.label needs a block");
-    rs_vm_enter_label(labels);
 
+    VALUE entry = rs_vm_enter_label(labels);
     const rs_recording_t *recording = rs_session_recording();
     if (recording && recording->recorder->enter_block) recording->recorder->enter_block(labels);
     if (labels != pairs) count_entry(self, labels);
-    return rb_ensure(run_block, Qnil, leave_block, Qnil);
+    return rb_ensure(run_block, Qnil, leave_block, entry);
 }
 
 typedef struct {

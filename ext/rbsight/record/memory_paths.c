@@ -142,7 +142,11 @@ find_payer(rb_trace_arg_t *event)
     }
 
     uint32_t payer = paths.steps[depth].payer;
-    return payer == paths.steps[0].node ? rs_recording_child(paths.recording, payer, paths.outside_frame) : payer;
+    size_t inherited = 0;
+    while (inherited < depth && rs_vm_is_label_frame(&copy->frames[inherited])) inherited++;
+    return payer && payer == paths.steps[inherited].node
+               ? rs_recording_child(paths.recording, payer, paths.outside_frame)
+               : payer;
 }
 
 static uint32_t

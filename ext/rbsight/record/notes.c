@@ -4,6 +4,7 @@
 #include "core/origin.h"
 #include "os/clock.h"
 #include "vm/heap.h"
+#include "vm/label_entries.h"
 #include "vm/own_stack.h"
 #include "vm/modules.h"
 

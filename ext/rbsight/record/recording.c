@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "vm/label_entries.h"
 
 const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT] = {
     "wall", "cpu", "user", "system", "cycles", "allocations", "bytes", "retained_bytes", "retained_objects"};
@@ -55,12 +56,14 @@ rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options)
     }
     start_clock(recording);
     rs_threads_watch(&recording->threads);
+    rs_vm_start_inheriting_labels(false);
     return recording;
 }
 
 void
 rs_recording_free(rs_recording_t *recording)
 {
+    rs_vm_stop_inheriting_labels();
     rs_threads_stop_watching();
     rs_threads_clear(&recording->threads);
     rs_names_free(&recording->names);

@@ -94,7 +94,7 @@ typedef struct {
     void (*job)(void);
     /* Optional: around the block of Rbsight.label; with nil, before the block of Rbsight.profile. */
     void (*enter_block)(VALUE labels);
-    void (*leave_block)(void);
+    void (*leave_block)(bool had_heirs);
     /* Adds the recorder's metrics, and writes its entries of the process's details. */
     void (*measure)(rs_metrics_t *metrics, rs_buffer_t *details);
     /* For RS_FRAME_NATIVE: the frame of code that a place stands for. It may add to the names. */

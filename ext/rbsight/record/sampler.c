@@ -10,6 +10,7 @@
 #include "vm/event.h"
 #include "vm/hooks.h"
 #include "vm/intercept.h"
+#include "vm/label_entries.h"
 
 #ifdef RS_PRIVATE_VM
 rs_sampling_t rs_sampling;
@@ -87,6 +88,7 @@ rs_sampler_keep_hook(void)
     if (RS_RUBY_SERIES > 301) return;
     if (!sampler.hooked) add_hook(true);
     sampler.keeps_hook = true;
+    rs_vm_start_inheriting_labels(true);
 }
 
 static void
@@ -148,6 +150,19 @@ pause_or_resume(void)
     }
     unlock();
     rs_ticker_set_ticking(running);
+}
+
+/* A thread that waits shows no sign of having lost a label. */
+static void
+leave_block(bool had_heirs)
+{
+    if (!had_heirs) return;
+    lock();
+    RS_EACH_SAMPLED_THREAD (thread) {
+        thread->next_close_look = 0;
+        rs_sampling.roster.items[thread->roster_slot].due_tick = 0;
+    }
+    unlock();
 }
 
 static void
@@ -347,6 +362,7 @@ const rs_recorder_t rs_sampler = {
     .forked = forked,
     .mark = mark,
     .job = job,
+    .leave_block = leave_block,
     .measure = measure,
     .name_place = rs_machine_name_place,
     .write_tables = write_tables,

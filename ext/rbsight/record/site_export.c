@@ -162,33 +162,29 @@ write_site(rs_export_t *export, rs_buffer_t *doc, const rs_site_record_t *record
     uint64_t misses = write_counts(export, doc, tally);
     rs_doc_tag(doc, RS_DOC_END);
     if (misses >= NOTABLE_MISSES ||
-        is_of_project(rs_names_text(names, names->functions.items[record->function].key.file)) || record->listed) {
+        (tally->calls && is_of_project(rs_names_text(names, names->functions.items[record->function].key.file)))) {
         rs_export_source_line(export, function, info->line);
     }
 }
 
 static void
-write_shapes(rs_export_t *export, rs_buffer_t *doc)
+write_shapes(rs_export_t *export, rs_buffer_t *doc, const rs_shapes_t *shapes)
 {
-    rs_doc_open(doc, "shapes", RS_DOC_LIST);
-    RS_MAP_EACH_POINTER (&rs_sites.shapes, rs_shapes_t, shapes) {
-        if (!shapes->changes || rs_sites.recording->names.functions.items[shapes->function].role == RS_ROLE_OWN)
-            continue;
+    const rs_names_t *names = &rs_sites.recording->names;
 
-        uint32_t function = rs_export_function(export, shapes->function);
-        rs_doc_tag(doc, RS_DOC_MAP);
-        rs_doc_put_integer(doc, "context", rs_export_context(export, rs_sites.root));
-        rs_doc_put_integer(doc, "function", function);
-        rs_doc_put_integer(doc, "line", shapes->line);
-        rs_names_put(&rs_sites.recording->names, doc, "class_name",
-                     rs_sites.recording->names.functions.items[shapes->klass].final_name);
-        rs_doc_put_integer(doc, "shapes", shapes->distinct);
-        rs_doc_put_integer(doc, "changes", (int64_t)shapes->changes);
-        rs_doc_put_flag(doc, "too_complex", shapes->too_complex);
-        rs_doc_tag(doc, RS_DOC_END);
-        rs_export_source_line(export, function, shapes->line);
-    }
+    if (!shapes->changes || names->functions.items[shapes->function].role == RS_ROLE_OWN) return;
+
+    uint32_t function = rs_export_function(export, shapes->function);
+    rs_doc_tag(doc, RS_DOC_MAP);
+    rs_doc_put_integer(doc, "context", rs_export_context(export, rs_sites.root));
+    rs_doc_put_integer(doc, "function", function);
+    rs_doc_put_integer(doc, "line", shapes->line);
+    rs_names_put(names, doc, "class_name", names->functions.items[shapes->klass].final_name);
+    rs_doc_put_integer(doc, "shapes", shapes->distinct);
+    rs_doc_put_integer(doc, "changes", (int64_t)shapes->changes);
+    rs_doc_put_flag(doc, "too_complex", shapes->too_complex);
     rs_doc_tag(doc, RS_DOC_END);
+    rs_export_source_line(export, function, shapes->line);
 }
 
 void
@@ -203,7 +199,10 @@ rs_sites_write(rs_export_t *export, rs_buffer_t *doc)
         write_site(export, doc, record, &(rs_tally_t){.context = rs_sites.root, .name = record->name});
     }
     rs_doc_tag(doc, RS_DOC_END);
-    write_shapes(export, doc);
+    rs_doc_open(doc, "shapes", RS_DOC_LIST);
+    RS_MAP_EACH_POINTER (&rs_sites.shapes, rs_shapes_t, shapes) write_shapes(export, doc, shapes);
+    RS_MAP_EACH_POINTER (&rs_sites.retired_shapes, rs_shapes_t, shapes) write_shapes(export, doc, shapes);
+    rs_doc_tag(doc, RS_DOC_END);
     rs_invalidations_write(export, doc);
 }
 #endif

@@ -10,6 +10,8 @@
 #ifdef RS_PRIVATE_VM
 /* The slow path's cost varies too much to calibrate. A prime, so as not to fall into step with a loop. */
 #define TIMED_ONE_IN 61
+/* With fewer hits than this a cache is not warm, and a change that empties it may be part of loading. */
+#define WARM_HITS 100
 
 typedef struct {
     rs_depth_t depth, caller; /* `depth` is the callee's own frame, or 0 if it is C */
@@ -93,6 +95,7 @@ count_receiver(rs_tally_t *tally, const call_t *call, uint32_t *distance)
         if (rs_sites.recording->names.functions.items[function].role == RS_ROLE_RACTOR_NEW) {
             way->target = 0; /* so that each call comes here */
             rs_sites.recording->losses[RS_LOSS_RACTORS]++;
+            rs_sites_stop_retiring();
             rs_ractors_keep_next();
         }
         if (way->receiver == RS_NONE) return false;
@@ -108,6 +111,16 @@ cause_of_miss(const rs_site_record_t *record, VALUE klass, uint32_t distance)
     /* The same class again: either its method changed, or the GC emptied the cache. */
     if (klass == record->last_class) return record->last_cache ? RS_MISS_INVALIDATION : RS_MISS_COLD;
     return distance == RS_WAYS && rs_sites_is_object_singleton(klass) ? RS_MISS_SINGLETON : RS_MISS_POLYMORPHISM;
+}
+
+static VALUE
+owner_called(const call_t *call)
+{
+    rs_vm_frame_t frame;
+    rs_code_t code;
+
+    if (!call->depth) return call->key.object;
+    return rs_vm_read_frame(call->depth, &frame) && rs_vm_describe(&frame, &code) ? code.owner : 0;
 }
 
 static void
@@ -132,6 +145,8 @@ count_direct(rs_site_record_t *record, const call_t *call, bool missing)
         rs_miss_cause_t cause = missing ? RS_MISS_METHOD_MISSING : cause_of_miss(record, call->klass, distance);
 
         tally->misses[cause]++;
+        if (cause == RS_MISS_INVALIDATION && tally->hits_at[0] >= WARM_HITS)
+            rs_invalidations_blame(call->name, owner_called(call), call->klass);
         /* Under labels, another label's calls may have come between. */
         if (cause == RS_MISS_POLYMORPHISM && distance < RS_WAYS) tally->hits_at[distance ? distance : 1]++;
     }

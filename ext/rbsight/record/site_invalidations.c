@@ -6,6 +6,7 @@
 #include "record/session.h"
 #include "record/site_state.h"
 #include "vm/intercept.h"
+#include "vm/label_entries.h"
 #include "vm/modules.h"
 
 #ifdef RS_PRIVATE_VM
@@ -82,12 +83,54 @@ name_of(VALUE subject)
 }
 
 static void
+enter_labels(VALUE labels, void *data)
+{
+    uint32_t *node = data;
+
+    *node = rs_paths_descend(rs_sites.recording, *node, &(rs_vm_frame_t){.method = labels});
+}
+
+static void
+remember_change(uint32_t name, uint32_t node)
+{
+    uint64_t *latest = rs_map_slot(&rs_sites.changes, name + 1, 0);
+
+    if (latest) *latest = (uint64_t)++rs_sites.change_count << 32 | node;
+}
+
+static uint64_t
+latest_change(uint32_t name)
+{
+    const uint64_t *latest = name ? rs_map_find(&rs_sites.changes, name + 1, 0) : NULL;
+
+    return latest ? *latest : 0;
+}
+
+/* The cause is the latest of three: a change of that name, the mixing in of the method's module, and a prepend to the
+ * receiver's class, which moves all its methods. */
+void
+rs_invalidations_blame(ID name, VALUE owner, VALUE receiver_class)
+{
+    const uint32_t suspects[] = {rs_names_id(&rs_sites.recording->names, name),
+                                 name_of(RB_TYPE_P(owner, T_ICLASS) ? RBASIC(owner)->klass : owner),
+                                 name_of(receiver_class)};
+    uint64_t latest = 0;
+
+    for (size_t i = 0; i < RS_LENGTH(suspects); i++) {
+        if (latest_change(suspects[i]) > latest) latest = latest_change(suspects[i]);
+    }
+    if (latest) rs_sites.recording->tree.nodes.items[(uint32_t)latest].amount++;
+}
+
+/* Returns the node of the stack. */
+static uint32_t
 note(cause_t cause, VALUE subject, rs_depth_t innermost)
 {
     rs_recording_t *recording = rs_sites.recording;
     uint32_t node = rs_sites.root;
     rs_vm_frame_t frame;
 
+    rs_vm_each_label(rs_vm_inherited_entry(rs_sites.fiber), enter_labels, &node);
     for (rs_depth_t depth = rs_vm_outermost(rs_sites.fiber); depth >= innermost; depth = rs_vm_callee_of(depth)) {
         if (!rs_vm_read_frame(depth, &frame)) continue;
         rs_vm_place_frame(&frame);
@@ -97,7 +140,9 @@ note(cause_t cause, VALUE subject, rs_depth_t innermost)
     uint64_t *count = rs_map_slot(&rs_sites.invalidations, node + 1, (uintptr_t)name_of(subject) << 8 | cause);
     recording->tree.nodes.items[node].count++;
     if (count) ++*count;
+    if (cause < CONSTANT_SET && cause != SINGLETON_CLASS) remember_change(name_of(subject), node);
     rs_names_loosen(&recording->names);
+    return node;
 }
 
 static cause_t
@@ -106,9 +151,9 @@ cause_for(watch_t watch, VALUE self)
     return watches[watch].cause == SINGLETON_METHOD && rs_vm_is_module(self) ? METHOD_DEFINITION : watches[watch].cause;
 }
 
-/* Called from inside the intercepted method. */
+/* Called from inside the intercepted method. `target` is the module that something is mixed into, or nil. */
 static void
-note_call(watch_t watch, VALUE self, VALUE subject)
+note_call(watch_t watch, VALUE self, VALUE subject, VALUE target)
 {
     if (!rs_sites.recording || !rs_session_recording() || !rs_sites_are_counting()) return;
 
@@ -118,7 +163,8 @@ note_call(watch_t watch, VALUE self, VALUE subject)
     if (is_hook && rs_vm_is_in_method(rs_vm_caller_of(depth), watches[watch].id)) return;
 
     uint64_t start_ns = rs_clock_monotonic_ns();
-    note(cause_for(watch, self), subject, is_hook ? rs_vm_caller_of(depth) : depth);
+    uint32_t node = note(cause_for(watch, self), subject, is_hook ? rs_vm_caller_of(depth) : depth);
+    if (watches[watch].cause == PREPEND) remember_change(name_of(target), node);
     rs_sites.unusual_ns += rs_clock_monotonic_ns() - start_ns;
 }
 
@@ -130,7 +176,7 @@ call_with_0(watch_t watch, VALUE self)
     bool is_new = !RB_SPECIAL_CONST_P(self) && !rs_vm_is_module(self) && !rs_vm_is_singleton(CLASS_OF(self));
     VALUE result = ORIGINAL(watch, VALUE)(self);
 
-    if (is_new) note_call(watch, self, rb_class_real(result));
+    if (is_new) note_call(watch, self, rb_class_real(result), Qnil);
     return result;
 }
 
@@ -146,7 +192,7 @@ call_with_1(watch_t watch, VALUE self, VALUE argument)
     VALUE result = ORIGINAL(watch, VALUE, VALUE)(self, argument);
 
     if (!repeated || (cause == EXTEND && target != CLASS_OF(argument)))
-        note_call(watch, self, mixes_in ? self : argument);
+        note_call(watch, self, mixes_in ? self : argument, target);
     return result;
 }
 
@@ -163,7 +209,7 @@ call_with_2(watch_t watch, VALUE self, VALUE name, VALUE value)
     }
 
     VALUE result = ORIGINAL(watch, VALUE, VALUE, VALUE)(self, name, value);
-    if (changes) note_call(watch, self, name);
+    if (changes) note_call(watch, self, name, Qnil);
     return result;
 }
 
@@ -172,7 +218,7 @@ call_with_any(watch_t watch, int argc, VALUE *argv, VALUE self)
 {
     VALUE result = watches[watch].intercept.original(argc, argv, self);
 
-    for (int i = 0; i < argc; i++) note_call(watch, self, argv[i]);
+    for (int i = 0; i < argc; i++) note_call(watch, self, argv[i], Qnil);
     return result;
 }
 

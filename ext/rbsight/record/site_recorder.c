@@ -2,6 +2,7 @@
 
 #include "os/clock.h"
 #include "record/site_state.h"
+#include "vm/label_entries.h"
 #include "vm/ractors.h"
 
 #ifdef RS_PRIVATE_VM
@@ -31,19 +32,12 @@ note_warm_sites(VALUE iseq)
 }
 
 static void
-find_context(void)
+narrow_context(VALUE labels, void *unused)
 {
     rs_recording_t *recording = rs_sites.recording;
-    rs_depth_t innermost = rs_vm_innermost(rs_sites.fiber);
-    rs_vm_frame_t frame;
 
-    rs_sites.context = rs_sites.root;
-    if (!rs_vm_any_frame_labelled()) return;
-    for (rs_depth_t depth = rs_vm_outermost(rs_sites.fiber); depth >= innermost; depth = rs_vm_callee_of(depth)) {
-        if (!rs_vm_read_frame(depth, &frame) || !rs_vm_is_label_frame(&frame)) continue;
-        rs_sites.context =
-            rs_recording_child(recording, rs_sites.context, rs_names_labels_frame(&recording->names, frame.method));
-    }
+    rs_sites.context =
+        rs_recording_child(recording, rs_sites.context, rs_names_labels_frame(&recording->names, labels));
 }
 
 bool
@@ -63,7 +57,8 @@ rs_sites_are_counting(void)
     }
     if (rs_sites.fiber != rs_vm_current_fiber()) {
         rs_sites.fiber = rs_vm_current_fiber();
-        find_context();
+        rs_sites.context = rs_sites.root;
+        rs_vm_each_label(rs_vm_own_entry(), narrow_context, NULL);
     }
     return true;
 }
@@ -111,6 +106,7 @@ start(rs_recording_t *recording)
     recorder.costs = options->miss_costs;
     rs_invalidations_watch();
     rs_ractors_keep_all();
+    rs_sites_start_retiring();
     begin();
 
     /* What an event costs, so that reports can tell how long the program would have taken by itself. */
@@ -160,6 +156,7 @@ stop(void)
 {
     if (recorder.hooked) rs_vm_remove_hook(rs_sites_hook);
     recorder.hooked = false;
+    rs_sites_stop_retiring();
 }
 
 static void
@@ -184,6 +181,12 @@ enter_block(VALUE labels)
 }
 
 static void
+leave_block(bool had_heirs)
+{
+    leave_fiber();
+}
+
+static void
 ignore_thread(rs_thread_t *thread)
 {
 }
@@ -192,7 +195,6 @@ static void
 mark(void)
 {
     if (!rs_sites.recording) return;
-    rs_sites_mark_table();
     rs_threads_mark(&rs_sites.recording->threads, ignore_thread);
     rb_gc_mark(recorder.costs);
     rs_ractors_mark();
@@ -225,10 +227,12 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
 {
     const rs_recording_t *recording = rs_sites.recording;
     int64_t *invalidations = rs_recording_add_metric(recording, metrics, "invalidations");
+    int64_t *emptied = rs_recording_add_metric(recording, metrics, "emptied_caches");
 
-    details->failed |= !invalidations;
-    for (size_t i = 1; invalidations && i < recording->tree.nodes.count; i++) {
+    details->failed |= !invalidations || !emptied;
+    for (size_t i = 1; !details->failed && i < recording->tree.nodes.count; i++) {
         invalidations[i] = (int64_t)recording->tree.nodes.items[i].count;
+        emptied[i] = (int64_t)recording->tree.nodes.items[i].amount;
     }
     rs_doc_put_flag(details, "c_calls", recording->options.c_calls);
     rs_doc_put_integer(details, "after_ns", (int64_t)recording->options.after_ns);
@@ -252,7 +256,7 @@ const rs_recorder_t rs_site_recorder = {
     .mark = mark,
     .job = job,
     .enter_block = enter_block,
-    .leave_block = leave_fiber,
+    .leave_block = leave_block,
     .measure = measure,
     .write_tables = rs_sites_write,
 };

@@ -57,14 +57,15 @@ typedef struct {
 } rs_tally_t;
 
 struct rs_site_record {
-    const rs_call_cache_t *last_cache; /* marked, so that no other cache can take its address */
+    const rs_call_cache_t *last_cache; /* followed through each GC, so that no other cache can take its address */
     VALUE last_class;
     rs_tally_t *tally; /* of its own calls, the one used last */
-    rs_site_t site;
+    rs_site_t site;    /* NULL once its code has been freed */
     VALUE iseq;
     rs_site_info_t info;
     uint32_t function, name; /* the enclosing function, and the string that the site calls */
     rs_site_record_t *inlined_new;
+    rs_site_record_t *successor;         /* the record that then holds its counts */
     bool hidden;                         /* rbsight's own, or no call of the program */
     bool listed, ran_unseen, observable; /* for a site without calls */
 };
@@ -77,6 +78,11 @@ typedef struct {
     rs_map_t tallies;       /* (record, context and name called from C) => rs_tally_t */
     rs_map_t shapes;        /* iseq of a method that has been called => its rs_shapes_t, or 0 */
     rs_map_t warm;          /* rs_site_t => the cache that it had when recording began */
+    rs_map_t bodies;        /* function + 1 => the first iseq of a file or class body, kept for its uncalled sites */
+    rs_map_t retired, retired_shapes;   /* as `sites` and `shapes`, of freed code, by its place in the source */
+    RS_VECTOR(rs_site_record_t *) dead; /* during a GC */
+    rs_map_t changes;                   /* the name of a method or module + 1 => its latest change's number and node */
+    uint32_t change_count;
     rs_map_t invalidations; /* (node + 1, cause and name) => count */
     uint64_t events, counted_events, counts_from_ns;
     uint64_t unusual_events, unusual_ns; /* beyond the fast path's cost; the time includes that of invalidations */
@@ -105,18 +111,27 @@ rs_site_record_t *rs_sites_record(rs_site_t site, const rs_vm_frame_t *caller, s
 rs_tally_t *rs_sites_tally(rs_site_record_t *record, ID called_from_c);
 /* The row of the tally's receivers for this class and target. */
 uint32_t rs_sites_receiver(rs_tally_t *tally, VALUE klass, uint32_t target);
+uint32_t rs_sites_receiver_row(rs_tally_t *tally, rs_receiver_t receiver);
 /* NULL if the method has no instance variables. */
 rs_shapes_t *rs_sites_shapes(VALUE iseq, uint32_t function);
 void rs_sites_note_shape(rs_shapes_t *shapes, VALUE object);
 bool rs_sites_is_object_singleton(VALUE klass);
-void rs_sites_mark_table(void);
+void rs_sites_free_tally(rs_tally_t *tally);
 void rs_sites_free_table(void);
+
+/* site_retirement.c */
+
+void rs_sites_start_retiring(void);
+/* Also before a Ractor starts, which could crash in the hook or switch it off. */
+void rs_sites_stop_retiring(void);
 
 /* site_invalidations.c */
 
 void rs_invalidations_watch(void);
 /* For a Ruby method that C has called: it may be the program's override of a hook such as method_added. */
 void rs_invalidations_note_call(ID name, VALUE self, rs_depth_t depth);
+/* A site has found its cache stale, and now calls the method of this name and owner. */
+void rs_invalidations_blame(ID name, VALUE owner, VALUE receiver_class);
 void rs_invalidations_write(rs_export_t *export, rs_buffer_t *doc);
 
 /* site_export.c */

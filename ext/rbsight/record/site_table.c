@@ -17,6 +17,9 @@ describe(rs_site_record_t *record, const rs_vm_frame_t *caller, size_t position)
     record->function = rs_names_function(names, &code);
     record->hidden |= names->functions.items[record->function].role == RS_ROLE_OWN;
 
+    uint64_t *body = code.kind == RS_CODE_BODY ? rs_map_slot(&rs_sites.bodies, record->function + 1, 0) : NULL;
+    if (body && !*body) *body = caller->iseq;
+
     VALUE method_iseq = rs_vm_method_iseq_of(caller->iseq);
     if (record->info.name || code.name) {
         record->name = rs_names_id(names, record->info.name ? record->info.name : code.name);
@@ -114,11 +117,11 @@ find_receiver(const rs_tally_t *tally, rs_receiver_t wanted)
 
 /* Past the first limit classes are lumped together, but each target still gets a row: --target relies on them. */
 uint32_t
-rs_sites_receiver(rs_tally_t *tally, VALUE klass, uint32_t target)
+rs_sites_receiver_row(rs_tally_t *tally, rs_receiver_t receiver)
 {
-    rs_receiver_t receiver = {class_function(klass), target, rs_sites_is_object_singleton(klass), 0};
     uint32_t row = find_receiver(tally, receiver);
 
+    receiver.calls = 0;
     if (row == RS_NONE && tally->receivers.count >= MAX_RECEIVERS) {
         receiver.klass = rs_names_pseudo_function(&rs_sites.recording->names, "(other classes)");
         receiver.singleton = false;
@@ -129,6 +132,13 @@ rs_sites_receiver(rs_tally_t *tally, VALUE klass, uint32_t target)
         row = find_receiver(tally, receiver);
     }
     return row != RS_NONE || !RS_APPEND(tally->receivers, receiver) ? row : (uint32_t)tally->receivers.count - 1;
+}
+
+uint32_t
+rs_sites_receiver(rs_tally_t *tally, VALUE klass, uint32_t target)
+{
+    return rs_sites_receiver_row(
+        tally, (rs_receiver_t){class_function(klass), target, rs_sites_is_object_singleton(klass), 0});
 }
 
 rs_shapes_t *
@@ -167,45 +177,30 @@ rs_sites_note_shape(rs_shapes_t *shapes, VALUE object)
     shapes->too_complex |= too_complex;
 }
 
-/* A site's state no longer depends on its older singleton classes once it has overflowed, so those are let go. */
-static void
-mark_ways(rs_tally_t *tally)
-{
-    for (uint32_t i = 0; i < tally->way_count; i++) {
-        rs_way_t *way = &tally->ways[i];
-
-        way->target = 0;
-        if (i && tally->classes > RS_WAYS && way->klass && rs_sites_is_object_singleton(way->klass)) way->klass = 0;
-        rb_gc_mark(way->klass);
-    }
-}
-
 void
-rs_sites_mark_table(void)
+rs_sites_free_tally(rs_tally_t *tally)
 {
-    RS_EACH_SITE_RECORD (record) {
-        rb_gc_mark(record->iseq);
-        if (record->last_cache) rb_gc_mark((VALUE)record->last_cache);
-        rb_gc_mark(record->last_class);
-    }
-    RS_MAP_EACH_POINTER (&rs_sites.tallies, rs_tally_t, tally) mark_ways(tally);
-    RS_MAP_EACH (&rs_sites.shapes, entry) rb_gc_mark(entry->first);
+    if (tally->ways != &tally->only_way) free(tally->ways);
+    free(tally->receivers.items);
+    free(tally);
 }
 
 void
 rs_sites_free_table(void)
 {
-    RS_MAP_EACH_POINTER (&rs_sites.tallies, rs_tally_t, tally) {
-        if (tally->ways != &tally->only_way) free(tally->ways);
-        free(tally->receivers.items);
-        free(tally);
-    }
+    RS_MAP_EACH_POINTER (&rs_sites.tallies, rs_tally_t, tally) rs_sites_free_tally(tally);
+    RS_MAP_EACH_POINTER (&rs_sites.retired, rs_site_record_t, record) free(record);
+    RS_MAP_EACH_POINTER (&rs_sites.retired_shapes, rs_shapes_t, shapes) free(shapes);
     RS_EACH_SITE_RECORD (record) free(record);
     RS_MAP_EACH_POINTER (&rs_sites.shapes, rs_shapes_t, shapes) free(shapes);
     rs_map_free(&rs_sites.tallies);
     rs_map_free(&rs_sites.sites);
     rs_map_free(&rs_sites.shapes);
     rs_map_free(&rs_sites.warm);
+    rs_map_free(&rs_sites.bodies);
+    rs_map_free(&rs_sites.retired);
+    rs_map_free(&rs_sites.retired_shapes);
+    rs_map_free(&rs_sites.changes);
     rs_map_free(&rs_sites.invalidations);
 }
 #endif

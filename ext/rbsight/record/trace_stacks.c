@@ -1,5 +1,6 @@
 /* Keeps a shadow stack for each fiber, and shares out the time when another fiber or thread takes over. */
 #include "record/trace_state.h"
+#include "vm/label_entries.h"
 
 /* No event tells of an abandoned fiber. Dropping every stack is harmless: each is rebuilt when its fiber next runs. */
 #define MAX_SHADOWS 50000
@@ -135,9 +136,37 @@ new_shadow(const rs_traced_thread_t *thread, rs_fiber_t fiber, rs_meeting_t meet
         return NULL;
     }
     shadow->fiber = fiber;
+    shadow->inherited = Qnil;
     shadow->thread_serial = thread->base.serial;
     *slot = (uintptr_t)shadow;
     return shadow;
+}
+
+static void
+enter_labels(VALUE labels, void *data)
+{
+    uint32_t *node = data;
+
+    *node = rs_tree_child(&rs_trace.recording->tree, *node, rs_names_labels_frame(&rs_trace.recording->names, labels));
+}
+
+/* Puts the stack below its thread and the inherited labels that are still open. */
+static void
+inherit(rs_shadow_t *shadow, VALUE entry)
+{
+    rs_tree_t *tree = &rs_trace.recording->tree;
+    uint32_t node = shadow->frames.items[0].node;
+
+    if (NIL_P(entry) && NIL_P(shadow->inherited)) return;
+    while (tree->nodes.items[node].parent != RS_TREE_TOP) node = tree->nodes.items[node].parent;
+    shadow->inherited = entry;
+    rs_vm_each_label(entry, enter_labels, &node);
+    for (size_t i = 0; i < shadow->frames.count; i++) {
+        uint32_t frame = tree->nodes.items[shadow->frames.items[i].node].frame;
+
+        node = i ? rs_recording_child(rs_trace.recording, node, frame) : rs_tree_child(tree, node, frame);
+        shadow->frames.items[i].node = node;
+    }
 }
 
 static bool
@@ -167,8 +196,11 @@ enter_fiber(rs_traced_thread_t *thread, rs_fiber_t fiber, rs_meeting_t meeting, 
     if (!shadow) return false;
     if (has_just_begun(meeting)) {
         shadow->frames.count = 1; /* an abandoned fiber may have had this address */
+        inherit(shadow, rs_vm_inherit_labels());
         rs_trace.recording->tree.nodes.items[top_node(shadow)].count++;
-    } else if (found && !rs_trace.clock_per_thread) {
+    } else if (!found) {
+        if (rs_trace.reads_frames) inherit(shadow, rs_vm_inherited_entry(fiber));
+    } else if (!rs_trace.clock_per_thread) {
         add_to(&rs_trace.suspended, top_node(shadow), (now | 1) - shadow->suspended_at);
     }
     shadow->suspended_at = 0;
@@ -255,6 +287,21 @@ rs_trace_settle_waits(uint64_t now)
         /* A thread that was killed as the process ended got no events, so its calls are still on its stack. */
         if (thread->shadow->frames.count > 1 || !is_finished(thread)) catch_up(thread, top_node(thread->shadow), now);
     }
+}
+
+void
+rs_trace_drop_ended_labels(void)
+{
+    rs_trace_settle_waits(rs_trace.last);
+    RS_MAP_EACH_POINTER (&rs_trace.shadows, rs_shadow_t, shadow) {
+        if (shadow != rs_trace.thread->shadow) inherit(shadow, rs_vm_first_open_entry(shadow->inherited));
+    }
+}
+
+void
+rs_trace_mark_shadows(void)
+{
+    RS_MAP_EACH_POINTER (&rs_trace.shadows, rs_shadow_t, shadow) rb_gc_mark(shadow->inherited);
 }
 
 void

@@ -22,6 +22,7 @@ typedef struct {
     rs_fiber_t fiber;
     uint64_t thread_serial;
     uint64_t suspended_at;
+    VALUE inherited; /* an entry of vm/label_entries.h, whose labels stand above frame 0; or nil */
 } rs_shadow_t;
 
 typedef struct {
@@ -74,6 +75,9 @@ void rs_trace_rebuild(rs_depth_t floor);
 bool rs_trace_push(rs_depth_t depth, uintptr_t key, uint32_t frame);
 /* Charges the threads that are not running with their wait so far. */
 void rs_trace_settle_waits(uint64_t now);
+/* Moves the calls in progress out from under the inherited labels whose blocks have ended. */
+void rs_trace_drop_ended_labels(void);
+void rs_trace_mark_shadows(void);
 void rs_trace_drop_thread(rs_thread_t *thread);
 void rs_trace_drop_shadows(void);
 

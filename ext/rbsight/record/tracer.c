@@ -296,6 +296,7 @@ static void
 mark(void)
 {
     rs_threads_mark(&rs_trace.recording->threads, rs_trace_drop_thread);
+    rs_trace_mark_shadows();
     rs_ractors_mark();
 }
 
@@ -313,9 +314,10 @@ enter_block(VALUE labels)
 }
 
 static void
-leave_block(void)
+leave_block(bool had_heirs)
 {
     if (!meet_current_fiber()) return;
+    if (had_heirs) rs_trace_drop_ended_labels();
 
     rs_depth_t depth = rs_trace.reads_frames ? rs_vm_innermost(rs_trace.fiber) : 0;
     for (rs_shadow_frame_t *frame = rs_trace.top; frame->depth <= depth; frame--) {

@@ -35,6 +35,12 @@ rs_vm_method_entry_at(const VALUE *ep, rs_relocation_t copy)
     return 0;
 }
 
+RS_INLINE VALUE
+rs_vm_entry_in(const rb_control_frame_t *outermost)
+{
+    return outermost->iseq || !RB_TYPE_P(outermost->self, T_ARRAY) ? Qnil : outermost->self;
+}
+
 RS_INLINE bool
 rs_vm_read_control_frame(const rb_control_frame_t *cfp, rs_relocation_t copy, rs_vm_frame_t *frame)
 {

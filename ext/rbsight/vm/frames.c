@@ -66,10 +66,18 @@ rs_vm_label_frame(VALUE labels)
     cfp->self = labels;
 }
 
-bool
-rs_vm_any_frame_labelled(void)
+void
+rs_vm_set_inherited_entry(VALUE entry)
 {
-    return rs_vm_label_method != 0;
+    rb_control_frame_t *outermost = (rb_control_frame_t *)rs_vm_outermost(rs_vm_current_fiber());
+
+    if (!outermost->iseq) outermost->self = entry;
+}
+
+VALUE
+rs_vm_inherited_entry(rs_fiber_t fiber)
+{
+    return rs_vm_entry_in((const rb_control_frame_t *)rs_vm_outermost(fiber));
 }
 
 static bool

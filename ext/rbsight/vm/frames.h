@@ -58,7 +58,10 @@ bool rs_vm_describe_eval(VALUE data, VALUE *text, rs_code_t *code);
 
 /* Stores `labels`, a String, in the calling C method's frame, where it lasts exactly as long as that call. */
 void rs_vm_label_frame(VALUE labels);
-bool rs_vm_any_frame_labelled(void);
+/* Keeps an entry of vm/label_entries.h in the empty frame with which the running fiber begins, where a signal handler
+ * can find it. The main thread's first fiber has a real frame there, and inherits nothing. */
+void rs_vm_set_inherited_entry(VALUE entry);
+VALUE rs_vm_inherited_entry(rs_fiber_t fiber);
 
 static inline bool
 rs_vm_is_label_frame(const rs_vm_frame_t *frame)

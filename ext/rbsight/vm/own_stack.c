@@ -1,22 +1,9 @@
 #include "vm/own_stack.h"
 
-#include "core/labels.h"
 #include "core/map.h"
 #include "vm/frame_reader.h"
 #include "vm/heap.h"
 #include "vm/public_frames.h"
-
-void
-rs_vm_enter_label(VALUE labels)
-{
-    (rs_vm_can_read(RS_VM_FRAMES) ? rs_vm_label_frame : rs_public_enter_label)(labels);
-}
-
-void
-rs_vm_leave_label(void)
-{
-    if (!rs_vm_can_read(RS_VM_FRAMES)) rs_public_leave_label();
-}
 
 void
 rs_vm_copy_own_stack(rs_stack_copy_t *copy)
@@ -36,26 +23,6 @@ rs_vm_copy_stack_of(VALUE thread, rs_stack_copy_t *copy)
     rs_vm_copy_stack(rs_vm_thread_struct(thread)->ec, copy);
 #endif
     return true;
-}
-
-void
-rs_vm_nest_current_labels(rs_buffer_t *labels)
-{
-    if (!rs_vm_can_read(RS_VM_FRAMES)) {
-        rs_public_nest_labels(labels);
-        return;
-    }
-#ifdef RS_PRIVATE_VM
-    const rb_execution_context_t *ec = rs_vm_current_fiber();
-    const rb_control_frame_t *innermost = ec->cfp;
-    rs_vm_frame_t frame;
-
-    for (const rb_control_frame_t *cfp = RUBY_VM_END_CONTROL_FRAME(ec) - 1; cfp >= innermost; cfp--) {
-        if (RS_LIKELY(cfp->iseq) || cfp->ep[VM_ENV_DATA_INDEX_ME_CREF] != rs_vm_label_method) continue;
-        if (rs_vm_read_control_frame(cfp, (rs_relocation_t){0}, &frame) && rs_vm_is_label_frame(&frame))
-            rs_labels_nest(labels, RSTRING_PTR(frame.method), (size_t)RSTRING_LEN(frame.method));
-    }
-#endif
 }
 
 #ifdef RS_PRIVATE_VM

@@ -2,61 +2,22 @@
 
 #include <ruby/encoding.h>
 
-#include "core/labels.h"
 #include "vm/heap.h"
+#include "vm/label_entries.h"
 #include "vm/modules.h"
 
 /* The last stack that was read, innermost first. One frame more shows that it was cut. */
 static VALUE handles[RS_MAX_DEPTH + 1];
 static int lines[RS_MAX_DEPTH + 1];
 
-/* A fiber keeps its labels in an Array, in a variable that Ruby code cannot see: one for each frame of Rbsight.label.
- * So does a thread, for the fiber that entered a label last, since no other thread can ask which fiber it runs. */
 static VALUE label_method;
-static ID id_labels;
-
-static VALUE
-labels_of(VALUE owner)
-{
-    return id_labels ? rb_attr_get(owner, id_labels) : Qnil;
-}
 
 void
-rs_public_enter_label(VALUE labels)
+rs_public_label_frame(VALUE labels)
 {
-    VALUE fiber = rb_fiber_current(), thread = rb_thread_current();
-
-    if (!id_labels) {
-        id_labels = rb_intern("__rbsight_labels__");
-        rb_gc_register_address(&label_method);
-    }
+    if (label_method) return;
+    rb_gc_register_address(&label_method);
     rb_profile_frames(0, 1, &label_method, NULL);
-
-    VALUE entered = labels_of(fiber);
-    if (NIL_P(entered)) {
-        entered = rb_obj_hide(rb_ary_new());
-        if (!OBJ_FROZEN(fiber)) rb_ivar_set(fiber, id_labels, entered);
-    }
-    if (!OBJ_FROZEN(thread)) rb_ivar_set(thread, id_labels, entered);
-    rb_ary_push(entered, labels);
-}
-
-void
-rs_public_leave_label(void)
-{
-    VALUE entered = labels_of(rb_fiber_current());
-
-    if (!NIL_P(entered)) rb_ary_pop(entered);
-}
-
-void
-rs_public_nest_labels(rs_buffer_t *labels)
-{
-    VALUE entered = id_labels ? labels_of(rb_fiber_current()) : Qnil;
-
-    for (long i = 0; !NIL_P(entered) && i < RARRAY_LEN(entered); i++) {
-        rs_labels_nest(labels, RSTRING_PTR(RARRAY_AREF(entered, i)), (size_t)RSTRING_LEN(RARRAY_AREF(entered, i)));
-    }
 }
 
 /* Before 3.3 the main thread's stack starts with a dummy, which has no line. */
@@ -72,38 +33,40 @@ frame_at(size_t at)
     return (rs_vm_frame_t){.position = (uintptr_t)(lines[at] > 0 ? lines[at] : 0), .iseq = handles[at]};
 }
 
-/* `thread` is nil for the running fiber. Asking for that allocates nothing once it has entered a label. */
+/* Each frame of Rbsight.label has one of the entries, and those that are left over were inherited. */
 static void
-copy_frames(int count, VALUE thread, rs_stack_copy_t *copy)
+copy_frames(int count, VALUE entry, rs_stack_copy_t *copy)
 {
-    VALUE entered = Qundef;
-    long labels_used = 0;
+    rs_vm_frame_t *frame = copy->room + RS_MAX_DEPTH;
 
     copy->cut = count > RS_MAX_DEPTH;
-    copy->count = (size_t)(copy->cut || (count && is_dummy(count - 1)) ? count - 1 : count);
-    copy->frames = copy->room;
-    for (size_t i = 0; i < copy->count; i++) {
-        size_t at = copy->count - 1 - i;
-
-        copy->frames[i] = frame_at(at);
-        if (handles[at] != label_method || copy->cut) continue;
-        if (entered == Qundef) entered = labels_of(NIL_P(thread) ? rb_fiber_current() : thread);
-        if (!NIL_P(entered) && labels_used < RARRAY_LEN(entered))
-            copy->frames[i] = (rs_vm_frame_t){.method = RARRAY_AREF(entered, labels_used++)};
+    if (copy->cut || (count && is_dummy(count - 1))) count--;
+    for (size_t at = 0; at < (size_t)count; at++) {
+        *--frame = frame_at(at);
+        if (handles[at] != label_method || NIL_P(entry) || NIL_P(rs_vm_entry_labels(entry))) continue;
+        *frame = (rs_vm_frame_t){.method = rs_vm_entry_labels(entry)};
+        entry = rs_vm_outer_entry(entry);
     }
+    for (; !NIL_P(entry) && frame > copy->room; entry = rs_vm_outer_entry(entry)) {
+        if (!NIL_P(rs_vm_entry_labels(entry))) *--frame = (rs_vm_frame_t){.method = rs_vm_entry_labels(entry)};
+    }
+    copy->frames = frame;
+    copy->count = (size_t)(copy->room + RS_MAX_DEPTH - frame);
 }
 
 void
 rs_public_copy_stack(rs_stack_copy_t *copy)
 {
-    copy_frames(rb_profile_frames(0, RS_LENGTH(handles), handles, lines), Qnil, copy);
+    copy_frames(rb_profile_frames(0, RS_LENGTH(handles), handles, lines), rs_vm_entry_of_thread(rb_thread_current()),
+                copy);
 }
 
 bool
 rs_public_copy_stack_of(VALUE thread, rs_stack_copy_t *copy)
 {
 #ifdef HAVE_RB_PROFILE_THREAD_FRAMES
-    copy_frames(rb_profile_thread_frames(thread, 0, RS_LENGTH(handles), handles, lines), thread, copy);
+    copy_frames(rb_profile_thread_frames(thread, 0, RS_LENGTH(handles), handles, lines), rs_vm_entry_of_thread(thread),
+                copy);
     return true;
 #else
     return false;

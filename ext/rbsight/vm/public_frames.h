@@ -5,14 +5,12 @@
 
 #include "vm/stack_copy.h"
 
-/* Around the block of Rbsight.label, straight from that method. */
-void rs_public_enter_label(VALUE labels);
-void rs_public_leave_label(void);
+/* Straight from Rbsight.label, so that its frames can be told. */
+void rs_public_label_frame(VALUE labels);
 
 /* The rest need the GVL on the main Ractor, and must not run inside the GC. They allocate no object, unless this Ruby
  * lacks RS_HEAP_IS_OPEN. */
 
-void rs_public_nest_labels(rs_buffer_t *labels);
 void rs_public_copy_stack(rs_stack_copy_t *copy);
 /* Of another thread. False where Ruby cannot do that, which is before 3.3. */
 bool rs_public_copy_stack_of(VALUE thread, rs_stack_copy_t *copy);

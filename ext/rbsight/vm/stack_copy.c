@@ -1,6 +1,7 @@
 #include "vm/stack_copy.h"
 
 #include "vm/frame_reader.h"
+#include "vm/label_entries.h"
 
 #ifdef RS_PRIVATE_VM
 /* Heads a snapshot, whose bytes then lie as those of the stack do. */
@@ -22,6 +23,12 @@ copy_frames(const rb_control_frame_t *cfp, const rb_control_frame_t *end, rs_rel
         /* The frame for an extension's Init function has the flag too, but no bytecode to run. */
         if (with_entries)
             copy->is_entry[frame - copy->room] = cfp->pc && cfp->ep[VM_ENV_DATA_INDEX_FLAGS] & VM_FRAME_FLAG_FINISH;
+    }
+    for (VALUE entry = end && cfp == end ? rs_vm_entry_in(end - 1) : Qnil; !NIL_P(entry) && frame > copy->room;
+         entry = rs_vm_outer_entry(entry)) {
+        if (NIL_P(rs_vm_entry_labels(entry))) continue;
+        *--frame = (rs_vm_frame_t){.method = rs_vm_entry_labels(entry)};
+        copy->is_entry[frame - copy->room] = false;
     }
     copy->frames = frame;
     copy->count = (size_t)(copy->room + RS_MAX_DEPTH - frame);

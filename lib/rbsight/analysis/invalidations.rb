@@ -56,8 +56,17 @@ module Rbsight
     def blamed(stack) = [@innermost_own[stack], @innermost_ruby[stack], stack].find { _1 >= 0 }
     def place(stack) = [function(stack).file || "(no Ruby code)", @lines[stack]]
 
+    # However early it comes, a line of the project's that empties a cache in use is to blame for the misses.
+    def empties_warm_cache?(stack)
+      return false unless @tables.metric?("emptied_caches")
+
+      own = @innermost_own[stack]
+      own >= 0 && own == @innermost_ruby[stack] && (@emptied ||= @tables.by_stack("emptied_caches"))[stack].positive?
+    end
+
     def boot?(row)
       return true if EXTENSION_SETUP.match?(function(row.stack).name)
+      return false if empties_warm_cache?(row.stack)
       return row.times <= LOADING_REPEATS if @loading[row.stack] == 1
 
       ruby = @innermost_ruby[row.stack]
