@@ -38,6 +38,22 @@ class LedgerTest < SampleCase
     assert_equal([[], []], profile.__send__(:tables).then { [_1.entries, _1.events] })
   end
 
+  def test_a_query_does_not_count_the_time_of_those_that_it_ran
+    profile = sampled(<<~RUBY)
+      START = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+      def query(sql, from, to) = Rbsight.const_get(:Native).note_event("sql", sql, :sqlite, START + from, START + to)
+      sleep 0.1
+      query("EARLIER", 0.001, 0.005)
+      query("PRAGMA", 0.021, 0.025)
+      query("BEGIN", 0.02, 0.07)
+      Fiber.new { query("ELSEWHERE", 0.03, 0.04) }.resume
+      query("SELECT", 0.01, 0.08)
+    RUBY
+
+    assert_equal({ "EARLIER" => 4, "PRAGMA" => 4, "BEGIN" => 46, "ELSEWHERE" => 10, "SELECT" => 20 },
+                 json(profile)["events"].to_h { [_1["name"], _1["total_ns"].fdiv(MS).round] })
+  end
+
   def test_events_are_added_up_by_calling_line
     gem = write("gems/orm-1.0/orm.rb", QUERY)
     profile = sampled(<<~RUBY)

@@ -49,6 +49,31 @@ nanoseconds(VALUE seconds, uint64_t now_ns)
     return time_ns >= 0 && time_ns < (double)now_ns ? (uint64_t)time_ns : now_ns;
 }
 
+/* A query may run others first, such as the BEGIN of a lazy transaction. Those have ended before it, on its fiber.
+ * Returns their time, and remembers this query in their place. Only the main Ractor gets here. */
+static uint64_t
+nested_query_ns(uint64_t start_ns, uint64_t end_ns)
+{
+    enum { BUCKETS = 251, QUERIES = 16 };
+    static struct query {
+        VALUE fiber; /* only compared */
+        uint64_t start_ns, end_ns;
+    } latest[BUCKETS][QUERIES];
+    VALUE fiber = rb_fiber_current();
+    struct query *bucket = latest[fiber % BUCKETS], *oldest = bucket;
+    uint64_t nested_ns = 0;
+
+    for (struct query *query = bucket; query < bucket + QUERIES; query++) {
+        if (query->fiber == fiber && query->start_ns > start_ns && query->end_ns <= end_ns) {
+            nested_ns += query->end_ns - query->start_ns;
+            *query = (struct query){0};
+        }
+        if (query->end_ns < oldest->end_ns) oldest = query;
+    }
+    if (start_ns < end_ns) *oldest = (struct query){fiber, start_ns, end_ns};
+    return nested_ns;
+}
+
 /* With a dialect, the name is SQL and loses its values. The times are seconds of the monotonic clock. */
 static VALUE
 note_event(VALUE self, VALUE kind, VALUE name, VALUE dialect, VALUE start, VALUE finish)
@@ -59,6 +84,11 @@ note_event(VALUE self, VALUE kind, VALUE name, VALUE dialect, VALUE start, VALUE
 
     Check_Type(kind, T_STRING);
     if (!rs_notes_are_wanted(recording) || !RB_TYPE_P(name, T_STRING)) return Qnil;
+
+    uint64_t now_ns = rs_clock_monotonic_ns();
+    uint64_t start_ns = nanoseconds(start, now_ns), end_ns = nanoseconds(finish, now_ns);
+
+    if (!NIL_P(dialect)) start_ns += nested_query_ns(start_ns, end_ns);
     text.size = 0;
     text.failed = false;
     if (NIL_P(dialect)) {
@@ -67,11 +97,8 @@ note_event(VALUE self, VALUE kind, VALUE name, VALUE dialect, VALUE start, VALUE
         rs_sql_remove_values(RSTRING_PTR(name), (size_t)RSTRING_LEN(name), dialect_of(dialect), &sql);
         rs_utf8_add_scrubbed(&text, sql.bytes, sql.size);
     }
-
-    uint64_t now_ns = rs_clock_monotonic_ns();
     rs_note_event(recording, (rs_text_t){RSTRING_PTR(kind), (size_t)RSTRING_LEN(kind)},
-                  (rs_text_t){(const char *)text.bytes, text.size}, nanoseconds(start, now_ns),
-                  nanoseconds(finish, now_ns));
+                  (rs_text_t){(const char *)text.bytes, text.size}, start_ns, end_ns);
     return Qnil;
 }
 
