@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "output"
+
 module Rbsight
   # Writes lines of text: fitted and coloured on a terminal, whole and plain anywhere else.
   class Terminal
@@ -9,6 +11,17 @@ module Rbsight
     WIDE = /[\u1100-\u115F\u2E80-\uA4CF\uAC00-\uD7A3\uF900-\uFAFF\uFF00-\uFF60\u{1F300}-\u{1FAFF}\u{20000}-\u{3FFFD}]/
 
     class << self
+      # Under LANG=C, arguments and paths are bytes that are marked as ASCII or binary.
+      def utf8(text)
+        unmarked = [Encoding::UTF_8, Encoding::BINARY, Encoding::US_ASCII].include?(text.encoding)
+        if unmarked
+          text.dup.force_encoding(Encoding::UTF_8).scrub
+        else
+          text.encode("UTF-8", invalid: :replace,
+                               undef: :replace)
+        end
+      end
+
       def safe(text) = text.dup.force_encoding(Encoding::UTF_8).scrub.gsub(UNSAFE) { _1.dump[1...-1] }
       def width_of(text) = text.ascii_only? ? text.size : text.size + text.scan(WIDE).size - text.scan(/\p{Mn}/).size
 
@@ -37,7 +50,7 @@ module Rbsight
     def paint(text, style) = @colour && style && !text.empty? ? "\e[#{STYLES.fetch(style)}m#{text}\e[0m" : text
 
     # For text that is already safe and fitted.
-    def line(text = "") = @io.write("#{text.rstrip}\n")
+    def line(text = "") = Output.text(@io, "#{text.rstrip}\n")
 
     def paragraph(text, style = nil, indent: "")
       text = Terminal.safe(text)

@@ -85,7 +85,7 @@ module Readers
   end
 
   def folded(file)
-    rows = Hash.new { |all, name| all[name] = [name.gsub("\\x3B", ";"), 0, 0] }
+    rows = Hash.new { |all, name| all[name] = [name.gsub("\\x3B", ";").gsub("\\x20", " "), 0, 0] }
     File.foreach(file, chomp: true, encoding: "UTF-8") do |line|
       stack, _, amount = line.rpartition(" ")
       names = stack.split(";")

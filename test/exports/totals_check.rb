@@ -49,13 +49,27 @@ class ExportTotalsCheck < TestCase
     amount = tables.amount
     fields = %w[self total].map { "#{_1}_#{FIELDS.fetch(amount, amount)}" }
     ours = json(profile).functions.map { _1.values_at("name", *fields) }
-    shown = ours.map { |name, *figures| [Terminal.safe(name), *figures] }
-    { pprof: ours, speedscope: ours, firefox: ours, callgrind: shown, folded: shown }.each do |format, rows|
+    shown = safe(ours)
+    filed = with_files(profile, fields)
+    { pprof: filed, speedscope: filed, firefox: filed, callgrind: shown, folded: safe(filed) }.each do |format, rows|
       by = "process" if format == :firefox && tables.threads.size > MOST_THREADS
       assert_rows(rows, public_send(format, export(profile, format, by: by)), format)
     end
     assert_drawn(shown, drawn_nodes(export(profile, :dot)), amount)
     assert_equal_to_itself if ours.any?
+  end
+
+  def safe(rows) = rows.map { |name, *figures| [Terminal.safe(name), *figures] }
+
+  # Tools that show a name alone get the file of a top level in its name.
+  def with_files(profile, fields)
+    functions = json(profile).functions
+    scripts = functions.select { _1["name"].end_with?("<main>") }.uniq { _1["file"] }
+    unnamed = /(?:<top \(required\)>|<compiled>|singleton class#{"|<main>" unless scripts.one?})\z/
+    functions.map do |row|
+      file = Rbsight.const_get(:SourcePath).short(row["file"]) if row["file"] && unnamed.match?(row["name"])
+      [[row["name"], *file].join(" "), *row.values_at(*fields)]
+    end
   end
 
   def assert_equal_to_itself

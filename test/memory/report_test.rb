@@ -9,7 +9,7 @@ class MemoryReportTest < MemoryCase
   Places = Rbsight.const_get(:Places)
 
   def shop = Rbsight::Profile.load(File.join(Workspace::ROOT, "test/fixtures/v1-memory.rbsight"))
-  def rows(**options) = text(shop, :flat, **options).split("\n\n").last.lines.map { _1.strip.split(/ {2,}/) }
+  def rows(**options) = text(shop, :flat, **options).split("\n\n")[1].lines.map { _1.strip.split(/ {2,}/) }
 
   def test_the_flat_report_ranks_by_the_chosen_measure
     assert_equal %w[self self% objects retained total total% method], rows[0]

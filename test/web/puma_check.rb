@@ -101,7 +101,8 @@ class PumaCheck < TestCase
     assert_equal(PATHS.values.map(&:first).tally.transform_values { _1 * CLIENTS }, json(profile, by: "route").counts)
     assert_equal({ "ImportJob" => CLIENTS }, json(profile, by: "job").counts)
     WORK.each { |route, work| assert_equal [work], work_in(profile, label: { route: "GET #{route}" }) }
-    assert_empty json(profile).names.grep(/Rbsight/)
+    assert_empty json(profile).names.grep(/Rbsight|_html_erb/)
+    assert_equal 1, json(profile).names.count("app/views/users/index.html.erb")
   end
 
   def assert_events(profile)

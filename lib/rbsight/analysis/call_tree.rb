@@ -7,8 +7,14 @@ module Rbsight
   class CallTree
     ROOT = -1
 
-    def initialize(tables)
-      paths, @parents, @functions = tables.parents.merge_stacks(tables.functions_of_stacks)
+    # With a NamePattern, the roots are the outermost calls of its methods.
+    def initialize(tables, focus = nil)
+      functions = tables.functions_of_stacks
+      if focus
+        focused = Column.from(tables.functions.map { focus.function?(_1) ? 1 : 0 }).take(functions)
+        functions = tables.parents.sum_down(focused).choose(functions, -1)
+      end
+      paths, @parents, @functions = tables.parents.merge_stacks(functions)
       @costs = Costs.new(tables, paths, @parents.size)
       @first_children, @next_siblings = @parents.links
       @present = @costs.presence

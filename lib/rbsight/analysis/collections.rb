@@ -10,9 +10,11 @@ module Rbsight
     end
 
     def runs = @tables.detail("gc_count").sum
-    def total_ns = @tables.detail("gc_total_ns").sum
     def longest_ns = @tables.detail("gc_longest_ns").max || 0
     def exact? = @tables.processes.all? { _1.details["gc_exact"] }
+
+    # From the samples and not the pauses, so that it is the sum of the GC's rows under every filter.
+    def total_ns = @tables.amount_by(&:state).values_at(*ContextFilter::STATES.fetch(:gc)).sum
 
     # [function, time] pairs, dearest first. The function is the innermost that is not Ruby's own, since `Array#*`
     # or `Class#new` says little about what to change.

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../terminal"
 require_relative "activity"
 require_relative "entries"
 require_relative "places"
@@ -17,7 +18,7 @@ module Rbsight
     def initialize(tables, key, labels: true)
       @tables = tables
       label_keys = labels ? tables.contexts.flat_map { _1.labels.keys }.uniq : []
-      @key = Suggestion.pick("label", key, label_keys | BUILT_IN.fetch(tables.mode))
+      @key = Suggestion.pick("label", Terminal.utf8(key.to_s), label_keys | BUILT_IN.fetch(tables.mode))
       @label = label_keys.include?(@key)
       @entries = Entries.new(tables)
     end

@@ -55,8 +55,8 @@ module Rbsight
         flag(parser, :state, "--state STATE", "running, gvl_wait, blocked, gc, gc_mark, gc_sweep")
         parser.on("--label KEY=VALUE", "what ran under this label; may be repeated") { add_label(_1) }
         flag(parser, :class_name, "--class NAME", "of memory: the objects of this class")
-        flag(parser, :focus, "--focus REGEXP", "only stacks through a matching method")
-        flag(parser, :ignore, "--ignore REGEXP", "no stacks through a matching method")
+        flag(parser, :focus, "--focus NAME|REGEXP", "only stacks through a matching method")
+        flag(parser, :ignore, "--ignore NAME|REGEXP", "no stacks through a matching method")
         flag(parser, :hide_gems, "--hide-gems", "count library code toward its caller")
       end
 
@@ -118,6 +118,8 @@ module Rbsight
         File.join(Dir.mktmpdir("rbsight-"), "profile.html")
       end
 
+      def check_output(output, _paths) = OutputPath.check_report(output)
+
       def check_standard_output(format)
         if flags[:open]
           raise ArgumentError, "--open needs a file, and -o - is none" if flags[:output]
@@ -126,11 +128,6 @@ module Rbsight
           raise ArgumentError, "#{format} output is not for a terminal: add -o #{PACKED.fetch(format)}" \
                                "#{" or --open" if format == :html}"
         end
-      end
-
-      def check_output(output, paths)
-        OutputPath.check(output)
-        raise Error, "the report would overwrite the profile #{output}" if paths.any? { File.identical?(_1, output) }
       end
     end
   end

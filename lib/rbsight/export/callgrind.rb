@@ -22,6 +22,9 @@ module Rbsight
 
       private
 
+      # Every name has its file beside it already.
+      def named(tables) = tables
+
       def reshape(paths) = super(paths.with_sites)
 
       def write_body

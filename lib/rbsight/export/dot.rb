@@ -20,6 +20,9 @@ module Rbsight
 
       private
 
+      # Every name has its file beside it already.
+      def named(tables) = tables
+
       def tables = view.tables
       def figure(number) = "#{Units.amount(number, amount)} (#{Units.percent(number, view.whole)})"
       def share(number) = view.whole.zero? ? 0.0 : number.fdiv(view.whole).clamp(0.0, 1.0)

@@ -22,7 +22,10 @@ module Rbsight
       end
 
       def names = tables.frames.fetch("function").to_a.map { text(tables.functions[_1].name) }
-      def text(name) = Terminal.safe(name).gsub(";", "\\\\x3B")
+
+      # flamegraph.pl would take a number after a name's last space for the count of an earlier profile.
+      def text(name) = Terminal.safe(name).gsub(/;|[[:space:]](?=[\d.]+ *\z)/) { escaped(_1) }
+      def escaped(text) = text.bytes.map { format("\\x%02X", _1) }.join
     end
   end
 end

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../profile/names"
 require_relative "../terminal"
 require_relative "../units"
 require_relative "../version"
@@ -22,18 +23,14 @@ module Rbsight
         write_body
       end
 
-      # The bytes are marked with the IO's own encoding, so that it does not convert them.
-      def <<(bytes)
-        encoding = @io.external_encoding if @io.respond_to?(:external_encoding)
-        @io.write(bytes.dup.force_encoding(encoding || Encoding::UTF_8))
-        self
-      end
+      def <<(bytes) = tap { Output.bytes(@io, bytes) }
 
       private
 
       attr_reader :view
 
-      def paths = @paths ||= reshape(grouped(CallPaths.new(view.tables)).with_waits)
+      def paths = @paths ||= reshape(grouped(CallPaths.new(named(view.tables))).with_waits)
+      def named(tables) = Names.with_files(tables)
       def grouped(paths) = view.by ? paths.grouped(view.by.to_s) : paths
       def tables = paths.tables
       def amount = view.tables.amount

@@ -1,9 +1,11 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/costs"
+require_relative "../profile/names"
 require_relative "../profile/plumbing"
 require_relative "../report"
 require_relative "../report/heading"
+require_relative "../report/notes"
 require_relative "../report/table"
 
 module Rbsight
@@ -44,20 +46,23 @@ module Rbsight
     def write(terminal, limit)
       terminal.line(terminal.paint(Terminal.fit(Terminal.safe(title), terminal.width, keep: :start), :bold))
       terminal.paragraph(summary)
-      @losses.each { |reason, count| terminal.paragraph("Warning: #{loss(reason, count)}", :yellow) }
-      terminal.line
-      return terminal.paragraph(empty_message, :dim) if @rows.empty?
-
-      table = Report::Table.new(terminal, HEADINGS, "method")
-      ranked.first(limit || @rows.size).each { table.add(cells(_1), _1.function.name, place: place(_1.function)) }
-      table.write
+      warnings = @losses.map { |reason, count| Report::Notes.loss(reason, count) }
+      warnings.empty? ? terminal.line : terminal.paragraph("Warning: #{warnings.join(" ")}", :yellow)
+      @rows.empty? ? terminal.paragraph(empty_message, :dim) : write_rows(terminal, limit)
     end
 
     private
 
+    def write_rows(terminal, limit)
+      table = Report::Table.new(terminal, HEADINGS, "method")
+      shown = ranked.first((limit || @rows.size).clamp(..@rows.size))
+      shown.each { table.add(cells(_1), _1.function.name, place: place(_1.function)) }
+      table.write
+    end
+
     def add_part(part, span_ns)
       @command ||= part.processes.first.command
-      tables = Plumbing.new(part).fold
+      tables = Plumbing.new(Names.of_templates(part)).fold
       tables = Activity.new(tables, server: @server).without_idle unless @idle
       costs = Costs.of_functions(tables)
       costs.present.each { add(tables.functions[_1], costs.self_amount[_1], costs.total_amount[_1], span_ns) }
@@ -78,7 +83,6 @@ module Rbsight
     def percent(load) = format("%.1f%%", load * 100)
     def cells(row) = [percent(row.own_now), percent(row.total_now), Units.duration(row.own), Units.duration(row.total)]
     def place(function) = SourcePath.place(function.file, function.line)
-    def loss(reason, count) = Report::Heading::LOSSES.fetch(reason, "#{reason}: %s").sub("%s", Units.count(count))
 
     def title = ["rbsight top, #{Report::Heading::MEASURES.fetch(@measure)}: #{@pid}", *@command].join(" ")
 

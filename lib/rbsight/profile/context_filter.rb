@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "../terminal"
+
 module Rbsight
   # Keeps what ran in some processes or threads, under some labels or in some state, or made some class.
   class ContextFilter
@@ -8,9 +10,9 @@ module Rbsight
 
     def initialize(process: nil, thread: nil, label: nil, state: nil, class_name: nil)
       @process = process&.to_s
-      @thread = thread&.to_s
-      @class_name = class_name&.to_s
-      @labels = label.to_h { |key, value| [key.to_s, value.to_s] }
+      @thread = thread && Terminal.utf8(thread.to_s)
+      @class_name = class_name && Terminal.utf8(class_name.to_s)
+      @labels = label.to_h { |key, value| [Terminal.utf8(key.to_s), Terminal.utf8(value.to_s)] }
       @states = state && STATES.fetch(Suggestion.pick("state", state.to_s.tr("-", "_"), STATES.keys))
     end
 

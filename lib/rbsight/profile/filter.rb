@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "context_filter"
+require_relative "names"
 require_relative "stack_filter"
 
 module Rbsight
@@ -25,7 +26,7 @@ module Rbsight
     def apply(tables)
       tables = choose_measure(tables) if @filters[:measure]
       tables = restore_overhead(tables) if @filters[:raw_times]
-      @stacks.apply(@contexts.apply(tables))
+      @stacks.apply(@contexts.apply(Names.of_templates(tables)))
     end
 
     private

@@ -1,21 +1,23 @@
 # frozen_string_literal: true
 
 require_relative "../source_path"
+require_relative "name_pattern"
 
 module Rbsight
   # Keeps or drops the stacks that pass through some methods, and folds library code into its callers.
   class StackFilter
     GEMS = Function.new("(gems)", "vm").freeze
 
+    # The NamePattern, as the tables that were last filtered spell it.
     attr_reader :focus
 
     def initialize(focus: nil, ignore: nil, hide_gems: false)
-      @focus = focus && pattern("focus", focus)
-      @ignore = ignore && pattern("ignore", ignore)
+      @given = { focus:, ignore: }
       @hide_gems = hide_gems
     end
 
     def apply(tables)
+      @focus, @ignore = @given.map { |option, given| given && NamePattern.new(option, given, tables.functions) }
       tables = keep_sites(tables) if tables.mode == :sites
       tables = keep_events(tables) if @focus || @ignore
       tables = keep(tables, (below(tables, @ignore) * -1) + 1) if @ignore
@@ -24,12 +26,6 @@ module Rbsight
     end
 
     private
-
-    def pattern(name, value)
-      value.is_a?(Regexp) ? value : Regexp.new(value.to_s.dup.force_encoding(Encoding::UTF_8))
-    rescue RegexpError => e
-      raise ArgumentError, "#{name} is not a valid regular expression: #{e.message}"
-    end
 
     # A site has no stack. It goes by the method that it stands in and those that it called.
     def keep_sites(tables)
@@ -46,7 +42,9 @@ module Rbsight
       named?([function.name, *targets]) && (!@hide_gems || SourcePath.origin(function.file) == :app)
     end
 
-    def named?(names) = (@focus.nil? || names.any?(@focus)) && (@ignore.nil? || names.none?(@ignore))
+    def named?(names)
+      (@focus.nil? || names.any? { @focus.match?(_1) }) && (@ignore.nil? || names.none? { @ignore.match?(_1) })
+    end
 
     # Each stack's value by its function, or its caller's where the block gives -1; 0 if no caller has one.
     def by_function(tables, &)
@@ -55,7 +53,7 @@ module Rbsight
     end
 
     # 1 for each stack that passes through a matching method, else 0.
-    def below(tables, pattern) = by_function(tables) { pattern.match?(_1.name) ? 1 : -1 }
+    def below(tables, pattern) = by_function(tables) { pattern.function?(_1) ? 1 : -1 }
 
     # An id for each stack whose flag is 1, and -1 for the others.
     def ids_where(flags, ids = Column.ids(flags.size)) = ((ids + 1) * flags) - 1

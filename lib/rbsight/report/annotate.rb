@@ -37,7 +37,7 @@ module Rbsight
       # With --focus, the methods that it names, or their hottest callers if it names only C methods.
       def chosen(listings)
         least = view.floor
-        named = listings.select { view.filter.focus&.match?(tables.functions[_1.function].name) }
+        named = listings.select { view.filter.focus&.function?(tables.functions[_1.function]) }
         named.empty? ? listings.select { _1.reach.positive? && _1.reach >= least } : named
       end
 

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../analysis/calling_lines"
 require_relative "text"
 
 module Rbsight
@@ -7,6 +8,7 @@ module Rbsight
     # A row for each method.
     class Flat < Text
       ROWS = 25
+      LEAST_CALLER_PERCENT = 25
       # Beside each measure of memory, the others that explain it: what the method itself made, with their headings.
       COMPANIONS = { "bytes" => { "allocations" => "objects", "retained_bytes" => "retained" },
                      "allocations" => { "bytes" => "bytes", "retained_objects" => "retained" },
@@ -19,9 +21,24 @@ module Rbsight
         rows = view.limited(telling(view.ranked_functions), self.class::ROWS)
         shown = figures(:own, :own_share, *companions.keys, :total, :total_share)
         table = Table.new(terminal, shown.map { companions[_1] || HEADINGS[_1] }, "method")
-        rows.each { add_function(table, shown, _1, _1.id) }
+        rows.each { add_function(table, shown, _1, _1.id, **calling_line(_1)) }
         table.write
         note_the_rest(telling(view.function_rows) - rows)
+      end
+
+      def notes = Notes.new(view).all
+
+      # Mutex#synchronize or sleep does not say where to look, so the line that called it does.
+      def calling_line(row)
+        function = tables.functions[row.id]
+        return {} unless %i[sample memory].include?(tables.mode) && function.core? && %w[ruby c].include?(function.kind)
+
+        line = (@calling_lines ||= CallingLines.new(tables)).of(row.id)
+        percent = line ? line.amount * 100 / row.own : 0
+        return {} if line.nil? || percent < LEAST_CALLER_PERCENT
+
+        { place: "from #{SourcePath.place(line.file, line.line)}#{" (#{percent}%)" if percent < 95}",
+          needs_place: true }
       end
 
       # Most methods retain nothing.

@@ -17,10 +17,10 @@ module Rbsight
         @table = new_table(@figures, "method")
         graph = CallGraph.new(tables)
         rows = listed
-        note("Each method (*) stands between its callers (<) and callees (>), which show the figures of those calls. " \
-             "Under recursion their totals overlap.")
         rows.each { add_method(graph, _1) }
         @table.write
+        note("Each method (*) stands between its callers (<) and callees (>), which show the figures of those calls. " \
+             "Under recursion their totals overlap.")
         rest = view.function_rows.size - rows.size
         note("… #{Units.plural(rest, "more method")} (--limit 0 shows all, --focus picks one)") if rest.positive?
       end
@@ -30,7 +30,7 @@ module Rbsight
         focus = view.filter.focus
         rows = view.ranked_functions
         rows = rows.select { _1.total.positive? } if tables.mode == :memory
-        rows = rows.partition { focus.match?(tables.functions[_1.id].name) }.flatten(1) if focus
+        rows = rows.partition { focus.function?(tables.functions[_1.id]) }.flatten(1) if focus
         view.limited(rows, METHODS)
       end
 

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/groups"
+require_relative "../output"
 require_relative "json_events"
 require_relative "json_memory"
 require_relative "json_samples"
@@ -20,7 +21,7 @@ module Rbsight
         @suffix = @tables.amount == "time" ? "ns" : @tables.amount
       end
 
-      def write(io) = io.write(Native.json(document), "\n")
+      def write(io) = Output.bytes(io, "#{Native.json(document)}\n")
 
       private
 

@@ -18,7 +18,8 @@ module Rbsight
           "recorded for #{Units.duration(tables.duration_ns)}."
       end
 
-      def to_a = [classes, estimates, interruptions].compact
+      def facts = [classes].compact
+      def caveats = [estimates, interruptions].compact
 
       private
 

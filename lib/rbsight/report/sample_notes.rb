@@ -1,22 +1,25 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/collections"
+require_relative "../profile/names"
 require_relative "tier_notes"
 
 module Rbsight
   module Report
-    # The lines that head the report of a sampled profile: states, GC, idle threads and the sampler's own cost.
+    # The notes on a sampled profile: states, GC, idle waits and the sampler's own cost.
     class SampleNotes
       STATES = { "running" => "running", "gvl_wait" => "waiting for the GVL", "blocked" => "blocked or asleep",
                  "gc_mark" => "GC marking", "gc_sweep" => "GC sweeping" }.freeze
       NAMED = 3
+      NOTABLE_COST_PERCENT = 5
 
       def initialize(view)
         @view = view
         @tables = view.tables
       end
 
-      def to_a = [states, collections, triggers, *TierNotes.new(view).to_a, idle, cost].compact
+      def facts = [states, collections, triggers, *TierNotes.new(view).facts].compact
+      def caveats = [idle, *TierNotes.new(view).caveats, cost].compact
 
       private
 
@@ -35,15 +38,15 @@ module Rbsight
       def collections
         return if gc.runs.zero?
 
-        about = "about " unless gc.exact?
-        "GC: #{Units.plural(gc.runs, "collection")}, #{about}#{Units.duration(gc.total_ns)} in all, longest pause " \
-          "#{about}#{Units.duration(gc.longest_ns)}#{" (whole processes)" if view.filter.narrows?}."
+        pauses = "#{Units.plural(gc.runs, "collection")}, longest pause #{"about " unless gc.exact?}" \
+                 "#{Units.duration(gc.longest_ns)}#{" (both of whole processes)" if view.filter.narrows?}"
+        "GC: #{pauses}#{"; #{Units.duration(gc.total_ns)} in these samples" if gc.total_ns.positive?}."
       end
 
       def triggers
         all = gc.triggers
         whole = all.sum(&:last)
-        top = all.first(NAMED).map { |function, time| "#{function.name} #{Units.percent(time, whole)}" }
+        top = all.first(NAMED).map { |function, time| "#{Names.label(function)} #{Units.percent(time, whole)}" }
         "GC time was triggered by #{top.join(", ")}." if top.any?
       end
 
@@ -56,11 +59,14 @@ module Rbsight
       end
 
       def cost
-        cost = Units.percent(tables.detail("cost_ns").sum, tables.processes.sum(&:duration_ns))
-        intervals = tables.detail("interval_ns").uniq.map { Units.duration(_1).sub(/\.0+ /, " ") }.join(" or ")
+        cost_ns = tables.detail("cost_ns").sum
+        recorded_ns = tables.processes.sum(&:duration_ns)
         biased = tables.processes.any? { _1.details["signals"] == false }
-        "Sampling every #{intervals} held the program up for at least #{cost} of its time." \
-          "#{" Without signals, samples fall on the next safepoint." if biased}"
+        return unless biased || cost_ns * 100 > recorded_ns * NOTABLE_COST_PERCENT
+
+        intervals = tables.detail("interval_ns").uniq.map { Units.duration(_1).sub(/\.0+ /, " ") }.join(" or ")
+        "Sampling every #{intervals} held the program up for at least #{Units.percent(cost_ns, recorded_ns)} of its " \
+          "time.#{" Without signals, samples fall on the next safepoint." if biased}"
       end
     end
   end

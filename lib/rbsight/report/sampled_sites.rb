@@ -35,7 +35,6 @@ module Rbsight
         shown = view.limited(sites.select { _1.time >= view.floor }, ROWS)
         table = Table.new(terminal, %w[lookup lookup% samples], "call")
         shown.each { add_site(table, _1) }
-        terminal.line
         table.write
         rest = sites.size - shown.size
         note("… #{Units.plural(rest, "more site")} (--limit 0 shows all)") if rest.positive?

@@ -32,8 +32,9 @@ module Rbsight
 
       def write_body
         write_verdict
-        write_totals
         write_findings
+        terminal.line
+        write_totals
         write_what_if
       end
 

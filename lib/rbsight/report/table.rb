@@ -1,21 +1,24 @@
 # frozen_string_literal: true
 
+require_relative "../profile/names"
+
 module Rbsight
   module Report
     # Right-aligned figures, then a name and its place, fitted to the terminal. `keep` says which end of a name.
     class Table
-      Line = Struct.new(:cells, :name, :place, :prefix, :style)
+      Line = Struct.new(:cells, :name, :place, :prefix, :style, :needs_place)
       GAP = "  "
       LEAST_PLACE_WIDTH = 14
 
       def initialize(terminal, headings, name_heading, keep: :end)
         @terminal = terminal
         @keep = keep
-        @lines = [Line.new(headings, name_heading, nil, "", :bold)]
+        @lines = [Line.new(headings, name_heading, nil, "", :bold, false)]
       end
 
-      def add(cells, name, place: nil, prefix: "", style: nil)
-        @lines << Line.new(cells, Terminal.safe(name), place && Terminal.safe(place), prefix, style)
+      # With `needs_place`, the name is cut before the file's own name is.
+      def add(cells, name, place: nil, prefix: "", style: nil, needs_place: Names.needs_file?(name))
+        @lines << Line.new(cells, Terminal.safe(name), place && Terminal.safe(place), prefix, style, needs_place)
       end
 
       def add_blank = add([], "")
@@ -31,10 +34,16 @@ module Rbsight
 
       private
 
+      def reserved(line, room)
+        place = line.place if line.needs_place
+        place ? [Terminal.width_of(place[%r{/?[^/]*\z}].to_s) + 1, room / 2].min + GAP.size : 0
+      end
+
       def label(line, room)
-        name = Terminal.fit(line.name, room && [room, 12].max, keep: @keep)
+        name = Terminal.fit(line.name, room && [room - reserved(line, room), 12].max, keep: @keep)
         room &&= room - Terminal.width_of(name) - GAP.size
-        place = GAP + Terminal.fit(line.place, room) if line.place && (room.nil? || room >= LEAST_PLACE_WIDTH)
+        fits = room.nil? || room >= (line.needs_place ? 2 : LEAST_PLACE_WIDTH)
+        place = GAP + Terminal.fit(line.place, room) if line.place && fits
         @terminal.paint(line.prefix, :dim) + @terminal.paint(name, line.style) + @terminal.paint(place.to_s, :dim)
       end
     end

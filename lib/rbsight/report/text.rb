@@ -4,6 +4,7 @@ require_relative "../source_path"
 require_relative "../terminal"
 require_relative "../units"
 require_relative "heading"
+require_relative "notes"
 require_relative "table"
 
 module Rbsight
@@ -24,11 +25,22 @@ module Rbsight
         Heading.new(view).write(terminal)
         terminal.line
         empty? ? terminal.paragraph(empty_message) : write_body
+        write_notes
       end
 
       private
 
       attr_reader :view, :terminal
+
+      def notes = Notes.new(view).caveats
+
+      def write_notes
+        warnings = Notes.new(view).warnings
+        lines = notes
+        terminal.line if lines.any? || warnings.any?
+        lines.each { note(_1) }
+        warnings.each { terminal.paragraph("Warning: #{_1}", :yellow) }
+      end
 
       def empty? = view.function_rows.empty? || (tables.mode == :memory && view.whole.zero?)
 
@@ -61,6 +73,7 @@ module Rbsight
 
       def place(function)
         file = function.file or return function.library
+        return if function.name == SourcePath.short(file) && function.line.to_i <= 1
 
         [function.library ? File.basename(file) : SourcePath.short(file), *function.line&.nonzero?].join(":")
       end

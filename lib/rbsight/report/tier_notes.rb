@@ -16,7 +16,8 @@ module Rbsight
         @tiers = view.tiers
       end
 
-      def to_a = [split, hidden_compiler, counters, exits, jit_lines, unnamed].compact
+      def facts = [split, hidden_compiler, counters, exits].compact
+      def caveats = [jit_lines, unnamed].compact
 
       private
 

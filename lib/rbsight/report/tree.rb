@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../analysis/call_tree"
 require_relative "text"
 
 module Rbsight
@@ -16,16 +15,16 @@ module Rbsight
       private
 
       def write_body
-        @tree = CallTree.new(tables)
+        @tree = view.call_tree
         choose_rows
         shown_figures = figures(:total, :total_share, :own)
         table = new_table(shown_figures, "call path")
         each_visit { add_function(table, shown_figures, _1.row, @tree.function(_1.row.id), prefix: prefix(_1)) }
         table.write
-        write_notes
+        write_legend
       end
 
-      def write_notes
+      def write_legend
         rest = @tree.size - @shown.size
         note("(N) stands for N callers in a row that only pass the time on.") if @passing.any?
         note("+N: the row is N levels deeper than its indentation.") if @restarted
@@ -41,7 +40,19 @@ module Rbsight
         callees = @shown.keys.map { @tree.parent(_1) }.tally
         @passing, others = @shown.partition { |node, _| passes_on?(node, callees[node]) }.map(&:to_h)
         @shown = others.min_by(ROWS) { |node, _| [-@tree.total(node), node] }.to_h
+        @shown.keys.flat_map { telling_callers(_1) }.each { @shown[_1] = @passing.delete(_1) }
       end
+
+      # Of the passing callers above a row: the application's and the focused ones, though a recursion only once, and
+      # the Ruby method that called a core one.
+      def telling_callers(node)
+        callers = Enumerator.produce(@tree.parent(node)) { @tree.parent(_1) }.take_while { @passing[_1] }
+        innermost = callers.find { !function(_1).core? } if function(node).core?
+        callers.reverse.select { never_folded?(function(_1)) }.uniq { @tree.function(_1) } | [innermost].compact
+      end
+
+      def function(node) = tables.functions[@tree.function(node)]
+      def never_folded?(function) = SourcePath.app?(function) || view.filter.focus&.function?(function)
 
       def passes_on?(node, callees) = callees == 1 && @tree.parent(node) >= 0 && @tree.own(node) * 200 < view.whole
 

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../analysis/call_tree"
 require_relative "../analysis/costs"
 require_relative "../analysis/site_list"
 require_relative "../analysis/tiers"
@@ -11,6 +12,8 @@ module Rbsight
     class View
       KEYS = %i[by min_percent sort limit idle timeline target uncalled vm_frames].freeze
       SORT_KEYS = { self: :own, total: :total, running: :running, calls: :calls, wait: :wait, name: nil }.freeze
+      # More than any table has, and still a C int.
+      MAX_ROWS = (2**31) - 1
 
       attr_reader :tables, :unfiltered, :filter, :min_percent, :by, :target
       # The tables before their idle waits were left out. Activity.idle? tells those by their contexts.
@@ -20,7 +23,8 @@ module Rbsight
         options.each_key { Suggestion.pick("report option", _1, KEYS + Filter::KEYS) }
         @filter = Filter.new(**options.except(*KEYS))
         @by, @min_percent, @limit, @timeline = options.values_at(:by, :min_percent, :limit, :timeline)
-        @target, @uncalled = options.values_at(:target, :uncalled)
+        @target = options[:target] && Terminal.utf8(options[:target].to_s)
+        @uncalled = options[:uncalled]
         choose_tables(tables, options)
         @sort = options[:sort] && Suggestion.pick("sort key", options[:sort], sort_keys)
         check_ranges
@@ -30,6 +34,8 @@ module Rbsight
       def whole = @whole ||= tables.total(tables.amount)
       def function_costs = @function_costs ||= Costs.of_functions(tables)
       def function_rows = @function_rows ||= function_costs.present.map { function_costs.row(_1) }
+
+      def call_tree = CallTree.new(tables, filter.focus)
 
       def timeline? = @timeline
       def uncalled? = @uncalled
@@ -48,7 +54,7 @@ module Rbsight
 
       # Asking for any pruning replaces a report's own; nil means no limit.
       def pruned? = !(@limit || min_percent).nil?
-      def limit(default) = pruned? ? @limit&.nonzero? : default
+      def limit(default) = pruned? ? @limit&.nonzero?&.clamp(..MAX_ROWS) : default
       def floor(default_percent = 0) = (whole * (pruned? ? min_percent || 0 : default_percent) / 100.0).ceil
 
       # Sorts rows, for each of which the block gives the function.
@@ -67,7 +73,7 @@ module Rbsight
         sorted(function_rows.select { (key == :self ? _1.own : _1.total) >= least }, key, &:id)
       end
 
-      def limited(rows, default = nil) = rows.take([*limit(default), rows.size].min)
+      def limited(rows, default = nil) = rows.first(limit(default) || rows.size)
 
       # The idle time by the name of its thread, the longest first.
       def idle_times

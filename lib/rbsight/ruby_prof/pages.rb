@@ -24,10 +24,10 @@ module Rbsight
         def initialize(tables, sort_method:, labels:, **options)
           super(tables, idle: true, **options)
           @order = ORDERS.fetch(sort_method)
-          @labels = labels || Hash.new(true)
+          @unlisted = tables.functions.map { labels && !labels[_1.name] }
         end
 
-        def function_rows = super.select { @labels[tables.functions[_1.id].name] }
+        def function_rows = super.reject { @unlisted[_1.id] }
         def sort(_default) = @order
         def sorted(rows, key, &) = key == :children ? rows.sort_by { [_1.own + _1.wait - _1.total, _1.id] } : super
       end

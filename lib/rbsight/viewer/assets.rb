@@ -21,7 +21,7 @@ module Rbsight
 
         private
 
-        def read(path) = File.read(path, encoding: Encoding::UTF_8).gsub("\r\n", "\n")
+        def read(path) = File.binread(path).force_encoding(Encoding::UTF_8).gsub("\r\n", "\n")
         def compact(text) = text.gsub(COMMENT, "").gsub(/^\s+/, "")
 
         # Each module goes after those that it imports.

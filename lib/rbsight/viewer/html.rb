@@ -22,7 +22,7 @@ module Rbsight
         parts = { rows: Native.json(payload.rows), columns: payload.columns.bytes,
                   program: Assets.script("main.js") }.transform_values { Native.gzip(_1) }
         nonce = nonce_for(*parts.values)
-        io.write(<<~HTML)
+        Output.bytes(io, <<~HTML)
           #{opening(payload.summary.title, STYLES, nonce:)}
           <noscript>This page needs JavaScript. The formats graph-html and tree-html do not.</noscript>
           <div id="app"></div>

@@ -44,7 +44,8 @@ module Rbsight
       def recording
         { mode: tables.mode, measure: tables.measure, amount: tables.amount, amounts: tables.amounts,
           command: tables.meta["command"] || tables.processes.first&.command || "", durationNs: tables.duration_ns,
-          grainNs: tables.detail("timeline_grain_ns").max || 0, notes: summary.notes, warnings: summary.warnings }
+          grainNs: tables.detail("timeline_grain_ns").max || 0, notes: [summary.totals, *summary.notes],
+          warnings: summary.warnings }
       end
 
       def settings
@@ -87,7 +88,8 @@ module Rbsight
       def functions
         all = tables.functions
         { name: all.map(&:name), origin: all.map { Origin.of(_1) }, file: all.map { files.id(_1.file) },
-          line: all.map { _1.line || 0 }, library: all.map { _1.library || "" } }
+          line: all.map { _1.line || 0 }, library: all.map { _1.library || "" },
+          unnamed: all.each_index.select { Names.needs_file?(all[_1].name) } }
       end
 
       def events

@@ -19,12 +19,13 @@ module Rbsight
 
       def write(io)
         summary = Summary.new(view)
-        io.write(<<~HTML)
+        Output.bytes(io, <<~HTML)
           #{opening(summary.title, %w[theme plain])}
           <h1 id="top">#{escape(summary.title)}</h1>
-          #{summary.notes.map { note(_1) }.join}
-          #{summary.warnings.map { %(<p class="warning">#{escape(_1)}</p>) }.join}
+          #{note(summary.totals)}
+          #{%(<p class="warning">#{escape(summary.warnings.join(" "))}</p>) if summary.warnings.any?}
           #{view.function_rows.empty? ? note("Nothing was recorded.") : body}
+          #{summary.notes.map { note(_1) }.join}
           </html>
         HTML
       end

@@ -1,6 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "../analysis/call_tree"
 require_relative "plain_page"
 
 module Rbsight
@@ -17,7 +16,7 @@ module Rbsight
       private
 
       def body
-        @tree = CallTree.new(tables)
+        @tree = view.call_tree
         @shown = @tree.dearest(view.pruned? ? view.floor : view.whole / LEAST_PART, view.limit(ROWS))
         rest = @tree.size - @shown.size
         [%(<h2>Call tree <a href="#methods">Methods</a></h2>), *sections,

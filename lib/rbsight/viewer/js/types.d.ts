@@ -113,7 +113,7 @@ export interface Rows {
   contexts: Context[];
   files: SourceFile[];
   events: EventRow[];
-  functions: { name: string[]; origin: Origin[]; file: number[]; line: number[]; library: string[] };
+  functions: { name: string[]; origin: Origin[]; file: number[]; line: number[]; library: string[]; unnamed: number[] };
   entries: { context: number; key: string; times: number; noun: string }[];
   dispatch: Dispatch | null;
   code: { listings: CodeListing[]; fault: string | null };

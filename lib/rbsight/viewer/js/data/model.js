@@ -16,6 +16,7 @@ function idsOf(column, offset = 0) {
 export class Model {
   #memo = new Memo();
   #columns;
+  #unnamed;
 
   /** @param {Rows} rows @param {Map<string, Float64Array>} columns */
   constructor(rows, columns) {
@@ -27,6 +28,7 @@ export class Model {
     this.#columns = columns;
     this.rows = rows;
     this.functions = rows.functions;
+    this.#unnamed = new Set(rows.functions.unnamed);
     this.sites = rows.dispatch ? unpackSites(rows.dispatch, this.functions.name, take) : [];
     this.gems = this.#addFunction("(gems)");
     this.functionCount = this.functions.name.length;
@@ -81,7 +83,7 @@ export class Model {
   /** A name for where there is no room for a place. Every file has a top level. @param {number} fn */
   labelOf(fn) {
     const name = this.functions.name[fn];
-    return name.endsWith("<top (required)>") ? `${name} ${this.place(this.functions.file[fn], 0)}` : name;
+    return this.#unnamed.has(fn) ? `${name} ${this.place(this.functions.file[fn], 0)}` : name;
   }
 
   /** @param {number} file */

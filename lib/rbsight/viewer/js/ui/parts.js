@@ -28,7 +28,7 @@ export const shortCommand = (command) => command.replace(/(?<=^|\s)\/\S*\/(?=[^\
 /** @param {App} app @param {number} fn */
 export function methodName({ model }, fn) {
   const name = model.functions.name[fn];
-  const label = h("span.method", dot(model.functions.origin[fn]), nameParts(name));
+  const label = h("span.method", dot(model.functions.origin[fn]), nameParts(model.labelOf(fn)));
   return set(label, { title: [name, model.placeOf(fn)].join("\n").trim() });
 }
 

@@ -113,8 +113,9 @@ export class Overview {
         figure("Invalidations", countText(sumOf(invalidationsOf(slice), ({ times }) => times))),
       ];
     }
+    const sums = slice.byContext(slice.amount);
     const threads = sumOf(
-      new Set(rows.contexts.filter((_, id) => slice.kept[id]).map(({ thread }) => thread)),
+      new Set(rows.contexts.filter((_, id) => sums[id] > 0).map(({ thread }) => thread)),
       (id) => rows.threads[id].count,
     );
     return [
@@ -276,10 +277,7 @@ export class Overview {
   /** @param {string} title @param {string | false} aside @param {HTMLElement[]} rows */
   #ranking(title, aside, rows) {
     const { slice } = this.app;
-    const asides = [
-      aside,
-      slice.heat === "working" && "waits aside",
-    ];
+    const asides = [aside, slice.heat === "working" && "waits aside"];
     return rows.length > 0 && card(title, asides.filter(Boolean).join(", "), rows);
   }
 
