@@ -11,7 +11,7 @@ target :lib do
 
   library "delegate", "digest"
   library "did_you_mean", "erb", "fileutils", "io-console", "json", "optparse", "shellwords", "tmpdir", "zlib"
-  library "net-http", "socket", "timeout", "uri"
+  library "net-http", "open3", "socket", "timeout", "uri"
 
   configure_code_diagnostics(levels)
 

@@ -1,81 +1,47 @@
 # frozen_string_literal: true
 
-# How often `rbsight diff` raises a false alarm on real runs, and how often it finds a planted slowdown.
+# How often `rbsight compare` finds a planted slowdown of about 10% of a run, and how often it raises a false alarm.
 #
-#   diff.rb [FOLDER]     recordings that are already in the folder are used again
+#   TRIES=20 PROGRAMS=pair,stages,rdoc MAX_TIME=60s MEASURE=wall diff.rb
 require "json"
 require "rbsight/cli"
+require "shellwords"
 require "stringio"
-require "tmpdir"
 require_relative "lib/support"
 
-# A program and a way to record it. `planted` are the arguments that make Object#tokenize do more.
-Case = Struct.new(:name, :flags, :arguments, :planted)
-TRACE = %w[--mode trace --no-c-calls].freeze
-CASES = [
-  Case.new("two methods", [], %w[diff/pair.rb 40000 0], %w[diff/pair.rb 40000 20]),
-  Case.new("two methods, 50% more", [], %w[diff/pair.rb 40000 0], %w[diff/pair.rb 40000 50]),
-  Case.new("two methods, traced", %w[--mode trace], %w[diff/pair.rb 2000 0], %w[diff/pair.rb 2000 20]),
-  Case.new("methods take turns", [], %w[diff/stages.rb 200 0], %w[diff/stages.rb 200 20]),
-  Case.new("methods take turns, 50% more", [], %w[diff/stages.rb 200 0], %w[diff/stages.rb 200 50]),
-  Case.new("methods take turns, traced", TRACE, %w[diff/stages.rb 200 0], %w[diff/stages.rb 200 20]),
-  Case.new("one method after another", [], %w[diff/stages.rb 1 0], %w[diff/stages.rb 1 20]),
-  Case.new("with sleep and a thread", [], %w[diff/stages.rb 20 0 waiting]),
-  Case.new("with an unsteady method", [], %w[diff/stages.rb 200 0 sorting]),
-  Case.new("RDoc", [], %w[workloads/markdown.rb]),
-  Case.new("RDoc, traced", %w[--mode trace], %w[workloads/markdown.rb]),
-  Case.new("REXML", [], %w[workloads/xml.rb]),
-  Case.new("methods take turns, CPU time", %w[--measure cpu], %w[diff/stages.rb 200 0], %w[diff/stages.rb 200 20])
-].freeze
-RUNS = [Bench.runs, 6].max
+# The last argument is by what percentage the method `planted` does more; `extra` makes that 10% of the run.
+Program = Struct.new(:arguments, :extra, :planted)
+PROGRAMS = { "pair" => Program.new(%w[20000], 17, "Object#tokenize"),
+             "stages" => Program.new(%w[20], 28, "Object#tokenize"),
+             "rdoc" => Program.new([], 35, "Rereading#_Inlines") }.freeze
+TRIES = Integer(ENV.fetch("TRIES", "20"), exception: false)&.clamp(0..)&.nonzero? or abort "TRIES must be positive"
+CHOSEN = ENV.fetch("PROGRAMS", PROGRAMS.keys.join(",")).split(/[\s,]+/)
+abort "PROGRAMS takes #{PROGRAMS.keys.join(", ")}" unless (CHOSEN - PROGRAMS.keys).empty?
 
-def record(path, flags, (script, *arguments))
-  return path if File.exist?(path)
-
-  system(RbConfig.ruby, "#{Bench::ROOT}/exe/rbsight", "record", "--quiet", *flags, "-o", path, "--",
-         RbConfig.ruby, File.join(__dir__, script), *arguments, out: File::NULL, exception: true)
-  path
-end
-
-def diff(before, after)
+def compare(name, extra)
+  commands = [0, extra].map { [RbConfig.ruby, "#{__dir__}/diff/#{name}.rb", *PROGRAMS[name].arguments, _1].shelljoin }
   out = StringIO.new
-  status = Rbsight.const_get(:CLI).new(out: out).run(["diff", "-f", "json", "--before", *before, "--after", *after])
-  status.zero? ? JSON.parse(out.string) : abort("diff failed")
+  started = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+  arguments = ["compare", "-q", "-f", "json", "--limit", "1", "--max-time", ENV.fetch("MAX_TIME", "60s"),
+               "--measure", ENV.fetch("MEASURE", "wall"), *commands]
+  abort "compare failed" unless Rbsight.const_get(:CLI).new(out:).run(arguments).zero?
+  JSON.parse(out.string).merge("seconds" => Process.clock_gettime(Process::CLOCK_MONOTONIC) - started).tap do |result|
+    warn "#{name} +#{extra}%: #{result["verdict"]} #{result.values_at("low",
+                                                                      "high")}, #{result["before"].size} pairs, " \
+         "#{result["seconds"].round} s, #{result.dig("functions", 0, "name")}"
+  end
 end
 
 def tally(results, &) = "#{results.count(&)} of #{results.size}"
-def first?(result) = result["functions"].first["name"] == "Object#tokenize"
-def found?(result) = first?(result) && result["verdict"] == "worse"
+def median(values) = values.sort[values.size / 2]
+def seconds(results) = "#{median(results.map { _1["seconds"] }).round} s"
 
-def alarms(runs)
-  threes = runs.first(6).combination(3).first(10).map { [_1, runs.first(6) - _1] }
-  singles = runs.combination(2).map { _1.each_slice(1).to_a }
-  [singles, threes].map { |pairs| tally(pairs.map { diff(*_1) }) { _1["significant"] } }
+rows = CHOSEN.map do |name|
+  program = PROGRAMS.fetch(name)
+  slower, same = Array.new(TRIES) { [compare(name, program.extra), compare(name, 0)] }.transpose
+  measured = median(slower.map { _1.dig("totals", "time").then { |time| time["change"].fdiv(time["before"]) } })
+  [name, format("%+.1f%%", measured * 100), tally(slower) { _1["verdict"] == "worse" },
+   tally(slower) { _1["verdict"] == "worse" && _1.dig("functions", 0, "name") == program.planted },
+   seconds(slower), tally(same) { _1["significant"] }, seconds(same)]
 end
-
-def finds(runs, planted)
-  return [""] * 4 if planted.empty?
-
-  [1, 3].flat_map do |count|
-    results = runs.each_cons(count).to_a.product(planted.each_cons(count).to_a).map { diff(*_1) }
-    [tally(results) { first?(_1) }, tally(results) { found?(_1) }]
-  end
-end
-
-def measure(folder)
-  rounds = Array.new(RUNS) do |run|
-    CASES.each_with_index.map do |one, index|
-      { "same" => one.arguments, "planted" => one.planted }.map do |kind, arguments|
-        record(File.join(folder, "#{index}-#{kind}-#{run}.rbsight"), one.flags, arguments) if arguments
-      end
-    end
-  end
-  rows = CASES.zip(rounds.transpose).map do |one, pairs|
-    runs, planted = pairs.transpose
-    [one.name, *alarms(runs), *finds(runs, planted.compact)]
-  end
-  Bench.print_table(["Program", "False alarms", "with 3 runs", "Planted is first", "and significant",
-                     "First with 3 runs", "and significant"], rows)
-end
-
-ARGV.empty? ? Dir.mktmpdir("rbsight-bench") { measure(_1) } : measure(ARGV.first)
+Bench.print_table(["Program", "Slowdown", "Found", "with the method first", "in", "False alarms", "in"], rows)

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 namespace :bench do
-  desc "Count the false alarms of `rbsight diff`, and the planted slowdowns that it finds (RUNS=6)"
+  desc "Count the slowdowns that `rbsight compare` finds, and its false alarms (TRIES=20 PROGRAMS=pair,stages,rdoc)"
   task(diff: :prepare) { ruby "-Ilib", "bench/diff.rb" }
 
   desc "Time the exports and a diff of a million call paths"

@@ -14,7 +14,8 @@ module Rbsight
       "continuous" => "run a command and save a profile for each period",
       "push" => "send those profiles to Pyroscope",
       "report" => "show a profile",
-      "diff" => "compare two profiles",
+      "compare" => "run two commands in turns, and say which is faster and why",
+      "diff" => "compare saved profiles",
       "merge" => "join profiles into one file",
       "ruby-prof" => "trace a script, with the flags of the ruby-prof command",
       "doctor" => "say what this Ruby and this machine support"

@@ -19,9 +19,9 @@ class DiffCommandTest < DiffCase
 
   def test_json
     result = compare(document, slower)
-    assert_equal ["worse", true, 0.4, 1], result.values_at("verdict", "significant", "change", "speed")
-    time, calls = [[5 * MS, 405 * MS, 400 * MS, 400 * MS], [5, 500, 495, 495]].map do |figures|
-      %w[before after change adjusted significant].zip([*figures, true]).to_h
+    assert_equal ["worse", true, 0.4], result.values_at("verdict", "significant", "change")
+    time, calls = [[5 * MS, 405 * MS, 400 * MS, 0], [5, 500, 495, 0]].map do |figures|
+      %w[before after change error significant].zip([*figures, true]).to_h
     end
     assert_equal ["App#log", time, time, calls], result["functions"].first.values_at("name", "self", "total", "calls")
     assert_equal [880 * MS, 1280 * MS], row(result, "(main)")["total"].values_at("before", "after")
@@ -95,6 +95,7 @@ class DiffCommandTest < DiffCase
       assert_refused rbsight("diff", *arguments), /needs two profiles/, status: 2
     end
     assert_refused run_diff(document, slower, "-o", path("after0")), /would overwrite/
+    assert_refused run_diff(document, slower, "-o", write("other", Native.encode(document))), /would overwrite/
   end
 
   def test_differences_of_setting_and_losses_are_noted
@@ -103,13 +104,20 @@ class DiffCommandTest < DiffCase
                  compare(document, other)["notes"]
   end
 
-  def test_a_busy_machine_is_noted_and_allowed_for
-    thrice = document(SHOP.map { |path, calls, time, context| [path, calls, time * 3, context] })
-    assert_equal "worse", compare(document, thrice)["verdict"]
-    thrice[:processes].each { _1[:details] = { "queued_ns" => _1[:duration_ns] * 2 / 3 } }
-    result = compare(document, thrice)
-    assert_equal "unchanged", result["verdict"]
-    assert_match(/\AThe machine was busy during after0,/, result["notes"].first)
+  def test_profiles_of_the_first_format_can_be_compared
+    files = Dir[File.join(Workspace::ROOT, "test/fixtures/v1-*.rbsight")]
+    assert_equal 5, files.size
+    files.product(%w[text HTML]).each do |file, format|
+      result = assert_success(rbsight("diff", file, file, "-f", format, "--fail-above", "0"))
+      assert_includes result.out, "No significant change."
+    end
+  end
+
+  def test_the_filters_are_named
+    %w[text html].each do |format|
+      assert_includes run_diff(document, slower, "--label", "job=import", "--hide-gems", "-f", format).out,
+                      "Filters: --label job=import --hide-gems"
+    end
   end
 
   def test_names_stay_text

@@ -14,9 +14,14 @@ module Examples
     "needs Rails under Puma; test:web does the same" =>
       %r{rbsight/railtie|tmp/rbsight/request-|--after 30s|'route=GET /decorate'|--by route +# invalidations},
     "needs Go; test:exports gives it the same file" => /go tool pprof/,
+    "runs for up to a minute; test/diff/compare_test.rb does the same" => /\A(?:bundle exec )?rbsight compare /,
     "names a server" => %r{https?://|localhost},
     "needs JRuby; test:jruby does the same" => /-- jruby /
   }.freeze
+
+  # What starts a command in a block of each language. YAML is for the steps of GitHub Actions.
+  PROMPTS = { "sh" => "", "procfile" => "web: ", "console" => "$ ", "text" => "$ ", "" => "$ ",
+              "yaml" => "      - run: " }.freeze
 
   # `language` is :sh for one command, or :ruby for a program.
   Example = Struct.new(:page, :language, :text) do
@@ -36,9 +41,7 @@ module Examples
     def in_block(page, language, code)
       return [Example.new(page, :ruby, code)] if language == "ruby"
 
-      prompt = { "sh" => "", "procfile" => "web: ", "console" => "$ ", "text" => "$ ", "" => "$ " }.fetch(language) do
-        raise "#{page} has a block of #{language}, which nothing runs"
-      end
+      prompt = PROMPTS.fetch(language) { raise "#{page} has a block of #{language}, which nothing runs" }
       commands = code.gsub("\\\n", " ").lines(chomp: true).select { _1.start_with?(prompt) }.grep_v(/\A\s*(?:#|\z)/)
       commands.map { Example.new(page, :sh, _1.delete_prefix(prompt)) }
     end

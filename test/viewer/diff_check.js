@@ -49,3 +49,23 @@ test("a method in a diff's table is found in its graph", () =>
     await page.locator("td").getByRole("button", { name: "Shaft#descend", exact: true }).first().click();
     assert.deepEqual([...new Set(await page.locator(".found span").allTextContents())], ["Shaft#descend"]);
   }));
+
+test("a diff's causes and their names are on the first screen, even a narrow one", () =>
+  open(pageOf("markup_in_names-trace", "deep_stack-trace"), async (page) => {
+    await page.setViewportSize({ width: 390, height: 800 });
+    const causes = page.locator("section").first();
+    assert.equal(await causes.locator("h2").innerText(), "What accounts for it");
+    const { x, y, width, height } = await causes.getByRole("button").first().boundingBox();
+    assert.ok(x + width <= 390 && y + height <= 800);
+  }));
+
+test("Escape adds to a diff's history only when it changes something, and zooming keeps the focus", () =>
+  open(pageOf("deep_stack-trace", "markup_in_names-trace"), async (page) => {
+    const entries = await page.evaluate("history.length");
+    await page.keyboard.press("Escape");
+    assert.equal(await page.evaluate("history.length"), entries);
+    await page.getByLabel("Shaft#descend gone").first().press("Enter");
+    assert.equal(await page.locator(":focus").getAttribute("aria-label"), "Shaft#descend gone");
+    await page.getByRole("searchbox").fill("no such method");
+    assert.match(await page.getByRole("status").innerText(), /No box/);
+  }));

@@ -1,167 +1,105 @@
 # frozen_string_literal: true
 
-require_relative "causes"
-require_relative "noise"
+require_relative "judge"
 
 module Rbsight
   module Diff
-    # How one metric changed: in all, and in each method.
+    # How one metric changed for a unit of work: in all, and in each method.
     class Changes
-      # `before` and `after` are means of the runs. `adjusted` is their difference less what the machine's speed
-      # accounts for.
-      Change = Struct.new(:before, :after, :change, :adjusted, :significant)
       KINDS = %i[own total].freeze
-      # A method with less than this share of the whole is too small to be judged.
-      LEAST_SHARE = { timed: 0.005, counted: 0.001 }.freeze
-      # A shared machine's speed can differ twofold between runs. That is the likelier reason when several methods slow
-      # down alike, but not when one method is all of the program. Most of it shows in the pace, where that is known.
-      DRIFTS = { several_methods: 1.2, one_method: 0.6, paced: 0.3 }.freeze
-      # The share by which the cost of tracing a call may differ between runs at the same speed.
-      OVERHEAD_PLAY = 0.2
+      # Methods with less of the time are not tested, as each test makes the others stricter.
+      LEAST_SHARE = 0.005
+      # Columns hold integers, so they are scaled up to about this before they are divided among entries and runs.
+      SCALE = 2**60
 
-      attr_reader :metric, :figures
+      attr_reader :metric, :judge, :work
 
-      def initialize(tree, runs, sides, metric, drift)
-        @sides = sides
+      # `totals` takes the place of the sums of the metric.
+      def initialize(comparison, metric, work, look:, drift:, totals: nil)
+        @comparison = comparison
+        @runs = comparison.inputs.runs
         @metric = metric
-        @figures = Figures.of(tree, runs, metric)
-        @noise = Noise.new(sides, figures, metric, drift || usual_drift)
-        parts = candidates.to_h { [_1, figures.of(_1.first, _1.last)] }
-        @noise.calibrate(parts.values.map { [_1, figures.whole - _1] })
-        @limits = parts.keys.zip(@noise.limits(parts.values)).to_h
-        @search = Causes.new(tree, figures, @noise, @limits) if timed?
-        @widespread = timed? && total.significant && @noise.changed?(shown_by_calls? ? unchanged : remainder.whole)
+        @work = work
+        @totals = totals || work.totals(metric)
+        @judge = Judge.new(@totals, comparison.inputs.before.size, look:, drift: timed? ? drift : 0.0)
+        @scale = [SCALE >> @runs.map { _1.by_context(metric).sum }.max.to_i.bit_length, 1].max
+        @figures = {}
       end
 
-      def timed? = @noise.timed?
-      def total = @total ||= change_of(figures.whole, @noise.changed?(figures.whole), 1.0)
-
-      # By what share the total may differ between runs of one program.
-      def margin = Math.exp(@noise.margin(figures.whole)) - 1
-
-      def shown_by_calls? = @noise.calls.changed?(figures.whole)
-
-      # Whether more than the machine changed in what the causes leave.
-      def widespread? = @widespread
-
-      # How many times as long the unchanged code took afterwards, which is put down to the machine.
-      def speed
-        before, after = @sides.means(slowdowns(figures.whole))
-        unseen_speed * (after / before)
-      end
-
-      def adjusts? = @sides.paced? || unseen_speed != 1
-
-      # A cause that went against a widespread change only changed less than the rest.
-      def causes
-        @causes ||= causes_found.select { (adjusted(_1.part) * _1.estimate.excess).positive? }
-                                .sort_by { -adjusted(_1.part).abs }
-      end
-
-      def likeliest = (causes_found.first || @search&.likeliest unless widespread?)
+      def timed? = Run::TIMES.include?(metric)
+      def total = @total ||= judge.estimate(@totals, total_variances).tap { _1.significant = judge.significant?(_1) }
+      def interval = @interval ||= judge.interval(total)
 
       # `kind` is :own or :total.
-      def of(id, kind) = change_of(figures.of(id, kind), significant.key?([id, kind]), unseen_speed)
+      def of(id, kind) = estimate(id, kind).tap { _1.significant = significant.key?([id, kind]) }
 
-      def significant? = total.significant || significant.any?
+      # Whether a part of any weight changed, whatever the whole did.
+      def shifted? = significant.any? { |(id, kind), _| of(id, kind).change.abs >= total.before * LEAST_SHARE }
 
-      # The change of the whole that noise does not explain.
-      def established
-        return within_calls(total.adjusted) if total.significant && (!timed? || widespread? || causes.empty?)
-        return significant.keys.sum { |id, kind| kind == :own ? of(id, kind).change : 0 } unless timed?
-
-        change = causes.sum { adjusted(_1.part).round }
-        measured_speed ? change : within_calls(change)
+      # The mean amount of each node before, and after. #unscaled reads their values.
+      def sides
+        @sides ||= begin
+          parts = by_node.zip(judge.parts).map { |column, part| times(column, column * 0, [part]) }
+          judge.sides(parts).map { |columns| columns.reduce(:+) }
+        end
       end
 
-      # A part's change at the speed that the machine had before.
-      def adjusted(part, speed = unseen_speed)
-        before, after = @sides.means(part.reported)
-        return after - before if (speed == 1 && !@sides.paced?) || after.zero?
+      def unscaled(value) = value.fdiv(@scale).round(Judge::DIGITS)
 
-        steady = @sides.means(part.steady)
-        change = ((steady.last / speed) - steady.first) * @sides.means(slowdowns(part)).first
-        [change - overhead_in(change, part, speed) - waiting_saved(part), -before].max
+      # A run's measurements for a unit of work, scaled.
+      def weighted(index)
+        run = @runs.fetch(index)
+        times(run.amounts(metric) * @scale, run.amounts("context"), work.factors(index))
       end
 
       private
 
-      # For each run, how many times as long the part took as it would have at the even pace.
-      def slowdowns(part) = part.measured.zip(part.steady).map { |measured, even| even.zero? ? 1.0 : measured / even }
+      def tree = @comparison.tree
+      def by_node = @by_node ||= @runs.each_with_index.map { |run, index| tree.by_node(run, weighted(index)) }
 
-      def waiting_saved(part) = @sides.means(part.waiting).then { |before, after| before - after }
-
-      # The part of the speed that the pace does not show.
-      def unseen_speed = @unseen_speed ||= measured_speed&.then { _1 if (_1 - 1).abs > 0.0005 } || 1.0
-
-      def usual_drift
-        return DRIFTS.fetch(:paced) if @sides.paced?
-
-        totals = figures.sizes(:total)
-        tenth = figures.whole.size / 10
-        several = totals.at_least(tenth.ceil).sum > totals.at_least((tenth * 9).ceil).sum
-        DRIFTS.fetch(several ? :several_methods : :one_method)
+      # Each row times the factor, from 0 to 1, that `keys` picks for it.
+      def times(column, keys, factors)
+        column.share(Column.from(factors.map { (_1 * SCALE).round }).take(keys), keys.choose(SCALE, SCALE))
       end
 
-      # Nil if too little of the program is unchanged to tell.
-      def measured_speed
-        return if !timed? || widespread?
-
-        before, after = @sides.means(unchanged.working.steady)
-        after / before if (before * after).positive? && (before + after) * 20 > @sides.means(figures.whole.amounts).sum
+      # However few the samples, the time that they add up to is measured. A sampled count is only as sure as its parts.
+      def total_variances
+        sampled = !timed? && @runs.any? { _1.draws(metric) }
+        parts = sampled ? tree.functions.each_index.map { figure(_1, :own).last } : []
+        @runs.each_index.map { |index| parts.sum(0.0) { _1.fetch(index) } }
       end
 
-      # Where only the calls show that the whole changed, any more than their share may be the machine.
-      def within_calls(change)
-        shown_by_calls? && !@noise.beyond_margin?(figures.whole) ? @noise.calls.share_of(change, figures.whole) : change
+      def estimate(id, kind) = figure(id, kind).then { |values, variances| judge.estimate(values, variances) }
+
+      # [a method's value in each run, its variance from sampling]. Draws follow Poisson's law.
+      def figure(id, kind)
+        amounts, draws = @figures[kind] ||=
+          [by_node.map { tree.by_method(_1, kind) }, @runs.each_index.map { draws(_1, kind) }]
+        values = amounts.map { _1[id].fdiv(@scale) }
+        [values, values.zip(draws).map { |value, drawn| drawn ? (value**2) / [drawn[id], 1].max : 0.0 }]
       end
 
-      def causes_found = @search&.found || []
-      def remainder = @search&.remainder || figures
+      def draws(index, kind)
+        run = @runs.fetch(index)
+        counted, every = run.draws(metric)
+        return unless counted && every
 
-      # What stands out most is left out even if it may be noise, or its own change would be put down to the machine.
-      def unchanged
-        suspect = likeliest if causes_found.empty?
-        suspect ? remainder.whole - suspect.part : remainder.whole
+        kept = Column.from(work.factors(index).map(&:ceil)).take(run.amounts("context"))
+        tree.by_method(tree.by_node(run, run.amounts(counted) * kept), kind) / every
       end
 
-      def candidates
-        return figures.changed_own(@sides).to_a.product([:own]) if metric.end_with?("calls")
-
-        least = (figures.whole.size * LEAST_SHARE.fetch(timed? ? :timed : :counted)).floor + 1
-        KINDS.flat_map { |kind| figures.sizes(kind).rows_at_least(least).to_a.product([kind]) }
-      end
-
+      # In single runs, the time of a method may differ for many reasons that neither drift nor sampling covers.
       def significant
         @significant ||= begin
-          worth_judging = !timed? || causes.any? || total.significant
-          changed = worth_judging ? @limits.keys.select { |id, kind| changed?(id, kind) } : []
-          (changed | causes.map { [_1.id, _1.kind] }).to_h { [_1, true] }
+          tested = timed? && !judge.repeated? && !total.significant ? [] : candidates
+          judge.significant_among(tested.to_h { |id, kind| [[id, kind], estimate(id, kind)] }).to_h { [_1, true] }
         end
       end
 
-      def changed?(id, kind)
-        rest = remainder.then { _1.whole - _1.of(id, kind) } if timed? && !widespread?
-        @noise.estimate(figures.of(id, kind), rest).score > @limits.fetch([id, kind])
-      end
-
-      # Each run's own estimate of the tracer's cost is far less steady than what was measured. So a change is split as
-      # the time was before, as far as the number of calls allows that.
-      def overhead_in(change, part, speed)
-        before, after = @sides.means(part.overhead)
-        return after / speed if before.zero?
-
-        calls = @sides.means(part.calls)
-        expected = before * ((calls.last / [calls.first, 1].max) - 1)
-        play = before * OVERHEAD_PLAY
-        (change * before / @sides.means(part.steady).first).clamp(expected - play, expected + play)
-      end
-
-      def change_of(part, significant, speed)
-        before, after = @sides.means(part.reported)
-        change = after.round - before.round
-        exact = speed == 1 && !@sides.paced?
-        Change.new(before.round, after.round, change, exact ? change : adjusted(part, speed).round, significant)
+      def candidates
+        both = sides.first + sides.last
+        least = timed? ? (both.sum * LEAST_SHARE).ceil : 0
+        KINDS.flat_map { |kind| tree.by_method(both, kind).rows_at_least([least, 1].max).to_a.product([kind]) }
       end
     end
   end

@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "sections"
-
 module Rbsight
   module Diff
     # The joint tree as the page draws it: only the widest nodes, with their totals on both sides.
@@ -20,29 +18,22 @@ module Rbsight
         @main = comparison.main
       end
 
-      # `adjusted` is the amount after, at the speed that the machine had before.
       def to_h
-        nodes = widest(tree.parents.sum_up(main.figures.of_nodes(0..)))
-        ids, firsts = tree.methods_of_nodes.take(nodes).then { _1.number_pairs(_1) }
-        all = totals(main.figures, nodes)
-        { parents: parents_among(nodes).to_a, methods: ids.to_a, marks: marks(nodes, all), **all,
-          functions: tree.methods_of_nodes.take(nodes.take(firsts)).to_a.map { describe(tree.functions[_1]) } }
+        nodes = widest(tree.parents.sum_up(main.sides.first + main.sides.last))
+        methods = tree.methods_of_nodes.take(nodes)
+        ids, firsts = methods.number_pairs(methods)
+        before, after = main.sides.map { totals(_1, nodes) }
+        { parents: parents_among(nodes).to_a, methods: ids.to_a, marks: marks(nodes), before:, after:,
+          functions: methods.take(firsts).to_a.map { describe(tree.functions[_1]) } }
       end
 
       private
 
       attr_reader :tree, :main
 
-      def sides = @comparison.inputs.sides
+      def totals(side, nodes) = tree.parents.sum_up(side).take(nodes).to_a.map { main.unscaled(_1) }
       def parents_among(nodes) = Column.ids(nodes.size).sum_by(nodes, tree.size).take(tree.parents.take(nodes))
-      def describe(function) = [function.name, Sections.place(function).to_s]
-
-      def totals(figures, nodes)
-        parts = figures.under(nodes)
-        means = parts.map { sides.means(_1.reported) }
-        { before: means.map { _1.first.round }, after: means.map { _1.last.round },
-          adjusted: parts.each_with_index.map { |part, at| (means.fetch(at).first + main.adjusted(part)).round } }
-      end
+      def describe(function) = [function.name, SourcePath.place(function.file, function.line).to_s]
 
       # No node is wider than its parent, or comes before it, so these form a tree.
       def widest(widths)
@@ -52,22 +43,21 @@ module Rbsight
       end
 
       # A box counts as significant when the significant changes within it make up most of its own.
-      def marks(nodes, all)
-        changes = differences(all)
-        explained = differences(totals(main.figures.without(significant_nodes.choose(0, 1)), nodes))
-        causes = main.causes.map(&:id)
+      def marks(nodes)
+        own = main.sides.last - main.sides.first
+        all, explained = [own, significant_nodes.choose(own, 0)].map { tree.parents.sum_up(_1).take(nodes) }
+        causes = @comparison.causes.map(&:id)
         tree.methods_of_nodes.take(nodes).to_a.each_with_index.map do |id, at|
           next CAUSE if causes.include?(id)
 
-          explained[at] * changes[at] * 2 > changes[at] * changes[at] ? SIGNIFICANT : NOISE
+          explained[at] * all[at] * 2 > all[at] * all[at] ? SIGNIFICANT : NOISE
         end
       end
 
-      def differences(sums) = sums.fetch(:adjusted).zip(sums.fetch(:before)).map { |after, before| after - before }
-
       def significant_nodes
-        flags = tree.functions.each_index.map { main.widespread? || main.of(_1, :own).significant ? 1 : 0 }
-        main.causes.reduce(Column.from(flags).take(tree.methods_of_nodes)) do |all, cause|
+        flags = Array.new(tree.functions.size, 0)
+        @comparison.rows.each { flags[_1.id] = 1 if _1.own.significant }
+        @comparison.causes.reduce(Column.from(flags).take(tree.methods_of_nodes)) do |all, cause|
           all + tree.nodes_of(cause.id, cause.kind)
         end
       end

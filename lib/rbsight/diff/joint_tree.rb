@@ -21,15 +21,18 @@ module Rbsight
 
       def size = parents.size
 
-      # Adds up a column of a run by node. `stacks` gives the stack of each of its rows.
-      def by_node(run, column, stacks = run.amounts("stack")) = column.sum_by(nodes(run, stacks), size)
-      def nodes(run, stacks) = @nodes.fetch(run).take(stacks)
+      # Adds up by node a column that has a row for each of a run's measurements.
+      def by_node(run, column) = column.sum_by(@nodes.fetch(run).take(run.amounts("stack")), size)
 
-      # These two add up a column of the nodes by method. Recursion counts once.
+      # These add up a column of the nodes by method. Recursion counts once.
       def own(column) = column.sum_by(methods_of_nodes, functions.size)
       def total(column) = own(parents.sum_up(column) * outermost)
+      def by_method(column, kind) = kind == :own ? own(column) : total(column)
 
       def outermost = @outermost ||= parents.outermost(methods_of_nodes, functions.size)
+
+      # Each method's mean depth.
+      def depths = @depths ||= own(parents.sum_down(parents.at_least(-1)) * outermost) / own(outermost)
 
       # 1 for the nodes that make up a method's :own or :total figure, else 0.
       def nodes_of(id, kind)

@@ -8,42 +8,58 @@ module Rbsight
     class Json
       NAMES = { "site_calls" => "calls" }.freeze
 
-      def initialize(comparison, limit: nil)
+      def initialize(comparison, limit: nil, outlook: nil)
         @comparison = comparison
         @main = comparison.main
         @limit = limit&.nonzero?
+        @outlook = outlook
       end
 
-      def write(io) = io.write(Native.json(document), "\n")
+      def write(io)
+        functions = limited(comparison.rows).map { function(_1) }
+        io.write(Native.json({ **subject, **outcome, by: groups, functions: }), "\n")
+      end
 
       private
 
       attr_reader :comparison, :main
 
-      def name(metric) = NAMES.fetch(metric, metric)
+      def limited(rows) = rows.first(@limit&.clamp(0, rows.size) || rows.size)
       def finite(number) = (number.round(6) if number.finite?)
+      def plain(number) = number == number.round ? number.round : number
+      def by_metric(changes) = changes.to_h { |metric, change| [NAMES.fetch(metric, metric), figures(change)] }
 
-      def document
-        rows = comparison.rows
-        { **subject, **outcome, functions: rows.first(@limit&.clamp(0, rows.size) || rows.size).map { function(_1) } }
+      def figures(change)
+        change.to_h.slice(:before, :after, :change, :error).transform_values { plain(_1) }
+              .merge(significant: change.significant)
       end
 
       def subject
         inputs = comparison.inputs
-        { mode: comparison.tables.mode, measure: comparison.tables.measure, metric: name(main.metric),
-          before: inputs.before.map(&:name), after: inputs.after.map(&:name), notes: inputs.notes }
+        { mode: comparison.tables.mode, measure: comparison.tables.measure, metric: main.metric,
+          per: main.work.keys, before: inputs.before.map(&:name), after: inputs.after.map(&:name),
+          filters: inputs.filters, notes: Summary.new(comparison).notes }
       end
 
       def outcome
-        { verdict: comparison.verdict, significant: main.significant?, change: finite(comparison.established),
-          margin: finite(main.margin), speed: finite(main.speed),
-          totals: [main, *comparison.others].to_h { [name(_1.metric), _1.total.to_h] } }
+        low, high = main.interval
+        { verdict: comparison.verdict, significant: comparison.verdict != :unchanged,
+          change: finite(comparison.established), low: finite(low), high: finite(high),
+          margin: finite(high - main.total.share), more_seconds: @outlook&.more_seconds,
+          totals: by_metric([main, *comparison.others].to_h { [_1.metric, _1.total] }) }
+      end
+
+      def groups
+        breakdown = comparison.breakdown or return []
+        limited(breakdown.rows).map do |row|
+          entries = row.counts&.then { { before: plain(_1.first), after: plain(_1.last) } }
+          { key: breakdown.key, value: row.value, entries:, **by_metric(row.changes) }
+        end
       end
 
       def function(row)
-        others = row.others.to_h { |metric, change| [name(metric), change.to_h] }
-        row.function.to_h.slice(:name, :file, :line, :kind)
-           .merge({ cause: row.cause && Sections::KINDS[row.cause], self: row.own.to_h, total: row.total.to_h }, others)
+        changes = { cause: row.cause && Sections::KINDS[row.cause], self: figures(row.own), total: figures(row.total) }
+        row.function.to_h.slice(:name, :file, :line, :kind).merge(changes, by_metric(row.others))
       end
     end
   end

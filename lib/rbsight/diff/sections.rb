@@ -6,77 +6,97 @@ module Rbsight
   module Diff
     # The short tables of a comparison, for the text and the page alike.
     class Sections
-      Section = Struct.new(:title, :headings, :lines, :left_out)
-      # `change` is the adjusted one, and `direction` is :worse or :better where that is significant.
-      Line = Struct.new(:function, :place, :change, :direction, :cells)
+      include Wording
+
+      # `subject` heads the names: "method", or the key of a breakdown.
+      Section = Struct.new(:title, :subject, :headings, :lines, :left_out)
+      Line = Struct.new(:name, :place, :change, :cells) do
+        def direction = ({ 1 => :worse, -1 => :better }[change.change <=> 0] if change.significant)
+      end
       LINES = 15
       OTHER_LINES = 5
       KINDS = { own: "self", total: "total" }.freeze
-
-      def self.place(function) = SourcePath.place(function.file, function.line)
+      # Of the normal distribution, for 95%.
+      ERRORS = 1.96
 
       # Without a `limit` each table has its usual length; 0 means no limit.
       def initialize(comparison, limit)
         @comparison = comparison
         @main = comparison.main
-        @summary = Summary.new(comparison)
         @limit = limit
       end
 
-      def to_a = [leaders, own_changes, *comparison.others.map { other_changes(_1) }].reject { _1.lines.empty? }
+      # [the tables that give the answer, those that give the details]
+      def to_a
+        [[causes, breakdown], [own_changes, *comparison.others.map { other_changes(_1) }]].map do |sections|
+          sections.compact.reject { _1.lines.empty? }
+        end
+      end
 
       private
 
       attr_reader :comparison, :main
 
-      def leaders
-        causes = main.causes.empty? ? [main.likeliest].compact : main.causes
-        lines = causes.map { line(main, _1.id, _1.kind, KINDS.fetch(_1.kind)) }
-        title = main.causes.empty? ? "What stands out most, though within noise" : "What accounts for it"
-        Section.new(title, headings(main), lines, 0)
+      def name_of(changes) = noun(changes.metric, comparison.tables)
+      def shown(rows, usual) = rows.first((@limit || usual).clamp(0, rows.size).nonzero? || rows.size)
+      def star(change) = change.significant ? "*" : ""
+
+      def causes
+        lines = comparison.causes.map { line(main, _1.id, _1.kind, KINDS.fetch(_1.kind)) }
+        Section.new("What accounts for it", "method", headings(main), lines, 0)
       end
 
       def own_changes
         rows = comparison.rows.reject { _1.own.change.zero? }
-        subject = comparison.tables.mode == :sites ? "each site's" : "each method's own"
-        section("Changes in #{subject} #{@summary.noun(main.metric)} (* beyond noise)", main,
-                rows.sort_by { [_1.own.significant ? 0 : 1, -_1.own.adjusted.abs, _1.id] }, LINES)
+                         .sort_by { [_1.own.significant ? 0 : 1, -_1.own.change.abs, _1.id] }
+        subject = main.metric == "misses" ? "each site's" : "each method's own"
+        section("Changes in #{subject} #{name_of(main)} (* significant)", main, rows, LINES)
       end
 
       def other_changes(changes)
         rows = comparison.rows.select { _1.others.fetch(changes.metric).significant }
-        section("Changes in #{@summary.noun(changes.metric)}", changes,
+        section("Changes in #{name_of(changes)}", changes,
                 rows.sort_by { [-_1.others.fetch(changes.metric).change.abs, _1.id] }, OTHER_LINES)
       end
 
       def section(title, changes, rows, usual)
-        shown = rows.first((@limit || usual).clamp(0, rows.size).nonzero? || rows.size)
-        Section.new(title, headings(changes), shown.map { line(changes, _1.id, :own) }, rows.size - shown.size)
+        lines = shown(rows, usual).map { line(changes, _1.id, :own) }
+        Section.new(title, "method", headings(changes), lines, rows.size - lines.size)
       end
 
       # Beside a time, the calls tell whether a method ran more often or more slowly.
       def calls_beside(changes) = (comparison.others.find { _1.metric == "calls" } if changes.equal?(main))
+      def errors?(changes) = changes.equal?(main) && (@errors ||= comparison.rows.any? { _1.own.error.positive? })
 
       def headings(changes)
-        calls = "calls" if calls_beside(changes)
-        ["before", "after", "change", changes.adjusts? ? "adjusted" : "", calls, ""].compact
+        ["before", "after", "change", ("error" if errors?(changes)), "", ("calls" if calls_beside(changes)), ""].compact
       end
 
       def line(changes, id, kind, mark = nil)
         change = changes.of(id, kind)
+        metric = changes.metric
         function = comparison.tree.functions[id]
+        error = "±#{amount(change.error * ERRORS, metric)}" if errors?(changes)
         calls = calls_beside(changes)&.of(id, :own)&.then { _1.change.zero? ? "same" : ratio(_1) }
-        mark ||= change.significant ? "*" : ""
-        direction = change.adjusted.negative? ? :better : :worse
-        Line.new(function, Sections.place(function), change.adjusted, (direction if change.significant),
-                 [*amounts(change, changes.metric), ratio(change), calls, mark].compact)
+        Line.new(function.name, SourcePath.place(function.file, function.line), change,
+                 [amount(change.before, metric), amount(change.after, metric), signed(change, metric), error,
+                  ratio(change), calls, mark || star(change)].compact)
       end
 
-      def ratio(change) = change.after.zero? ? "gone" : Summary.ratio(change.adjusted, change.before)
+      def breakdown
+        groups = comparison.breakdown or return
+        metrics = groups.rows.take(1).flat_map { _1.changes.keys }.grep_v(/\Aretained/) - [main.metric]
+        counts = entry_nouns(groups.key).last if groups.counted?
+        headings = [counts ? "each" : name_of(main), "", "", *metrics.map { NOUNS.fetch(_1, _1) }, *counts]
+        lines = shown(groups.rows, LINES).map { group_line(_1, metrics) }
+        Section.new("By #{groups.key}", groups.key, headings, lines, groups.rows.size - lines.size)
+      end
 
-      def amounts(change, metric)
-        [Units.amount(change.before, metric), Units.amount(change.after, metric),
-         "#{change.change.negative? ? "-" : "+"}#{Units.amount(change.change.abs, metric)}"]
+      def group_line(row, metrics)
+        change = row.changes.fetch(main.metric)
+        counts = row.counts&.then { |both| both.sum.zero? ? "" : both.map { amount(_1, "entries") }.join(" → ") }
+        Line.new(row.value, nil, change, [movement(change, main.metric), ratio(change), star(change),
+                                          *metrics.map { movement(row.changes.fetch(_1), _1) }, *counts])
       end
     end
   end

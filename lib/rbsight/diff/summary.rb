@@ -1,106 +1,126 @@
 # frozen_string_literal: true
 
-require_relative "../report/heading"
+require_relative "wording"
 
 module Rbsight
   module Diff
     # A comparison in words, for the text and the page alike.
     class Summary
-      NOUNS = { "bytes" => "allocated bytes", "allocations" => "allocated objects", "misses" => "cache misses",
-                "site_calls" => "calls" }.freeze
+      include Wording
+
       VERDICTS = { true => { worse: "Slower", better: "Faster" }, false => { worse: "Up", better: "Down" } }.freeze
-      WIDESPREAD = "Most of the program changed. Another machine, or another load on it, would look the same."
+      MOST_LISTED = 3
 
-      # From ten times as much, a factor reads better.
-      def self.ratio(change, before)
-        return change.zero? ? "0.0%" : "new" if before.zero?
+      # What `rbsight compare` adds.
+      attr_reader :outlook
 
-        share = change.fdiv(before)
-        share >= 9 ? "×#{Units.count((share + 1).round)}" : format("%+.1f%%", share * 100).sub(/\A.(?=0\.0%)/, "")
-      end
-
-      def initialize(comparison)
+      def initialize(comparison, outlook = nil)
         @comparison = comparison
         @main = comparison.main
+        @outlook = outlook
       end
 
-      def title = "rbsight diff, #{noun(main.metric)}: #{names(inputs.before)} → #{names(inputs.after)}"
+      def title
+        "rbsight #{outlook ? "compare" : "diff"}, #{noun(main.metric, comparison.tables)}#{per}: " \
+          "#{names(inputs.before)} → #{names(inputs.after)}"
+      end
 
       def verdict
-        case comparison.verdict
-        when :unchanged then "No significant change."
-        when :mixed then "Some methods changed, but the whole did not."
-        else "#{VERDICTS.fetch(main.timed?).fetch(comparison.verdict)}#{extent}."
-        end
+        return "#{extent}#{per}#{", #{range}" if uncertain?}." if main.total.significant
+        return no_change unless mixed?
+
+        "Some methods changed, but the whole #{uncertain? ? "is unclear: #{range}" : "did not"}."
       end
 
-      def paragraphs = [total, *comparison.others.map { other_total(_1) }, speed, advice].compact
-      def notes = inputs.notes
-
-      def noun(metric)
-        return Report::Heading::MEASURES.fetch(comparison.tables.measure) if metric == "time"
-
-        NOUNS.fetch(metric) { metric.tr("_", " ") }
+      # The interval of the total.
+      def range
+        low, high = main.interval
+        high.finite? ? "between #{share(low)} and #{share(high)}" : "at least #{share(low)}"
       end
+
+      def paragraphs
+        filters = "Filters: #{inputs.filters.join(" ")}" if inputs.filters.any?
+        [filters, total, *comparison.others.map { other_total(_1) }, (entries unless work.whole?), advice].compact
+      end
+
+      def notes = [*inputs.notes, unshared, order].compact
 
       private
 
       attr_reader :comparison, :main
 
       def inputs = comparison.inputs
-      def names(side) = side.one? ? side.first.name : "#{side.first.name} and #{side.size - 1} more"
-      def single? = inputs.sides.freedom < 2
+      def work = main.work
+      def units(changes = main) = changes.work.shared.map(&:first).uniq.map { entry_nouns(_1) }
+      def per(changes = main) = changes.work.whole? ? "" : " per #{units(changes).map(&:first).join(" or ")}"
+      def names(side) = side.map(&:name).uniq.then { _1.one? ? _1.first : "#{_1.first} and #{_1.size - 1} more" }
+      def mixed? = comparison.verdict == :mixed
+      def single_timed? = main.timed? && !main.judge.repeated?
+      def uncertain? = !single_timed? && main.interval.uniq.size > 1 && main.interval.first.finite?
+      def means(values) = main.judge.sides(values).map { Statistics.mean(_1) }
 
       def extent
+        word = VERDICTS.fetch(main.timed?).fetch(comparison.verdict)
         share = comparison.established
-        return ", from none" unless share.finite?
+        return "#{word} from none" if share.infinite?
 
-        " by #{"about " unless main.established == main.total.change}#{format("%.1f", share.abs * 100)}%"
+        "#{word} by #{percent(share).sub("×", "a factor of ")}"
       end
 
-      def movement(change, metric)
-        amounts = [change.before, change.after].map { Units.amount(_1, metric) }
-        "#{amounts.join(" → ")} (#{Summary.ratio(change.change, change.before)})"
+      def no_change
+        return "No significant change." unless outlook && (uncertain? || main.timed?)
+        return "No change beyond #{percent(main.interval.map(&:abs).max)}#{per}." if outlook&.narrow
+
+        "Cannot tell#{": #{range}" if uncertain?}."
       end
 
       def total
-        text = "#{inputs.sides.freedom.zero? ? "Total" : "Mean total"}: #{movement(main.total, main.metric)}#{evened}"
-        return "#{text}." if main.total.change.zero? || !main.margin.finite?
-        return "#{text}. That is beyond noise, as the number of calls changed with it." if main.shown_by_calls?
+        counts = [inputs.before.size, inputs.after.size]
+        subject = counts.max == 1 ? "Total" : "Mean of #{counts.uniq.join(" and ")} runs"
+        text = "#{subject}: #{movement(main.total, main.metric)}#{per}"
+        return "#{text}." if main.total.significant || main.total.change.zero?
 
-        margin = "#{format("%.*f", main.margin < 0.1 ? 1 : 0, main.margin * 100)}%"
-        "#{text}. #{judgement}: #{single? ? "single runs may" : "these runs could"} differ by #{margin}."
-      end
-
-      def evened
-        measured, even = [main.total.change, main.total.adjusted].map { Summary.ratio(_1, main.total.before) }
-        ", or #{even} at the same processor speed" if even != measured
-      end
-
-      def judgement
-        return "That is beyond noise" if main.total.significant
-
-        main.significant? ? "That alone could be noise" : "That is within noise"
+        "#{text} (#{ratio(main.total)}#{", #{range}" if uncertain? && !outlook && !mixed?})."
       end
 
       def other_total(changes)
-        same = "#{Units.amount(changes.total.after, changes.metric)}, unchanged" if changes.total.change.zero?
-        "#{noun(changes.metric).capitalize}: #{same || movement(changes.total, changes.metric)}."
+        total = changes.total
+        figures = total.change.zero? ? amount(total.after, changes.metric) : movement(total, changes.metric)
+        "#{noun(changes.metric, comparison.tables).capitalize}: #{figures}#{per(changes)}" \
+          "#{total.change.zero? ? ", unchanged" : " (#{ratio(total)})"}."
       end
 
-      def speed
-        return WIDESPREAD if main.widespread?
-        return if (main.speed - 1).abs <= 0.0005
+      def entries
+        counts = means(work.counts.map { _1.values.sum }).map { Units.count(_1.round) }
+        ["#{units.map(&:last).join(" and ").capitalize}: #{counts.join(" → ")}.", *outside].join(" ")
+      end
 
-        "Code that does not stand out ran for #{format("%.1f", (main.speed - 1).abs * 100)}% " \
-          "#{main.speed > 1 ? "more" : "less"} time. That is put down to the machine, and taken out of the adjusted " \
-          "changes."
+      def outside
+        amounts = means(work.outside(main.metric))
+        return if amounts.sum * 100 <= means(inputs.runs.map { _1.by_context(main.metric).sum }).sum
+
+        "Left out is what ran outside them: #{amounts.map { amount(_1, main.metric) }.join(" → ")} (see --whole-run)."
       end
 
       def advice
-        return unless main.timed? && single? && !main.significant?
+        more = outlook&.more_seconds
+        return "About #{more} more seconds would tell: --max-time #{outlook&.seconds.to_i + more}s" if more
+        return if !single_timed? || main.total.change.zero? || outlook
 
-        "Repeated runs can show smaller changes: rbsight diff --before a b c --after d e f"
+        "#{inputs.runs.size == 2 ? "Single" : "So few"} runs can differ by #{percent(main.judge.drift)} with no " \
+          "change (--drift). For a closer answer, use rbsight compare."
+      end
+
+      def unshared
+        values = work.unshared.map(&:last).sort
+        more = "#{values.size - MOST_LISTED} more" if values.size > MOST_LISTED
+        "Left out, as not every run has them: #{[*values.first(MOST_LISTED), *more].join(", ")}." if values.any?
+      end
+
+      def order
+        return unless main.timed? && main.judge.repeated? && main.total.significant && !inputs.in_turns?
+
+        "The runs were not recorded in turns, so a change in the machine's speed would look the same."
       end
     end
   end

@@ -10,9 +10,9 @@ module Rbsight
     class Text
       STYLES = { worse: :red, better: :green }.freeze
 
-      def initialize(comparison, limit: nil)
+      def initialize(comparison, limit: nil, outlook: nil)
         @verdict = comparison.verdict
-        @summary = Summary.new(comparison)
+        @summary = Summary.new(comparison, outlook)
         @sections = Sections.new(comparison, limit)
       end
 
@@ -22,7 +22,7 @@ module Rbsight
         terminal.paragraph(@summary.verdict, STYLES[@verdict] || :bold)
         @summary.paragraphs.each { terminal.paragraph(_1) }
         @summary.notes.each { terminal.paragraph(_1, :yellow) }
-        @sections.to_a.each { write_section(_1) }
+        @sections.to_a.flatten(1).each { write_section(_1) }
       end
 
       private
@@ -32,8 +32,8 @@ module Rbsight
       def write_section(section)
         terminal.line
         terminal.paragraph("#{section.title}:")
-        table = Report::Table.new(terminal, section.headings, "method")
-        section.lines.each { table.add(_1.cells, _1.function.name, place: _1.place, style: STYLES[_1.direction]) }
+        table = Report::Table.new(terminal, section.headings, section.subject)
+        section.lines.each { table.add(_1.cells, _1.name, place: _1.place, style: STYLES[_1.direction]) }
         table.write
         return if section.left_out.zero?
 

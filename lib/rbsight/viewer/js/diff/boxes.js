@@ -9,7 +9,6 @@
  * @property {number[]} marks
  * @property {number[]} before
  * @property {number[]} after
- * @property {number[]} adjusted
  * @property {[name: string, place: string][]} functions
  */
 /** @typedef {"before" | "after" | "both"} Side */
@@ -34,7 +33,7 @@ export function childrenOf({ parents, methods, functions }) {
  */
 export function layOut(nodes, children, side, zoomed, least) {
   const sizeOf = (/** @type {number} */ node) =>
-    (side === "after" ? 0 : nodes.before[node]) + (side === "before" ? 0 : nodes.adjusted[node]);
+    (side === "after" ? 0 : nodes.before[node]) + (side === "before" ? 0 : nodes.after[node]);
   const whole = zoomed === ROOT ? children[0].reduce((sum, node) => sum + sizeOf(node), 0) : sizeOf(zoomed);
   const path = [];
   for (let node = zoomed; node !== ROOT && path.length < MOST_ANCESTORS; node = nodes.parents[node]) path.unshift(node);
@@ -53,4 +52,13 @@ export function layOut(nodes, children, side, zoomed, least) {
     }
   }
   return boxes;
+}
+
+/**
+ * The widest of the nodes that `wanted` accepts, or ROOT.
+ * @param {Nodes} nodes @param {(node: number) => boolean} wanted
+ */
+export function widestNode({ parents, before, after }, wanted) {
+  const sizeOf = (/** @type {number} */ node) => (node === ROOT ? 0 : before[node] + after[node]);
+  return parents.reduce((best, _, node) => (sizeOf(node) > sizeOf(best) && wanted(node) ? node : best), ROOT);
 }

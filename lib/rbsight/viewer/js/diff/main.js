@@ -3,7 +3,7 @@
 import { fill, h, set, visible } from "../ui/dom.js";
 import { hideTip, showTip, tipFigures } from "../ui/tooltip.js";
 import { amountText } from "../ui/units.js";
-import { childrenOf, layOut, ROOT } from "./boxes.js";
+import { childrenOf, layOut, ROOT, widestNode } from "./boxes.js";
 
 const ROW_HEIGHT = 20;
 const LEAST_WIDTH = 2;
@@ -22,6 +22,8 @@ const encoded = atob(document.getElementById("data")?.textContent ?? "");
 const nodes = JSON.parse(new TextDecoder().decode(Uint8Array.from(encoded, (byte) => byte.charCodeAt(0))));
 const children = childrenOf(nodes);
 const graph = h(".graph");
+const scroller = h(".scroller", graph);
+const status = set(h("span.hint"), { role: "status" });
 const search = /** @type {HTMLInputElement} */ (
   set(h("input"), {
     type: "search",
@@ -33,6 +35,21 @@ const search = /** @type {HTMLInputElement} */ (
 const reset = set(h("button.plain", "Reset zoom"), { onclick: () => change({ zoom: "" }) });
 const sideButtons = SIDES.map((side) => set(h("button", side), { onclick: () => change({ side }) }));
 
+const nameOf = (/** @type {number} */ node) => visible(nodes.functions[nodes.methods[node]][0]);
+const boxOf = (/** @type {number} */ node) =>
+  /** @type {HTMLElement?} */ (graph.querySelector(`[data-node="${node}"]`));
+
+/** A request may allocate 2.5 objects on average. @param {number} number */
+function figureText(number) {
+  const fraction = number < 100 && !/time|bytes/.test(nodes.metric);
+  return fraction ? `${Number(number.toPrecision(3))}` : amountText(Math.round(number), nodes.metric);
+}
+
+/** Scrolls the graph, not the page, to a box. @param {number} node */
+function reveal(node) {
+  scroller.scrollTop = (boxOf(node)?.offsetTop ?? 0) - scroller.clientHeight / 4;
+}
+
 const parameters = () => new URLSearchParams(location.hash.slice(1));
 
 /** @param {Record<string, string>} changes */
@@ -42,13 +59,14 @@ function change(changes, inPlace = false) {
     if (value) state.set(name, value);
     else state.delete(name);
   }
+  if (`${state}` === `${parameters()}`) return;
   history[inPlace ? "replaceState" : "pushState"](null, "", `#${state}`);
   draw();
 }
 
 /** @param {number} node */
 function shareText(node) {
-  const [before, after] = [nodes.before[node], nodes.adjusted[node]];
+  const [before, after] = [nodes.before[node], nodes.after[node]];
   if (!before || !after) return before ? "gone" : "new";
   if (after >= before * 10) return `×${Math.round(after / before)}`;
   return `${after < before ? "−" : "+"}${Math.abs((100 * (after - before)) / before).toFixed(1)}%`;
@@ -57,16 +75,16 @@ function shareText(node) {
 /** @param {MouseEvent} event @param {number} node */
 function describe(event, node) {
   const [name, place] = nodes.functions[nodes.methods[node]];
-  const difference = nodes.adjusted[node] - nodes.before[node];
-  const signed = `${difference < 0 ? "−" : "+"}${amountText(Math.abs(difference), nodes.metric)}`;
+  const difference = nodes.after[node] - nodes.before[node];
+  const signed = `${difference < 0 ? "−" : "+"}${figureText(Math.abs(difference))}`;
   showTip(
     event,
     h("b", name),
     h(".place", place),
     tipFigures([
-      ["Before", amountText(nodes.before[node], nodes.metric), ""],
-      ["After", amountText(nodes.after[node], nodes.metric), ""],
-      [nodes.adjusted[node] === nodes.after[node] ? "Change" : "Change, at equal speed", signed, shareText(node)],
+      ["Before", figureText(nodes.before[node]), ""],
+      ["After", figureText(nodes.after[node]), ""],
+      ["Change", signed, shareText(node)],
     ]),
     h(".hint", MARK_TEXTS[nodes.marks[node]]),
   );
@@ -81,7 +99,7 @@ function fitted(name, room) {
 /** @param {Box} box @param {number} pixels @param {string} wanted */
 function boxElement({ node, depth, left, width }, pixels, wanted) {
   const [name] = nodes.functions[nodes.methods[node]];
-  const [before, after] = [nodes.before[node], nodes.adjusted[node]];
+  const [before, after] = [nodes.before[node], nodes.after[node]];
   const strength = Math.min(Math.abs(after - before) / (Math.max(before, after) * FULL_CHANGE), 1) || 0;
   const figure = width * pixels >= LEAST_FIGURED_WIDTH && before !== after ? shareText(node) : "";
   const room = (width * pixels) / LETTER_WIDTH - figure.length - 2;
@@ -98,7 +116,12 @@ function boxElement({ node, depth, left, width }, pixels, wanted) {
     "--strength": Math.sqrt(strength),
     "aria-label": `${name} ${shareText(node)}`,
     tabindex: width * pixels >= LEAST_NAMED_WIDTH ? 0 : -1,
-    onclick: () => change({ zoom: `${node}` }),
+    "data-node": node,
+    onclick: () => {
+      change({ zoom: `${node}` });
+      reveal(node);
+      boxOf(node)?.focus({ preventScroll: true });
+    },
     onmousemove: (event) => describe(event, node),
     onmouseleave: hideTip,
   });
@@ -121,6 +144,7 @@ function draw() {
     boxes.map((box) => boxElement(box, pixels, search.value.toLowerCase())),
     !boxes.length && h(".hint", "Nothing was measured."),
   );
+  status.textContent = search.value && !graph.querySelector(".found") ? "No box that is drawn has this name." : "";
   hideTip();
 }
 
@@ -133,19 +157,24 @@ const flame = fill(
     h(".sides", sideButtons),
     search,
     reset,
+    status,
     h(".legend", "less", h("i"), "more", h("span.hint", "pale: within noise")),
   ),
-  h(".scroller", graph),
+  scroller,
 );
 
 for (const button of document.querySelectorAll("td button")) {
   button.addEventListener("click", () => {
-    change({ find: button.textContent ?? "", zoom: "" });
+    const find = button.textContent ?? "";
+    const widest = widestNode(nodes, (node) => nameOf(node) === find);
+    change({ find, zoom: "", side: "" });
+    if (widest !== ROOT && !boxOf(widest)) change({ zoom: `${widest}` }, true);
     flame.scrollIntoView({ block: "nearest" });
-    graph.querySelector(".found")?.scrollIntoView({ block: "nearest" });
+    reveal(widest);
   });
 }
 addEventListener("popstate", draw);
 addEventListener("resize", draw);
 addEventListener("keydown", ({ key }) => key === "Escape" && change({ zoom: "", find: "" }));
 draw();
+reveal(widestNode(nodes, (node) => MARKS[nodes.marks[node]] === "cause"));

@@ -1,0 +1,48 @@
+# frozen_string_literal: true
+
+require_relative "../report/heading"
+
+module Rbsight
+  module Diff
+    # A comparison's figures as people read them.
+    module Wording
+      NOUNS = { "bytes" => "allocated bytes", "allocations" => "allocated objects", "misses" => "cache misses",
+                "site_calls" => "calls" }.freeze
+      ENTRIES = { "route" => %w[request requests], "job" => %w[job jobs], "test" => %w[test tests],
+                  "suite" => %w[test tests] }.freeze
+
+      module_function
+
+      def noun(metric, tables)
+        metric == "time" ? Report::Heading::MEASURES.fetch(tables.measure) : NOUNS.fetch(metric) { metric.tr("_", " ") }
+      end
+
+      # [one, many] of a label's entries.
+      def entry_nouns(key) = ENTRIES.fetch(key) { ["entry into #{key}", "entries"] }
+
+      # A request may make 2.5 queries on average.
+      def amount(number, metric)
+        fraction = number < 100 && number != number.round && !metric.match?(/time|bytes/)
+        fraction ? format("%.3g", number) : Units.amount(number.round, metric)
+      end
+
+      def movement(change, metric) = "#{amount(change.before, metric)} → #{amount(change.after, metric)}"
+      def signed(change, metric) = "#{change.change.negative? ? "-" : "+"}#{amount(change.change.abs, metric)}"
+
+      # From ten times as much, a factor reads better.
+      def share(share)
+        return "new" if share.infinite?
+        return "×#{Units.count((share + 1).round)}" if share >= 9
+
+        if share.zero?
+          "0.0%"
+        else
+          format("%+.*f%%", share.abs < 0.0005 ? 3 : 1, share * 100)
+        end
+      end
+
+      def ratio(change) = change.after.zero? && !change.change.zero? ? "gone" : share(change.share)
+      def percent(share) = share(share).delete("+-")
+    end
+  end
+end
