@@ -42,7 +42,7 @@ test("the overview says where the time went, what stands out and what was lost",
       "GC8.0%100 ms",
     ]);
     const findings = (await shown(page, ".finding").allTextContents()).join("\n");
-    assert.match(findings, /52\.0%of the running time is spent in Db#query itself/);
+    assert.match(findings, /32\.5%of the time is spent in Db#query itself/);
     assert.match(findings, /8\.0%.*garbage\. 100\.0% of that was set off by App#render/);
     assert.match(findings, /200 msgoes to a likely N\+1 query, which ran 4 times from \/app\/app.rb:2/);
     assert.match(await shown(page, ".warning").textContent(), /^3 samples could not be kept/);
@@ -104,11 +104,12 @@ test("frames take the colour of their origin and of the theme, and a search fade
 test("the table sorts by any column, both ways", () =>
   open("made-up.html#view=methods", async (page) => {
     assert.deepEqual(
-      (await cellsOf(page, ".rows .row"))[1].slice(0, 7).join(" | "),
+      (await cellsOf(page, ".rows .row"))[2].slice(0, 7).join(" | "),
       "500 ms | 25.0% | 600 ms | 30.0% | 500 ms | 500 ms | App#render",
     );
-    await follow(shown(page, ".head").getByRole("link", { name: "Self" }));
     assert.deepEqual((await methods(page)).slice(0, 2), ["Worker#poll", "Db#query"]);
+    await follow(shown(page, ".head").getByRole("link", { name: "Running" }));
+    assert.deepEqual((await methods(page)).slice(0, 2), ["Db#query", "App#render"]);
     await follow(shown(page, ".head").getByRole("link", { name: "Method" }));
     await follow(shown(page, ".head").getByRole("link", { name: "Method" }));
     assert.deepEqual((await methods(page)).slice(0, 3), ["Worker#poll", "Db#query", "App#run"]);
@@ -204,7 +205,12 @@ test("a range of the timeline filters the other views", () =>
 test("a range cuts spans exactly, and says when the timeline is coarser than the totals", () =>
   open("coarse.html#view=methods&range=350000000-760000000", async (page) => {
     const selves = (await cellsOf(page, ".rows .row")).map((cells) => `${cells.at(-2)} ${cells[0]}`);
-    assert.deepEqual(selves.slice(0, 3).sort(), ["(GC marking) 60.0 ms", "App#render 300 ms", "Db#query 60.0 ms"]);
+    assert.deepEqual(selves.slice(0, 4).sort(), [
+      "(GC marking) 60.0 ms",
+      "App#render 300 ms",
+      "Db#query 60.0 ms",
+      "Worker#poll 400 ms",
+    ]);
     assert.match(
       await page.locator(".caveat").textContent(),
       /coarser than the totals \(it joins spans shorter than 400 µs/,

@@ -44,7 +44,9 @@ function hotSpot(app) {
   const costs = slice.selfByFunction();
   const whole = slice.has("wait") ? slice.sum("working") : slice.whole;
   const waits = whole < slice.whole;
-  const fn = ranking(costs).find((id) => model.functions.origin[id] !== "gc");
+  // A method is not to blame for where it lost the GVL, which has a finding of its own.
+  const gvl = slice.ownByFunction("gvl_wait");
+  const fn = ranking(costs.map((cost, id) => cost - gvl[id])).find((id) => model.functions.origin[id] !== "gc");
   if (fn === undefined || costs[fn] * 10 < whole || whole * 20 < slice.whole) return false;
   const scope = waits ? "time, waits aside," : "time";
   const what = slice.amount === "time" ? `the ${scope} is spent in` : "the total comes from";
