@@ -42,6 +42,13 @@ class IdleTest < TestCase
                  json(samples(SERVER), by: :gem)["by"].map { [_1["value"], (_1["total_ns"] - _1["idle_ns"]) / MS] })
   end
 
+  def test_loading_counts_for_the_gem_that_asked_for_it
+    rows = [["main", "running", 9, "#{MAIN} > Kernel#require@gem/wrapper.rb > Kernel.require"],
+            ["main", "running", 1, "#{MAIN} > <top (required)>@lib/ruby/3.4.0/x86_64-linux/date_core.so"]]
+
+    assert_equal(["(app)", "date_core (standard library)"], json(samples(rows), by: :gem)["by"].map { _1["value"] })
+  end
+
   def test_idle_waits_are_kept_on_request
     assert_equal 28_200, shown(*SERVER, idle: true).values.sum
     assert_equal({ "Kernel#sleep" => 9600 }, shown(*SERVER, thread: "reaper"))
@@ -76,6 +83,13 @@ class IdleTest < TestCase
     reader = ["reader", "blocked", 1000, "block in Open3.capture3@gem/open3.rb > IO#read"]
 
     assert_equal({ "App#work" => 1000, "Thread#join" => 1000 }, shown(WORK, JOIN, reader))
+  end
+
+  def test_waiting_for_a_command_is_not_idle
+    rows = [["main", "blocked", 500, "#{MAIN} > Open3.capture3@gem/open3.rb > Thread#value"],
+            ["waiter", "blocked", 500, "(outside Ruby code)"], ["worker", *WORK.drop(1)]]
+
+    assert_equal({ "App#work" => 1000, "Thread#value" => 500 }, shown(*rows))
   end
 
   def test_a_worker_that_waits_for_work_but_not_for_a_connection

@@ -7,12 +7,15 @@ module Rbsight
   class Places
     KEYS = %w[gem line].freeze
     APP = "(app)"
+    # RubyGems, Bundler, Bootsnap and Zeitwerk wrap `require`, but what it costs is due to the code that calls it.
+    REQUIRE = /\bKernel[#.]require\z/
+    ARCHITECTURE = %r{\A\w+-(?:linux|darwin|mingw|mswin|\w+bsd)[^/]*/}
 
     # Without its version, so that profiles from before and after an upgrade can be compared.
     def self.gem_of(file)
       case SourcePath.origin(file)
       when :gem then SourcePath.short(file)[%r{\A[^/]*}].to_s.sub(/-(?:\d+\.[^-]*(?:-.*)?|\d+|\h{12})\z/, "")
-      when :standard_library then "#{SourcePath.short(file)[%r{\A[^/.]*}]} (standard library)"
+      when :standard_library then "#{SourcePath.short(file).sub(ARCHITECTURE, "")[%r{\A[^/.]*}]} (standard library)"
       else APP
       end
     end
@@ -39,7 +42,7 @@ module Rbsight
     def names_of_frames(key)
       files = @tables.functions.filter_map(&:file).uniq
       by_file = files.to_h { [_1, key == "gem" ? Places.gem_of(_1) : SourcePath.short(_1)] }
-      by_function = @tables.functions.map { by_file[_1.file.to_s] unless _1.core? }
+      by_function = @tables.functions.map { by_file[_1.file.to_s] unless _1.core? || REQUIRE.match?(_1.name) }
       @tables.frames.values_at("function", "line").map(&:to_a).transpose.map do |function, line|
         name = by_function[function]
         name && key == "line" ? "#{name}:#{line}" : name

@@ -21,6 +21,8 @@ module Rbsight
     # How many methods deep an outer loop may be. Libraries wrap theirs in a few more.
     APP_LOOP_DEPTH = 1
     LIBRARY_LOOP_DEPTH = 4
+    # A thread that only waits in C, such as that of Process.detach.
+    WITHOUT_FRAMES = "(outside Ruby code)"
     NO_METHOD = /\A(?:block in |eval in |<)/
 
     def initialize(tables)
@@ -34,7 +36,7 @@ module Rbsight
       callers = innermost(flags { !_1.core? })
       direct = flags { SourcePath.app?(_1) }.take(callers).at_least(1)
       code = direct.choose(2, @parents.sum_down(flags { SourcePath.own?(_1) }).at_least(1))
-      (((((calls * 3) + code) * 2) + outer(direct)) * 2) + looped(callers)
+      (((((calls(callers) * 3) + code) * 2) + outer(direct)) * 2) + looped(callers)
     end
 
     private
@@ -42,12 +44,17 @@ module Rbsight
     def flags = Column.from(@tables.functions.map { yield(_1) ? 1 : 0 }).take(@functions)
     def innermost(flags) = @parents.inherit(flags.choose(Column.ids(flags.size), -1))
 
-    def calls
+    # Open3 joins threads only to wait for a command.
+    def calls(callers)
       found = @parents.inherit(Column.from(@tables.functions.map { kind(_1) }).take(@functions))
-      found.at_least(0).choose(found, KINDS.size - 1)
+      found = found.at_least(0).choose(found, KINDS.size - 1)
+      joins = (found - KINDS.index(:join).to_i).choose(0, 1)
+      in_open3 = flags { _1.name.match?(/\bOpen3[#.]/) }.take(callers).at_least(1)
+      (joins * in_open3).choose(KINDS.index(:child).to_i, found)
     end
 
     def kind(function)
+      return CALLS.keys.index(:sleep).to_i if function.name == WITHOUT_FRAMES
       return -1 unless %w[ruby c].include?(function.kind)
 
       (CALLS.values.index { _1.match?(function.name) } if function.core?) || CALLS.size

@@ -46,7 +46,7 @@ function hotSpot(app) {
   const waits = whole < slice.whole;
   // A method is not to blame for where it lost the GVL, which has a finding of its own.
   const gvl = slice.ownByFunction("gvl_wait");
-  const fn = ranking(costs.map((cost, id) => cost - gvl[id])).find((id) => model.functions.origin[id] !== "gc");
+  const fn = ranking(costs).find((id) => model.functions.origin[id] !== "gc" && gvl[id] * 2 < costs[id]);
   if (fn === undefined || costs[fn] * 10 < whole || whole * 20 < slice.whole) return false;
   const scope = waits ? "time, waits aside," : "time";
   const what = slice.amount === "time" ? `the ${scope} is spent in` : "the total comes from";
