@@ -48,12 +48,6 @@ module Rbsight
 
     def without_idle = Activity.without_idle(marked)
 
-    # The threads that are idle for 99% of their time.
-    def idle_thread_ids
-      idle = marked.amount_by { _1.thread if Activity.idle?(_1) }
-      tables.threads.each_index.select { idle[_1].positive? && idle[_1] * 100 >= totals[_1] * 99 }
-    end
-
     private
 
     attr_reader :tables

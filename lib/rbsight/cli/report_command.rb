@@ -71,7 +71,7 @@ module Rbsight
         paths = [DEFAULT_PROFILE] if paths.empty?
         output = flags[:output] unless flags[:output] == "-"
         format = chosen_format(output)
-        output ? check_output(output, paths) : check_standard_output(format)
+        output ? OutputPath.check_report(output) : check_standard_output(format)
         if output || flags[:open]
           save(report(paths, format, StringIO.new("".b)).string, output)
         else
@@ -117,8 +117,6 @@ module Rbsight
         require "tmpdir"
         File.join(Dir.mktmpdir("rbsight-"), "profile.html")
       end
-
-      def check_output(output, _paths) = OutputPath.check_report(output)
 
       def check_standard_output(format)
         if flags[:open]

@@ -55,7 +55,7 @@ module Rbsight
 
     def write_rows(terminal, limit)
       table = Report::Table.new(terminal, HEADINGS, "method")
-      shown = ranked.first((limit || @rows.size).clamp(..@rows.size))
+      shown = limit && limit < @rows.size ? ranked.first(limit) : ranked
       shown.each { table.add(cells(_1), _1.function.name, place: place(_1.function)) }
       table.write
     end
