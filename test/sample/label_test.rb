@@ -33,7 +33,7 @@ class LabelTest < SampleCase
     assert_equal({ "outer" => %w[a c], "inner" => %w[b] }, methods_by(profile, "job"))
     assert_equal({ "7" => %w[a b c] }, methods_by(profile, "user"))
     assert_equal %w[b], report(*%w[-f tree --label job=inner --label user=7]).scan(/Object#(.) /).flatten
-    assert_equal %w[(none) inner outer], report("--by", "job").lines.last(3).map { _1.split.last }.sort
+    assert_equal %w[(none) inner outer], report("--by", "job").split("\n\n")[1].lines.last(3).map { _1.split.last }.sort
     assert_refused rbsight("report", "--label", "job=other"), /no label job=other; it has .*job=outer/
   end
 
