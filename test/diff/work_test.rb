@@ -60,6 +60,14 @@ class DiffWorkTest < DiffCase
     assert_refused run_diff(*runs, "--by", "rout"), /Did you mean route/, status: 2
   end
 
+  def test_a_route_with_few_samples_is_within_its_sampling_error
+    runs = [[400, 2], [1200, 6]].map do |users, pings|
+      sampled([["App#view", users, USERS], ["App#ping", pings, PING]], { USERS => 100, PING => 2 })
+    end
+    assert_equal({ "GET /users" => true, "GET /ping" => false },
+                 compare(*runs)["by"].to_h { [_1["value"], _1.dig("time", "significant")] })
+  end
+
   def test_by_a_key_that_is_no_label
     rows = compare(server(users: 100), server(users: 50, controller: 9), "--by", "thread")["by"]
     assert_equal([["main", 6 * MS, 11 * MS]], rows.map { [_1["value"], *_1["time"].values_at("before", "after")] })

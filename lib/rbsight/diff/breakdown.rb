@@ -25,8 +25,8 @@ module Rbsight
       # Those that changed the whole most come first, and those that only one side has last.
       def rows
         @rows ||= begin
-          columns = figures.transform_values { |judge, by_run| compare(judge, by_run) }
-          rows = values.map { |value| Row.new(value, columns.transform_values { _1.fetch(value) }, entries(value)) }
+          columns = [main, *@comparison.others].to_h { [_1.metric, changes_in(_1)] }.merge(queries)
+          rows = values.map { |value| Row.new(value, columns.transform_values { _1.fetch(value) }, counts(value)) }
           rows.sort_by { [one_sided?(_1.value) ? 1 : 0, -weight(_1), _1.value] }
         end
       end
@@ -36,9 +36,10 @@ module Rbsight
       def main = @comparison.main
       def weight(row) = row.changes.fetch(main.metric).change.abs * (row.counts&.max || 1)
       def sides(value) = main.judge.sides(@counts.map { _1[value] })
-      def one_sided?(value) = counted? && sides(value).one? { _1.sum.zero? }
-      def entries(value) = (sides(value).map { Statistics.mean(_1).round(3) } if counted?)
-      def values = @values ||= (@counts + figures.fetch(main.metric).last).flat_map(&:keys).uniq
+      def one_sided?(value) = sides(value).one? { _1.sum.zero? }
+      def in_all_runs?(value) = @counts.map { _1[value].zero? }.uniq.size == 1
+      def counts(value) = (sides(value).map { Statistics.mean(_1).round(Judge::DIGITS) } if counted?)
+      def values = @values ||= (@counts + amounts(main)).flat_map(&:keys).uniq
 
       def entries_in(run)
         run.entries.each_with_object(Hash.new(0)) do |(entered, labels, times), sums|
@@ -46,49 +47,57 @@ module Rbsight
         end
       end
 
-      # For each metric: [its Judge, each run's amounts by value]
-      def figures
-        @figures ||= begin
-          all = [main, *@comparison.others].to_h do |changes|
-            [changes.metric, [changes.judge, @runs.each_index.map { sums(changes, _1) }]]
-          end
-          queries = counted? ? @runs.map { queries_in(_1.tables) } : []
-          queries.any?(&:any?) ? all.merge("queries" => [main.judge.exact, queries]) : all
+      # Each run's amounts, by value.
+      def amounts(changes)
+        @runs.each_with_index.map do |run, index|
+          next sums(run, run.amounts(changes.metric)) if counted?
+
+          sums(run, changes.weighted(index)).transform_values { changes.unscaled(_1) }
         end
       end
 
-      def sums(changes, index)
-        tables = @runs.fetch(index).tables
-        return tables.amount_by(changes.metric) { _1.labels[key] }.except(nil) if counted?
+      def sums(run, column)
+        names, ids = groups(run)
+        sums = column.sum_by(ids, names.size)
+        sums.rows_at_least(1).to_a.each_with_object(Hash.new(0)) { |id, all| all[names[id]] += sums[id] }.except(nil)
+      end
 
-        names, ids = Groups.new(tables, key).values_and_ids
-        amounts = changes.weighted(index).sum_by(ids, names.size)
-        amounts.rows_at_least(1).to_a.each_with_object(Hash.new(0)) do |id, sums|
-          sums[title(names[id])] += changes.unscaled(amounts[id])
+      # [the values, an index into them for each measurement]. A process has another pid in each run.
+      def groups(run)
+        return [run.tables.contexts.map { _1.labels[key] }, run.amounts("context")] if counted?
+
+        names, ids = Groups.new(run.tables, key).values_and_ids
+        [names.map { key == "process" ? _1.to_s.sub(/\A\d+ /, "") : _1 || "(none)" }, ids]
+      end
+
+      def changes_in(changes)
+        draws = @runs.map do |run|
+          counted, every = run.draws(changes.metric)
+          sums(run, run.amounts(counted)).transform_values { _1 / every } if counted && every
         end
+        compare(changes.judge, amounts(changes), draws, changes.tests_parts?)
       end
 
-      # A process has another pid in each run.
-      def title(name) = key == "process" ? name.to_s.sub(/\A\d+ /, "") : name || "(none)"
-
-      def queries_in(tables)
-        tables.events.each_with_object(Hash.new(0)) do |event, sums|
-          sums[tables.contexts[event.context].labels[key]] += event.times if event.kind == "sql"
+      def queries
+        by_run = @runs.map(&:tables).map do |tables|
+          tables.events.select { _1.kind == "sql" }.group_by { tables.contexts[_1.context].labels[key] }
+                .transform_values { |events| events.sum(&:times) }
         end
+        counted? && by_run.any?(&:any?) ? { "queries" => compare(main.judge.exact, by_run, [], true) } : {}
       end
 
-      def compare(judge, by_run)
-        estimates = values.to_h { [_1, judge.estimate(per_entry(_1, by_run))] }
-        significant = judge.significant_among(estimates.select { |value, _| testable?(value) })
-        estimates.each { |value, change| change.significant = significant.include?(value) }
+      def compare(judge, by_run, draws, tested)
+        changes = values.to_h do |value|
+          each = per_entry(value, by_run.map { _1.fetch(value, 0) })
+          [value, judge.estimate(each, Statistics.poisson_variances(each, draws.map { _1&.fetch(value, 0) }))]
+        end
+        significant = judge.significant_among(changes.select { |value, _| tested && in_all_runs?(value) })
+        changes.each { |value, change| change.significant = significant.include?(value) }
       end
-
-      def testable?(value) = @counts.map { _1[value].zero? }.uniq.size == 1
 
       # A value that is never counted is a part of every entry. A run that did not enter a value is given the mean of
       # those on its side that did.
-      def per_entry(value, by_run)
-        amounts = by_run.map { _1.fetch(value, 0) }
+      def per_entry(value, amounts)
         return amounts unless counted?
 
         counts = @counts.any? { _1.key?(value) } ? @counts.map { _1[value] } : @counts.map { _1.values.sum }

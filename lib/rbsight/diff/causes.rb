@@ -9,7 +9,7 @@ module Rbsight
       Cause = Struct.new(:id, :kind, :score)
       MOST = 5
       ENOUGH = 0.8
-      # A cause after the first has at least this share of the change.
+      # A cause has at least this share of the change.
       LEAST = 0.1
       # Among those with this share of the best score, the user's own method is named: it is the one to be changed.
       RIVAL = 0.5
@@ -27,7 +27,7 @@ module Rbsight
         change = (after.sum - before.sum) * @sign
         found = []
         while found.size < MOST && (after.sum - before.sum) * @sign > change * (1 - ENOUGH)
-          cause = best(candidates(before, after, change * (found.empty? ? LEAST / 10 : LEAST), found)) or break
+          cause = best(candidates(before, after, change * LEAST, found)) or break
           found << cause
           nodes = @tree.nodes_of(cause.id, cause.kind)
           before, after = [before, after].map { nodes.choose(0, _1) }
@@ -48,7 +48,9 @@ module Rbsight
         end
       end
 
-      def confirmed?(change, found) = (change.change * @sign).positive? && (found.empty? || change.significant)
+      def confirmed?(change, found)
+        (change.change * @sign).positive? && (found.empty? || @changes.judge.significant_among({ only: change }).any?)
+      end
 
       # Zero for a method whose share stayed, or moved against the whole.
       def score(from, to, all_from, all_to)

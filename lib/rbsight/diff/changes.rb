@@ -33,6 +33,9 @@ module Rbsight
       # `kind` is :own or :total.
       def of(id, kind) = estimate(id, kind).tap { _1.significant = significant.key?([id, kind]) }
 
+      # In single runs, the time of a part may differ for many reasons that neither drift nor sampling covers.
+      def tests_parts? = !timed? || judge.repeated? || total.significant
+
       # Whether a part of any weight changed, whatever the whole did.
       def shifted? = significant.any? { |(id, kind), _| of(id, kind).change.abs >= total.before * LEAST_SHARE }
 
@@ -71,12 +74,12 @@ module Rbsight
 
       def estimate(id, kind) = figure(id, kind).then { |values, variances| judge.estimate(values, variances) }
 
-      # [a method's value in each run, its variance from sampling]. Draws follow Poisson's law.
+      # [a method's value in each run, its variance from sampling]
       def figure(id, kind)
         amounts, draws = @figures[kind] ||=
           [by_node.map { tree.by_method(_1, kind) }, @runs.each_index.map { draws(_1, kind) }]
         values = amounts.map { _1[id].fdiv(@scale) }
-        [values, values.zip(draws).map { |value, drawn| drawn ? (value**2) / [drawn[id], 1].max : 0.0 }]
+        [values, Statistics.poisson_variances(values, draws.map { _1&.[](id) })]
       end
 
       def draws(index, kind)
@@ -88,10 +91,9 @@ module Rbsight
         tree.by_method(tree.by_node(run, run.amounts(counted) * kept), kind) / every
       end
 
-      # In single runs, the time of a method may differ for many reasons that neither drift nor sampling covers.
       def significant
         @significant ||= begin
-          tested = timed? && !judge.repeated? && !total.significant ? [] : candidates
+          tested = tests_parts? ? candidates : []
           judge.significant_among(tested.to_h { |id, kind| [[id, kind], estimate(id, kind)] }).to_h { [_1, true] }
         end
       end

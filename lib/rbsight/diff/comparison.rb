@@ -61,10 +61,10 @@ module Rbsight
 
       def runs = inputs.runs
 
-      # The unit of work, if it has several values.
+      # The unit of work, if there is more to say of it than the total.
       def usual_key
         key, count = (main.work.shared + main.work.unshared).map(&:first).tally.max_by(&:last)
-        key if count.to_i > 1
+        key if count.to_i > 1 || tables.events.any?
       end
 
       def check(work, elapsed)

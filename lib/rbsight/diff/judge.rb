@@ -55,10 +55,12 @@ module Rbsight
                    false)
       end
 
-      def significant?(total) = p_value(total) <= total_risk
+      def significant?(total) = tail(score(total), total.freedom) <= total_risk
 
-      # The keys of those among many estimates that are significant.
-      def significant_among(estimates) = Statistics.holm(estimates.transform_values { p_value(_1) }, PARTS_RISK)
+      # The keys of those among many estimates that are significant. They are tested once, when the runs have ended.
+      def significant_among(estimates)
+        Statistics.holm(estimates.transform_values { Statistics.p_value(score(_1), _1.freedom) }, PARTS_RISK)
+      end
 
       # The least and the most by which a total may have grown, as shares. They are infinite for growth from nothing.
       def interval(total)
@@ -89,11 +91,10 @@ module Rbsight
         [variance, squares.zero? ? @fewest - 1 : ((variance**2) / squares).round]
       end
 
-      def p_value(estimate)
+      # How many standard errors a change is beyond the drift.
+      def score(estimate)
         excess = estimate.change.abs - ([estimate.before, estimate.after].min * drift)
-        return 1.0 unless excess.positive?
-
-        estimate.error.zero? ? 0.0 : tail(excess / estimate.error, estimate.freedom)
+        excess.positive? ? [excess / estimate.error, Statistics::CERTAIN].min : 0.0
       end
 
       def tail(score, freedom)

@@ -6,6 +6,8 @@ module Rbsight
     module Statistics
       # The precision of the normal mixture over effect sizes. A small one lets a few pairs show a large effect.
       PRIOR = 0.25
+      # The score of a change that has no error.
+      CERTAIN = 1e6
 
       class << self
         def mean(values) = values.sum.fdiv(values.size)
@@ -14,6 +16,11 @@ module Rbsight
         def mean_variance(values)
           middle = mean(values)
           values.sum { (_1 - middle)**2 }.fdiv(values.size * (values.size - 1))
+        end
+
+        # For values that are each made of so many random draws, or are exact where that is nil.
+        def poisson_variances(values, draws)
+          values.zip(draws).map { |value, count| count ? (value * value) / [count, 1].max.to_f : 0.0 }
         end
 
         # The two-sided p-value of Student's t, by its finite series. Without `freedom` it is that of the normal.
@@ -38,7 +45,7 @@ module Rbsight
         end
 
         # The score at which the block's p-value falls to `risk`.
-        def critical(risk) = (0.0..1e6).bsearch { yield(_1) <= risk } || Float::INFINITY
+        def critical(risk) = (0.0..CERTAIN).bsearch { yield(_1) <= risk } || Float::INFINITY
 
         # Holm's method: the keys whose p-values are significant, with `risk` shared among all of them.
         def holm(p_values, risk)

@@ -76,7 +76,7 @@ module Rbsight
 
       def total
         counts = [inputs.before.size, inputs.after.size]
-        subject = counts.max == 1 ? "Total" : "Mean of #{counts.uniq.join(" and ")} runs"
+        subject = counts.max == 1 ? "Total" : "Mean of #{counts.uniq.join(" and ")} runs#{" each" if counts.uniq.one?}"
         text = "#{subject}: #{movement(main.total, main.metric)}#{per}"
         return "#{text}." if main.total.significant || main.total.change.zero?
 
@@ -105,10 +105,10 @@ module Rbsight
       def advice
         more = outlook&.more_seconds
         return "About #{more} more seconds would tell: --max-time #{outlook&.seconds.to_i + more}s" if more
-        return if !single_timed? || main.total.change.zero? || outlook
+        return if !single_timed? || main.total.change.zero?
 
-        "#{inputs.runs.size == 2 ? "Single" : "So few"} runs can differ by #{percent(main.judge.drift)} with no " \
-          "change (--drift). For a closer answer, use rbsight compare."
+        "#{inputs.runs.size == 2 ? "Single" : "So few"} runs can differ by #{format("%g", main.judge.drift * 100)}% " \
+          "with no change (--drift). For a closer answer, #{outlook ? "allow more time" : "use rbsight compare"}."
       end
 
       def unshared

@@ -12,6 +12,7 @@ const LEAST_FIGURED_WIDTH = 130;
 const LETTER_WIDTH = 7.5;
 // A change of this share gets the full colour.
 const FULL_CHANGE = 0.5;
+const NEARLY_ALL = 0.8;
 const MARKS = ["noise", "significant", "cause"];
 const MARK_TEXTS = ["Within noise", "Part of a significant change", "This method accounts for a change"];
 /** @type {Side[]} */
@@ -177,4 +178,8 @@ addEventListener("popstate", draw);
 addEventListener("resize", draw);
 addEventListener("keydown", ({ key }) => key === "Escape" && change({ zoom: "", find: "" }));
 draw();
-reveal(widestNode(nodes, (node) => MARKS[nodes.marks[node]] === "cause"));
+
+// Start at the cause, or else past the frames that nearly all stacks share, such as a server's middleware.
+const cause = widestNode(nodes, (node) => MARKS[nodes.marks[node]] === "cause");
+const widestRoot = widestNode(nodes, () => true);
+reveal(cause === ROOT ? widestNode(nodes, (node) => nodes.after[node] < nodes.after[widestRoot] * NEARLY_ALL) : cause);
