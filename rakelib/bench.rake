@@ -30,10 +30,13 @@ namespace :bench do
   desc "Measure what sampling costs once it runs (RUNS=5)"
   task(steady: :prepare) { [[], ["--yjit"]].each { ruby(*_1, "bench/steady.rb", verbose: false) } }
 
+  desc "Measure how long a recording with native frames takes to end (RUNS=5)"
+  task(native_stop: :prepare) { ruby "bench/native_stop.rb" }
+
   desc "Measure memory and time on large profiles (RUNS=5)"
   task(scale: :prepare) { Bench::Scale.run }
 end
 
 desc "Run every benchmark"
 task bench: ["bench:scale", "bench:accuracy", "bench:skid", "bench:steady",
-             *Bench::SUITES.keys.map { |name| "bench:#{name}" }]
+             *Bench::SUITES.keys.map { |name| "bench:#{name}" }, "bench:native_stop"]

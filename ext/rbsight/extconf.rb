@@ -17,6 +17,7 @@ WINDOWS = RUBY_PLATFORM.match?(/mingw|mswin/)
 PORTABLE = enable_config("portable", false)
 PORTABLE_OS = enable_config("portable-os", PORTABLE)
 LINUX = RUBY_PLATFORM.include?("linux") && !PORTABLE_OS
+PRIVATE_VM = !WINDOWS && enable_config("private-vm", !PORTABLE)
 LINUX_ONLY = %w[os/socket record/channel record/period_files].map { "#{_1}.c" }.freeze
 OBJSPACE = %w[rb_obj_memsize_of rb_objspace_each_objects rb_objspace_reachable_objects_from
               rb_objspace_reachable_objects_from_root].freeze
@@ -25,8 +26,7 @@ abort "rbsight needs GCC or Clang. On Windows, use a RubyInstaller Ruby." if RUB
 
 # The newest headers of this series that are not newer than this Ruby: layouts change between patch releases.
 def private_headers
-  return if !KNOWN_SERIES.include?(SERIES) || RUBY_PATCHLEVEL.negative?
-  return if WINDOWS || !enable_config("private-vm", !PORTABLE)
+  return if !PRIVATE_VM || !KNOWN_SERIES.include?(SERIES) || RUBY_PATCHLEVEL.negative?
 
   require "datadog/ruby_core_source"
   root = File.dirname(Datadog::RubyCoreSource.method(:create_makefile_with_core).source_location.first)
@@ -69,6 +69,7 @@ if headers && reads_vm?(include_flag)
   $INCFLAGS << " #{include_flag}"
   $defs << "-DRS_PRIVATE_VM"
 else
+  $defs << "-DRS_LACKS_HEADERS" if PRIVATE_VM && LINUX
   message "rbsight: no private VM headers for Ruby #{RUBY_VERSION}; building on the public API alone\n"
 end
 

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "errors"
-require_relative "output_path"
+require_relative "old_profile"
 require_relative "jruby/hook_classes"
 
 module Rbsight
@@ -64,11 +64,15 @@ module Rbsight
       OutputPath.check(output)
       return { "output" => own } if variable("MAIN")&.split(":", 2)&.last == output
 
+      OldProfile.keep(output)
       @env["RBSIGHT_MAIN"] = "#{Process.pid}:#{output}"
       { "output" => output, "main" => true }
     end
 
-    def command = ["jruby", $PROGRAM_NAME, *ARGV].map { _1.dup.force_encoding(Encoding::UTF_8).scrub }.join(" ")
+    def command
+      arguments = ARGV if %w[1 true].include?(variable("ARGUMENTS"))
+      ["jruby", $PROGRAM_NAME, *arguments].map { _1.dup.force_encoding(Encoding::UTF_8).scrub }.join(" ")
+    end
   end
   private_constant :JRubyProcess
 

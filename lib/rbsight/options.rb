@@ -10,7 +10,7 @@ module Rbsight
     MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations bytes],
                  sites: %i[wall], memory: %i[bytes allocations retained_bytes retained_objects] }.freeze
     DEFAULTS = { mode: :sample, measure: :wall, interval: 0.001r, signals: true, native: false, source: true,
-                 c_calls: true, after: 0, every: 1, max_nodes: nil }.freeze
+                 arguments: false, c_calls: true, after: 0, every: 1, max_nodes: nil }.freeze
     # The options that only some modes take.
     MODES_OF = { interval: %i[sample], signals: %i[sample], native: %i[sample], c_calls: %i[trace sites],
                  after: %i[sites], every: %i[memory] }.freeze
@@ -34,8 +34,7 @@ module Rbsight
     attr_reader :mode
 
     def initialize(**given)
-      given = given.compact
-      given.each_key { choose("option", _1, DEFAULTS.keys) }
+      given = given.compact.transform_keys { choose("option", _1, DEFAULTS.keys) }
       @mode = choose("mode", given.fetch(:mode, DEFAULTS[:mode]), MEASURES.keys)
       parsed = given.to_h { |name, value| [name, parse(name, value)] }
       max_nodes = MAX_NODES.fetch(parsed[:native] ? :native : mode)
@@ -82,10 +81,14 @@ module Rbsight
     end
 
     # Suggestion is loaded only when there is something to suggest.
-    def choose(what, value, known) = known.find { _1.name == value.to_s } || Suggestion.pick(what, value, known)
+    def choose(what, value, known)
+      known.find { _1.name == value.to_s.b.downcase } || Suggestion.pick(what, value, known)
+    end
 
     def flag(name, value)
-      FLAG_WORDS.fetch(value.to_s) { raise ArgumentError, "#{name} must be true or false, not #{value.inspect}" }
+      FLAG_WORDS.fetch(value.to_s.b.downcase) do
+        raise ArgumentError, "#{name} must be true or false, not #{value.inspect}"
+      end
     end
 
     def interval(value)
@@ -119,8 +122,8 @@ module Rbsight
     end
 
     def check_machine
-      fault = Support.mode_fault(mode)
-      raise Error, "#{mode} mode does not work here: #{fault}. Trace mode does." if fault
+      cause, remedy = Support.split(Support.mode_fault(mode).to_s)
+      raise Error, "#{mode} mode does not work here: #{cause}. Trace mode does. #{remedy}".strip if cause
 
       fault = Support.measure_fault(@values.fetch(:measure))
       raise Error, "cannot measure #{@values[:measure]}: #{fault}" if fault

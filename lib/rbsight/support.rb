@@ -6,6 +6,9 @@ module Rbsight
     class << self
       def layout_fault(layout) = Native.layout_faults.fetch(layout)
 
+      # A fault's cause, and the sentence with its remedy if it has one.
+      def split(fault) = fault.split(". ", 2)
+
       def tsc_fault
         return "it needs rbsight's Linux build" unless linux?
 

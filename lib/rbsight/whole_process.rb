@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "output_path"
+require_relative "old_profile"
 require_relative "ruby_prof_variables"
 
 module Rbsight
@@ -8,7 +8,7 @@ module Rbsight
   module WholeProcess
     class << self
       def start
-        output = File.expand_path(ENV.fetch("RBSIGHT_OUTPUT", "").then { _1.empty? ? "profile.rbsight" : _1 })
+        output = OutputPath.absolute(ENV.fetch("RBSIGHT_OUTPUT", "").then { _1.empty? ? "profile.rbsight" : _1 })
         options = RubyProfVariables.native_options(ENV)
         Native.start(options.merge(ENV.key?("RBSIGHT_SPOOL") ? collected : on_its_own(output), { output: output }))
         Integrations.enable(:servers, :web, :tests) unless %w[0 false].include?(ENV.fetch("RBSIGHT_INTEGRATIONS", nil))
@@ -24,8 +24,9 @@ module Rbsight
       # Children that inherit the environment must not overwrite the first process's file.
       def on_its_own(output)
         OutputPath.check(output)
-        main_pid, main_output = ENV.fetch("RBSIGHT_MAIN", "").split(":", 2)
-        if main_output != output
+        main_pid, main_output = ENV.fetch("RBSIGHT_MAIN", "").b.split(":", 2)
+        if main_output != output.b
+          OldProfile.keep(output)
           ENV["RBSIGHT_MAIN"] = "#{main_pid = Process.pid}:#{output}"
         elsif main_pid.to_i == Process.pid && File.file?(output)
           # This process saved that file as it called exec.

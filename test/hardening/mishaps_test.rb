@@ -85,13 +85,16 @@ class MishapsTest < TestCase
   end
 
   def test_ctrl_c_while_saving
-    interrupt = "TracePoint.new(:c_call) { Process.kill(:INT, $$) && sleep if _1.method_id == :replace_file }.enable"
-    WRITERS.merge("record" => %w[-q]).each do |command, arguments|
-      result = after(interrupt, command, *arguments, "-o", "out/kept", *(write("empty.rb", "") if command == "record"))
+    interrupt = "TracePoint.new(:c_call) { Process.kill(:INT, $$) if _1.method_id == :replace_file }.enable"
+    { "merge" => WRITERS["merge"], "record" => [write("empty.rb", "")] }.each do |command, arguments|
+      result = after(interrupt, command, "-o", "out/#{command}", *arguments)
 
-      assert_refused result, /interrupted/, status: 130
-      assert_untouched
+      assert_equal [130, :sample], [result.status, saved("out/#{command}").mode]
+      assert_match(/^rbsight: interrupted\n\z/, result.err)
     end
+    assert_refused after(interrupt, "report", *WRITERS["report"], "-o", "out/kept"), /interrupted/, status: 130
+    assert_equal ["old", %w[kept merge record], []],
+                 [File.read(path("out/kept")), Dir.children(path("out")).sort, Dir.children(path("temporary"))]
   end
 
   # SIGXFSZ comes in the middle of the write, and ends the process.

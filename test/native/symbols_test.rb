@@ -6,7 +6,7 @@ class NativeSymbolsTest < NativeCase
   WORK = "require SPLIT\nduring(0.15) { Split.run(20_000) }\n"
 
   def test_c_files_and_lines_come_from_debug_information
-    skip "libdw is not installed" unless Native.reads_debug_lines? || ENV.key?("CI")
+    need_libdw
     report = json(native(WORK))
     hottest = report["lines"].first
 
@@ -14,14 +14,41 @@ class NativeSymbolsTest < NativeCase
     assert_equal [SOURCE, line_of(/heavy's line/)], hottest.values_at("file", "line"), "inlined code counts as its call"
   end
 
-  def test_without_source_no_debug_information_is_read
-    assert_nil json(native(WORK, "--no-source")).function("heavy")["file"]
+  def test_without_source_lines_have_no_text
+    need_libdw
+    profile = native(WORK, "--no-source")
+
+    assert_equal [SOURCE, []], [json(profile).function("heavy")["file"], profile.__send__(:tables).sources]
   end
 
-  def test_a_program_near_its_memory_limit_gets_names_without_lines
-    limit = 'Process.setrlimit(:AS, (File.read("/proc/self/status")[/VmSize:\s+(\d+)/, 1].to_i + 30_000) * 1024)'
+  def test_the_profiled_process_leaves_debug_information_to_the_report
+    need_libdw
 
-    assert_nil json(native("#{WORK}#{limit}")).function("heavy").fetch("file")
+    refute_includes save_through_api(NativeCase.split), "libdw"
+    assert_equal [SOURCE, line_of(/^heavy\(/)], reported_heavy.values_at("file", "line")
+    assert_includes saved("resolved.rbsight").__send__(:tables).sources.map(&:text).join, "churn(3 * steps)"
+  end
+
+  def test_a_library_that_was_rebuilt_since_lends_no_lines
+    need_libdw
+    %w[sha1 none].each do |build_id|
+      save_through_api(build("", build_id))
+
+      assert_equal line_of(/^heavy\(/), reported_heavy["line"]
+      build("\n", build_id)
+
+      assert_nil reported_heavy["file"]
+    end
+  end
+
+  def test_a_function_with_its_file_and_without_it_merge_into_one
+    need_libdw
+    save_through_api(NativeCase.split)
+    assert_success rbsight("merge", "-o", "resolved.rbsight", "profile.rbsight")
+    assert_success rbsight("merge", "-o", "both.rbsight", "profile.rbsight", "resolved.rbsight")
+
+    assert_equal(1, saved("both.rbsight").__send__(:tables).functions.count { _1.name == "heavy" })
+    assert_equal 2 * reported_heavy["self_ns"], json(saved("both.rbsight")).figure("heavy", "self_ns")
   end
 
   def test_stripped_code_is_grouped_by_function_with_a_hint
@@ -79,6 +106,32 @@ class NativeSymbolsTest < NativeCase
   end
 
   private
+
+  def need_libdw = (skip "libdw is not installed" unless Native.reads_debug_lines? || ENV.key?("CI"))
+
+  def reported_heavy
+    assert_success rbsight("merge", "-o", "resolved.rbsight", "profile.rbsight")
+    json(saved("resolved.rbsight")).function("heavy")
+  end
+
+  # Returns the files that the process had mapped in the end.
+  def save_through_api(split)
+    assert_success(ruby(<<~RUBY)).out
+      require "rbsight"
+      require #{split.inspect}
+      Rbsight.start(native: true)
+      Split.run(20_000) while Rbsight.const_get(:Native).ticks < 50
+      Rbsight.stop.save("profile.rbsight")
+      puts File.read("/proc/self/maps")
+    RUBY
+  end
+
+  def build(preamble, build_id)
+    source = write("split.c", preamble + File.read(SOURCE))
+    headers = RbConfig::CONFIG.values_at("rubyhdrdir", "rubyarchhdrdir").map { "-I#{_1}" }
+    tool("cc", "-O2", "-g", "-shared", "-fPIC", "-Wl,--build-id=#{build_id}", *headers, source, "-o", "split.so")
+    path("split.so")
+  end
 
   def tool(*command) = assert_success(workspace.run(*command)).out
   def line_of(pattern) = File.readlines(SOURCE).index { pattern.match?(_1) } + 1

@@ -29,11 +29,17 @@ VALUE rs_owned_buffer(rs_buffer_t **buffer);
 VALUE rs_decode_document(const rs_buffer_t *doc);
 /* Makes the process save its profile however it ends. */
 void rs_watch_endings(void);
+/* Runs the traps, or raises the exceptions, of the signals that Ruby has queued. */
+VALUE rs_take_signals(VALUE unused);
+/* Whether what rb_protect() has just caught is a signal's exception or an exit. */
+bool rs_is_ending(void);
 
 void rs_define_column(void);
 void rs_define_stack_passes(VALUE column_class);
 void rs_define_codec(void);
 void rs_define_recording(void);
+void rs_define_endings(void);
+void rs_define_debug_info(void);
 void rs_define_label(void);
 void rs_define_integrations(void);
 void rs_define_live(void);

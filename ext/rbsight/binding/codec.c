@@ -5,6 +5,7 @@
 #include "core/container.h"
 #include "core/document.h"
 #include "core/utf8.h"
+#include "os/ending_signals.h"
 #include "os/file.h"
 
 enum { MAX_NESTING = 16 };
@@ -228,7 +229,11 @@ replace_file(VALUE self, VALUE path, VALUE bytes)
     FilePathValue(path);
     StringValue(bytes);
 
-    int error = rs_file_replace(StringValueCStr(path), (const uint8_t *)RSTRING_PTR(bytes), (size_t)RSTRING_LEN(bytes));
+    const char *name = StringValueCStr(path);
+    rs_ending_signals_hold();
+
+    int error = rs_file_replace(name, (const uint8_t *)RSTRING_PTR(bytes), (size_t)RSTRING_LEN(bytes));
+    rs_ending_signals_release(false);
     if (error) rb_syserr_fail_str(error, path);
     return Qnil;
 }

@@ -1,6 +1,7 @@
 /* Starting, pausing and stopping a recording. Rbsight::Options has validated the options. */
 #include "binding/binding.h"
 #include "os/clock.h"
+#include "os/ending_signals.h"
 #include "os/thread.h"
 #include "record/memory_recorder.h"
 #include "record/safepoint_sampler.h"
@@ -18,6 +19,11 @@ static struct {
     uint64_t warm_at_ns;
     bool paused;
 } whole_process;
+/* From the end of a recording until Native.hand_back, while Ruby makes a profile of it. Signals are held meanwhile. */
+static struct {
+    rs_buffer_t doc;
+    bool is_held;
+} stopped;
 
 static void give_way(void);
 static void take_up(void);
@@ -117,6 +123,7 @@ start_recording(VALUE options, bool later_part)
     rs_destination_t destination = {.later_part = later_part};
     rs_options_t parsed = {
         .measure = measure_for(text_option(options, "measure")),
+        .arguments = RTEST(option(options, "arguments")),
         .c_calls = RTEST(option(options, "c_calls")),
         .native = RTEST(option(options, "native")),
         .signals = RTEST(option(options, "signals")),
@@ -206,30 +213,64 @@ make_room(VALUE self)
     return Qnil;
 }
 
+/* If a signal ends the program here, the profile never reaches the code that would have saved it. */
 static VALUE
-hand_back(VALUE self)
+release_stopped(VALUE unused)
+{
+    rs_buffer_t doc = stopped.doc;
+    int jump = 0;
+
+    if (!stopped.is_held) return Qnil;
+    stopped.doc = (rs_buffer_t){0};
+    stopped.is_held = false;
+    rs_ending_signals_release(false);
+    rb_protect(rs_take_signals, Qnil, &jump);
+    if (jump && doc.size && rs_is_ending()) rs_destination_rescue(&doc);
+    rs_buffer_free(&doc);
+    if (jump) rb_jump_tag(jump);
+    return Qnil;
+}
+
+static VALUE
+take_up_whole_process(VALUE unused)
 {
     rs_session_take_up();
     return Qnil;
 }
 
+static VALUE
+hand_back(VALUE self)
+{
+    if (!rs_session_on_main_ractor()) return Qnil;
+    return rb_ensure(take_up_whole_process, Qnil, release_stopped, Qnil);
+}
+
 /* A pause may let other threads run, or raise. */
 static VALUE
-finish(void)
+pause_and_export(VALUE unused)
 {
-    rs_buffer_t *doc, finished = {0};
+    rs_buffer_t finished = {0};
 
     run_reserved(pause_recording, rs_session_discard);
     rs_session_finish(&finished);
+    rs_buffer_free(&stopped.doc);
+    stopped.doc = finished;
+    if (finished.failed) rb_memerror();
+    return rs_decode_document(&finished);
+}
 
-    VALUE owner = rs_owned_buffer(&doc);
-    *doc = finished;
-    if (doc->failed) rb_memerror();
+static VALUE
+finish(void)
+{
+    int jump = 0;
 
-    VALUE document = rs_decode_document(doc);
-    rs_buffer_free(doc);
-    RB_GC_GUARD(owner);
-    return document;
+    if (!stopped.is_held) rs_ending_signals_hold();
+    stopped.is_held = true;
+
+    VALUE document = rb_protect(pause_and_export, Qnil, &jump);
+    if (!jump) return document;
+    release_stopped(Qnil);
+    rb_jump_tag(jump);
 }
 
 static VALUE

@@ -4,8 +4,6 @@
 #include "core/container.h"
 #include "core/origin.h"
 #include "os/clock.h"
-#include "os/debug_lines.h"
-#include "os/machine.h"
 #include "os/thread.h"
 #include "record/machine_sample.h"
 #include "record/session.h"
@@ -76,15 +74,6 @@ unwinder_fault(VALUE self)
     return rs_machine_fault() ? rb_utf8_str_new_cstr(rs_machine_fault()) : Qnil;
 }
 
-static VALUE
-reads_debug_lines_p(VALUE self)
-{
-#if RS_CAN_UNWIND
-    if (rs_debug_lines_available()) return Qtrue;
-#endif
-    return Qfalse;
-}
-
 /* The origin of a path, and the size in bytes of its start that says where a library is installed. */
 static VALUE
 origin_of(VALUE self, VALUE path)
@@ -117,7 +106,6 @@ Init_rbsight(void)
     rb_define_singleton_method(rs_native_module, "watches_threads?", watches_threads_p, 0);
     rb_define_singleton_method(rs_native_module, "times_gc_pauses?", times_gc_pauses_p, 0);
     rb_define_singleton_method(rs_native_module, "unwinder_fault", unwinder_fault, 0);
-    rb_define_singleton_method(rs_native_module, "reads_debug_lines?", reads_debug_lines_p, 0);
     rb_define_singleton_method(rs_native_module, "origin_of", origin_of, 1);
 
     rs_vm_modules_init();
@@ -127,6 +115,8 @@ Init_rbsight(void)
     rs_define_column();
     rs_define_codec();
     rs_define_recording();
+    rs_define_endings();
+    rs_define_debug_info();
     rs_define_label();
     rs_define_laps();
     rs_define_integrations();

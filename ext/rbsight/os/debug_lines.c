@@ -1,5 +1,6 @@
 #include "os/debug_lines.h"
 
+#include "core/map.h"
 #include "os/machine.h"
 
 #if RS_CAN_UNWIND
@@ -13,7 +14,7 @@ typedef struct {
     void *opaque[4];
 } entry_t, attribute_t;
 
-enum { TAG_INLINED_SUBROUTINE = 0x1D, TAG_SUBPROGRAM = 0x2E, TAG_NAMESPACE = 0x39 };
+enum { TAG_LEXICAL_BLOCK = 0x0B, TAG_INLINED_SUBROUTINE = 0x1D, TAG_SUBPROGRAM = 0x2E, TAG_NAMESPACE = 0x39 };
 enum { AT_COMP_DIR = 0x1B, AT_CALL_LINE = 0x59, MAX_NESTING = 32 };
 
 #define EACH_LIBDW_FUNCTION(X)                                                                                         \
@@ -41,20 +42,24 @@ enum { AT_COMP_DIR = 0x1B, AT_CALL_LINE = 0x59, MAX_NESTING = 32 };
 #define LOOK_UP(result, name, parameters) found = found && (lines->name = dlsym(lines->library, "dwarf_" #name));
 /* NOLINTEND(bugprone-macro-parentheses) */
 
-/* Some of the code of a compilation unit, or of a function. */
+/* Some of the code of a compilation unit, a function or an inlined call. */
 typedef struct {
     uint64_t start, end;
     entry_t entry;
 } range_t;
 
+/* In order of their starts. */
 typedef RS_VECTOR(range_t) ranges_t;
 
 struct rs_debug_lines {
     EACH_LIBDW_FUNCTION(DECLARE)
     void *library, *dwarf;
     int fd;
-    ranges_t units, functions; /* those of all units, once they are needed; and of the functions of `unit` */
+    ranges_t units; /* once they are needed */
     bool has_units;
+    RS_VECTOR(ranges_t) functions; /* of each unit that has been entered */
+    rs_map_t entered;              /* such a unit => its place in `functions`, plus one */
+    ranges_t inlined;              /* the outermost calls in `function` */
     entry_t unit, function;
     rs_declaration_t declaration; /* of `function`; without a file if there is none */
     void *row;                    /* of the line table, and what it came to */
@@ -108,19 +113,43 @@ add_ranges(rs_debug_lines_t *lines, entry_t *entry, ranges_t *ranges)
     range_t range = {.entry = *entry};
     uint64_t base;
 
-    for (ptrdiff_t at = 0; (at = lines->ranges(entry, at, &base, &range.start, &range.end)) > 0;)
-        (void)RS_APPEND(*ranges, range);
+    /* The linker leaves the code that it has discarded at address 0. */
+    for (ptrdiff_t at = 0; (at = lines->ranges(entry, at, &base, &range.start, &range.end)) > 0;) {
+        if (range.start && range.start < range.end) (void)RS_APPEND(*ranges, range);
+    }
+}
+
+static int
+compare_starts(const void *left, const void *right)
+{
+    const range_t *a = left, *b = right;
+
+    return (a->start > b->start) - (a->start < b->start);
+}
+
+static void
+sort(ranges_t *ranges)
+{
+    if (ranges->count) qsort(ranges->items, ranges->count, sizeof(range_t), compare_starts);
+}
+
+static int
+compare_address(const void *key, const void *item)
+{
+    uint64_t address = *(const uint64_t *)key;
+    const range_t *range = item;
+
+    return (address >= range->end) - (address < range->start);
 }
 
 static bool
 find_in(const ranges_t *ranges, uint64_t address, entry_t *found)
 {
-    for (size_t i = 0; i < ranges->count; i++) {
-        if (address < ranges->items[i].start || address >= ranges->items[i].end) continue;
-        *found = ranges->items[i].entry;
-        return true;
-    }
-    return false;
+    const range_t *range =
+        ranges->count ? bsearch(&address, ranges->items, ranges->count, sizeof(range_t), compare_address) : NULL;
+
+    if (range) *found = range->entry;
+    return range;
 }
 
 /* Clang leaves out the index that dwarf_addrdie() needs. */
@@ -130,61 +159,57 @@ find_unit(rs_debug_lines_t *lines, uint64_t address, entry_t *unit)
     size_t header_size;
 
     if (lines->addrdie(lines->dwarf, address, unit) && lines->haspc(unit, address) > 0) return true;
-    for (uint64_t at = 0, next;
-         !lines->has_units && !lines->nextcu(lines->dwarf, at, &next, &header_size, NULL, NULL, NULL); at = next) {
+    if (lines->has_units) return find_in(&lines->units, address, unit);
+    for (uint64_t at = 0, next; !lines->nextcu(lines->dwarf, at, &next, &header_size, NULL, NULL, NULL); at = next) {
         if (lines->offdie(lines->dwarf, at + header_size, unit)) add_ranges(lines, unit, &lines->units);
     }
+    sort(&lines->units);
     lines->has_units = true;
     return find_in(&lines->units, address, unit);
 }
 
+/* The entries with the `wanted` tag below `parent`, and below those with the tag `through`. */
 static void
-list_functions(rs_debug_lines_t *lines, entry_t *parent, int depth)
+list(rs_debug_lines_t *lines, entry_t *parent, int wanted, int through, ranges_t *ranges, int depth)
 {
     entry_t entry;
 
     for (int end = lines->child(parent, &entry); !end && depth < MAX_NESTING; end = lines->siblingof(&entry, &entry)) {
-        if (lines->tag(&entry) == TAG_SUBPROGRAM) add_ranges(lines, &entry, &lines->functions);
-        if (lines->tag(&entry) == TAG_NAMESPACE) list_functions(lines, &entry, depth + 1);
+        int tag = lines->tag(&entry);
+
+        if (tag == wanted) add_ranges(lines, &entry, ranges);
+        if (tag == through) list(lines, &entry, wanted, through, ranges, depth + 1);
     }
+    if (!depth) sort(ranges);
 }
 
 static bool
-find_function(rs_debug_lines_t *lines, uint64_t address)
+find_function(rs_debug_lines_t *lines, uint64_t address, entry_t *function)
 {
-    entry_t unit;
+    if (!find_unit(lines, address, &lines->unit)) return false;
 
-    if (find_in(&lines->functions, address, &lines->function)) return true;
-    if (!find_unit(lines, address, &unit) || unit.opaque[0] == lines->unit.opaque[0]) return false;
-    lines->unit = unit;
-    lines->functions.count = 0;
-    list_functions(lines, &lines->unit, 0);
-    return find_in(&lines->functions, address, &lines->function);
-}
-
-/* The outermost inlined call below `parent` that holds the address. */
-static bool
-find_inlined(rs_debug_lines_t *lines, entry_t *parent, uint64_t address, entry_t *found, int depth)
-{
-    entry_t entry;
-
-    for (int end = lines->child(parent, &entry); !end && depth < MAX_NESTING; end = lines->siblingof(&entry, &entry)) {
-        if (lines->haspc(&entry, address) <= 0) continue;
-        *found = entry;
-        if (lines->tag(&entry) == TAG_INLINED_SUBROUTINE || find_inlined(lines, &entry, address, found, depth + 1))
-            return true;
+    uint64_t *place = rs_map_slot(&lines->entered, (uintptr_t)lines->unit.opaque[0], 0);
+    if (place && !*place && RS_APPEND(lines->functions, (ranges_t){0})) {
+        *place = lines->functions.count;
+        list(lines, &lines->unit, TAG_SUBPROGRAM, TAG_NAMESPACE, &lines->functions.items[*place - 1], 0);
     }
-    return false;
+    return place && *place && find_in(&lines->functions.items[*place - 1], address, function);
 }
 
 bool
 rs_debug_lines_enter(rs_debug_lines_t *lines, uint64_t address, rs_declaration_t *declaration)
 {
     attribute_t attribute;
+    entry_t function;
 
     lines->declaration = (rs_declaration_t){0};
     lines->row = NULL;
-    if (!find_function(lines, address)) return false;
+    if (!find_function(lines, address, &function)) return false;
+    if (function.opaque[0] != lines->function.opaque[0]) {
+        lines->function = function;
+        lines->inlined.count = 0;
+        list(lines, &lines->function, TAG_INLINED_SUBROUTINE, TAG_LEXICAL_BLOCK, &lines->inlined, 0);
+    }
     lines->declaration.file = lines->decl_file(&lines->function);
     lines->declaration.folder = lines->formstring(lines->attr(&lines->unit, AT_COMP_DIR, &attribute));
     lines->decl_line(&lines->function, &lines->declaration.first_line);
@@ -200,7 +225,7 @@ line_of_row(rs_debug_lines_t *lines, void *row, uint64_t address)
     uint64_t call_line = 0;
     int line = 0;
 
-    if (find_inlined(lines, &lines->function, address, &inlined, 0)) {
+    if (find_in(&lines->inlined, address, &inlined)) {
         lines->formudata(lines->attr(&inlined, AT_CALL_LINE, &attribute), &call_line);
         return call_line <= INT32_MAX ? (int)call_line : 0;
     }
@@ -226,7 +251,10 @@ rs_debug_lines_close(rs_debug_lines_t *lines)
 {
     if (!lines) return;
     RS_RELEASE(lines->units);
+    for (size_t i = 0; i < lines->functions.count; i++) RS_RELEASE(lines->functions.items[i]);
     RS_RELEASE(lines->functions);
+    RS_RELEASE(lines->inlined);
+    rs_map_free(&lines->entered);
     if (lines->dwarf) lines->end(lines->dwarf);
     if (lines->fd >= 0) close(lines->fd);
     if (lines->library) dlclose(lines->library);

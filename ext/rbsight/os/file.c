@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -69,18 +67,6 @@ write_named(const char *path, mode_t mode, const uint8_t *bytes, size_t size)
     return error;
 }
 
-/* As a process ends, Ruby has handed Ctrl-C back to the system, which would end it in the middle of a file. */
-static void
-put_off_ending_signals(sigset_t *before)
-{
-    static const int ENDING[] = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU, SIGXFSZ};
-    sigset_t blocked;
-
-    sigemptyset(&blocked);
-    for (size_t i = 0; i < RS_LENGTH(ENDING); i++) sigaddset(&blocked, ENDING[i]);
-    pthread_sigmask(SIG_BLOCK, &blocked, before);
-}
-
 static int
 write_then_rename(const char *path, const struct stat *old, const uint8_t *bytes, size_t size)
 {
@@ -90,19 +76,16 @@ write_then_rename(const char *path, const struct stat *old, const uint8_t *bytes
     size_t room = (size_t)folder_size + 64;
     char *temporary = malloc(2 * room), *folder = temporary ? temporary + room : NULL;
     mode_t mode = old ? old->st_mode & 0777 : 0666;
-    sigset_t before;
 
     if (!temporary) return ENOMEM;
     (void)snprintf(folder, room, "%.*s.", folder_size, path);
     (void)snprintf(temporary, room, "%.*s.rbsight-%ld-%u.tmp", folder_size, path, (long)getpid(), serial++);
-    put_off_ending_signals(&before);
 
     int error = write_then_name(folder, temporary, mode, bytes, size) ? 0 : write_named(temporary, mode, bytes, size);
     if (!error && rename(temporary, path)) {
         error = errno;
         unlink(temporary);
     }
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     free(temporary);
     return error;
 }

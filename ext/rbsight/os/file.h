@@ -6,7 +6,7 @@
 #include "os/system.h"
 
 /* Writes beside `path` and renames, so that a reader sees the old file or the new one and a failure leaves neither
- * damaged. A signal that would end this thread waits until that is done. A device or pipe is written in place. */
+ * damaged. A device or pipe is written in place. */
 int rs_file_replace(const char *path, const uint8_t *bytes, size_t size);
 /* False past the process's limit on the size of files, where writing raises a fatal signal. */
 bool rs_file_may_be(size_t size);

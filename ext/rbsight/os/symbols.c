@@ -62,22 +62,52 @@ kernel_image(const rs_library_t *library)
     return (rs_region_t){(const uint8_t *)header, header->e_shoff + (size_t)header->e_shnum * header->e_shentsize, 0};
 }
 
-static void
-open_debug_file(rs_symbols_t *symbols, const rs_library_t *library, const char *folder)
-{
-    char digits[RS_LONGEST_BUILD_ID * 2 + 1] = "", *path;
-    uint64_t modified_ns;
+typedef struct {
+    char text[RS_LONGEST_BUILD_ID * 2 + 1];
+} identity_t;
 
-    if (!folder || symbols->debug_path || library->build_id_size < 2) return;
-    for (size_t i = 0; i < library->build_id_size; i++) (void)sprintf(digits + 2 * i, "%02x", library->build_id[i]);
-    if (asprintf(&path, "%s/.build-id/%.2s/%s.debug", folder, digits, digits + 2) < 0) return;
+static identity_t
+in_hex(const uint8_t *bytes, size_t size)
+{
+    identity_t id = {""};
+
+    for (size_t i = 0; i < size && i < RS_LONGEST_BUILD_ID; i++) (void)sprintf(id.text + 2 * i, "%02x", bytes[i]);
+    return id;
+}
+
+static identity_t
+identity_of(rs_region_t file, uint64_t modified_ns)
+{
+    rs_region_t build_id = rs_elf_build_id(file);
+    identity_t id = in_hex(build_id.bytes, build_id.size);
+
+    if (file.size && !build_id.size)
+        (void)snprintf(id.text, sizeof(id.text), "%zu@%llu", file.size, (unsigned long long)modified_ns);
+    return id;
+}
+
+static void
+open_debug_file(rs_symbols_t *symbols, const char *id, const char *folder)
+{
+    uint64_t modified_ns = 0;
+    char *path;
+
+    if (!folder || symbols->debug_path || strlen(id) < 4 || id[strspn(id, "0123456789abcdef")]) return;
+    if (asprintf(&path, "%s/.build-id/%.2s/%s.debug", folder, id, id + 2) < 0) return;
     symbols->debug_file = map_file(path, &modified_ns);
-    if (is_file_of(symbols->debug_file, library)) {
+    if (!strcmp(identity_of(symbols->debug_file, modified_ns).text, id)) {
         symbols->debug_path = path;
     } else {
         unmap_file(&symbols->debug_file);
         free(path);
     }
+}
+
+static void
+find_debug_file(rs_symbols_t *symbols, identity_t id, const char *debug_folder)
+{
+    open_debug_file(symbols, id.text, debug_folder);
+    open_debug_file(symbols, id.text, "/usr/lib/debug");
 }
 
 void
@@ -89,8 +119,40 @@ rs_symbols_open(rs_symbols_t *symbols, const rs_library_t *library, const char *
         symbols->file_is_mapped = true;
         if (!is_file_of(symbols->file, library)) unmap_file(&symbols->file);
     }
-    open_debug_file(symbols, library, debug_folder);
-    open_debug_file(symbols, library, "/usr/lib/debug");
+    find_debug_file(symbols, in_hex(library->build_id, library->build_id_size), debug_folder);
+}
+
+void
+rs_symbols_add_build(const rs_symbols_t *symbols, const rs_library_t *library, rs_buffer_t *build)
+{
+    identity_t id = library->build_id_size ? in_hex(library->build_id, library->build_id_size)
+                                           : identity_of(symbols->file, symbols->modified_ns);
+
+    if (!*id.text) return;
+    rs_buffer_add_text(build, id.text);
+    rs_buffer_add_text(build, " ");
+    rs_buffer_add_text(build, library->path);
+}
+
+const char *
+rs_symbols_open_build(rs_symbols_t *symbols, const char *build, const char *debug_folder)
+{
+    size_t size = strcspn(build, " ");
+    identity_t id = {""};
+
+    *symbols = (rs_symbols_t){.file_is_mapped = true};
+    if (!size || !build[size] || size >= sizeof(id.text)) return NULL;
+    memcpy(id.text, build, size);
+
+    const char *path = build + size + 1;
+    symbols->file = map_file(path, &symbols->modified_ns);
+    if (strcmp(identity_of(symbols->file, symbols->modified_ns).text, id.text) != 0) {
+        unmap_file(&symbols->file);
+        symbols->modified_ns = 0;
+    }
+    if (rs_elf_section(symbols->file, ".debug_info").size) return path;
+    find_debug_file(symbols, id, debug_folder);
+    return symbols->debug_path;
 }
 
 bool

@@ -15,6 +15,12 @@ typedef struct {
 
 /* Debug files are looked for by build id, under `debug_folder` if it is given and under /usr/lib/debug. */
 void rs_symbols_open(rs_symbols_t *symbols, const rs_library_t *library, const char *debug_folder);
+/* Adds what tells this build of the library from any other, a space, and its path: the build id in hex, or else
+ * SIZE@TIME of the file. Nothing if neither is known. */
+void rs_symbols_add_build(const rs_symbols_t *symbols, const rs_library_t *library, rs_buffer_t *build);
+/* Opens the files of such a build, in any process, and returns the path of the one that has debug information, or
+ * NULL. That points into `build` or `symbols`. */
+const char *rs_symbols_open_build(rs_symbols_t *symbols, const char *build, const char *debug_folder);
 /* Returns whether static functions were among them. */
 bool rs_symbols_each(const rs_symbols_t *symbols, void (*visit)(const rs_symbol_t *symbol, void *context),
                      void *context);

@@ -3,8 +3,10 @@
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "core/container.h"
+#include "os/clock.h"
 #include "os/file.h"
 #include "os/thread.h"
 
@@ -77,18 +79,49 @@ write_file(char *path, size_t room, const rs_destination_t *destination, const r
     return replace(path, file);
 }
 
+static int
+pack(rs_buffer_t *file, const rs_buffer_t *doc)
+{
+    rs_container_status_t status =
+        doc->failed ? RS_CONTAINER_NO_MEMORY : rs_container_pack(file, doc->bytes, doc->size);
+
+    return status == RS_CONTAINER_OK ? 0 : status == RS_CONTAINER_TOO_LARGE ? EFBIG : ENOMEM;
+}
+
+static void
+warn_unsaved(const char *path, int error)
+{
+    (void)fprintf(stderr, "rbsight: cannot save %s: %s\n", path, strerror(error));
+}
+
 void
 rs_destination_save(const rs_destination_t *destination, const rs_recording_t *recording, const rs_buffer_t *doc,
                     bool complete)
 {
     char path[PATH_MAX + 64];
     rs_buffer_t file = {0};
-    rs_container_status_t status =
-        doc->failed ? RS_CONTAINER_NO_MEMORY : rs_container_pack(&file, doc->bytes, doc->size);
-    int error = status == RS_CONTAINER_TOO_LARGE ? EFBIG : ENOMEM;
+    int error = pack(&file, doc);
 
     own_path(path, sizeof(path), destination, recording);
-    if (status == RS_CONTAINER_OK) error = write_file(path, sizeof(path), destination, recording, &file);
-    if (error && complete) (void)fprintf(stderr, "rbsight: cannot save %s: %s\n", path, strerror(error));
+    if (!error) error = write_file(path, sizeof(path), destination, recording, &file);
+    if (error && complete) warn_unsaved(path, error);
+    rs_buffer_free(&file);
+}
+
+void
+rs_destination_rescue(const rs_buffer_t *doc)
+{
+    char path[64];
+    rs_buffer_t file = {0};
+    int error = pack(&file, doc);
+
+    (void)snprintf(path, sizeof(path), "profile.%ld-%llu%s", (long)getpid(), (unsigned long long)rs_clock_epoch_ns(),
+                   EXTENSION);
+    if (!error) error = replace(path, &file);
+    if (error) {
+        warn_unsaved(path, error);
+    } else {
+        (void)fprintf(stderr, "rbsight: a signal came as the recording stopped; its profile is in %s\n", path);
+    }
     rs_buffer_free(&file);
 }

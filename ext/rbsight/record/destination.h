@@ -15,5 +15,7 @@ typedef struct {
 /* Warns on stderr if a complete profile cannot be saved. */
 void rs_destination_save(const rs_destination_t *destination, const rs_recording_t *recording, const rs_buffer_t *doc,
                          bool complete);
+/* Saves a profile that the program cannot take in the working folder, and says so on stderr. */
+void rs_destination_rescue(const rs_buffer_t *doc);
 
 #endif

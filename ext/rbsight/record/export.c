@@ -112,8 +112,8 @@ rs_export_source_line(export_t *export, uint32_t function, int line)
     want_source(export, function, (rs_lines_t){line, line});
 }
 
-void
-rs_export_source_around(export_t *export, uint32_t function, int line)
+static void
+want_source_around(export_t *export, uint32_t function, int line)
 {
     const rs_function_t *original = &export->recording->names.functions.items[export->originals.items[function]];
 
@@ -141,7 +141,8 @@ export_frame(export_t *export, uint32_t id)
         const rs_function_t *function = &export->recording->names.functions.items[code.subject];
         frame.function = rs_export_function(export, code.subject);
         if (function->key.kind != RS_FUNCTION_VM) frame.line = code.line;
-        if (function->key.file && !export->doc->failed) rs_export_source_around(export, frame.function, frame.line);
+        if (function->key.file && function->key.kind != RS_FUNCTION_NATIVE && !export->doc->failed)
+            want_source_around(export, frame.function, frame.line);
         info->exported = checked(export, rs_pool_intern(&export->frames, &frame, sizeof(frame))) + 1;
     }
     return info->exported - 1;
@@ -299,11 +300,12 @@ write_functions(export_t *export)
         rs_doc_put_text(doc, "kind", KIND_NAMES[key->kind]);
         if (key->library) rs_names_put(names, doc, "library", key->library);
         if (key->use) rs_doc_put_text(doc, "role", USE_NAMES[key->use]);
-        if (key->file) {
+        if (key->file && key->kind == RS_FUNCTION_NATIVE) {
+            rs_names_put(names, doc, "build", key->file);
+        } else if (key->file) {
             rs_names_put(names, doc, "file", key->file);
             rs_doc_put_integer(doc, "line", key->line);
-            if (key->kind != RS_FUNCTION_NATIVE)
-                rs_doc_put_integer(doc, "last_line", names->functions.items[export->originals.items[i]].last_line);
+            rs_doc_put_integer(doc, "last_line", names->functions.items[export->originals.items[i]].last_line);
         }
         rs_doc_tag(doc, RS_DOC_END);
     }
@@ -322,6 +324,7 @@ write_meta(const rs_recording_t *recording, rs_buffer_t *doc)
     rs_doc_open(doc, "meta", RS_DOC_MAP);
     rs_doc_put_text(doc, "mode", recording->recorder->mode);
     rs_doc_put_text(doc, "measure", RS_MEASURE_NAMES[recording->options.measure]);
+    if (recording->program_failed) rs_doc_put_text(doc, "outcome", "failed");
     rs_doc_tag(doc, RS_DOC_END);
 }
 
@@ -341,6 +344,7 @@ write_process(export_t *export, const rs_process_t *process)
     rs_doc_put_integer(doc, "started_at_ns", (int64_t)recording->started_epoch_ns);
     rs_doc_put_integer(doc, "duration_ns", (int64_t)rs_recording_duration_ns(recording));
     rs_doc_open(doc, "details", RS_DOC_MAP);
+    if (recording->options.native) rs_doc_put_flag(doc, "source", recording->options.source);
     recording->recorder->measure(&export->metrics, doc);
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_open(doc, "losses", RS_DOC_MAP);

@@ -20,8 +20,6 @@ int64_t rs_export_context(const rs_export_t *export, uint32_t node);
 int64_t rs_export_stack(const rs_export_t *export, uint32_t node);
 /* Has the profile carry one line of an exported function. */
 void rs_export_source_line(rs_export_t *export, uint32_t function, int line);
-/* Likewise, the few lines around it. */
-void rs_export_source_around(rs_export_t *export, uint32_t function, int line);
 /* False in a checkpoint. */
 bool rs_export_is_complete(const rs_export_t *export);
 

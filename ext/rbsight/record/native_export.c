@@ -1,7 +1,6 @@
 /* Names the places that samples passed through, and writes the machine code that they fell on. */
 #include <stdio.h>
 
-#include "os/debug_lines.h"
 #include "os/text.h"
 #include "record/machine_state.h"
 
@@ -10,8 +9,8 @@ enum { MAX_FUNCTION_SIZE = 256 << 10, MAX_CODE_SIZE = 8 << 20 };
 
 typedef struct {
     rs_symbols_t symbols;
-    rs_debug_lines_t *lines;
-    bool is_open, tried_lines;
+    uint32_t build; /* as a string of the names, once it is open */
+    bool is_open;
 } source_t;
 
 /* Where a function's code lies in its library's file. */
@@ -21,7 +20,6 @@ typedef struct {
 
 typedef struct {
     uint32_t function;
-    int32_t line;
     bool is_final;
 } naming_t;
 
@@ -41,36 +39,39 @@ library_of(const rs_place_t *place)
     return &rs_machine.places.libraries.all.items[place->library];
 }
 
+/* File and symbol names are bytes. */
+static uint32_t
+take_text(rs_buffer_t *raw)
+{
+    rs_names_t *names = &rs_machine.recording->names;
+
+    rs_text_add(&names->scratch, raw->bytes, raw->size, NULL);
+    rs_buffer_free(raw);
+    return rs_names_take_scratch(names);
+}
+
 rs_symbols_t *
 rs_native_symbols(uint32_t library)
 {
     const rs_places_t *places = &rs_machine.places;
+    rs_buffer_t build = {0};
 
     if (!GROW_ZEROED(sources, places->libraries.all.count)) return NULL;
 
     source_t *source = &sources.items[library];
-    if (!source->is_open)
-        rs_symbols_open(&source->symbols, &places->libraries.all.items[library], places->debug_folder);
+    if (source->is_open) return &source->symbols;
     source->is_open = true;
+    rs_symbols_open(&source->symbols, &places->libraries.all.items[library], places->debug_folder);
+    rs_symbols_add_build(&source->symbols, &places->libraries.all.items[library], &build);
+    source->build = take_text(&build);
     return &source->symbols;
 }
 
-/* A checkpoint is written while the program runs, and so must not load libdw. Nor does a recording without source:
- * those are the periods of a live process, which would wait for the debug information to be unpacked each time. */
 static source_t *
-source_of(const rs_place_t *place, bool complete)
+source_of(const rs_place_t *place)
 {
-    source_t *source = &sources.items[place->library];
-
     rs_native_symbols(place->library);
-    if (!complete || source->tried_lines || !rs_machine.recording->options.source) return source;
-    source->tried_lines = true;
-    if (rs_elf_section(source->symbols.file, ".debug_info").size) {
-        source->lines = rs_debug_lines_open(library_of(place)->path);
-    } else if (source->symbols.debug_path) {
-        source->lines = rs_debug_lines_open(source->symbols.debug_path);
-    }
-    return source;
+    return &sources.items[place->library];
 }
 
 static const rs_symbol_t *
@@ -84,17 +85,6 @@ symbol_of(const rs_place_t *place, source_t *source, extent_t *extent)
     if (!symbol) symbol = rs_symbols_find(&source->symbols, extent->start);
     if (symbol && symbol->size) *extent = (extent_t){symbol->address, symbol->size};
     return symbol;
-}
-
-/* File and symbol names are bytes. */
-static uint32_t
-take_text(rs_buffer_t *raw)
-{
-    rs_names_t *names = &rs_machine.recording->names;
-
-    rs_text_add(&names->scratch, raw->bytes, raw->size, NULL);
-    rs_buffer_free(raw);
-    return rs_names_take_scratch(names);
 }
 
 uint32_t
@@ -117,30 +107,16 @@ add_address_as_name(rs_buffer_t *name, const char *library, uint64_t address)
     rs_buffer_add_text(name, offset);
 }
 
-static uint32_t
-file_of(const rs_declaration_t *declaration)
-{
-    rs_buffer_t path = {0};
-
-    if (*declaration->file != '/' && declaration->folder && *declaration->folder == '/') {
-        rs_buffer_add_text(&path, declaration->folder);
-        rs_buffer_add_text(&path, "/");
-    }
-    rs_buffer_add_text(&path, declaration->file + (strncmp(declaration->file, "./", 2) ? 0 : 2));
-    return take_text(&path);
-}
-
+/* The key's file is the library's build, from which a report finds source files and lines: that can take seconds. */
 static naming_t
 name_in_library(const rs_place_t *place, bool complete)
 {
     const rs_library_t *library = library_of(place);
-    source_t *source = source_of(place, complete);
-    rs_function_key_t key = {.kind = RS_FUNCTION_NATIVE};
+    source_t *source = source_of(place);
+    rs_function_key_t key = {.kind = RS_FUNCTION_NATIVE, .file = source->build};
     rs_buffer_t text = {0};
-    rs_declaration_t declaration;
     extent_t extent;
     const rs_symbol_t *symbol = symbol_of(place, source, &extent);
-    int line = 0;
 
     if (symbol) {
         rs_symbols_add_name(symbol, complete, &text);
@@ -155,15 +131,7 @@ name_in_library(const rs_place_t *place, bool complete)
     key.name = take_text(&text);
     rs_buffer_add_text(&text, rs_library_name(library));
     key.library = take_text(&text);
-    if (source->lines && rs_debug_lines_enter(source->lines, place->address - library->bias, &declaration)) {
-        key.file = file_of(&declaration);
-        key.line = declaration.first_line;
-        line = rs_debug_lines_at(source->lines, place->address - library->bias);
-    }
-
-    /* Source that is newer than the library is not what it was built from. */
-    uint32_t function = rs_names_foreign_function(&rs_machine.recording->names, &key, source->symbols.modified_ns);
-    return (naming_t){function, line ? line : key.line, complete};
+    return (naming_t){rs_names_foreign_function(&rs_machine.recording->names, &key, 0), complete};
 }
 
 static uint32_t
@@ -186,7 +154,7 @@ compare_addresses(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Lists the places that are in stacks and libraries by address, which keeps libdw in one unit at a time. */
+/* Lists the places that are in stacks and libraries by address. */
 static void
 name_all_in_order(void)
 {
@@ -219,7 +187,7 @@ rs_machine_name_place(uint32_t id, bool complete, uint64_t *address)
     naming_t *naming = &namings.items[id];
     if (complete && !naming->is_final) name_all_in_order();
     if (!naming->function) *naming = name_in_library(place, complete);
-    return (rs_frame_t){.subject = naming->function, .line = naming->line};
+    return (rs_frame_t){.subject = naming->function};
 }
 
 static void
@@ -227,9 +195,12 @@ open_row(rs_export_t *export, rs_buffer_t *doc, uint32_t function, rs_region_t c
 {
     static const char DIGITS[] = "0123456789abcdef";
     rs_buffer_t text = {0};
+    uint8_t *digits = rs_buffer_room(&text, 2 * code.size);
 
-    for (size_t i = 0; i < code.size; i++)
-        rs_buffer_add(&text, (char[]){DIGITS[code.bytes[i] >> 4], DIGITS[code.bytes[i] & 15]}, 2);
+    for (size_t i = 0; digits && i < code.size; i++) {
+        digits[text.size++] = DIGITS[code.bytes[i] >> 4];
+        digits[text.size++] = DIGITS[code.bytes[i] & 15];
+    }
     rs_doc_tag(doc, RS_DOC_MAP);
     rs_doc_put_integer(doc, "process", 0);
     rs_doc_put_integer(doc, "function", rs_export_function(export, function));
@@ -238,26 +209,6 @@ open_row(rs_export_t *export, rs_buffer_t *doc, uint32_t function, rs_region_t c
     rs_doc_bytes(doc, text.bytes, text.size);
     doc->failed |= text.failed;
     rs_buffer_free(&text);
-}
-
-static void
-write_lines(rs_export_t *export, rs_buffer_t *doc, uint32_t function, rs_debug_lines_t *lines, rs_region_t code)
-{
-    rs_declaration_t declaration;
-    int last = 0;
-
-    if (!lines || !rs_debug_lines_enter(lines, code.address, &declaration)) return;
-    rs_doc_open(doc, "lines", RS_DOC_LIST);
-    for (size_t offset = 0; offset < code.size; offset++) {
-        int line = rs_debug_lines_at(lines, code.address + offset);
-
-        if (line == last) continue;
-        rs_doc_integer(doc, (int64_t)offset);
-        rs_doc_integer(doc, line);
-        if (line) rs_export_source_around(export, rs_export_function(export, function), line);
-        last = line;
-    }
-    rs_doc_tag(doc, RS_DOC_END);
 }
 
 /* Each function that a sample fell in, whole. */
@@ -274,7 +225,7 @@ write_library_code(rs_export_t *export, rs_buffer_t *doc)
 
         if (!place->was_innermost) continue;
 
-        source_t *source = source_of(place, true);
+        source_t *source = source_of(place);
         symbol_of(place, source, &extent);
 
         uint64_t *seen = rs_map_slot(&written, place->library + 1, extent.start);
@@ -283,7 +234,6 @@ write_library_code(rs_export_t *export, rs_buffer_t *doc)
         *seen = true;
         total_size += code.size;
         open_row(export, doc, function, code);
-        write_lines(export, doc, function, source->lines, code);
         code.address += library_of(place)->bias;
         if (library_of(place)->is_loaded) rs_callees_write(doc, code);
         rs_doc_tag(doc, RS_DOC_END);
@@ -316,7 +266,6 @@ void
 rs_native_export_free(void)
 {
     for (size_t i = 0; i < sources.count; i++) {
-        rs_debug_lines_close(sources.items[i].lines);
         if (sources.items[i].is_open) rs_symbols_close(&sources.items[i].symbols);
     }
     RS_RELEASE(sources);

@@ -47,7 +47,7 @@ typedef enum {
 
 typedef struct {
     rs_measure_t measure;
-    bool c_calls, signals, source, native;
+    bool c_calls, signals, source, native, arguments;
     uint64_t interval_ns, after_ns;
     bool from_require; /* started by requiring a file, whose frames are not the program's */
     size_t max_nodes;
@@ -122,6 +122,7 @@ struct rs_recording {
     uint64_t warm_at_ns;    /* when `after_ns` is over; a forked child keeps its parent's */
     _Atomic uint64_t ticks; /* of a sampler */
     bool paused;
+    bool program_failed;  /* it is exiting with an error */
     volatile bool forked; /* the tables are still the parent's */
     /* If set, these keep a copy for the case that the process is killed. They need no GVL, and only the first reads
      * the tables. */

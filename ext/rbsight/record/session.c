@@ -1,6 +1,8 @@
 #include "record/session.h"
 
+#include <ctype.h>
 #include <ruby/ractor.h>
+#include <unistd.h>
 
 #include "os/thread.h"
 #include "record/allocation_hooks.h"
@@ -12,7 +14,7 @@ static rs_recording_t *recording;
 static rs_destination_t destination;
 static const rs_owner_t *owner, *displaced;
 static void (*job_listener)(void);
-static rs_buffer_t command;
+static rs_buffer_t command, arguments;
 static long started_pid;
 static rb_ractor_local_key_t main_ractor_key;
 
@@ -80,11 +82,41 @@ rs_session_init(void)
     rs_thread_around_fork(NULL, NULL, after_fork);
 }
 
+/* At the start, as a program takes them out of ARGV while it parses them. */
+static void
+read_arguments(void)
+{
+    VALUE given = rb_get_argv();
+
+    arguments.size = 0;
+    for (long i = 0; recording->options.arguments && i < RARRAY_LEN(given); i++) {
+        if (!RB_TYPE_P(RARRAY_AREF(given, i), T_STRING)) continue;
+        rs_buffer_add_text(&arguments, " ");
+        rs_vm_add_string(&arguments, RARRAY_AREF(given, i));
+    }
+}
+
+/* $0 is the script's path, or a title that the program has set. That may hold anything after its first word. */
+static size_t
+size_of_program(const char *title)
+{
+    size_t size = 0;
+
+    if (!access(title, F_OK)) return strlen(title);
+    while (title[size] && (title[size] & 0x80 || isalnum((unsigned char)title[size]) || strchr("_.-/", title[size])))
+        size++;
+    return size;
+}
+
 static void
 read_command(void)
 {
     command.size = 0;
     rs_vm_add_string(&command, rb_gv_get("$0"));
+    rs_buffer_add(&command, "", 1);
+    if (command.failed) return;
+    command.size = recording->options.arguments ? command.size - 1 : size_of_program((const char *)command.bytes);
+    if (arguments.size) rs_buffer_add(&command, arguments.bytes, arguments.size);
     rs_buffer_add(&command, "", 1);
 }
 
@@ -115,6 +147,7 @@ rs_session_open(rs_recording_t *opened, rs_destination_t chosen, const rs_owner_
     owner = opener;
     destination = chosen;
     started_pid = chosen.output ? chosen.main_pid : opened->pid;
+    read_arguments();
     read_command();
     if (chosen.output) {
         opened->export_checkpoint = export_checkpoint;

@@ -2,8 +2,13 @@
 
 #include "os/probe.h"
 
-static char faults[RS_VM_LAYOUT_COUNT][128];
+static char faults[RS_VM_LAYOUT_COUNT][320];
 static bool checked;
+
+/* Layouts change even between patch releases, and the headers come from a gem when the extension is built. */
+#define REMEDY                                                                                                         \
+    "Run `bundle update datadog-ruby_core_source rbsight`, then `bundle pristine rbsight` to rebuild it (without "     \
+    "Bundler: gem update, gem pristine)"
 
 const char *
 rs_vm_layout_fault(rs_vm_layout_t layout)
@@ -30,7 +35,9 @@ rs_vm_peek(const void *address, void *copy, size_t size)
 static bool
 passes(rs_vm_layout_t layout, const char *field)
 {
-    if (field) (void)snprintf(faults[layout], sizeof(faults[layout]), "%s is not where the VM headers say", field);
+    if (field) {
+        (void)snprintf(faults[layout], sizeof(faults[layout]), "%s is not where the VM headers say. " REMEDY, field);
+    }
     return !field;
 }
 
@@ -38,7 +45,7 @@ static void
 check_all(VALUE receiver, VALUE (*probe)(VALUE))
 {
     if (ruby_api_version[0] * 100 + ruby_api_version[1] != RS_RUBY_SERIES) {
-        refuse_all("the extension was built for another Ruby");
+        refuse_all("the extension was built for another Ruby. Rebuild it (bundle pristine rbsight, or gem pristine)");
     } else if (!rs_probe_open(&memory_probe)) {
         refuse_all("no file descriptor was free for the layout check");
     } else {
@@ -52,6 +59,9 @@ check_all(VALUE receiver, VALUE (*probe)(VALUE))
         rs_probe_close(&memory_probe);
     }
 }
+#elif defined(RS_LACKS_HEADERS)
+#define check_all(receiver, probe)                                                                                     \
+    refuse_all("the extension was built without private VM headers for this Ruby. " REMEDY)
 #else
 #define check_all(receiver, probe) refuse_all("the extension was built without private VM headers for this Ruby")
 #endif

@@ -35,10 +35,9 @@ module Rbsight
         pid = pid_of(operands, "attach")
         seconds = duration || DEFAULT_SECONDS
         Options.new(**flags.except(:output, :quiet, :duration, :allow_jit_off))
-        output = flags.fetch(:output, DEFAULT_PROFILE)
-        OutputPath.check(output)
-        profile = Signals.catch { Profile.__send__(:new, record(pid, seconds, _1)).save(output) }
-        summarize(profile) unless flags[:quiet]
+        OutputPath.check(given_output)
+        Signals.catch(Child::FORWARDED) { save(Profile.__send__(:new, record(pid, seconds, _1)), given_output) }
+        finish(given_output)
         0
       end
 
@@ -47,7 +46,6 @@ module Rbsight
         Attachment.open(pid, options, alarms: [signals], complain: method(:complain)) do |attachment|
           announce(attachment, seconds) unless flags[:quiet]
           attachment.wait(seconds)
-          signals.take
           attachment.stop or raise Error, "no process sent a profile"
         end
       end

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "rbconfig"
+require_relative "command_line"
 
 module Rbsight
   class CLI
@@ -11,26 +12,26 @@ module Rbsight
       AUTO = File.expand_path("../auto.rb", __dir__)
 
       # `failure` says why the command could not be started.
-      attr_reader :pid, :failure
+      attr_reader :pid, :failure, :description
 
-      def initialize(command)
-        @words = command
+      def initialize(command, show_arguments: false)
+        @description = show_arguments ? CommandLine.whole(command) : CommandLine.without_arguments(command)
         @command = command.first.end_with?(".rb") ? [RbConfig.ruby, *command] : command
+        @unsent = []
       end
 
-      def description = @words.map { Terminal.safe(_1) }.map { _1.match?(/\s|\A\z/) ? "'#{_1}'" : _1 }.join(" ")
-
-      def run(env)
+      # Yields when the command has ended. Signals that come from then on take effect after the block.
+      def run(env, &)
         handlers = Native.job_control? ? forward_signals : outlast_keyboard
-        @pid = spawn(env.merge(preload_env), [@command.first, @command.first], *@command.drop(1))
-        @early&.each { forward(_1) }
-        @status = Process.wait2(pid).last
-      rescue SystemCallError => e
-        @failure = "cannot run #{@command.first}: #{e.class.new.message.downcase}#{advice}"
-        @shell_status = e.is_a?(Errno::ENOENT) ? 127 : 126
+        spawn_and_wait(env)
+        Native.hold_signals(&) if block_given?
       ensure
         handlers&.each { |signal, handler| trap(signal, handler) }
+        @unsent.each { Process.kill(_1, Process.pid) }
       end
+
+      # A signal is how a server is stopped, so that is no failure.
+      def failed? = @status&.exitstatus&.between?(1, 127) || false
 
       def exit_alike
         return @shell_status unless @status
@@ -41,6 +42,15 @@ module Rbsight
       end
 
       private
+
+      def spawn_and_wait(env)
+        @pid = spawn(env.merge(preload_env), [@command.first, @command.first], *@command.drop(1))
+        @unsent.shift(@unsent.size).each { forward(_1) }
+        @status = Process.wait2(pid).last
+      rescue SystemCallError => e
+        @failure = "cannot run #{@command.first}: #{e.class.new.message.downcase}#{advice}"
+        @shell_status = e.is_a?(Errno::ENOENT) ? 127 : 126
+      end
 
       def advice = (". If it is a Ruby script, put `ruby` before it." if File.file?(@command.first))
 
@@ -62,9 +72,9 @@ module Rbsight
       def outlast_keyboard = { "INT" => trap("INT") { nil } }.each { |name, old| trap(name, old) if old == "IGNORE" }
 
       def forward(signal)
-        return (@early ||= []) << signal unless pid
+        return @unsent << signal if !pid || @status
 
-        Process.kill(signal, pid) unless @status || (FROM_KEYBOARD.include?(signal) && Native.in_foreground?)
+        Process.kill(signal, pid) unless FROM_KEYBOARD.include?(signal) && Native.in_foreground?
       rescue Errno::ESRCH
         nil
       end

@@ -1,8 +1,9 @@
 # frozen_string_literal: true
 
 require "optparse"
-require_relative "../output_path"
+require_relative "../old_profile"
 require_relative "../profile"
+require_relative "../profile/debug_info"
 require_relative "../report"
 
 module Rbsight
@@ -41,7 +42,20 @@ module Rbsight
       # Defines a flag whose value goes into `flags[key]`.
       def flag(parser, key, *definition) = parser.on(*definition) { flags[key] = _1 }
 
-      def load_all(paths) = Profile.merge(paths.map { Profile.load(_1) })
+      def load_all(paths) = resolve(Profile.merge(paths.map { Profile.load(_1) }))
+
+      # With the files and lines of its C functions. The same profile if there are none to add.
+      def resolve(profile)
+        tables = profile.__send__(:tables)
+        DebugInfo.resolve(tables).then { _1.equal?(tables) ? profile : Profile.__send__(:new, _1) }
+      end
+
+      def replace(output, profile)
+        Native.hold_signals do
+          OldProfile.keep(output)
+          profile.save(output)
+        end
+      end
     end
   end
 end

@@ -48,6 +48,7 @@ module Rbsight
         flag(parser, :every, "--every N", "memory: count 1 in N objects (default: 1000)")
         flag(parser, :native, "--native", "add the C frames of Ruby, extensions and libraries")
         flag(parser, :source, "--source", "put source lines into the profiles")
+        flag(parser, :arguments, "--arguments", "keep each process's title and arguments")
         parser.on("--no-signals", "sample at safepoints, which is biased") { flags[:signals] = false }
         parser.on("--no-integrations", "do not label requests and jobs") { @env["RBSIGHT_INTEGRATIONS"] = "0" }
       end

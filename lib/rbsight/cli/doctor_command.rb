@@ -23,11 +23,19 @@ module Rbsight
         terminal = Terminal.new(out)
         terminal.paragraph("rbsight #{VERSION}, file format #{Native::FORMAT_VERSION}, on #{RUBY_DESCRIPTION}", :bold)
         terminal.line
-        findings.each do |feature, fault, instead|
-          terminal.line("#{fault ? terminal.paint("off", :yellow) : terminal.paint("ok ", :green)}  #{feature}")
-          terminal.line("     #{Terminal.safe([fault, instead].compact.join("; "))}") if fault
+        findings.filter_map { write_finding(terminal, *_1) }.uniq.each do |remedy|
+          terminal.line
+          terminal.paragraph("What needs the VM's layout is off. #{remedy}.", :bold)
         end
         0
+      end
+
+      # Returns the remedy, which many features share.
+      def write_finding(terminal, feature, fault = nil, instead = nil)
+        cause, remedy = Support.split(fault.to_s)
+        terminal.line("#{cause ? terminal.paint("off", :yellow) : terminal.paint("ok ", :green)}  #{feature}")
+        terminal.line("     #{Terminal.safe([cause, instead].compact.join("; "))}") if cause
+        remedy
       end
 
       # [feature, why it is off, what happens instead]

@@ -22,7 +22,7 @@ module Rbsight
       def call(paths)
         output = flags.fetch(:output) { raise ArgumentError, "merge needs -o FILE" }
         OutputPath.check(output)
-        load_all(paths).save(output)
+        replace(output, load_all(paths))
         err.puts "Merged #{Units.plural(paths.size, "profile")} into #{Terminal.safe(output)}."
         0
       end

@@ -31,6 +31,7 @@ module Rbsight
         flag(parser, :max_nodes, "--max-nodes N", "call paths to keep (default: 4 million when",
              "tracing or native, 2 for memory, else 1)")
         flag(parser, :quiet, "-q", "--quiet", "print no summary")
+        flag(parser, :arguments, "--arguments", "keep the whole command line, which may hold secrets")
         switch_off(parser, :source, "leave source lines out of the profile")
         switch_off(parser, :integrations, "do not label requests, jobs and tests, nor", "note queries and views")
         define_mode_flags(parser)
@@ -57,37 +58,61 @@ module Rbsight
         raise ArgumentError, "record needs a command, such as: rbsight record -- ruby script.rb" if command.empty?
 
         options = Options.new(**flags.except(:output, :quiet, :integrations))
-        output = File.expand_path(flags.fetch(:output, DEFAULT_PROFILE))
-        OutputPath.check(flags.fetch(:output, DEFAULT_PROFILE))
-        child = Child.new(command)
-        Spool.open(output) do |spool|
-          child.run(options.to_env.merge(spool.env, flags.key?(:integrations) ? { "RBSIGHT_INTEGRATIONS" => "0" } : {}))
-          finish(spool, child, output)
-        end
+        OutputPath.check(given_output)
+        child = Child.new(command, show_arguments: flags[:arguments])
+        record_child(child, options.to_env.merge(flags.key?(:integrations) ? { "RBSIGHT_INTEGRATIONS" => "0" } : {}))
         child.exit_alike
       end
 
-      # Whatever happens to the profile, the exit status is the command's.
-      def finish(spool, child, output)
-        profile = spool.collect(child) { complain(_1) }
-        return complain(child.failure || "no Ruby process saved a profile") unless profile
+      def given_output = flags.fetch(:output, DEFAULT_PROFILE)
 
-        save(profile, output, spool)
-        summarize(profile) unless flags[:quiet]
+      def record_child(child, env)
+        output = OutputPath.absolute(given_output)
+        Spool.open(output) do |spool|
+          child.run(env.merge(spool.env)) { keeping_status { collect(spool, child, output) } }
+        end
+        keeping_status { finish(output) } if @saved
+      rescue SignalException
+        complain("saved #{given_output}") if @saved
+        raise
+      end
+
+      # Whatever happens to the profile, the exit status is the command's.
+      def keeping_status
+        yield
       rescue Error, SystemCallError => e
         complain(e.message) unless e.is_a?(Errno::EPIPE)
       end
 
-      def save(profile, output, spool)
-        FileUtils.mkdir_p(File.dirname(output)) # the program may have deleted it
-        profile.save(output)
-      rescue SystemCallError => e
-        raise Error, "cannot save #{output}: #{e.class.new.message}. The recordings are in #{spool.keep}"
+      def collect(spool, child, output)
+        profile = spool.collect(child) { complain(_1) }
+        return complain(child.failure || "no Ruby process saved a profile") unless profile
+
+        begin
+          FileUtils.mkdir_p(File.dirname(output)) # the program may have deleted it
+          save(profile, output)
+        rescue SystemCallError, Error => e
+          reason = e.is_a?(Error) ? e.message : e.class.new.message
+          raise Error, "cannot save #{Terminal.safe(output)}: #{Terminal.safe(reason)}. " \
+                       "The recordings are in #{Terminal.safe(spool.keep)}"
+        end
+      end
+
+      def save(profile, output)
+        replace(output, profile)
+        @saved = profile
+      end
+
+      # Debug information may take seconds to read, so the profile is on disk before that. A pipe takes only one.
+      def finish(output)
+        profile = resolve(@saved)
+        profile.save(output) if !profile.equal?(@saved) && File.file?(output)
+        summarize(profile) unless flags[:quiet]
       end
 
       def summarize(profile)
         err.puts
-        Report::Summary.write(profile.__send__(:tables), Terminal.safe(flags.fetch(:output, DEFAULT_PROFILE)), err)
+        Report::Summary.write(profile.__send__(:tables), Terminal.safe(given_output), err)
       end
 
       def complain(message) = err.puts("rbsight: #{Terminal.safe(message)}")

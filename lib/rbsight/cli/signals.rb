@@ -6,6 +6,7 @@ module Rbsight
     class Signals
       ENDING = %w[INT TERM HUP].freeze
 
+      # INT, TERM and HUP ask for an orderly end. Any other that has not been taken has its usual effect afterwards.
       def self.catch(names = ENDING)
         signals = new
         handlers = names.to_h { |name| [name, trap(name) { signals << name }] }
@@ -13,7 +14,9 @@ module Rbsight
         yield signals
       ensure
         handlers&.each { |name, handler| trap(name, handler) }
+        unanswered = signals ? signals.take - ENDING : []
         signals&.close
+        unanswered.each { Process.kill(_1, Process.pid) }
       end
 
       def initialize

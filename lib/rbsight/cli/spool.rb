@@ -19,7 +19,7 @@ module Rbsight
 
       def initialize(output)
         @output = output
-        @root = File.expand_path(Dir.mktmpdir("rbsight"))
+        @root = OutputPath.absolute(Dir.mktmpdir("rbsight"))
         @open = File.join(@root, "open")
         @closed = File.join(@root, "closed")
         Dir.mkdir(@open)
@@ -81,7 +81,8 @@ module Rbsight
         pids = tables.processes.map(&:pid)
         main = pids.include?(child.pid) ? child.pid : pids.first
         processes = tables.processes.map { |process| process.dup.tap { _1.main = process.pid == main }.freeze }
-        tables.with(processes: processes, meta: tables.meta.merge("command" => child.description))
+        meta = tables.meta.merge("command" => child.description, "outcome" => ("failed" if child.failed?))
+        tables.with(processes: processes, meta: meta.compact)
       end
     end
   end

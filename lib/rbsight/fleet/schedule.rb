@@ -20,7 +20,7 @@ module Rbsight
 
     def initialize(**given)
       folder, period, keep = DEFAULTS.merge(given).values_at(*DEFAULTS.keys)
-      @folder = File.expand_path(folder)
+      @folder = OutputPath.absolute(folder)
       @period = Duration.within(:period, period, "100ms", "1h")
       @keep = count(keep)
       @options = recording(given.except(*DEFAULTS.keys))
@@ -48,7 +48,8 @@ module Rbsight
 
     # Source lines would be read while the program waits.
     def recording(given)
-      options = Options.new(source: false, **RECORDING_DEFAULTS.fetch(given.fetch(:mode, "sample"), {}), **given)
+      defaults = RECORDING_DEFAULTS.fetch(given.fetch(:mode, "sample").downcase, {})
+      options = Options.new(source: false, **defaults, **given)
       raise ArgumentError, "#{options.mode} mode is too slow to leave on" if options.disables_jit?
       raise Error, "on this Ruby, #{options.mode} mode would turn #{Options.jit} off" if options.spoils_running_jit?
 

@@ -37,7 +37,7 @@ module Rbsight
       # The command may be of a later release than the application's gem.
       def check_known(given)
         unknown = given.find do |name, value|
-          !Options::DEFAULTS.key?(name) || (name == :mode && !Options::MEASURES.key?(value.to_sym))
+          !Options::DEFAULTS.key?(name) || (name == :mode && !Options::MEASURES.key?(value.downcase.to_sym))
         end
         raise Error, "its rbsight #{VERSION} does not know #{unknown.join("=")}" if unknown
       end

@@ -63,10 +63,10 @@ module Rbsight
       take_parts
     end
 
-    # What has been recorded, or nil.
+    # What has been recorded, or nil. No alarm cuts this short, as that would lose a slow process's profile.
     def stop
       @stopping = true
-      exchange(STOP_PATIENCE_S) { @connections.each(&:stop).none?(&:open?) }
+      exchange(STOP_PATIENCE_S, alarms: []) { @connections.each(&:stop).none?(&:open?) }
       tidy
       @connections.each { give_up_on(_1) }
       join(take_parts)

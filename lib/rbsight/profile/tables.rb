@@ -6,11 +6,10 @@ module Rbsight
   Column = Native::Column
 
   # The rows of a profile's small tables; docs/file-format.md describes their fields.
-  ProcessRow = Struct.new(:pid, :main, :command, :ruby, :jit, :started_at_ns, :duration_ns, :details, :losses,
-                          :processor, :pace_step_ns, :paces)
+  ProcessRow = Struct.new(:pid, :main, :command, :ruby, :jit, :started_at_ns, :duration_ns, :details, :losses)
   ThreadRow = Struct.new(:process, :number, :name, :thread_count)
   Context = Struct.new(:thread, :labels, :state, :tier, :class_name)
-  Function = Struct.new(:name, :kind, :file, :line, :last_line, :library, :role) do
+  Function = Struct.new(:name, :kind, :file, :line, :last_line, :library, :role, :build) do
     # Whether it has no Ruby source that a user could read.
     def core? = kind != "ruby" || SourcePath.origin(file) == :core
   end
