@@ -28,6 +28,12 @@ class CompareTest < TestCase
     assert_equal 500, growth(compare(*ONCE, "make.rb 1000", "A='b c' RUBYOPT='-W0 -W1' #{RbConfig.ruby} make.rb 1500"))
   end
 
+  def test_a_result_holds_no_arguments_unless_they_are_asked_for
+    lines = ["KEY='a secret' #{RbConfig.ruby} make.rb 1", "make.rb 2 --password=secret"]
+    assert_equal ["#{RbConfig.ruby} make.rb", "make.rb"], compare(*ONCE, *lines).values_at("before", "after").flatten
+    assert_equal lines, compare(*ONCE, "--arguments", *lines).values_at("before", "after").flatten
+  end
+
   def test_the_gate_and_the_page
     result = rbsight("compare", *ONCE, "--fail-above", "5%", "-o", "out.html", "#{RUBY} make.rb 100",
                      "#{RUBY} make.rb 900")

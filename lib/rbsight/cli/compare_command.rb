@@ -31,6 +31,7 @@ module Rbsight
         flag(parser, :git, "--git REVISION", "compare this revision with the working tree")
         flag(parser, :max_time, "--max-time TIME", "stop by then, clear or not (default: 60s)")
         flag(parser, :quiet, "-q", "--quiet", "show no progress")
+        flag(parser, :arguments, "--arguments", "name each side by its whole command line")
         define_result_flags(parser)
         parser.separator("\nHow to record, as for `rbsight record`:")
         RECORDING.each { |key, definition| flag(parser, key, *definition) }
@@ -81,9 +82,19 @@ module Rbsight
       def between_commands(lines, progress)
         take_turns(progress) do |side|
           line = side == :before ? lines.first : lines.last
-          name = "'#{Terminal.safe(line)}'"
-          Diff::Run.new(name, Trial.new([line], name:).record(@env), **filters)
+          trial = Trial.new([line], name: "'#{Terminal.safe(line)}'")
+          Diff::Run.new(name_of(line) || side.name, trial.record(@env), **filters)
         end
+      end
+
+      # A result gets passed around, and a command's arguments and variables may hold secrets.
+      def name_of(line)
+        return Terminal.safe(line) if flags[:arguments]
+
+        name = CommandLine.without_arguments(line.b.shellsplit.drop_while { _1.match?(/\A\w+=/) })
+        name unless name.empty?
+      rescue ArgumentError
+        nil
       end
 
       def against_revision(words, progress)
@@ -110,7 +121,10 @@ module Rbsight
       def take_turns(progress, &runner)
         progress.step("Warming up")
         compare = ->(before, after, look) { comparison_of(before, after, look:, elapsed: elapsed?(before[0].tables)) }
-        Turns.new(runner:, compare:, max_seconds: @max_seconds, threshold: @threshold).run { progress.step(so_far(_1)) }
+        Turns.new(runner:, compare:, max_seconds: @max_seconds, threshold: @threshold).run do |comparison|
+          comparison.breakdown&.rows if comparison.inputs.before.one? # A mistyped --by need not wait for the end.
+          progress.step(so_far(comparison))
+        end
       end
 
       # A trace's own cost is in the time that it took, and a filter asks for a part of it.
