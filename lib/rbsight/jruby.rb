@@ -70,8 +70,9 @@ module Rbsight
     end
 
     def command
-      arguments = ARGV if %w[1 true].include?(variable("ARGUMENTS"))
-      ["jruby", $PROGRAM_NAME, *arguments].map { _1.dup.force_encoding(Encoding::UTF_8).scrub }.join(" ")
+      words = ["jruby", $PROGRAM_NAME]
+      words += ARGV if %w[1 true].include?(variable("ARGUMENTS"))
+      words.map { _1.dup.force_encoding(Encoding::UTF_8).scrub }.join(" ")
     end
   end
   private_constant :JRubyProcess

@@ -8,8 +8,8 @@ module Rbsight
     class << self
       # Joined as bytes: under LANG=C, Ruby cannot join a non-ASCII path to a non-ASCII working folder.
       def absolute(path)
-        folder = Dir.pwd.b unless File.absolute_path?(path)
-        File.expand_path(path.b, folder).force_encoding(Encoding::UTF_8).then { _1.valid_encoding? ? _1 : _1.b }
+        whole = File.absolute_path?(path) ? File.expand_path(path.b) : File.expand_path(path.b, Dir.pwd.b)
+        whole.force_encoding(Encoding::UTF_8).then { _1.valid_encoding? ? _1 : _1.b }
       end
 
       def check(path)

@@ -32,6 +32,18 @@ class AttachTest < LiveCase
     assert_equal [["", 0], []], [program.finish, sockets]
   end
 
+  def test_any_signal_saves_the_profile_and_the_earlier_one_is_kept
+    program = obedient
+    program.ask("$0 = 'worker postgres://user:secret@host'")
+    detach(attach(program.pid, "--arguments"))
+    client = attach(program.pid)
+    client.signal(:USR1)
+    client.finish
+
+    assert_equal(["worker", "worker postgres://user:secret@host"],
+                 [saved, saved("profile.rbsight.old")].map { tables_of(_1).processes.first.command })
+  end
+
   def test_takes_the_other_modes
     program = obedient
     client = attach(program.pid, "--mode", "memory")

@@ -69,7 +69,11 @@ module Rbsight
       end
 
       # The console sends Ctrl-C to the command too.
-      def outlast_keyboard = { "INT" => trap("INT") { nil } }.each { |name, old| trap(name, old) if old == "IGNORE" }
+      def outlast_keyboard
+        handler = trap("INT") { @unsent << "INT" if @status }
+        trap("INT", handler) if handler == "IGNORE"
+        { "INT" => handler }
+      end
 
       def forward(signal)
         return @unsent << signal if !pid || @status

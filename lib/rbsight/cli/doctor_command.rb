@@ -23,7 +23,7 @@ module Rbsight
         terminal = Terminal.new(out)
         terminal.paragraph("rbsight #{VERSION}, file format #{Native::FORMAT_VERSION}, on #{RUBY_DESCRIPTION}", :bold)
         terminal.line
-        findings.filter_map { write_finding(terminal, *_1) }.uniq.each do |remedy|
+        findings.filter_map { write_finding(terminal, _1) }.uniq.each do |remedy|
           terminal.line
           terminal.paragraph("What needs the VM's layout is off. #{remedy}.", :bold)
         end
@@ -31,7 +31,8 @@ module Rbsight
       end
 
       # Returns the remedy, which many features share.
-      def write_finding(terminal, feature, fault = nil, instead = nil)
+      def write_finding(terminal, finding)
+        feature, fault, instead = finding
         cause, remedy = Support.split(fault.to_s)
         terminal.line("#{cause ? terminal.paint("off", :yellow) : terminal.paint("ok ", :green)}  #{feature}")
         terminal.line("     #{Terminal.safe([cause, instead].compact.join("; "))}") if cause
