@@ -11,14 +11,14 @@ require "mkmf"
 # rubocop:disable Style/GlobalVars -- mkmf is configured through globals
 SERIES = RUBY_VERSION[/\d+\.\d+/]
 KNOWN_SERIES = %w[3.1 3.2 3.3 3.4 4.0].freeze
-LAYERS = %w[core os vm record binding].freeze
 WINDOWS = RUBY_PLATFORM.match?(/mingw|mswin/)
 # --enable-portable is --disable-private-vm and --enable-portable-os together.
 PORTABLE = enable_config("portable", false)
 PORTABLE_OS = enable_config("portable-os", PORTABLE)
 LINUX = RUBY_PLATFORM.include?("linux") && !PORTABLE_OS
 PRIVATE_VM = !WINDOWS && enable_config("private-vm", !PORTABLE)
-LINUX_ONLY = %w[os/socket record/channel record/period_files].map { "#{_1}.c" }.freeze
+LINUX_ONLY = %w[os/socket os/timer record/channel record/period_files sample/triggers/timers sample/triggers/sleepers
+                sample/triggers/native_threads].map { "#{_1}.c" }.freeze
 OBJSPACE = %w[rb_obj_memsize_of rb_objspace_each_objects rb_objspace_reachable_objects_from
               rb_objspace_reachable_objects_from_root].freeze
 
@@ -39,7 +39,7 @@ rescue LoadError
 end
 
 def sources
-  all = LAYERS.flat_map { Dir.glob("#{_1}/*.c", base: __dir__) }
+  all = Dir.glob("*/**/*.c", base: __dir__)
   LINUX ? all : all - LINUX_ONLY
 end
 
@@ -83,9 +83,16 @@ $warnflags = "-Wall -Wextra -Wshadow -Wno-unused-parameter#{" -Werror" if ENV["R
 $CFLAGS << " -std=gnu11 -O2 $(warnflags)"
 append_cflags(%w[-fvisibility=hidden -fno-strict-aliasing -fno-plt])
 
-$srcs = sources.map { File.basename(_1) }
-$VPATH.concat(LAYERS.map { "$(srcdir)/#{_1}" })
+# mkmf knows only one flat folder, so each object has a rule of its own, and a name that holds its path.
+objects = sources.to_h { [_1, "#{_1.delete_suffix(".c").tr("/", "-")}.#{$OBJEXT}"] }
+$srcs = []
+$objs = objects.values
+$CFLAGS << " -MMD"
+$cleanfiles << "*.d"
 create_makefile("rbsight/#{SERIES}/rbsight")
-own_headers = Dir.glob("*/*.h", base: __dir__).map { "$(srcdir)/#{_1}" }
-File.write("Makefile", "\n$(OBJS): #{own_headers.join(" ")}\n", mode: "a")
+rules = objects.map do |source, object|
+  "#{object}: $(srcdir)/#{source}\n\t$(ECHO) compiling #{source}\n" \
+    "\t$(Q) $(CC) $(INCFLAGS) $(CPPFLAGS) $(CFLAGS) $(COUTFLAG)$@ -c $(srcdir)/#{source}\n"
+end
+File.write("Makefile", ["", *rules, "-include $(OBJS:.#{$OBJEXT}=.d)\n"].join("\n"), mode: "a")
 # rubocop:enable Style/GlobalVars

@@ -9,7 +9,7 @@ module Rbsight
   class Options
     MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations bytes],
                  sites: %i[wall], memory: %i[bytes allocations retained_bytes retained_objects] }.freeze
-    DEFAULTS = { mode: :sample, measure: :wall, interval: 0.001r, signals: true, native: false, source: true,
+    DEFAULTS = { mode: :sample, measure: :wall, interval: nil, signals: true, native: false, source: true,
                  arguments: false, c_calls: true, after: 0, every: 1, max_nodes: nil }.freeze
     # The options that only some modes take.
     MODES_OF = { interval: %i[sample], signals: %i[sample], native: %i[sample], c_calls: %i[trace sites],
@@ -51,7 +51,8 @@ module Rbsight
 
     def to_env
       @values.to_h do |name, value|
-        [Options.variable(name), %i[interval after].include?(name) ? "#{(value * 1_000_000).round}us" : value.to_s]
+        length = value && %i[interval after].include?(name)
+        [Options.variable(name), length ? "#{(value * 1_000_000).round}us" : value.to_s]
       end
     end
 
@@ -59,7 +60,7 @@ module Rbsight
       raise Error, "only JRuby can trace bytes; on CRuby use memory mode" if traces_bytes?
 
       source = @values.fetch(:source) && mode != :trace
-      interval_ns, after_ns = @values.values_at(:interval, :after).map { (_1 * 1_000_000_000).round }
+      interval_ns, after_ns = @values.values_at(:interval, :after).map { ((_1 || 0) * 1_000_000_000).round }
       miss_costs = MissCosts.measured if mode == :sites
       @values.merge(interval_ns:, after_ns:, source:, miss_costs:, probes: Probes,
                     inline_script: (InlineScript.text if source), own_folder: __dir__, jit: Options.jit)

@@ -23,7 +23,6 @@ class Extension
     File.open("#{@build_dir}.lock", File::RDWR | File::CREAT) do |lock|
       lock.flock(File::LOCK_EX)
       configure unless File.exist?(stamp) && File.read(stamp) == configuration
-      drop_objects_older_than_headers
       sh "make", "-s", "-j2", "-C", @build_dir, verbose: false
       publish(File.join(@build_dir, File.basename(target)), target)
     end
@@ -44,13 +43,6 @@ class Extension
     mkdir_p(@build_dir)
     sh RbConfig.ruby, File.join(@source_dir, "extconf.rb"), *@flags, chdir: @build_dir, verbose: false
     File.write(stamp, configuration)
-  end
-
-  # mkmf's Makefile knows nothing of headers in subfolders.
-  def drop_objects_older_than_headers
-    newest = sources("**/*.h").map { |path| File.mtime(path) }.max or return
-    objects = Dir.glob("**/*.o", base: @build_dir).map { |path| File.join(@build_dir, path) }
-    rm_f(objects.select { |path| File.mtime(path) < newest })
   end
 
   # By rename: overwriting a library in place crashes the processes that have it mapped.

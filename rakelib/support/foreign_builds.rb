@@ -38,8 +38,8 @@ class ForeignBuilds
   def link_flags(target) = target.end_with?("macos") ? %w[-undefined dynamic_lookup] : []
 
   def sources(target)
-    linux_only = File.read("ext/rbsight/extconf.rb")[/^LINUX_ONLY = %w\[(.*?)\]/, 1].split
-    Dir["ext/rbsight/*/*.c"] - (linux?(target) ? [] : linux_only.map { "ext/rbsight/#{_1}.c" })
+    linux_only = File.read("ext/rbsight/extconf.rb")[/^LINUX_ONLY = %w\[(.*?)\]/m, 1].split
+    Dir["ext/rbsight/*/**/*.c"] - (linux?(target) ? [] : linux_only.map { "ext/rbsight/#{_1}.c" })
   end
 
   def write_configuration(folder, target)

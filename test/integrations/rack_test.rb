@@ -72,6 +72,8 @@ class RackTest < TestCase
   def test_a_profile_has_only_its_request_with_the_streamed_body
     assert_success ruby(<<~RUBY, "-rrbsight/rack", "-r", File.expand_path("../programs/sample/spin.rb", __dir__))
       %w[own other streamed fibered closing].each { Object.define_method(_1) { 9.times { +"" }; spin(0.02) } }
+      JOBS, DONE = Queue.new, Queue.new
+      Thread.new { loop { DONE << JOBS.pop.call } }
       class Stream
         def each = [streamed, Fiber.new { fibered }.resume]
         def close = closing
@@ -79,7 +81,7 @@ class RackTest < TestCase
       app = Rbsight::Rack.new(lambda do |env|
         next [200, {}, [other]] if env["other"]
 
-        Thread.new { app.call(env.slice("HTTP_X_RBSIGHT", "rack.errors").merge("other" => true)); other }.join
+        (JOBS << -> { app.call(env.slice("HTTP_X_RBSIGHT", "rack.errors").merge("other" => true)); other }) && DONE.pop
         own
         [200, {}, Stream.new]
       end, folder: "profiles", allow_jit_off: true) { true }

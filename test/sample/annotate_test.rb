@@ -28,6 +28,41 @@ class AnnotateTest < SampleCase
     assert_empty profile.__send__(:tables).sources
   end
 
+  %i[sample memory sites].each do |mode|
+    define_method(:"test_only_the_source_that_reports_show_is_kept_in_#{mode}_mode") do
+      write("settings.rb", <<~RUBY)
+        KEY = :SECRET_constant
+        def never_called = "SECRET_uncalled".dup
+        [1].each do
+          token = :SECRET_in_block
+          spin(0.02) || [+"shown"].dup
+        end
+      RUBY
+      kept = sampled('require_relative "settings"', mode:).__send__(:tables).sources.map(&:text).join
+
+      assert_includes kept, "shown"
+      refute_includes kept, "SECRET"
+    end
+  end
+
+  def test_a_huge_line_is_cut_and_its_method_kept
+    sampled(WORK.sub("TEXT", "é" * 70_000))
+
+    assert_equal ["* 3    spin", "4  end"], listing.last(2)
+  end
+
+  def test_a_file_name_that_is_not_utf8
+    sampled(WORK, name: "caf\xE9.rb".b)
+
+    assert_listing
+  end
+
+  def test_lines_far_into_a_file
+    sampled("#{"\n" * 1000}#{WORK}")
+
+    assert_equal ["1001  def work", "1002    note = \"TEXT\"", "* 1003    spin", "1004  end"], listing
+  end
+
   def test_crlf = assert_listing_of(WORK.gsub("\n", "\r\n"))
   def test_byte_order_mark = assert_listing_of("\uFEFF#{WORK}")
   def test_no_final_newline = assert_listing_of("at_exit { work }; #{WORK.delete_suffix("\nwork\n")}", from: 1)

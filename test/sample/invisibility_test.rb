@@ -7,13 +7,11 @@ class InvisibilityTest < SampleCase
   AWAIT_CHECKPOINT = 'def checkpoint? = Dir.children(ENV["RBSIGHT_SPOOL"]).any?(/\.rbsight\z/)'
 
   def test_system_calls_in_c_code_are_not_interrupted
-    write("waits.c", File.read(File.expand_path("../programs/sample/waits.c", __dir__)))
-    assert_success workspace.ruby("-rmkmf", "-e", "create_makefile('waits')")
-    assert_success workspace.run("make")
+    build_waits
     program = "require './waits'\np [true, false].map { |keep_gvl| spin(0.02); count_interruptions(keep_gvl) }"
-    counts = [[], %w[--measure cpu], %w[--no-signals], %w[--native]].to_h do |flags|
-      out = output_of(program, *FAST, *flags)
-      assert_predicate total(saved, "Kernel#count_interruptions"), :positive? unless flags == %w[--no-signals]
+    counts = [[], FAST, [*FAST, "--measure", "cpu"], [*FAST, "--no-signals"], [*FAST, "--native"]].to_h do |flags|
+      out = output_of(program, *flags)
+      assert_predicate total(saved, "Kernel#count_interruptions"), :positive? unless flags.include?("--no-signals")
       [flags, out]
     end
 
@@ -62,28 +60,34 @@ class InvisibilityTest < SampleCase
     assert_equal assert_success(ruby(program, "--disable-gems", "-r", SPIN)).out, output_of(program)
   end
 
-  def test_ractors_are_a_stated_loss
-    out = output_of(<<~RUBY, *FAST)
-      def work = spin
-      ractors = Array.new(2) { |n| Ractor.new(n) { |m| Rbsight.label(n: m) { spin; m } } }
+  def test_every_ractor_is_sampled
+    skip "the public API reads only the main Ractor's stacks" if Native.layout_faults[:scheduler]
+    out = output_of(<<~RUBY)
+      def work(steps = 6_000_000) = (steps -= 1 while steps > 0)
+      def inside = work
+      ractors = Array.new(2) { |n| Ractor.new(n) { |m| Rbsight.label(n: m) { inside; m } } }
       p ractors.map { _1.respond_to?(:value) ? _1.value : _1.take }
-      work
+      spin
     RUBY
 
     assert_equal "[0, 1]\n", out
-    assert_at_least 25, total(saved, "Object#work")
-    assert_match(/ractor/i, saved.losses.keys.join)
+    assert_equal([%w[inside work]] * 2, %w[0 1].map { methods_in(saved, label: { "n" => _1 }) })
+    assert_empty saved.losses.except("untimed_collections")
   end
 
-  def test_mn_threads_are_seen_or_a_stated_loss
+  def test_mn_threads_get_their_own_cpu_time_and_waits
     skip "this Ruby has no M:N threads" unless ruby_from?("3.3")
-    out = output_of(<<~RUBY, *FAST, env: { "RUBY_MN_THREADS" => "1" })
-      def work = 2_000_000.times { }
-      p Array.new(2) { |n| Thread.new { work; sleep 0.01; n } }.map(&:value)
+    cpu_ns = output_of(<<~RUBY, env: { "RUBY_MN_THREADS" => "1" }).to_i
+      def work = 3_000_000.times { }
+      def nap = sleep(0.1)
+      def now = Process.clock_gettime(Process::CLOCK_PROCESS_CPUTIME_ID, :nanosecond)
+      start = now
+      Array.new(3) { Thread.new { work; nap; work } }.each(&:join)
+      p now - start
     RUBY
 
-    assert_equal "[0, 1]\n", out
-    assert total(saved, "Object#work").positive? || saved.losses.any?, "neither samples nor a loss"
+    assert_in_epsilon cpu_ns, total(saved, "Object#work", state: :running), 0.25
+    assert_at_least 290, total(saved, "Object#nap")
   end
 
   { busy: "spin(0.02)", asleep: "sleep(0.05)" }.each do |state, step|
@@ -102,21 +106,19 @@ class InvisibilityTest < SampleCase
   end
 
   # The checkpoint does not fit into the pipe, and so lasts until the program reads it.
-  def test_the_time_of_a_checkpoint_goes_to_no_method_that_may_not_have_run
+  def test_sampling_and_the_gc_go_on_during_a_checkpoint
     File.mkfifo(path("profile.rbsight"))
     ballast = Random.new(1).bytes(20_000).unpack1("H*")
     assert_success ruby(<<~RUBY, "-r", SPIN, "-rrbsight/auto")
       PIPE = File.open("profile.rbsight", File::RDONLY | File::NONBLOCK)
       PIPE.fcntl(1031, 4096) # F_SETPIPE_SZ
       def before = (sleep(0.01) until PIPE.read_nonblock(1, exception: false).is_a?(String)) # #{ballast}
-      def meanwhile = sleep(0.05)
-      def after = PIPE.read && File.delete("profile.rbsight") && spin(0)
+      def meanwhile = GC.start || spin(0.05)
+      def after = PIPE.read && File.delete("profile.rbsight")
       %i[before meanwhile after].each { send(_1) }
     RUBY
-    blind = by_path(saved, "time").select { |path, _| path.end_with?("(not sampled)") }
 
-    assert_equal ["<main> > Array#each > block in <main> > (not sampled)"], blind.keys
-    assert_at_least 50, blind.values.sum
+    assert_at_least 35, total(saved, "Object#meanwhile")
   end
 
   def test_a_process_killed_in_one_long_sleep_leaves_its_checkpoint

@@ -31,5 +31,11 @@ class SampleCase < TestCase
     json(profile, **filters).names.filter_map { _1[/\AObject#(\w+)\z/, 1] }.sort - %w[spin cpu_now]
   end
 
+  def build_waits
+    write("waits.c", File.read(File.expand_path("../programs/sample/waits.c", __dir__)))
+    assert_success workspace.ruby("-rmkmf", "-e", "create_makefile('waits')")
+    assert_success workspace.run("make")
+  end
+
   def assert_at_least(milliseconds, nanoseconds) = assert_operator(nanoseconds, :>=, milliseconds * MS)
 end

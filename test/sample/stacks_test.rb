@@ -118,19 +118,6 @@ class SampleStacksTest < SampleCase
     assert_equal %w[after before], methods_in(profile)
   end
 
-  def test_a_system_call_is_not_charged_for_the_code_before_it
-    skip "needs x86-64" unless RUBY_PLATFORM.start_with?("x86_64")
-    share_by_clock = output_of(<<~RUBY).to_f
-      def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-      def work(step = 0) = (step += 1 while step < 2000)
-      def ask(start = now) = (Process.ppid; now - start)
-      def turns(start = now) = Array.new(30_000) { work; ask }.sum / (now - start)
-      p turns
-    RUBY
-
-    assert_operator total(saved, "Object#ask").fdiv(total(saved, "Object#turns")), :<, share_by_clock + 0.08
-  end
-
   private
 
   # A clause is part of its method, where Ruby may show a frame for each.

@@ -41,6 +41,7 @@ void rs_define_recording(void);
 void rs_define_endings(void);
 void rs_define_debug_info(void);
 void rs_define_label(void);
+void rs_define_manual_sampling(void);
 void rs_define_integrations(void);
 void rs_define_live(void);
 void rs_define_call_sites(void);

@@ -2,13 +2,11 @@
 #include "binding/binding.h"
 #include "os/clock.h"
 #include "os/ending_signals.h"
-#include "os/thread.h"
 #include "record/memory_recorder.h"
-#include "record/safepoint_sampler.h"
-#include "record/sampler.h"
 #include "record/session.h"
 #include "record/site_recorder.h"
 #include "record/tracer.h"
+#include "sample/sampler.h"
 #include "vm/heap.h"
 
 /* The recording belongs to the block of Rbsight.profile, or is still starting. */
@@ -46,16 +44,14 @@ text_option(VALUE options, const char *key)
     return NIL_P(value) ? NULL : StringValueCStr(value);
 }
 
-/* Of two for one mode, the first that works is taken. */
 static const rs_recorder_t *
 recorder_for(const char *mode)
 {
     const rs_recorder_t *const working[] = {
 #ifdef RS_PRIVATE_VM
-        RS_CAN_WATCH_THREADS && rs_vm_can_read(RS_VM_SCHEDULER) ? &rs_sampler : NULL,
         &rs_site_recorder,
 #endif
-        &rs_safepoint_sampler,
+        &rs_sample_recorder,
         &rs_tracer,
         RS_HEAP_IS_OPEN ? &rs_memory_recorder : NULL,
     };
@@ -124,6 +120,7 @@ start_recording(VALUE options, bool later_part)
     rs_options_t parsed = {
         .measure = measure_for(text_option(options, "measure")),
         .arguments = RTEST(option(options, "arguments")),
+        .by_hand = RTEST(option(options, "by_hand")),
         .c_calls = RTEST(option(options, "c_calls")),
         .native = RTEST(option(options, "native")),
         .signals = RTEST(option(options, "signals")),
@@ -326,7 +323,7 @@ ticks(VALUE self)
     const rs_recording_t *recording = rs_session_recording();
 
     if (!recording || recording->paused || recording->forked) return Qnil;
-    return strcmp(recording->recorder->mode, "sample") ? Qnil : ULL2NUM(recording->ticks);
+    return strcmp(recording->recorder->mode, "sample") ? Qnil : ULL2NUM(rs_sampler_running_samples());
 }
 
 static VALUE

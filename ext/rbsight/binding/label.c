@@ -52,8 +52,10 @@ static VALUE
 leave_block(VALUE entry)
 {
     const rs_recording_t *recording = rs_session_recording();
-    bool had_heirs = rs_vm_leave_label(entry);
+    bool had_heirs = rs_vm_entry_has_heirs(entry);
 
+    if (had_heirs && recording && recording->recorder->before_label_ends) recording->recorder->before_label_ends();
+    rs_vm_leave_label(entry);
     if (recording && recording->recorder->leave_block) recording->recorder->leave_block(had_heirs);
     return Qnil;
 }

@@ -2,7 +2,7 @@
 
 #include <errno.h>
 
-#include "record/sampler.h"
+#include "sample/sampler.h"
 #include "vm/modules.h"
 
 #ifdef RS_HAVE_SERVICES

@@ -118,6 +118,7 @@ Init_rbsight(void)
     rs_define_endings();
     rs_define_debug_info();
     rs_define_label();
+    rs_define_manual_sampling();
     rs_define_laps();
     rs_define_integrations();
     rs_define_live();

@@ -1,7 +1,10 @@
 #include "os/machine.h"
 
 #if RS_CAN_UNWIND
+#include <pthread.h>
+#include <sys/uio.h>
 #include <ucontext.h>
+#include <unistd.h>
 
 #include "os/probe.h"
 
@@ -33,13 +36,19 @@ rs_machine_capture(const void *context, rs_stack_bounds_t bounds, uint8_t *room,
     memcpy(room, (const void *)pointer, unwinder->stack.size);
 }
 
-static rs_probe_t probe;
-
-bool
-rs_machine_open_probe(void)
+/* The C library keeps a thread's descriptor at the base of its stack. The kernel stops at a page that is not there. */
+void
+rs_machine_capture_unknown_stack(uint8_t *room, size_t room_size, rs_unwinder_t *unwinder)
 {
-    return rs_probe_open(&probe);
+    uintptr_t pointer = unwinder->stack.address, depth = (uintptr_t)pthread_self() - pointer;
+    struct iovec to = {room, depth < room_size ? depth : room_size}, from = {(void *)pointer, to.iov_len};
+    ssize_t size = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+
+    unwinder->stack.size = size > 0 ? (size_t)size : 0;
+    unwinder->reaches_base = unwinder->stack.size == depth;
 }
+
+static _Thread_local rs_probe_t probe;
 
 void
 rs_machine_close_probe(void)
@@ -53,6 +62,7 @@ rs_machine_peek(uint64_t address, uint8_t *copy, size_t size)
     enum { PAGE = 4096 };
     size_t in_page = PAGE - address % PAGE;
 
+    if (!probe.is_open) rs_probe_open(&probe);
     if (rs_probe_copy(&probe, (const void *)address, copy, size)) return size;
     return in_page < size && rs_probe_copy(&probe, (const void *)address, copy, in_page) ? in_page : 0;
 }

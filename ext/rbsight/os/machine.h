@@ -21,8 +21,10 @@ typedef struct {
 void rs_machine_capture(const void *context, rs_stack_bounds_t bounds, uint8_t *room, size_t room_size,
                         rs_unwinder_t *unwinder);
 
-/* Only the thread that opens the probe may read through it. */
-bool rs_machine_open_probe(void);
+/* After that, on a thread whose stack has unknown bounds. */
+void rs_machine_capture_unknown_stack(uint8_t *room, size_t room_size, rs_unwinder_t *unwinder);
+
+/* Closes the descriptors that the calling thread has opened to peek. */
 void rs_machine_close_probe(void);
 /* Copies up to `size` bytes, at most a page's worth, and returns how many could be read. */
 size_t rs_machine_peek(uint64_t address, uint8_t *copy, size_t size);

@@ -33,19 +33,87 @@ rs_thread_around_fork(void (*before)(void), void (*in_parent)(void), void (*in_c
 #endif
 }
 
+void
+rs_thread_init_condition(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+
+    pthread_condattr_init(&attributes);
+#if RS_LINUX
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+#endif
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+void
+rs_thread_wait(pthread_cond_t *condition, pthread_mutex_t *lock, uint64_t duration_ns)
+{
+    /* There a condition's clock moves in steps of 16 ms. */
+    if (RS_WINDOWS && duration_ns < 2 * RS_CPU_CLOCK_GRAIN_NS + 1) {
+        pthread_mutex_unlock(lock);
+        rs_clock_sleep(duration_ns);
+        pthread_mutex_lock(lock);
+        return;
+    }
+
+    uint64_t deadline_ns = (RS_LINUX ? rs_clock_monotonic_ns() : rs_clock_epoch_ns()) + duration_ns;
+    struct timespec deadline = {(time_t)(deadline_ns / RS_NS_PER_SECOND), (long)(deadline_ns % RS_NS_PER_SECOND)};
+    pthread_cond_timedwait(condition, lock, &deadline); // NOLINT: callers loop
+}
+
 #if RS_CAN_WATCH_THREADS
-#include <sched.h>
+#include <dirent.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
+
+long
+rs_thread_id(void)
+{
+    return syscall(SYS_gettid);
+}
+
+uint64_t
+rs_thread_own_sleeps(void)
+{
+    struct rusage usage;
+
+    return getrusage(RUSAGE_THREAD, &usage) ? UINT64_MAX : (uint64_t)usage.ru_nvcsw;
+}
+
+/* The kernel's MAKE_THREAD_CPUCLOCK. pthread_getcpuclockid() would crash on a thread that has ended. */
+clockid_t
+rs_thread_cpu_clock(long id)
+{
+    return (clockid_t)(~(unsigned)id << 3 | 6);
+}
+
+bool
+rs_thread_exists(long id)
+{
+    return !clock_getres(rs_thread_cpu_clock(id), NULL);
+}
+
+void
+rs_thread_each(void (*visit)(long id, void *data), void *data)
+{
+    DIR *folder = opendir("/proc/self/task");
+
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        long id = strtol(entry->d_name, NULL, 10);
+
+        if (id) visit(id, data);
+    }
+    if (folder) closedir(folder);
+}
 
 uint64_t
 rs_thread_cpu_ns(long id)
 {
-    /* The kernel's MAKE_THREAD_CPUCLOCK. pthread_getcpuclockid() would crash on a thread that has ended. */
-    clockid_t clock = (clockid_t)(~(unsigned)id << 3 | 6);
     struct timespec time;
 
-    if (!id || clock_gettime(clock, &time)) return 0;
+    if (!id || clock_gettime(rs_thread_cpu_clock(id), &time)) return 0;
     return (uint64_t)time.tv_sec * RS_NS_PER_SECOND + (uint64_t)time.tv_nsec;
 }
 
@@ -83,6 +151,17 @@ read_status(long id, char *text, size_t size)
 }
 
 bool
+rs_thread_name(long id, char *name, size_t size)
+{
+    char text[64];
+    ssize_t got = read_status(id, text, sizeof(text));
+    const char *start = got > 0 ? memchr(text, '(', (size_t)got) : NULL,
+               *end = start ? memrchr(text, ')', (size_t)got) : NULL;
+
+    return end && snprintf(name, size, "%.*s", (int)(end - start - 1), start + 1) >= 0;
+}
+
+bool
 rs_thread_is_runnable(long id)
 {
     char text[64];
@@ -91,16 +170,10 @@ rs_thread_is_runnable(long id)
     return name_end && name_end + 2 < text + size && name_end[2] == 'R';
 }
 
-int
-rs_thread_core(void)
-{
-    return sched_getcpu();
-}
-
 void
 rs_thread_detach_from_program(void)
 {
-    prctl(PR_SET_NAME, "rbsight");
+    prctl(PR_SET_NAME, RS_OWN_THREAD_NAME);
     prctl(PR_SET_TIMERSLACK, 1000UL);
 #ifdef SYS_close_range
     enum { UNSHARE = 2 }; /* CLOSE_RANGE_UNSHARE, from Linux 5.9; before that the table stays shared */
@@ -114,16 +187,16 @@ rs_thread_cpu_ns(long id)
     return 0;
 }
 
-bool
-rs_thread_is_runnable(long id)
-{
-    return false;
-}
-
-int
-rs_thread_core(void)
+long
+rs_thread_id(void)
 {
     return 0;
+}
+
+uint64_t
+rs_thread_own_sleeps(void)
+{
+    return UINT64_MAX;
 }
 
 void

@@ -7,7 +7,8 @@ typedef struct {
     uint32_t class_name; /* a string */
 } context_t;
 
-static const char *const STATE_NAMES[RS_STATE_COUNT] = {NULL, "running", "gvl_wait", "blocked", "gc_mark", "gc_sweep"};
+static const char *const STATE_NAMES[RS_STATE_COUNT] = {NULL,       "running", "gvl_wait", "blocked",
+                                                        "cpu_wait", "gc_mark", "gc_sweep"};
 
 static const char *const TIER_NAMES[RS_TIER_COUNT] = {NULL, "jit",    "interpreter", "side_exit",
                                                       "vm", "lookup", "extension",   "compiler"};

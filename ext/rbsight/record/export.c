@@ -10,7 +10,6 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_RACTORS] = "ractors",
     [RS_LOSS_UNRECORDED_US] = "unrecorded_us",
     [RS_LOSS_OWN_RECORDINGS] = "own_recordings",
-    [RS_LOSS_MN_THREADS] = "mn_threads",
     [RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = "allocations_after_ractor",
     [RS_LOSS_OUT_OF_MEMORY] = "out_of_memory",
     [RS_LOSS_TRUNCATED_SAMPLES] = "truncated_samples",
@@ -30,7 +29,7 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
 typedef struct {
     int32_t stack; /* -1 above the first frame of code */
     uint32_t context;
-    bool hidden, wanted, has_row;
+    bool hidden, wanted, has_row, has_source;
 } place_t;
 
 /* What the export needs of a frame, gathered once. */
@@ -94,6 +93,20 @@ rs_export_context(const export_t *export, uint32_t node)
     return (int64_t) export->places[node].context - 1;
 }
 
+void
+rs_export_source_of_stack(export_t *export, uint32_t node)
+{
+    const rs_recording_t *recording = export->recording;
+
+    for (; node != RS_TREE_TOP && !export->places[node].has_source; node = recording->tree.nodes.items[node].parent) {
+        const frame_info_t *info = &export->frame_infos[recording->tree.nodes.items[node].frame];
+
+        export->places[node].has_source = true;
+        if (info->exported && info->frame.kind == RS_FRAME_CODE && !export->doc->failed)
+            rs_export_source_line(export, rs_export_function(export, info->frame.subject), info->frame.line);
+    }
+}
+
 int64_t
 rs_export_stack(const export_t *export, uint32_t node)
 {
@@ -141,7 +154,8 @@ export_frame(export_t *export, uint32_t id)
         const rs_function_t *function = &export->recording->names.functions.items[code.subject];
         frame.function = rs_export_function(export, code.subject);
         if (function->key.kind != RS_FUNCTION_VM) frame.line = code.line;
-        if (function->key.file && function->key.kind != RS_FUNCTION_NATIVE && !export->doc->failed)
+        if (function->key.file && function->key.kind != RS_FUNCTION_NATIVE && !export->doc->failed &&
+            !export->recording->recorder->chooses_source)
             want_source_around(export, frame.function, frame.line);
         info->exported = checked(export, rs_pool_intern(&export->frames, &frame, sizeof(frame))) + 1;
     }

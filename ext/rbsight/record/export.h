@@ -20,6 +20,8 @@ int64_t rs_export_context(const rs_export_t *export, uint32_t node);
 int64_t rs_export_stack(const rs_export_t *export, uint32_t node);
 /* Has the profile carry one line of an exported function. */
 void rs_export_source_line(rs_export_t *export, uint32_t function, int line);
+/* Likewise, the line of each frame of a node's stack. */
+void rs_export_source_of_stack(rs_export_t *export, uint32_t node);
 /* False in a checkpoint. */
 bool rs_export_is_complete(const rs_export_t *export);
 

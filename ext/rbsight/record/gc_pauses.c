@@ -1,6 +1,7 @@
 #include "record/gc_pauses.h"
 
 #include "os/clock.h"
+#include "sample/state.h"
 #include "vm/hooks.h"
 
 /* On those Rubies any GC hook also sends every allocation down a slow path. */
@@ -13,7 +14,7 @@ typedef struct {
 
 static struct {
     rs_recording_t *recording;
-    pthread_mutex_t *lock;
+    atomic_int heard_state;
     bool counting, hooked;
     size_t count_at_resume, earlier_collections, collections_seen;
     uint64_t total_ns, longest_ns;
@@ -30,6 +31,18 @@ rs_gc_state(void)
 {
     if (!rb_during_gc()) return RS_STATE_NONE;
     return rb_gc_latest_gc_info(state_key) == sweeping ? RS_STATE_GC_SWEEP : RS_STATE_GC_MARK;
+}
+
+rs_state_t
+rs_gc_heard_state(void)
+{
+    return USES_HOOKS ? (rs_state_t)gc.heard_state : rs_gc_state();
+}
+
+void
+rs_gc_note_safepoint(void)
+{
+    if (atomic_exchange(&gc.heard_state, RS_STATE_NONE)) rs_vm_rearm_hooks();
 }
 
 static void
@@ -65,20 +78,26 @@ on_gc_event(VALUE unused, rb_trace_arg_t *event)
     rb_event_flag_t kind = rb_tracearg_event_flag(event);
     uint64_t now_ns = rs_clock_monotonic_ns() - gc.recording->started_ns;
 
+    gc.heard_state = (int)(kind == RUBY_INTERNAL_EVENT_GC_EXIT       ? RS_STATE_NONE
+                           : kind == RUBY_INTERNAL_EVENT_GC_END_MARK ? RS_STATE_GC_SWEEP
+                           : kind == RUBY_INTERNAL_EVENT_GC_START    ? RS_STATE_GC_MARK
+                                                                     : rs_gc_state());
     if (!gc.counting) return;
     if (kind == RUBY_INTERNAL_EVENT_GC_START) gc.collections_seen++;
     if (kind == RUBY_INTERNAL_EVENT_GC_ENTER) gc.current.start_ns = now_ns;
     if (kind != RUBY_INTERNAL_EVENT_GC_EXIT || !gc.current.start_ns) return;
-    pthread_mutex_lock(gc.lock);
+    rs_sampler_lock_log();
     gc.current.duration_ns = now_ns - gc.current.start_ns;
     end_pause();
-    pthread_mutex_unlock(gc.lock);
+    rs_sampler_unlock_log();
 }
 
 void
 rs_gc_note_tick(uint64_t start_ns, uint64_t end_ns, bool in_gc)
 {
     if (USES_HOOKS) return;
+    if (gc.current.duration_ns && start_ns > gc.current.start_ns + 2 * gc.current.duration_ns + (end_ns - start_ns))
+        end_pause();
     if (in_gc && !gc.current.duration_ns) gc.current.start_ns = start_ns;
     if (in_gc) gc.current.duration_ns += end_ns - start_ns;
     if (!in_gc && gc.current.duration_ns) end_pause();
@@ -116,16 +135,16 @@ rs_gc_forget(void)
 }
 
 void
-rs_gc_start(rs_recording_t *recording, pthread_mutex_t *lock)
+rs_gc_start(rs_recording_t *recording)
 {
     state_key = ID2SYM(rb_intern("state"));
     sweeping = ID2SYM(rb_intern("sweeping"));
     gc.recording = recording;
-    gc.lock = lock;
+    gc.heard_state = RS_STATE_NONE;
     gc.hooked = USES_HOOKS;
     if (!gc.hooked) return;
-    rs_vm_add_hook(on_gc_event,
-                   RUBY_INTERNAL_EVENT_GC_START | RUBY_INTERNAL_EVENT_GC_ENTER | RUBY_INTERNAL_EVENT_GC_EXIT);
+    rs_vm_add_hook(on_gc_event, RUBY_INTERNAL_EVENT_GC_START | RUBY_INTERNAL_EVENT_GC_END_MARK |
+                                    RUBY_INTERNAL_EVENT_GC_ENTER | RUBY_INTERNAL_EVENT_GC_EXIT);
 }
 
 void

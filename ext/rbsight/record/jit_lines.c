@@ -1,4 +1,4 @@
-/* Reads JIT code on the ticker's thread, while the JIT may be changing or freeing it. */
+/* Reads JIT code while the JIT may be changing or freeing it. */
 #include "core/jit_code.h"
 #include "record/machine_state.h"
 

@@ -2,7 +2,6 @@
 
 #include "vm/jit_counters.h"
 
-#ifdef RS_PRIVATE_VM
 static rs_jit_counters_t first, last;
 
 void
@@ -44,4 +43,3 @@ rs_jit_totals_free(void)
     RS_RELEASE(first);
     RS_RELEASE(last);
 }
-#endif

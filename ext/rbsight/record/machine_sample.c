@@ -19,13 +19,12 @@ rs_machine_start(rs_recording_t *recording)
 {
     const char *debug_folder = getenv("RBSIGHT_DEBUG_DIR");
 
-    if (rs_machine_fault() || !recording->options.signals) return true;
+    if (rs_machine_fault()) return true;
     rs_machine.is_zjit = !strcmp(recording->options.jit, "ZJIT");
     rs_machine.places.debug_folder = debug_folder ? strdup(debug_folder) : NULL;
-    rs_machine.stack_room_size = recording->options.native ? WHOLE_STACK_SIZE : TIER_STACK_SIZE;
-    rs_machine.stack_room = malloc(rs_machine.stack_room_size);
-    if (rs_machine.stack_room) rs_machine.recording = recording;
-    return rs_machine.stack_room;
+    rs_machine.most_stack_size = recording->options.native ? WHOLE_STACK_SIZE : TIER_STACK_SIZE;
+    rs_machine.recording = recording;
+    return true;
 }
 
 bool
@@ -50,28 +49,43 @@ rs_machine_free(void)
     rs_native_export_free();
     rs_places_free(&rs_machine.places);
     RS_RELEASE(rs_machine.trail);
-    free(rs_machine.stack_room);
     rs_machine = (rs_machine_t){0};
 }
 
+/* The sampler's own thread has descriptors of its own. On any other, the program must not find ours open. */
+static _Thread_local bool is_background;
+
 void
-rs_machine_enter_ticker(void)
+rs_machine_enter_background(void)
 {
-    rs_machine_open_probe();
+    is_background = true;
 }
 
 void
-rs_machine_leave_ticker(void)
+rs_machine_leave_background(void)
 {
     rs_machine_close_probe();
 }
 
 void
-rs_machine_copy(const void *context, rs_fiber_t fiber)
+rs_machine_rest(void)
 {
-    if (!rs_machine.recording) return;
-    rs_machine_capture(context, rs_vm_machine_stack(fiber), rs_machine.stack_room, rs_machine.stack_room_size,
-                       &rs_machine.unwinder);
+    if (!is_background) rs_machine_close_probe();
+}
+
+size_t
+rs_machine_copy(const void *context, rs_fiber_t fiber, uint8_t *room, size_t room_size, rs_unwinder_t *copy)
+{
+    if (room_size > rs_machine.most_stack_size) room_size = rs_machine.most_stack_size;
+    rs_machine_capture(context, rs_vm_machine_stack(fiber), room, room_size, copy);
+    if (!fiber) rs_machine_capture_unknown_stack(room, room_size, copy);
+    return copy->stack.size;
+}
+
+void
+rs_machine_load(const rs_unwinder_t *copy, rs_fiber_t fiber)
+{
+    rs_machine.unwinder = *copy;
     rs_machine.fiber = fiber;
 }
 
@@ -96,8 +110,9 @@ static rs_step_t
 step_over_generated_code(rs_place_t *place)
 {
     rs_unwinder_t *unwinder = &rs_machine.unwinder;
-    bool holds_fiber = unwinder->registers[RS_R12] == (uintptr_t)rs_machine.fiber;
-    bool may_be_edge = rs_machine.trail.count == 1 && (rs_machine.jit_samples || *rs_machine.recording->options.jit);
+    bool holds_fiber = rs_machine.fiber && unwinder->registers[RS_R12] == (uintptr_t)rs_machine.fiber;
+    bool may_be_edge = rs_machine.fiber && rs_machine.trail.count == 1 &&
+                       (rs_machine.jit_samples || *rs_machine.recording->options.jit);
     uint64_t pointer = unwinder->registers[RS_RSP];
 
     if (!holds_fiber && !may_be_edge && place->landmark != RS_LANDMARK_JIT_CODE)
@@ -146,11 +161,10 @@ innermost_of(const rs_stack_copy_t *stack)
     return stack->count ? &stack->frames[stack->count - 1] : NULL;
 }
 
-rs_tier_t
-rs_machine_tier_without_gvl(const rs_stack_copy_t *stack)
+static rs_tier_t
+tier_of_c_code(const rs_stack_copy_t *stack)
 {
-    if (!rs_machine.recording) return RS_TIER_NONE;
-    if (!rs_machine.places.is_surveyed) rs_places_refresh(&rs_machine.places);
+    if (!rs_machine.fiber) return RS_TIER_EXTENSION;
 
     uint64_t function = stack->count ? rs_vm_c_function(innermost_of(stack)) : 0;
     return function && !rs_places_in_ruby(&rs_machine.places, function) ? RS_TIER_EXTENSION : RS_TIER_VM;
@@ -225,7 +239,7 @@ rs_machine_complete(rs_stack_copy_t *stack, rs_state_t gc_state)
     bool compiling = landmarks & 1U << RS_LANDMARK_COMPILER;
     if (runner == RS_LANDMARK_JIT_CODE && !compiling) correct_jit_frame(stack, depth);
 
-    rs_tier_t tier = rs_machine_tier_without_gvl(stack);
+    rs_tier_t tier = tier_of_c_code(stack);
     if (landmarks & 1U << RS_LANDMARK_LOOKUP) tier = RS_TIER_LOOKUP;
     if (compiling) tier = RS_TIER_COMPILER;
     if (!depth && runner == RS_LANDMARK_JIT_CODE) tier = RS_TIER_JIT;
@@ -241,7 +255,7 @@ rs_machine_complete(rs_stack_copy_t *stack, rs_state_t gc_state)
 bool
 rs_machine_complete_collector(rs_stack_copy_t *stack, rs_state_t gc_state)
 {
-    if (!rs_machine.recording || !rs_native_stacks_restore_collector(stack)) return false;
+    if (!rs_machine.fiber || !rs_native_stacks_restore_collector(stack)) return false;
     unwind(room_beside(stack));
     count_sample();
     rs_native_stacks_weave(stack, gc_state, false, true);

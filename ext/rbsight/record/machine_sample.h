@@ -1,14 +1,16 @@
 /* What a sample learns from the machine's registers and stack: its tier, the true line of JIT code, and with --native
- * its native frames. The signal handler only copies; the ticker unwinds the copy while the program runs on.
- * All of this is under the sampler's lock, and does nothing where there is no unwinder. */
+ * its native frames. The signal handler only copies; the consumer unwinds the copy.
+ * All else is under the log's lock, and does nothing where there is no unwinder. */
 #ifndef RS_MACHINE_SAMPLE_H
 #define RS_MACHINE_SAMPLE_H
 
+#include "core/unwind.h"
 #include "record/export.h"
 #include "vm/stack_copy.h"
 
 /* Frames of the log that are not the VM's: no iseq, and one of these for a method. */
-#define RS_NAMED_FRAME INT2FIX(0)  /* `position` is a frame of the recording's names */
+#define RS_PLACE_FRAME INT2FIX(0) /* `position` is a place in machine code */
+#define RS_GC_FRAME INT2FIX(2)    /* `position` is the GC's state, or 0 for the frame above a stack without Ruby code */
 #define RS_LOOKUP_FRAME INT2FIX(1) /* `position` is the ID that is being looked up, or 0 */
 
 /* Why native frames cannot be had here, or NULL. */
@@ -19,18 +21,18 @@ bool rs_machine_start(rs_recording_t *recording);
 bool rs_machine_is_on(void);
 void rs_machine_forget(void);
 void rs_machine_free(void);
-/* On the ticker's thread, as it begins and ends. */
-void rs_machine_enter_ticker(void);
-void rs_machine_leave_ticker(void);
+/* On the sampler's own thread, as it begins and ends; and on any, after it has completed some stacks. */
+void rs_machine_enter_background(void);
+void rs_machine_leave_background(void);
+void rs_machine_rest(void);
 
-/* In the signal handler. */
-void rs_machine_copy(const void *context, rs_fiber_t fiber);
-/* Then, on the ticker: completes the stack that was copied along with it. */
+/* In the signal handler. `fiber` is NULL on a thread that is not Ruby's. Returns how much of `room` it has used. */
+size_t rs_machine_copy(const void *context, rs_fiber_t fiber, uint8_t *room, size_t room_size, rs_unwinder_t *copy);
+/* Later: takes up such a copy, and completes the stack that was copied along with it. */
+void rs_machine_load(const rs_unwinder_t *copy, rs_fiber_t fiber);
 rs_tier_t rs_machine_complete(rs_stack_copy_t *stack, rs_state_t gc_state);
-/* For a thread that runs C without the GVL, and was not interrupted. */
-rs_tier_t rs_machine_tier_without_gvl(const rs_stack_copy_t *stack);
 
-/* As the GC begins to mark: keeps the calling thread's stack in a form that no compaction spoils. */
+/* As the GC begins to mark: keeps the calling thread's stack, placed and pinned, so that no compaction spoils it. */
 void rs_machine_keep_collector(rs_stack_copy_t *scratch);
 /* In place of rs_machine_complete(), when the handler could not copy Ruby's frames. False if they were not kept. */
 bool rs_machine_complete_collector(rs_stack_copy_t *stack, rs_state_t gc_state);

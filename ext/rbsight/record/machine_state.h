@@ -1,4 +1,4 @@
-/* What the files behind record/machine_sample.h share. The sampler's lock guards it. */
+/* What the files behind record/machine_sample.h share. The log's lock guards it. */
 #ifndef RS_MACHINE_STATE_H
 #define RS_MACHINE_STATE_H
 
@@ -24,8 +24,7 @@ typedef struct {
 
     /* The last capture, and its frames, innermost first. */
     rs_unwinder_t unwinder;
-    uint8_t *stack_room;
-    size_t stack_room_size;
+    size_t most_stack_size;
     rs_fiber_t fiber;
     bool reached_root;
     RS_VECTOR(uint32_t) trail;

@@ -198,8 +198,17 @@ rs_names_function(rs_names_t *names, const rs_code_t *code)
     }
     key.name = rs_names_take_scratch(names);
     key.file = rs_names_ruby_string(names, code->path);
-    if (unnamed.module) return watched_function(names, key, code->last_line, &unnamed);
-    return intern_function(names, &key, code->last_line);
+
+    size_t known = names->functions.count;
+    uint32_t id = unnamed.module ? watched_function(names, key, code->last_line, &unnamed)
+                                 : intern_function(names, &key, code->last_line);
+    if (id < known) return id;
+    if (RB_TYPE_P(code->path, T_STRING))
+        rs_buffer_add(&names->scratch, RSTRING_PTR(code->path), (size_t)RSTRING_LEN(code->path));
+    names->functions.items[id].path = rs_names_take_scratch(names);
+    names->functions.items[id].is_in_method =
+        code->kind == RS_CODE_METHOD || (code->kind == RS_CODE_BLOCK && code->owner);
+    return id;
 }
 
 uint32_t

@@ -38,6 +38,8 @@ typedef struct {
     uint32_t final_name;
     const rs_weak_t *owner; /* where `key.watch` is set */
     int32_t last_line;
+    uint32_t path;        /* a string: the bytes of the file's name, which need not be text */
+    bool is_in_method;    /* a method, or a block in one */
     uint64_t named_at_ns; /* of the epoch: a file that changed later no longer holds this code */
     rs_role_t role;
     bool is_attribute; /* known to the tracer only */
@@ -60,6 +62,7 @@ typedef enum {
     RS_STATE_RUNNING,
     RS_STATE_GVL_WAIT,
     RS_STATE_BLOCKED,
+    RS_STATE_CPU_WAIT,
     RS_STATE_GC_MARK,
     RS_STATE_GC_SWEEP,
     RS_STATE_COUNT

@@ -162,7 +162,7 @@ name_all_in_order(void)
     for (uint32_t id = 0; id < namings.count; id++) {
         const rs_place_t *place = &rs_machine.places.all.items[id];
 
-        if (place->frame && place->library != RS_NONE) (void)RS_APPEND(in_order, id);
+        if (place->is_in_stacks && place->library != RS_NONE) (void)RS_APPEND(in_order, id);
     }
     if (in_order.count) qsort(in_order.items, in_order.count, sizeof(uint32_t), compare_addresses);
     for (size_t i = 0; i < in_order.count; i++) {

@@ -1,6 +1,5 @@
 /* Makes one stack of a sample's Ruby frames and its native ones. */
 #include "record/machine_state.h"
-#include "record/paths.h"
 
 #if defined(RS_PRIVATE_VM) && RS_CAN_UNWIND
 typedef RS_VECTOR(uint64_t) links_t;
@@ -11,7 +10,7 @@ static struct {
     RS_VECTOR(uint32_t) outside;
 } scratch;
 
-/* The stack that the GC last started from. Its frames are named, as the objects behind them may move. */
+/* The stack that the GC last started from. */
 static struct {
     rs_fiber_t fiber;
     RS_VECTOR(rs_vm_frame_t) frames;
@@ -20,9 +19,9 @@ static struct {
 } collector;
 
 static rs_vm_frame_t
-named(uint32_t frame)
+gc_frame(rs_state_t state)
 {
-    return (rs_vm_frame_t){.position = frame, .method = RS_NAMED_FRAME};
+    return (rs_vm_frame_t){.position = state, .method = RS_GC_FRAME};
 }
 
 static bool
@@ -63,11 +62,11 @@ add_native(rs_vm_frame_t *out, size_t first, size_t end)
     for (size_t i = first; i < end; i++) {
         size_t depth = rs_machine.trail.count - 1 - i;
         rs_place_t *place = rs_machine_place(depth);
-        rs_frame_t frame = {.kind = RS_FRAME_NATIVE, .subject = rs_machine.trail.items[depth]};
 
-        if (!place->frame) place->frame = rs_names_frame(&rs_machine.recording->names, frame);
+        place->is_in_stacks = true;
         place->was_innermost |= !depth;
-        if (place->landmark != RS_LANDMARK_OWN) *out++ = named(place->frame);
+        if (place->landmark != RS_LANDMARK_OWN)
+            *out++ = (rs_vm_frame_t){.position = rs_machine.trail.items[depth], .method = RS_PLACE_FRAME};
     }
     return out;
 }
@@ -97,13 +96,13 @@ rs_native_stacks_weave(rs_stack_copy_t *stack, rs_state_t gc_state, bool in_look
     bool names_site = in_lookup && stack->count && stack->frames[stack->count - 1].iseq;
     ID called = names_site ? rs_vm_name_being_called(&stack->frames[stack->count - 1]) : 0;
     rs_vm_frame_t *start = stack->frames - native_count - RS_PSEUDO_FRAMES, *out = start;
-    if (!stack->count) *out++ = named(rs_paths_pseudo_frame(rs_machine.recording, RS_OUTSIDE_RUBY));
+    if (!stack->count) *out++ = gc_frame(RS_STATE_NONE);
     for (size_t i = 0; i < stack->count; i++) {
         out = add_native(out, added, scratch.outside.items[i]);
         added = scratch.outside.items[i];
         *out++ = stack->frames[i];
     }
-    if (gc_state) *out++ = named(rs_paths_pseudo_frame(rs_machine.recording, rs_paths_gc_name(gc_state)));
+    if (gc_state) *out++ = gc_frame(gc_state);
     if (in_lookup) {
         out = add_native(out, added, start_of_lookup(added));
         added = start_of_lookup(added);
@@ -125,7 +124,9 @@ rs_machine_keep_collector(rs_stack_copy_t *stack)
     collector.cut = stack->cut;
     for (size_t i = 0; i < collector.frames.count; i++) {
         rs_vm_place_frame(&stack->frames[i]);
-        collector.frames.items[i] = named(rs_paths_frame(rs_machine.recording, &stack->frames[i]));
+        collector.frames.items[i] = stack->frames[i];
+        rb_gc_mark_maybe(stack->frames[i].iseq);
+        rb_gc_mark_maybe(stack->frames[i].method);
     }
 }
 

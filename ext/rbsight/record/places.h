@@ -21,7 +21,7 @@ typedef struct {
     uint64_t address;
     rs_unwind_rule_t rule;
     uint32_t library; /* RS_NONE for generated code */
-    uint32_t frame;   /* in the recording's names, once it has one */
+    bool is_in_stacks;
     uint8_t landmark;
     bool has_rule, was_innermost;
 } rs_place_t;

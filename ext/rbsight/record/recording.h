@@ -28,7 +28,6 @@ typedef enum {
     RS_LOSS_RACTORS,
     RS_LOSS_UNRECORDED_US,
     RS_LOSS_OWN_RECORDINGS,
-    RS_LOSS_MN_THREADS,
     RS_LOSS_ALLOCATIONS_AFTER_RACTOR,
     RS_LOSS_OUT_OF_MEMORY,
     RS_LOSS_TRUNCATED_SAMPLES,
@@ -47,8 +46,10 @@ typedef enum {
 
 typedef struct {
     rs_measure_t measure;
+    bool by_hand; /* a test takes the samples */
     bool c_calls, signals, source, native, arguments;
-    uint64_t interval_ns, after_ns;
+    uint64_t interval_ns; /* 0 to adapt */
+    uint64_t after_ns;
     bool from_require; /* started by requiring a file, whose frames are not the program's */
     size_t max_nodes;
     uint32_t every;
@@ -73,12 +74,16 @@ typedef struct rs_export rs_export_t;
 typedef struct {
     const char *mode;
     size_t thread_record_size;
+    bool chooses_source; /* else the profile carries that of every frame */
     /* May raise, and stop() is called even then. */
     void (*start)(rs_recording_t *recording);
     /* Optional: called with the GVL before a complete profile is written. */
     void (*conclude)(void);
     /* Brings the tables up to this moment. */
     void (*settle)(void);
+    /* Optional: the same for a checkpoint, on its thread and with the tables locked. False if it is to be called again
+     * a little later, with the same `*asked_ns`, which is 0 at first. */
+    bool (*settle_without_gvl)(uint64_t *asked_ns);
     /* Called after `paused` has changed. */
     void (*pause_or_resume)(void);
     /* Forgets what was recorded: the tree and the threads are about to be cleared. */
@@ -95,6 +100,8 @@ typedef struct {
     /* Optional: around the block of Rbsight.label; with nil, before the block of Rbsight.profile. */
     void (*enter_block)(VALUE labels);
     void (*leave_block)(bool had_heirs);
+    /* Optional: before the block of a label ends that other threads or fibers have inherited. */
+    void (*before_label_ends)(void);
     /* Adds the recorder's metrics, and writes its entries of the process's details. */
     void (*measure)(rs_metrics_t *metrics, rs_buffer_t *details);
     /* For RS_FRAME_NATIVE: the frame of code that a place stands for. It may add to the names. */
@@ -119,8 +126,7 @@ struct rs_recording {
     long pid;
     uint64_t started_epoch_ns, started_ns;
     uint64_t resumed_ns, earlier_duration_ns;
-    uint64_t warm_at_ns;    /* when `after_ns` is over; a forked child keeps its parent's */
-    _Atomic uint64_t ticks; /* of a sampler */
+    uint64_t warm_at_ns; /* when `after_ns` is over; a forked child keeps its parent's */
     bool paused;
     bool program_failed;  /* it is exiting with an error */
     volatile bool forked; /* the tables are still the parent's */

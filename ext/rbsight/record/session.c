@@ -6,6 +6,7 @@
 
 #include "os/thread.h"
 #include "record/allocation_hooks.h"
+#include "record/checkpoints.h"
 #include "record/export.h"
 #include "vm/hooks.h"
 #include "vm/modules.h"
@@ -167,8 +168,8 @@ rs_session_lend(const rs_owner_t *borrower, long main_pid)
     owner = borrower;
     started_pid = main_pid;
     recording->save_checkpoint = borrower->save_checkpoint;
-    /* The sampler's thread, which is running, looks at this one first. */
-    if (borrower->save_checkpoint) __atomic_store_n(&recording->export_checkpoint, export_checkpoint, __ATOMIC_RELEASE);
+    if (borrower->save_checkpoint) recording->export_checkpoint = export_checkpoint;
+    rs_checkpoints_start(recording);
 }
 
 bool

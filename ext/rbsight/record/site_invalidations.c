@@ -288,6 +288,9 @@ rs_invalidations_write(rs_export_t *export, rs_buffer_t *doc)
         uint32_t node = (uint32_t)entry->first - 1;
 
         if (rs_export_stack(export, node) < 0) continue;
+        /* No report shows what is defined once, such as a constant that holds a key. */
+        if (entry->value > 1 || rs_sites.recording->tree.nodes.items[node].amount)
+            rs_export_source_of_stack(export, node);
         rs_doc_tag(doc, RS_DOC_MAP);
         rs_doc_put_integer(doc, "stack", rs_export_stack(export, node));
         rs_doc_put_integer(doc, "context", rs_export_context(export, node));

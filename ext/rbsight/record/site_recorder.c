@@ -244,6 +244,7 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
 const rs_recorder_t rs_site_recorder = {
     .mode = "sites",
     .thread_record_size = sizeof(rs_thread_t),
+    .chooses_source = true,
     .start = start,
     .conclude = rs_sites_add_uncalled,
     .settle = settle,

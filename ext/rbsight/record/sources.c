@@ -7,18 +7,27 @@
 #include "vm/modules.h"
 
 enum {
-    MAX_FILE_SIZE = 4 << 20,
+    MAX_FILE_SIZE = 16 << 20,
     MAX_ALL_TEXT_SIZE = 64 << 20,
     MAX_EVAL_BYTES = 4 << 20,
     MAX_WHOLE_LINES = 120,
     EXCERPT_LINES = 4,
     MAX_EVALS_COMPARED = 2000,
-    MAX_EXCERPT_SIZE = 64 << 10
+    MAX_LINE_SIZE = 2000,
+    LINES_BETWEEN_MARKS = 32
 };
 
 typedef struct {
     const char *start, *end;
 } slice_t;
+
+static const char *
+next_line(const char *at, const char *end)
+{
+    const char *line_end = memchr(at, '\n', (size_t)(end - at));
+
+    return line_end ? line_end + 1 : end;
+}
 
 /* Drops the byte order mark and the carriage returns that end lines, and returns the script plus one, or 0. */
 static uint32_t
@@ -34,8 +43,15 @@ add_text(rs_sources_t *sources, rs_buffer_t *text, int first_line, uint32_t earl
     bool fits = !text->failed && sources->texts.storage.size + size <= MAX_ALL_TEXT_SIZE;
     uint32_t id = fits ? rs_pool_intern(&sources->texts, text->bytes, size) : RS_NONE;
     rs_buffer_free(text);
-    if (id == RS_NONE || !RS_APPEND(sources->scripts, (rs_script_t){id, first_line, earlier})) return 0;
-    return (uint32_t)sources->scripts.count;
+    if (id == RS_NONE) return 0;
+
+    rs_script_t script = {.text = id, .first_line = first_line, .first_mark = sources->marks.count, .earlier = earlier};
+    const char *first = rs_pool_at(&sources->texts, id), *end = first + size;
+    for (const char *at = first; at < end; at = next_line(at, end), script.line_count++) {
+        if (script.line_count % LINES_BETWEEN_MARKS == 0 && !RS_APPEND(sources->marks, (uint32_t)(at - first)))
+            return 0;
+    }
+    return RS_APPEND(sources->scripts, script) ? (uint32_t)sources->scripts.count : 0;
 }
 
 void
@@ -115,16 +131,17 @@ slice_of(const rs_sources_t *sources, uint32_t script_id, rs_lines_t *lines)
     const rs_script_t *script = &sources->scripts.items[script_id - 1];
     const char *at = rs_pool_at(&sources->texts, script->text),
                *end = at + rs_pool_size_of(&sources->texts, script->text);
-    slice_t slice = {end, end};
 
     if (lines->first < script->first_line) lines->first = script->first_line;
-    for (int64_t line = script->first_line; at < end && line <= lines->last; line++) {
-        const char *line_end = memchr(at, '\n', (size_t)(end - at));
 
-        if (line == lines->first) slice.start = at;
-        at = line_end ? line_end + 1 : end;
-        if (line >= lines->first) slice.end = at;
-    }
+    size_t index = (size_t)((int64_t)lines->first - script->first_line);
+    if (index >= script->line_count || lines->last < lines->first) return (slice_t){end, end};
+    at += sources->marks.items[script->first_mark + index / LINES_BETWEEN_MARKS];
+    for (size_t i = 0; i < index % LINES_BETWEEN_MARKS; i++) at = next_line(at, end);
+
+    slice_t slice = {at, at};
+    for (int64_t line = lines->first; line <= lines->last && slice.end < end; line++)
+        slice.end = next_line(slice.end, end);
     return slice;
 }
 
@@ -174,11 +191,33 @@ rs_sources_lines_to_show(const rs_function_t *function, int line)
 {
     bool short_enough = (int64_t)function->last_line - function->key.line < MAX_WHOLE_LINES;
 
-    if (short_enough && line <= function->last_line) return (rs_lines_t){function->key.line, function->last_line};
+    if (!function->is_in_method || line > function->last_line || line < function->key.line)
+        return (rs_lines_t){line, line};
+    if (short_enough) return (rs_lines_t){function->key.line, function->last_line};
 
     /* On a fixed grid, so that the excerpts of nearby lines do not overlap. */
-    int32_t first = line - (line - 1) % EXCERPT_LINES;
-    return (rs_lines_t){first, first < INT32_MAX - EXCERPT_LINES ? first + EXCERPT_LINES - 1 : first};
+    int32_t first = line - (int32_t)(((int64_t)line - function->key.line) % EXCERPT_LINES);
+    return (rs_lines_t){first,
+                        function->last_line - first < EXCERPT_LINES ? function->last_line : first + EXCERPT_LINES - 1};
+}
+
+/* No report can show a line of generated data, so only its start is kept. */
+static void
+put_lines(rs_buffer_t *doc, slice_t slice)
+{
+    rs_buffer_t text = {0};
+
+    for (const char *at = slice.start, *end; at < slice.end; at = end) {
+        size_t size = (size_t)((end = next_line(at, slice.end)) - at),
+               kept = size > MAX_LINE_SIZE ? MAX_LINE_SIZE : size;
+
+        while (kept < size && (at[kept] & 0xC0) == 0x80) kept--;
+        rs_buffer_add(&text, at, kept);
+        if (kept < size) rs_buffer_add_text(&text, "\xE2\x80\xA6\n");
+    }
+    rs_doc_bytes(doc, text.bytes, text.size);
+    doc->failed |= text.failed;
+    rs_buffer_free(&text);
 }
 
 void
@@ -190,16 +229,18 @@ rs_sources_write(rs_sources_t *sources, const rs_names_t *names, const rs_functi
     uint64_t *script = file ? rs_map_slot(&sources->files, file + 1, 0) : NULL;
 
     if (!script) return;
-    if (!tried) *script = read_file(sources, rs_names_text(names, file), function->named_at_ns);
+    if (!tried)
+        *script =
+            read_file(sources, rs_names_text(names, function->path ? function->path : file), function->named_at_ns);
 
     slice_t slice =
         *script ? slice_of(sources, (uint32_t)*script, &lines) : slice_of_evals(sources, names, function, &lines);
-    if (slice.start == slice.end || slice.end - slice.start > MAX_EXCERPT_SIZE) return;
+    if (slice.start == slice.end) return;
     rs_doc_tag(doc, RS_DOC_MAP);
     rs_doc_put_integer(doc, "function", exported_function);
     rs_doc_put_integer(doc, "line", lines.first);
     rs_doc_text(doc, "text");
-    rs_doc_bytes(doc, slice.start, (size_t)(slice.end - slice.start));
+    put_lines(doc, slice);
     rs_doc_tag(doc, RS_DOC_END);
 }
 
@@ -209,6 +250,7 @@ rs_sources_free(rs_sources_t *sources)
     rs_pool_free(&sources->texts);
     rs_pool_free(&sources->known);
     RS_RELEASE(sources->scripts);
+    RS_RELEASE(sources->marks);
     rs_map_free(&sources->files);
     rs_map_free(&sources->evals);
 }

@@ -1,11 +1,33 @@
 #include "record/threads.h"
 
+#include <pthread.h>
+
 #include "os/text.h"
 #include "vm/hooks.h"
 #include "vm/modules.h"
 #include "vm/thread_states.h"
 
 enum { MAX_OWN_GROUPS = 256, MAX_SHARED_GROUPS = 256 };
+
+static pthread_mutex_t tables_lock = PTHREAD_MUTEX_INITIALIZER;
+
+void
+rs_tables_lock(void)
+{
+    pthread_mutex_lock(&tables_lock);
+}
+
+bool
+rs_tables_try_lock(void)
+{
+    return !pthread_mutex_trylock(&tables_lock);
+}
+
+void
+rs_tables_unlock(void)
+{
+    pthread_mutex_unlock(&tables_lock);
+}
 
 static void
 add_origin(rs_buffer_t *name, const rs_code_t *code)
@@ -46,10 +68,12 @@ add_group(rs_threads_t *threads, uint32_t name, uint32_t number)
 }
 
 static uint32_t
-shared_group(rs_threads_t *threads, VALUE handle)
+shared_group(rs_threads_t *threads, VALUE handle, const char *given_name)
 {
-    bool full = threads->shared_groups.count >= MAX_SHARED_GROUPS;
-    uint32_t name = full ? rs_names_string(threads->names, "other threads") : name_of(threads, handle);
+    if (threads->shared_groups.count >= MAX_SHARED_GROUPS) given_name = "other threads";
+    if (given_name) rs_text_add(&threads->names->scratch, given_name, strlen(given_name), NULL);
+
+    uint32_t name = given_name ? rs_names_take_scratch(threads->names) : name_of(threads, handle);
     uint64_t *group = rs_map_slot(&threads->shared_groups, name + 1, 0);
 
     if (!group) return RS_NONE;
@@ -57,11 +81,20 @@ shared_group(rs_threads_t *threads, VALUE handle)
     return (uint32_t)*group - 1;
 }
 
+uint32_t
+rs_threads_named_group(rs_threads_t *threads, const char *name)
+{
+    uint32_t group = shared_group(threads, 0, name);
+
+    if (group != RS_NONE) threads->groups.items[group].threads++;
+    return group;
+}
+
 static uint32_t
 group_for(rs_threads_t *threads, VALUE handle)
 {
     if (handle == threads->main) return add_group(threads, name_of(threads, handle), 1);
-    if (threads->numbered == MAX_OWN_GROUPS) return shared_group(threads, handle);
+    if (threads->numbered == MAX_OWN_GROUPS) return shared_group(threads, handle, NULL);
     return add_group(threads, name_of(threads, handle), ++threads->numbered + 1);
 }
 
@@ -123,7 +156,9 @@ ask_about(VALUE handle, bool is_ending)
     rs_thread_t *thread = found ? (rs_thread_t *)(uintptr_t)*found : NULL;
 
     if (!thread) return;
+    rs_tables_lock();
     thread->name = RB_TYPE_P(name, T_STRING) ? rs_names_ruby_string(watched->names, name) : 0;
+    rs_tables_unlock();
     thread->ended |= !lives;
 }
 

@@ -33,6 +33,13 @@ typedef struct {
 
 #define RS_EACH_THREAD(threads, type, thread) RS_MAP_EACH_POINTER (&(threads)->by_handle, type, thread)
 
+/* Guards a recording's tables wherever a thread without the GVL may read them, as for a checkpoint. */
+void rs_tables_lock(void);
+bool rs_tables_try_lock(void);
+void rs_tables_unlock(void);
+
+/* For what is no Ruby thread. RS_NONE when memory runs out. */
+uint32_t rs_threads_named_group(rs_threads_t *threads, const char *name);
 /* Finds or adds; NULL when memory runs out. */
 rs_thread_t *rs_threads_meet(rs_threads_t *threads, VALUE handle);
 /* A frame for the root of the thread's part of the tree. */

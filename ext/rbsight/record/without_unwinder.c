@@ -14,11 +14,12 @@ bool rs_machine_start(rs_recording_t *recording) { return true; }
 bool rs_machine_is_on(void) { return false; }
 void rs_machine_forget(void) {}
 void rs_machine_free(void) {}
-void rs_machine_enter_ticker(void) {}
-void rs_machine_leave_ticker(void) {}
-void rs_machine_copy(const void *context, rs_fiber_t fiber) {}
+void rs_machine_enter_background(void) {}
+void rs_machine_leave_background(void) {}
+void rs_machine_rest(void) {}
+size_t rs_machine_copy(const void *context, rs_fiber_t fiber, uint8_t *room, size_t room_size, rs_unwinder_t *copy) { return 0; }
+void rs_machine_load(const rs_unwinder_t *copy, rs_fiber_t fiber) {}
 rs_tier_t rs_machine_complete(rs_stack_copy_t *stack, rs_state_t gc_state) { return RS_TIER_NONE; }
-rs_tier_t rs_machine_tier_without_gvl(const rs_stack_copy_t *stack) { return RS_TIER_NONE; }
 void rs_machine_keep_collector(rs_stack_copy_t *scratch) {}
 bool rs_machine_complete_collector(rs_stack_copy_t *stack, rs_state_t gc_state) { return false; }
 void rs_machine_write_details(rs_buffer_t *details) {}

@@ -156,6 +156,12 @@ rs_vm_is_in_method(rs_depth_t depth, ID name)
     return rs_vm_read_frame(depth, &frame) && rs_vm_describe(&frame, &code) && code.name == name;
 }
 
+VALUE
+rs_vm_event_data(const rb_trace_arg_t *event)
+{
+    return event->data;
+}
+
 bool
 rs_vm_describe_eval(VALUE data, VALUE *text, rs_code_t *code)
 {
@@ -206,7 +212,8 @@ rs_vm_thread_origin(VALUE thread, rs_code_t *code)
 {
     const rb_thread_t *th = rs_vm_thread_struct(thread);
 
-    if (th->invoke_type != thread_invoke_type_proc || !RTEST(th->invoke_arg.proc.proc)) return false;
+    if (th->invoke_type != thread_invoke_type_proc && th->invoke_type != thread_invoke_type_ractor_proc) return false;
+    if (!RTEST(th->invoke_arg.proc.proc)) return false;
 
     const rb_iseq_t *iseq = vm_proc_iseq(th->invoke_arg.proc.proc);
     if (iseq) locate(iseq, code);

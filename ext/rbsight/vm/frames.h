@@ -53,6 +53,7 @@ bool rs_vm_is_in_method(rs_depth_t depth, ID name);
 /* Such a method, like Integer#zero?, is written in Ruby but runs as C, without events, unless C calls are traced. */
 bool rs_vm_is_inlined_builtin(VALUE iseq);
 
+VALUE rs_vm_event_data(const rb_trace_arg_t *event);
 /* From the data of a script_compiled event. False unless it is for eval. */
 bool rs_vm_describe_eval(VALUE data, VALUE *text, rs_code_t *code);
 

@@ -69,12 +69,11 @@ rs_vm_enter_label(VALUE labels)
     return entry;
 }
 
-bool
+void
 rs_vm_leave_label(VALUE entry)
 {
     RARRAY_ASET(entry, RS_ENTRY_LABELS, Qnil);
     set_own_entry(rs_vm_outer_entry(entry));
-    return RTEST(RARRAY_AREF(entry, RS_ENTRY_HAS_HEIRS));
 }
 
 void

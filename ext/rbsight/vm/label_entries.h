@@ -23,13 +23,18 @@ rs_vm_outer_entry(VALUE entry)
     return RARRAY_AREF(entry, RS_ENTRY_OUTER);
 }
 
+static inline bool
+rs_vm_entry_has_heirs(VALUE entry)
+{
+    return RTEST(RARRAY_AREF(entry, RS_ENTRY_HAS_HEIRS));
+}
+
 /* This entry or the nearest around it whose block has not ended; or nil. */
 VALUE rs_vm_first_open_entry(VALUE entry);
 
-/* Around the block of Rbsight.label, straight from that method. `labels` is a String. Leaving returns whether another
- * thread or fiber had inherited the entry. */
+/* Around the block of Rbsight.label, straight from that method. `labels` is a String. */
 VALUE rs_vm_enter_label(VALUE labels);
-bool rs_vm_leave_label(VALUE entry);
+void rs_vm_leave_label(VALUE entry);
 
 /* The innermost entry of the running fiber, and of the fiber that a thread ran last; or nil. */
 VALUE rs_vm_own_entry(void);

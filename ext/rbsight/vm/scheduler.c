@@ -1,5 +1,6 @@
 #include "vm/scheduler.h"
 
+#include <ruby/fiber/scheduler.h>
 #include <ruby/thread.h>
 #include <stdatomic.h>
 #include <unistd.h>
@@ -50,12 +51,31 @@ rs_vm_thread(VALUE thread)
     return rs_vm_thread_struct(thread);
 }
 
-void
-rs_vm_each_thread(void (*visit)(VALUE thread))
+static bool
+lock_within(pthread_mutex_t *lock, uint64_t patience_ns)
 {
-    for (const node_t *node = ractor->threads.set.n.next; node != &ractor->threads.set.n; node = node->next) {
-        visit(thread_at(node, offsetof(rb_thread_t, lt_node))->self);
+    for (uint64_t start = rs_clock_monotonic_ns(); pthread_mutex_trylock(lock);) {
+        if (rs_clock_monotonic_ns() - start > patience_ns) return false;
     }
+    return true;
+}
+
+void
+rs_vm_each_thread(void (*visit)(VALUE thread, void *data), void *data)
+{
+    const uint64_t PATIENCE_NS = 2000000;
+    rb_vm_t *vm = ractor->threads.main->vm;
+    bool all = vm->ractor.cnt > 1 && lock_within(&vm->ractor.sync.lock, PATIENCE_NS);
+
+    for (const node_t *at = &ractor->vmlr_node; at; at = all && at->next != &ractor->vmlr_node ? at->next : NULL) {
+        rb_ractor_t *each = (rb_ractor_t *)((const char *)at - offsetof(rb_ractor_t, vmlr_node));
+
+        if (at == &vm->ractor.set.n || !lock_within(&each->sync.lock, PATIENCE_NS)) continue;
+        for (const node_t *node = each->threads.set.n.next; node != &each->threads.set.n; node = node->next)
+            visit(thread_at(node, offsetof(rb_thread_t, lt_node))->self, data);
+        pthread_mutex_unlock(&each->sync.lock);
+    }
+    if (all) pthread_mutex_unlock(&vm->ractor.sync.lock);
 }
 
 bool
@@ -63,10 +83,7 @@ rs_vm_lock_scheduler(void)
 {
     const uint64_t PATIENCE_NS = 50000;
 
-    for (uint64_t start = rs_clock_monotonic_ns(); pthread_mutex_trylock(&SCHEDULER(ractor).LOCK);) {
-        if (rs_clock_monotonic_ns() - start > PATIENCE_NS) return false;
-    }
-    return true;
+    return lock_within(&SCHEDULER(ractor).LOCK, PATIENCE_NS);
 }
 
 void
@@ -82,31 +99,71 @@ rs_vm_gvl_holder(void)
 }
 
 void
-rs_vm_each_gvl_waiter(void (*visit)(VALUE thread))
+rs_vm_each_gvl_waiter(void (*visit)(VALUE thread, void *data), void *data)
 {
     const node_t *head = &SCHEDULER(ractor).QUEUE.n;
     unsigned left = ractor->threads.cnt;
 
+    if (head->next == head || rs_vm_has_mn_threads() || !rs_vm_lock_scheduler()) return;
     /* Bounded, since a thread that Ruby has queued twice makes a loop that misses the head. */
     for (const node_t *node = head->next; node && node != head && left--; node = node->next) {
-        visit(thread_at(node, offsetof(rb_thread_t, QUEUE_NODE))->self);
+        visit(thread_at(node, offsetof(rb_thread_t, QUEUE_NODE))->self, data);
     }
+    rs_vm_unlock_scheduler();
+}
+
+long
+rs_vm_kernel_id(rs_vm_thread_t thread)
+{
+#ifdef RB_THREAD_T_HAS_NATIVE_ID
+    const rb_thread_t *th = thread;
+    __auto_type native = NATIVE(th);
+
+    /* In a forked child, Ruby 3.1 keeps the parent's id for the thread that forked, which now has the process's. */
+    if (RS_RUBY_SERIES == 301 && th == ractor->threads.main) return getpid();
+    return native ? native->tid : 0;
+#else
+    return 0;
+#endif
 }
 
 bool
-rs_vm_native_thread(rs_vm_thread_t thread, pthread_t *native, long *kernel_id)
+rs_vm_holds_gvl(rs_vm_thread_t thread)
 {
-    const rb_thread_t *th = thread;
+    return __atomic_load_n(&SCHEDULER(((const rb_thread_t *)thread)->ractor).HOLDER, __ATOMIC_RELAXED) == thread;
+}
 
-    if (!NATIVE(th)) return false;
-    *native = NATIVE(th)->thread_id;
-#ifdef RB_THREAD_T_HAS_NATIVE_ID
-    /* In a forked child, Ruby 3.1 keeps the parent's id for the thread that forked, which now has the process's. */
-    *kernel_id = RS_RUBY_SERIES == 301 && th == th->ractor->threads.main ? getpid() : NATIVE(th)->tid;
-#else
-    *kernel_id = 0;
-#endif
-    return true;
+bool
+rs_vm_runs_ruby(rs_vm_thread_t thread)
+{
+    return rs_vm_holds_gvl(thread) && !rs_vm_is_in_blocking_region(thread);
+}
+
+bool
+rs_vm_has_fiber_scheduler(rs_vm_thread_t thread)
+{
+    return RTEST(((const rb_thread_t *)thread)->scheduler);
+}
+
+bool
+rs_vm_runs_blocking_fiber(rs_vm_thread_t thread)
+{
+    return ((const rb_thread_t *)thread)->blocking;
+}
+
+bool
+rs_vm_is_inside_scheduler(rs_fiber_t fiber)
+{
+    enum { FRAMES = 10 };
+    const rb_execution_context_t *ec = fiber;
+
+    if (!ec->vm_stack || !ec->cfp || !RTEST(ec->thread_ptr->scheduler)) return false;
+    for (const rb_control_frame_t *cfp = ec->cfp; cfp < ec->cfp + FRAMES && cfp < RUBY_VM_END_CONTROL_FRAME(ec);
+         cfp++) {
+        if (cfp->self == ec->thread_ptr->scheduler) return true;
+        if (RB_TYPE_P(cfp->self, T_DATA) && RBASIC_CLASS(cfp->self) == rb_cEnumerator) return false;
+    }
+    return false;
 }
 
 bool
@@ -139,12 +196,6 @@ rs_vm_has_stack(rs_vm_thread_t thread)
     return th->status != THREAD_KILLED && th->ec && th->ec->cfp && th->ec->vm_stack;
 }
 
-VALUE
-rs_vm_thread_handle(rs_vm_thread_t thread)
-{
-    return ((const rb_thread_t *)thread)->self;
-}
-
 rs_fiber_t
 rs_vm_fiber_of(rs_vm_thread_t thread)
 {
@@ -164,22 +215,6 @@ bool
 rs_vm_has_mn_threads(void)
 {
     return SCHEDULER(ractor).enable_mn_threads;
-}
-
-static void (*on_resumed)(VALUE thread);
-
-static void
-on_thread_resumed(rb_event_flag_t event, const rb_internal_thread_event_data_t *data, void *unused)
-{
-    if (rs_vm_thread_struct(data->thread)->ractor == ractor) on_resumed(data->thread);
-}
-
-void
-rs_vm_watch_resumes(void (*resumed)(VALUE thread))
-{
-    if (on_resumed) return;
-    on_resumed = resumed;
-    rb_internal_thread_add_event_hook(on_thread_resumed, RUBY_INTERNAL_THREAD_EVENT_RESUMED, NULL);
 }
 
 static void
@@ -223,11 +258,6 @@ rs_vm_has_mn_threads(void)
     return false;
 }
 
-void
-rs_vm_watch_resumes(void (*resumed)(VALUE thread))
-{
-}
-
 /* Here the job goes to the calling thread's execution context, so we borrow the holder's. */
 void
 rs_vm_trigger_job_on(rs_vm_thread_t holder)
@@ -257,9 +287,7 @@ rs_vm_check_scheduler(void)
     const rb_thread_t *thread = rs_vm_thread_struct(rb_thread_current());
     rb_ractor_t *found = thread->ractor, copy;
     uintptr_t main_ractor;
-    pthread_t native;
     node_t node;
-    long id;
 
     if (!RS_PEEK(found, copy) || copy.threads.main != rs_vm_thread_struct(rb_thread_main())) return "ractor.threads";
     if (copy.threads.running_ec != thread->ec || SCHEDULER(&copy).HOLDER != thread) return "the GVL's holder";
@@ -268,7 +296,9 @@ rs_vm_check_scheduler(void)
     if (!RS_PEEK(copy.threads.set.n.next, node) || node.prev != &found->threads.set.n) return "the list of threads";
     if (!RS_PEEK(&thread->vm->ractor.main_ractor, main_ractor) || main_ractor != (uintptr_t)found) return "vm.ractor";
     if (thread->blocking_region_buffer) return "thread.blocking_region_buffer";
-    if (!rs_vm_native_thread(thread, &native, &id) || !pthread_equal(native, pthread_self())) return "thread.nt";
+    if (!RS_PEEK(copy.vmlr_node.next, node) || node.prev != &found->vmlr_node) return "the list of Ractors";
+    if (!NATIVE(thread) || !pthread_equal(NATIVE(thread)->thread_id, pthread_self())) return "thread.nt";
+    if (thread->scheduler != rb_fiber_scheduler_get()) return "thread.scheduler";
     ractor = found;
     return NULL;
 }

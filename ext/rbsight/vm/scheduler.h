@@ -1,11 +1,9 @@
-/* The main Ractor's GVL, seen from a thread that is not Ruby's. Everything here needs RS_VM_SCHEDULER.
+/* Ruby's threads and the main Ractor's GVL, seen from any thread. Everything here needs RS_VM_SCHEDULER.
  *
  * While the scheduler is locked the GVL cannot change hands. Then every thread but its holder stands still in Ruby,
  * and if nobody holds it, so does the whole Ractor. */
 #ifndef RS_VM_SCHEDULER_H
 #define RS_VM_SCHEDULER_H
-
-#include <pthread.h>
 
 #include "vm/frames.h"
 
@@ -14,13 +12,14 @@ typedef const void *rs_vm_thread_t;
 
 /* With the GVL. */
 rs_vm_thread_t rs_vm_thread(VALUE thread);
-void rs_vm_each_thread(void (*visit)(VALUE thread));
+/* Of every Ractor, from any thread while no GC runs. A Ractor whose list stays locked is passed over. */
+void rs_vm_each_thread(void (*visit)(VALUE thread, void *data), void *data);
+/* Of the main Ractor; none where it has M:N threads. */
+void rs_vm_each_gvl_waiter(void (*visit)(VALUE thread, void *data), void *data);
 
 /* Then the scheduler must not be locked. Ruby's timer thread and a thread that is about to wait race for that lock,
  * and when a third party holds both up, the thread may be queued twice and the process hangs (seen on 3.4). */
 bool rs_vm_has_mn_threads(void);
-/* For M:N threads. `resumed` gets each thread that has just been given the GVL, from now on. With the GVL. */
-void rs_vm_watch_resumes(void (*resumed)(VALUE thread));
 
 /* Gives up after a moment: a thread may hold the lock while it waits for another Ractor's GC, which waits for us. */
 bool rs_vm_lock_scheduler(void);
@@ -29,12 +28,20 @@ void rs_vm_unlock_scheduler(void);
 /* Without the lock this is a hint, and the thread must not be read. */
 rs_vm_thread_t rs_vm_gvl_holder(void);
 
-/* The rest need the lock. */
-void rs_vm_each_gvl_waiter(void (*visit)(VALUE thread));
-/* As rs_vm_trigger_job(), for the holder of the GVL. */
+/* Needs the lock. As rs_vm_trigger_job(), for the holder of the GVL. */
 void rs_vm_trigger_job_on(rs_vm_thread_t holder);
-/* False for an M:N thread that has no native thread just now. */
-bool rs_vm_native_thread(rs_vm_thread_t thread, pthread_t *native, long *kernel_id);
+
+/* The rest are safe in a signal handler, and of another thread they may be out of date. */
+
+/* 0 for a thread that has no native thread just now. */
+long rs_vm_kernel_id(rs_vm_thread_t thread);
+/* That of its own Ractor; and the same outside a blocking region. */
+bool rs_vm_holds_gvl(rs_vm_thread_t thread);
+bool rs_vm_runs_ruby(rs_vm_thread_t thread);
+bool rs_vm_has_fiber_scheduler(rs_vm_thread_t thread);
+bool rs_vm_runs_blocking_fiber(rs_vm_thread_t thread);
+/* With the GVL: whether the fiber has been suspended from a method of its thread's scheduler. */
+bool rs_vm_is_inside_scheduler(rs_fiber_t fiber);
 /* Whether it takes turns with other Ruby threads on native threads (M:N). */
 bool rs_vm_shares_native_thread(rs_vm_thread_t thread);
 /* Whether it has released the GVL to run C code, which may block or compute. */
@@ -43,7 +50,6 @@ bool rs_vm_is_in_blocking_region(rs_vm_thread_t thread);
 bool rs_vm_has_ended(rs_vm_thread_t thread);
 bool rs_vm_has_stack(rs_vm_thread_t thread);
 rs_fiber_t rs_vm_fiber_of(rs_vm_thread_t thread);
-VALUE rs_vm_thread_handle(rs_vm_thread_t thread);
 
 /* Once a second Ractor has existed, much of Ruby's API takes a lock that only Ruby's own threads can take.
  * Watching needs the GVL; the count, a lower bound, can be read anywhere. */

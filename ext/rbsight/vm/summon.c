@@ -111,13 +111,10 @@ is_in_patient_method(const rs_probe_t *probe, const rb_control_frame_t *cfp, rs_
 static bool
 will_wait_again(const rb_thread_t *thread)
 {
-    pthread_t native;
-    long id;
-
     if (!thread->blocking_region_buffer) return true;
-    if (thread->unblock.arg != thread || !rs_vm_native_thread(thread, &native, &id)) return false;
+    if (thread->unblock.arg != thread) return false;
 
-    rs_system_call_t call = rs_system_call_of(id);
+    rs_system_call_t call = rs_system_call_of(rs_vm_kernel_id(thread));
     if (call != RS_CALL_OTHER && call != RS_CALL_UNKNOWN) return call == RS_CALL_PPOLL;
 
     rs_probe_t probe;

@@ -4,7 +4,9 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <pthread.h>
 #include <time.h>
+#include <unistd.h>
 
 static void *
 wait_between_bursts(void *counter)
@@ -33,10 +35,35 @@ count_interruptions(VALUE self, VALUE keep_gvl)
     return INT2FIX(interrupted);
 }
 
+static VALUE
+sleep_with_gvl(VALUE self, VALUE microseconds)
+{
+    return INT2FIX(usleep(NUM2UINT(microseconds)));
+}
+
+static __attribute__((noinline)) void *
+burn(void *unused)
+{
+    for (struct timespec used = {0}; used.tv_nsec < 200000000; clock_gettime(CLOCK_THREAD_CPUTIME_ID, &used)) {
+        for (volatile int i = 0; i < 10000; i++) continue;
+    }
+    return NULL;
+}
+
+static VALUE
+burn_in_pthread(VALUE self)
+{
+    pthread_t thread;
+
+    return pthread_create(&thread, NULL, burn, NULL) || pthread_join(thread, NULL) ? Qfalse : Qtrue;
+}
+
 RUBY_FUNC_EXPORTED void Init_waits(void);
 
 void
 Init_waits(void)
 {
     rb_define_global_function("count_interruptions", count_interruptions, 1);
+    rb_define_global_function("sleep_with_gvl", sleep_with_gvl, 1);
+    rb_define_global_function("burn_in_pthread", burn_in_pthread, 0);
 }

@@ -1,0 +1,12 @@
+/* Large stretches of memory straight from the system. Only the pages that are touched count, and unlike a large
+ * malloc() this does not move the thresholds of the program's allocator. */
+#ifndef RS_OS_PAGES_H
+#define RS_OS_PAGES_H
+
+#include "core/base.h"
+
+/* NULL when there are none. */
+void *rs_pages_map(size_t size);
+void rs_pages_unmap(void *pages, size_t size);
+
+#endif
