@@ -26,7 +26,17 @@ end
 namespace :test do
   desc "Run the C tests under ASan and UBSan (CORE_TEST='files')"
   task :core do
-    CoreTests.new("tmp/build/core-#{RUBY_VERSION}").run(ENV["CORE_TEST"]&.shellsplit || Dir["test/core/*_test.c"])
+    CoreTests.new("tmp/build/core-#{RUBY_VERSION}").run(ENV["CORE_TEST"]&.shellsplit || Dir["test/ext/*/*_test.c"])
+  end
+
+  desc "Run the sampler's rings under ThreadSanitizer"
+  task :tsan do
+    mkdir_p "tmp/build", verbose: false
+    sh "clang", *CoreTests::FLAGS, "-O1", "-g", "-fsanitize=thread", "test/ext/util/ring_test.c",
+       "ext/rbsight/util/ring.c", "-o", "tmp/build/ring_tsan", verbose: false
+    # Its shadow memory does not fit among the addresses that newer kernels randomize.
+    sh "setarch", "-R", "tmp/build/ring_tsan", verbose: false
+    puts "test/ext/util/ring_test.c: passed under TSan"
   end
 
   desc "Run the examples of the README and docs/ (needs YJIT, Capstone and Graphviz)"

@@ -17,7 +17,7 @@ PORTABLE = enable_config("portable", false)
 PORTABLE_OS = enable_config("portable-os", PORTABLE)
 LINUX = RUBY_PLATFORM.include?("linux") && !PORTABLE_OS
 PRIVATE_VM = !WINDOWS && enable_config("private-vm", !PORTABLE)
-LINUX_ONLY = %w[os/socket os/timer record/channel record/period_files sample/triggers/timers sample/triggers/sleepers
+LINUX_ONLY = %w[os/socket os/timer agent/channel agent/period_files sample/triggers/timers sample/triggers/sleepers
                 sample/triggers/native_threads].map { "#{_1}.c" }.freeze
 OBJSPACE = %w[rb_obj_memsize_of rb_objspace_each_objects rb_objspace_reachable_objects_from
               rb_objspace_reachable_objects_from_root].freeze
@@ -75,7 +75,7 @@ end
 
 if WINDOWS
   abort "rbsight needs MinGW's winpthreads" unless have_library("pthread")
-  $defs << "-include os/windows_gaps.h"
+  $defs << "-include os/windows/gaps.h"
 end
 # Ruby's own headers are not ours to keep free of warnings.
 $INCFLAGS.gsub!(/-I(\$\((?:arch_)?hdrdir\)\S*)/, '-isystem \1')

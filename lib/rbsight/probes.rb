@@ -6,7 +6,7 @@ module Rbsight
     BLOCK = proc {}
     @left = @right = nil
 
-    # Each timed probe makes six calls (CALLS_PER_RUN in record/trace_costs.c). They alternate between two callees, as
+    # Each timed probe makes six calls (CALLS_PER_RUN in trace/overhead.c). They alternate between two callees, as
     # real code does, and are unrolled, since a loop would add calls of its own.
     # rubocop:disable-next Style/Semicolon, Naming/PredicateMethod
     class << self

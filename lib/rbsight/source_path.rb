@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 module Rbsight
-  # What a file's path says about it. The rule is in core/origin.c, as the recorders need it too.
+  # What a file's path says about it. The rule is in tables/origin.c, as the recorders need it too.
   module SourcePath
     class << self
       def origin(file) = file ? Native.origin_of(file).first : :core

@@ -5,13 +5,16 @@ require "rake"
 require "shellwords"
 require "tmpdir"
 
-# Builds and runs the C tests of ext/rbsight/core and of the portable part of os, which need no Ruby.
+# Builds and runs the tests of the C code that needs no Ruby.
 class CoreTests
   include FileUtils
 
   FLAGS = %w[-std=c11 -D_GNU_SOURCE -Wall -Wextra -Wno-unused-parameter -Werror -pthread -Iext/rbsight].freeze
   SANITIZERS = %w[-fsanitize=address,undefined -fno-sanitize-recover=all].freeze
-  SOURCES = "ext/rbsight/{core/*,os/{clock,file,thread,windows_*}}.c"
+  # What only computes, and so runs anywhere.
+  PURE_SOURCES = "ext/rbsight/{{util,format,tables}/*," \
+                 "unwind/{eh_frame,elf_file,jit_code,merge_stacks,rust_demangle,unwind,x86}}.c"
+  SOURCES = [PURE_SOURCES, "ext/rbsight/os/{clock,file,thread,windows/*}.c"].freeze
 
   def initialize(build_dir)
     @build_dir = File.expand_path(build_dir)
@@ -21,7 +24,7 @@ class CoreTests
     abort "There are no C tests to run" if tests.empty?
     mkdir_p(@build_dir)
     flags = FLAGS + own_flags
-    objects = Dir[SOURCES].map { |source| compile("#{File.basename(source)}.o", *flags, "-c", source) }
+    objects = Dir[*SOURCES].map { |source| compile("#{source.tr("/", "-")}.o", *flags, "-c", source) }
     tests.each do |test|
       program = compile(program_name(File.basename(test, ".c")), *flags, test, *objects, "-lm")
       Dir.mktmpdir("core-test") { |folder| sh(*command(program), chdir: folder, verbose: false) }

@@ -5,11 +5,11 @@ require_relative "core_tests"
 # The C tests, built for another system and run under its emulator.
 class CrossTests < CoreTests
   # They unwind, or run, x86-64 code in their own ELF process.
-  NATIVE_ONLY = %w[test/core/jit_code_test.c test/core/unwind_test.c].freeze
+  NATIVE_ONLY = %w[test/ext/unwind/jit_code_test.c test/ext/unwind/unwind_test.c].freeze
 
   def initialize = super("tmp/build/cross-#{self.class::NAME}")
 
-  def run(tests = Dir["test/core/*_test.c"] - NATIVE_ONLY)
+  def run(tests = Dir["test/ext/*/*_test.c"] - NATIVE_ONLY)
     self.class::PACKAGES.each { |tool, package| find(tool) or abort "#{tool} is missing: install #{package}" }
     super
   end

@@ -2,6 +2,7 @@
 
 require "fileutils"
 require "rake"
+require_relative "core_tests"
 
 # Builds the libFuzzer targets of test/fuzz under ASan and UBSan, and runs each from its seeds.
 class Fuzzers
@@ -16,7 +17,7 @@ class Fuzzers
   # Without `seconds`, a short run that is the same every time.
   def run(seconds: nil)
     mkdir_p(@build_dir)
-    objects = Dir["ext/rbsight/core/*.c"].map do |source|
+    objects = Dir[CoreTests::PURE_SOURCES].map do |source|
       compile("#{File.basename(source)}.o", "-fsanitize=fuzzer-no-link", "-c", source)
     end
     Dir["test/fuzz/*_fuzz.c"].each do |source|

@@ -1,6 +1,6 @@
 /* Any bytes as an ELF file: whatever is returned must lie inside them. */
-#include "core/demangle.h"
-#include "core/elf_file.h"
+#include "unwind/elf_file.h"
+#include "unwind/rust_demangle.h"
 
 static void
 touch(rs_region_t region)

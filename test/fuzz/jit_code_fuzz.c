@@ -1,5 +1,5 @@
 /* Any bytes as JIT code: a search must end, with a position inside the method or none. */
-#include "core/jit_code.h"
+#include "unwind/jit_code.h"
 
 enum { CODE_AT = 0x10000, BYTECODE_AT = 0x800, BYTECODE_WORDS = 64 };
 

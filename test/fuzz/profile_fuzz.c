@@ -1,9 +1,9 @@
 /* Any bytes as a profile's file, and as the document inside one: both are read to their end, or refused. */
-#include "core/container.h"
-#include "core/crc32.h"
-#include "core/document.h"
-#include "core/stacks.h"
-#include "core/utf8.h"
+#include "format/container.h"
+#include "format/crc32.h"
+#include "format/document.h"
+#include "tables/stacks.h"
+#include "util/utf8.h"
 
 /* Any column that could be one of parents goes through the passes over stacks. */
 static void

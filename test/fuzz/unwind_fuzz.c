@@ -1,5 +1,5 @@
 /* Any bytes as unwind tables, registers and a stack: a walk must end, and read nothing outside them. */
-#include "core/unwind.h"
+#include "unwind/unwind.h"
 
 static rs_return_kind_t
 classify(uint64_t address)

@@ -54,8 +54,10 @@ class SampleByHandTest < SampleCase
   end
 
   def test_samples_outlive_a_compacting_gc
+    collect = GC.respond_to?(:compact) ? "GC.compact" : "GC.start"
+
     assert_equal({ %w[a running] => 2, %w[b running] => 1 },
-                 figures("a { sample(1) }; GC.respond_to?(:compact) ? GC.compact : GC.start; b { sample(1) }; a { sample(1) }"))
+                 figures("a { sample(1) }; #{collect}; b { sample(1) }; a { sample(1) }"))
   end
 
   def test_fine_samples_weigh_less_than_the_coarse_ones_that_follow

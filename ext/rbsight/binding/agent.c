@@ -1,9 +1,9 @@
 /* The agent: starts, cuts and stops a recording as the client on its socket asks. */
 #include <unistd.h>
 
+#include "agent/channel.h"
 #include "binding/live.h"
 #include "os/socket.h"
-#include "record/channel.h"
 
 #ifdef RS_HAVE_SERVICES
 static struct {

@@ -1,10 +1,10 @@
 /* The Ruby side of the extension, and the only code that raises. */
-#ifndef RS_BINDING_H
-#define RS_BINDING_H
+#ifndef RS_BINDING_BINDING_H
+#define RS_BINDING_BINDING_H
 
 #include <ruby.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 extern VALUE rs_rbsight_module, rs_native_module;
 

@@ -1,6 +1,6 @@
 /* Native.call_sites: the sites of one instruction sequence, with their caches as they are now. */
 #include "binding/binding.h"
-#include "vm/call_data.h"
+#include "vm/private/call_data.h"
 
 #ifdef RS_PRIVATE_VM
 static VALUE
@@ -33,7 +33,7 @@ call_sites(VALUE self, VALUE instruction_sequence)
 {
     VALUE list = rb_ary_new();
 
-    if (!rs_vm_can_read(RS_VM_CALL_SITES)) rs_raise("Error", "%s", rs_vm_layout_fault(RS_VM_CALL_SITES));
+    if (!rs_vm_can_read(RS_VM_CALL_SITES)) rs_raise("Error", "%s", rs_vm_unavailable_reason(RS_VM_CALL_SITES));
     if (!RTEST(rb_obj_is_kind_of(instruction_sequence, rb_path2class("RubyVM::InstructionSequence")))) {
         rb_raise(rb_eTypeError, "not an instruction sequence");
     }

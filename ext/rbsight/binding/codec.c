@@ -2,11 +2,11 @@
 #include <ruby/encoding.h>
 
 #include "binding/binding.h"
-#include "core/container.h"
-#include "core/document.h"
-#include "core/utf8.h"
+#include "format/container.h"
+#include "format/document.h"
 #include "os/ending_signals.h"
 #include "os/file.h"
+#include "util/utf8.h"
 
 enum { MAX_NESTING = 16 };
 

@@ -1,8 +1,8 @@
 /* Continuous mode: ends the recording after each period and starts the next. A thread of its own saves the files. */
+#include "agent/period_files.h"
 #include "binding/live.h"
 #include "os/clock.h"
 #include "os/thread.h"
-#include "record/period_files.h"
 
 #ifdef RS_HAVE_SERVICES
 static const uint64_t EXIT_PATIENCE_NS = 5 * RS_NS_PER_SECOND;
@@ -26,7 +26,7 @@ static struct {
     bool paused, has_thread, complained;
     uint64_t recorded_until_ns; /* the end of this process's last period; 0 before its first */
     /* The rest is under the services' lock. */
-    uint64_t due_ns; /* 0 once the services have been summoned for it */
+    uint64_t due_ns; /* 0 once the services have been step_requested for it */
     period_t unsaved;
     bool saving;
     uint64_t lost_ns;
@@ -60,7 +60,7 @@ run(void *unused)
             rs_services_lock();
         } else if (periods.due_ns && rs_clock_monotonic_ns() >= periods.due_ns) {
             periods.due_ns = 0;
-            rs_services_summon();
+            rs_services_request_step();
         } else {
             rs_services_wait(periods.due_ns);
         }

@@ -1,13 +1,13 @@
 /* Starting, pausing and stopping a recording. Rbsight::Options has validated the options. */
 #include "binding/binding.h"
+#include "memory/recorder.h"
 #include "os/clock.h"
 #include "os/ending_signals.h"
-#include "record/memory_recorder.h"
-#include "record/session.h"
-#include "record/site_recorder.h"
-#include "record/tracer.h"
+#include "recording/session.h"
 #include "sample/sampler.h"
-#include "vm/heap.h"
+#include "sites/recorder.h"
+#include "trace/tracer.h"
+#include "vm/private/heap.h"
 
 /* The recording belongs to the block of Rbsight.profile, or is still starting. */
 static bool reserved;

@@ -1,10 +1,10 @@
 /* The source files and lines of a library's code, for Rbsight::DebugInfo. */
 #include "binding/binding.h"
-#include "os/debug_lines.h"
 #include "os/file.h"
-#include "os/machine.h"
-#include "os/symbols.h"
-#include "os/text.h"
+#include "unwind/debug_lines.h"
+#include "unwind/registers.h"
+#include "unwind/symbols.h"
+#include "util/text.h"
 
 enum { MAX_SOURCE_SIZE = 4 << 20 };
 

@@ -1,8 +1,8 @@
 /* Saves the profile on each way out of a process that Ruby sees. */
+#include "agent/service.h"
 #include "binding/binding.h"
 #include "os/ending_signals.h"
-#include "record/service.h"
-#include "record/session.h"
+#include "recording/session.h"
 #include "vm/intercept.h"
 
 static VALUE save_then_exec(int argc, VALUE *argv, VALUE self);

@@ -1,10 +1,10 @@
 /* What lib/rbsight/integrations needs besides labels: to hear of a framework as it loads, and to note its events. */
 #include "binding/binding.h"
-#include "core/sql.h"
-#include "core/utf8.h"
 #include "os/clock.h"
-#include "record/notes.h"
-#include "record/session.h"
+#include "recording/event_capture.h"
+#include "recording/session.h"
+#include "tables/sql.h"
+#include "util/utf8.h"
 #include "vm/hooks.h"
 #include "vm/modules.h"
 

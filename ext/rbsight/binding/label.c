@@ -1,7 +1,7 @@
 /* Rbsight.label. It is written in C so that it is cheap and adds one frame to the program's backtraces. */
 #include "binding/binding.h"
-#include "record/notes.h"
-#include "record/session.h"
+#include "recording/event_capture.h"
+#include "recording/session.h"
 #include "vm/label_entries.h"
 #include "vm/modules.h"
 

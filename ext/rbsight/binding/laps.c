@@ -2,10 +2,10 @@
 #include "binding/laps.h"
 
 #include "binding/binding.h"
-#include "record/allocation_lines.h"
-#include "record/session.h"
-#include "record/trace_laps.h"
-#include "record/tracer.h"
+#include "recording/session.h"
+#include "trace/allocation_lines.h"
+#include "trace/snapshot.h"
+#include "trace/tracer.h"
 
 static rs_recording_t *
 running_trace(void)
@@ -33,7 +33,7 @@ lap(VALUE self)
     rs_buffer_t *trace, *allocations;
     VALUE trace_owner = rs_owned_buffer(&trace), allocations_owner = rs_owned_buffer(&allocations);
 
-    rs_trace_lap(recording, trace);
+    rs_trace_snapshot_and_reset(recording, trace);
     rs_allocation_lines_take(allocations);
 
     VALUE documents = rb_assoc_new(decode(trace), decode(allocations));
@@ -50,7 +50,7 @@ thread_row(VALUE self, VALUE handle)
 
     if (!RTEST(rb_obj_is_kind_of(handle, rb_cThread))) rb_raise(rb_eTypeError, "expected a Thread");
 
-    const rs_thread_t *thread = recording ? rs_threads_meet(&recording->threads, handle) : NULL;
+    const rs_thread_t *thread = recording ? rs_threads_register(&recording->threads, handle) : NULL;
     return thread && recording->threads.groups.items[thread->group].number ? UINT2NUM(thread->group) : Qnil;
 }
 

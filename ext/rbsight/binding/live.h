@@ -2,9 +2,9 @@
 #ifndef RS_BINDING_LIVE_H
 #define RS_BINDING_LIVE_H
 
+#include "agent/service.h"
 #include "binding/binding.h"
-#include "record/service.h"
-#include "record/session.h"
+#include "recording/session.h"
 
 /* Raises if the service cannot run here. */
 void rs_live_add(const rs_service_t *service);

@@ -1,12 +1,12 @@
 /* The extension's entry point, and what it tells Ruby about this process. */
 #include "binding/binding.h"
 #include "binding/laps.h"
-#include "core/container.h"
-#include "core/origin.h"
+#include "format/container.h"
 #include "os/clock.h"
 #include "os/thread.h"
-#include "record/machine_sample.h"
-#include "record/session.h"
+#include "recording/session.h"
+#include "sample/native/machine_sample.h"
+#include "tables/origin.h"
 #include "vm/hooks.h"
 #include "vm/modules.h"
 
@@ -38,7 +38,7 @@ layout_faults(VALUE self)
     VALUE faults = rb_hash_new();
 
     for (int i = 0; i < RS_VM_LAYOUT_COUNT; i++) {
-        const char *fault = rs_vm_layout_fault((rs_vm_layout_t)i);
+        const char *fault = rs_vm_unavailable_reason((rs_vm_layout_t)i);
         rb_hash_aset(faults, ID2SYM(rb_intern(NAMES[i])), fault ? rb_utf8_str_new_cstr(fault) : Qnil);
     }
     return faults;
@@ -71,7 +71,7 @@ times_gc_pauses_p(VALUE self)
 static VALUE
 unwinder_fault(VALUE self)
 {
-    return rs_machine_fault() ? rb_utf8_str_new_cstr(rs_machine_fault()) : Qnil;
+    return rs_machine_unavailable_reason() ? rb_utf8_str_new_cstr(rs_machine_unavailable_reason()) : Qnil;
 }
 
 /* The origin of a path, and the size in bytes of its start that says where a library is installed. */

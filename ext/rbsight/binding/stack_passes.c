@@ -1,6 +1,6 @@
-/* The passes of core/stacks.h, as methods of the column that holds each stack's parent. */
+/* The passes of tables/stacks.h, as methods of the column that holds each stack's parent. */
 #include "binding/binding.h"
-#include "core/stacks.h"
+#include "tables/stacks.h"
 
 static VALUE
 parents_first_p(VALUE self)

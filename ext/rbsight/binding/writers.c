@@ -4,8 +4,8 @@
 #include <ruby/encoding.h>
 
 #include "binding/binding.h"
-#include "core/gzip.h"
-#include "core/row_format.h"
+#include "format/gzip.h"
+#include "tables/row_format.h"
 
 enum { MAX_FIELDS = 64, CHUNK_SIZE = 1 << 20 };
 /* The members of Export::Rows::Field. */

@@ -1,10 +1,10 @@
 /* What the reports need of C besides columns. */
-#ifndef RS_WRITERS_H
-#define RS_WRITERS_H
+#ifndef RS_BINDING_WRITERS_H
+#define RS_BINDING_WRITERS_H
 
 #include <ruby.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 void rs_add_json(rs_buffer_t *out, VALUE value);
 void rs_define_writers(void);

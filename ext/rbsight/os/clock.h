@@ -1,9 +1,9 @@
 /* Clocks. Reading one is safe in hooks and signal handlers. */
-#ifndef RS_CLOCK_H
-#define RS_CLOCK_H
+#ifndef RS_OS_CLOCK_H
+#define RS_OS_CLOCK_H
 
-#include "core/base.h"
 #include "os/system.h"
+#include "util/base.h"
 
 #define RS_NS_PER_SECOND 1000000000ULL
 

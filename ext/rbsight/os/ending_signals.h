@@ -2,7 +2,7 @@
 #ifndef RS_OS_ENDING_SIGNALS_H
 #define RS_OS_ENDING_SIGNALS_H
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* Notes them from now on, whichever thread they reach. Holds may nest; a forked child has none. */
 void rs_ending_signals_hold(void);

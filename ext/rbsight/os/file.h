@@ -2,8 +2,8 @@
 #ifndef RS_OS_FILE_H
 #define RS_OS_FILE_H
 
-#include "core/base.h"
 #include "os/system.h"
+#include "util/base.h"
 
 /* Writes beside `path` and renames, so that a reader sees the old file or the new one and a failure leaves neither
  * damaged. A device or pipe is written in place. */

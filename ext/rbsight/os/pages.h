@@ -3,7 +3,7 @@
 #ifndef RS_OS_PAGES_H
 #define RS_OS_PAGES_H
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* NULL when there are none. */
 void *rs_pages_map(size_t size);

@@ -3,7 +3,7 @@
 #ifndef RS_OS_PROBE_H
 #define RS_OS_PROBE_H
 
-#include "core/base.h"
+#include "util/base.h"
 
 typedef struct {
     int ends[2];

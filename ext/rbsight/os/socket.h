@@ -5,7 +5,7 @@
 
 #include <sys/types.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 /* Any of the program's threads may close a descriptor where they cannot be kept apart, so it is known by its inode. */
 typedef struct {

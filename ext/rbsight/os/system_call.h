@@ -2,7 +2,7 @@
 #ifndef RS_OS_SYSTEM_CALL_H
 #define RS_OS_SYSTEM_CALL_H
 
-#include "core/base.h"
+#include "util/base.h"
 
 typedef enum {
     RS_CALL_UNKNOWN, /* /proc is closed to a process that has changed its user */

@@ -4,8 +4,8 @@
 
 #include <pthread.h>
 
-#include "core/base.h"
 #include "os/system.h"
+#include "util/base.h"
 
 #define RS_CAN_WATCH_THREADS RS_LINUX
 

@@ -2,7 +2,7 @@
 #ifndef RS_OS_TIMER_H
 #define RS_OS_TIMER_H
 
-#include "core/base.h"
+#include "util/base.h"
 
 typedef struct {
     int id;

@@ -3,7 +3,7 @@
 
 #include "os/clock.h"
 #include "os/thread.h"
-#include "record/gc_pauses.h"
+#include "sample/gc_pauses.h"
 #include "sample/state.h"
 #include "vm/own_stack.h"
 
@@ -103,7 +103,7 @@ add_frames(const rs_sampled_thread_t *thread, rs_capture_t *capture)
 }
 
 static bool
-write_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *context, rs_fiber_t fiber)
+write_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *context, rs_execution_context_t fiber)
 {
     bool wants_frames = sample.stack == RS_STACK_OWN || sample.stack == RS_STACK_ASLEEP;
     size_t room;
@@ -139,7 +139,7 @@ write_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *conte
 }
 
 bool
-rs_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *context, rs_fiber_t fiber)
+rs_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *context, rs_execution_context_t fiber)
 {
     rs_sampler_t *sampler = thread->sampler;
 

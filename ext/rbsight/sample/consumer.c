@@ -1,6 +1,6 @@
 /* The consumer's second step: names the frames in the log, and adds its samples to the tree and the timeline. */
-#include "record/gc_pauses.h"
-#include "record/paths.h"
+#include "recording/paths.h"
+#include "sample/gc_pauses.h"
 #include "sample/state.h"
 
 static uint32_t
@@ -15,7 +15,7 @@ root_of(rs_sampled_thread_t *thread)
     rs_recording_t *recording = thread->sampler->recording;
 
     if (!thread->group && thread->handle) {
-        const rs_thread_t *registered = rs_threads_meet(&recording->threads, thread->handle);
+        const rs_thread_t *registered = rs_threads_register(&recording->threads, thread->handle);
 
         thread->group = registered ? registered->group + 1 : 0;
     }
@@ -27,7 +27,7 @@ root_of(rs_sampled_thread_t *thread)
 static uint32_t
 frame_of(rs_recording_t *recording, const rs_vm_frame_t *logged)
 {
-    if (logged->method == RS_PLACE_FRAME)
+    if (logged->method == RS_ADDRESS_FRAME)
         return rs_names_frame(&recording->names,
                               (rs_frame_t){.kind = RS_FRAME_NATIVE, .subject = (uint32_t)logged->position});
     if (logged->method == RS_GC_FRAME)

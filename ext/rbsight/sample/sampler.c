@@ -1,9 +1,9 @@
 #include "sample/sampler.h"
 
 #include "os/clock.h"
-#include "record/checkpoints.h"
-#include "record/gc_pauses.h"
-#include "record/jit_totals.h"
+#include "recording/checkpoints.h"
+#include "sample/gc_pauses.h"
+#include "sample/jit_totals.h"
 #include "sample/triggers/triggers.h"
 #include "vm/hooks.h"
 #include "vm/label_entries.h"
@@ -21,7 +21,7 @@ on_thread_begin(void)
 {
     /* Events are kept by thread, and may come before any sample. */
     rs_tables_lock();
-    rs_threads_meet(&sampler->recording->threads, rb_thread_current());
+    rs_threads_register(&sampler->recording->threads, rb_thread_current());
     rs_tables_unlock();
     rs_waits_own_thread(rb_thread_current());
 }
@@ -91,7 +91,7 @@ choose_triggers(void)
     if (sampler->can_poll) *next++ = &rs_sleeper_trigger;
     if (sampler->has_timers && options->native) *next++ = &rs_native_thread_trigger;
 #endif
-    if (reads_vm && sampler->measures_waits) *next = &rs_fiber_trigger;
+    if (reads_vm && sampler->measures_waits) *next = &rs_execution_context_trigger;
 }
 
 static void
@@ -220,8 +220,8 @@ begin(void)
     for (long i = 0; RTEST(sampler->first_threads) && i < RARRAY_LEN(sampler->first_threads); i++)
         add_thread(RARRAY_AREF(sampler->first_threads, i), NULL);
     sampler->first_threads = Qfalse;
-    rs_threads_meet(threads, threads->main);
-    RS_EACH_SAMPLED_THREAD (sampler, thread) rs_threads_meet(threads, thread->handle);
+    rs_threads_register(threads, threads->main);
+    RS_EACH_SAMPLED_THREAD (sampler, thread) rs_threads_register(threads, thread->handle);
     rs_sampler_unlock_log();
     start_error = rs_background_start(sampler);
     sampler->recording->losses[RS_LOSS_OUT_OF_MEMORY] += start_error != 0;
@@ -384,7 +384,7 @@ job(void)
             rs_consumer_name_log(sampler, true);
         }
         rs_sampler_unlock_log();
-        rs_names_loosen(&sampler->recording->names);
+        rs_names_make_weak(&sampler->recording->names);
         rs_tables_unlock();
     }
     sampler->cost_ns += rs_clock_monotonic_ns() - start_ns;
@@ -443,11 +443,11 @@ conclude(void)
 }
 
 static rs_frame_t
-name_place(uint32_t place, bool complete, uint64_t *address)
+name_address(uint32_t place, bool complete, uint64_t *address)
 {
     rs_sampler_lock_log();
 
-    rs_frame_t frame = rs_machine_name_place(place, complete, address);
+    rs_frame_t frame = rs_machine_name_address(place, complete, address);
     rs_sampler_unlock_log();
     return frame;
 }
@@ -478,6 +478,6 @@ const rs_recorder_t rs_sample_recorder = {
     .job = job,
     .before_label_ends = before_label_ends,
     .measure = measure,
-    .name_place = name_place,
+    .name_address = name_address,
     .write_tables = write_tables,
 };

@@ -2,7 +2,7 @@
 #ifndef RS_SAMPLE_SAMPLER_H
 #define RS_SAMPLE_SAMPLER_H
 
-#include "record/recording.h"
+#include "recording/recording.h"
 
 extern const rs_recorder_t rs_sample_recorder;
 

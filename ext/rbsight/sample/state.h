@@ -12,13 +12,13 @@
 
 #include <pthread.h>
 
-#include "record/machine_sample.h"
-#include "record/recording.h"
+#include "recording/recording.h"
+#include "sample/native/machine_sample.h"
 #include "tables/interval.h"
 #include "tables/thread_clock.h"
 #include "tables/weights.h"
 #include "util/ring.h"
-#include "vm/scheduler.h"
+#include "vm/private/scheduler.h"
 
 typedef struct rs_sampler rs_sampler_t;
 
@@ -54,7 +54,7 @@ typedef struct {
     rs_sample_t sample;
     uint32_t size, frame_count;
     bool cut, has_jit_return, has_registers;
-    rs_fiber_t fiber;
+    rs_execution_context_t fiber;
     rs_unwinder_t registers;
 } rs_capture_t;
 
@@ -88,7 +88,7 @@ typedef struct rs_sampled_thread {
         bool is_queued;
     } polled;
     VALUE fiber; /* the one that it runs under a scheduler, or 0 */
-    rs_fiber_t fiber_context;
+    rs_execution_context_t fiber_context;
 
     /* Under the log's lock: the last stack that was logged. */
     RS_VECTOR(rs_vm_frame_t) stack;
@@ -219,7 +219,7 @@ uint64_t rs_sampler_own_sleeps(const rs_sampler_t *sampler);
 rs_reading_t rs_sampler_read_own_clocks(const rs_sampler_t *sampler);
 /* `context` holds the registers if a signal has interrupted the thread; `fiber` is NULL for the one that it runs.
  * False if the sample is lost, and then its time is left to other samples. */
-bool rs_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *context, rs_fiber_t fiber);
+bool rs_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *context, rs_execution_context_t fiber);
 /* As the GC marks: lets the captures in progress end, and if it may move objects, begins no other until it is done. */
 void rs_capture_exclude_gc(rs_sampler_t *sampler, bool may_move);
 
@@ -233,7 +233,7 @@ void rs_waits_end_own_thread(rs_sampled_thread_t *thread);
 void rs_waits_suspend(rs_sampled_thread_t *thread);
 void rs_waits_resume(rs_sampled_thread_t *thread, bool has_moved);
 /* Captures a wait if it is long, or its turn has come. Returns whether it did. */
-bool rs_waits_count(rs_sampled_thread_t *thread, rs_sample_t wait, uint64_t interval_ns, rs_fiber_t fiber);
+bool rs_waits_count(rs_sampled_thread_t *thread, rs_sample_t wait, uint64_t interval_ns, rs_execution_context_t fiber);
 /* Brings any thread's time up to this moment. Without the GVL, only that of a thread that is suspended. */
 void rs_waits_flush(rs_sampled_thread_t *thread, bool has_gvl);
 

@@ -1,7 +1,7 @@
 /* Times waits from Ruby's thread hooks. Off the GVL a stack does not change, so it is read as the wait ends: always if
  * the wait lasted an interval, and else once for each interval that short waits add up to. */
 #include "os/thread.h"
-#include "record/session.h"
+#include "recording/session.h"
 #include "sample/state.h"
 #include "vm/hooks.h"
 #include "vm/thread_states.h"
@@ -14,7 +14,7 @@ static _Thread_local rs_sampled_thread_t *last_here;
 static atomic_bool is_by_hand;
 
 bool
-rs_waits_count(rs_sampled_thread_t *thread, rs_sample_t wait, uint64_t interval_ns, rs_fiber_t fiber)
+rs_waits_count(rs_sampled_thread_t *thread, rs_sample_t wait, uint64_t interval_ns, rs_execution_context_t fiber)
 {
     wait.kind = RS_EVENT_WAIT;
     if (!wait.weight_ns || !thread->sampler->measures_waits) return false;

@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 typedef struct {
     uint64_t given_ns;  /* 0 to adapt */

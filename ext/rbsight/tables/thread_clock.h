@@ -2,7 +2,7 @@
 #ifndef RS_TABLES_THREAD_CLOCK_H
 #define RS_TABLES_THREAD_CLOCK_H
 
-#include "core/base.h"
+#include "util/base.h"
 
 #define RS_UNKNOWN_SLEEPS UINT64_MAX
 

@@ -6,7 +6,7 @@
 #ifndef RS_TABLES_WEIGHTS_H
 #define RS_TABLES_WEIGHTS_H
 
-#include "core/tree.h"
+#include "tables/tree.h"
 
 typedef struct {
     uint32_t node;

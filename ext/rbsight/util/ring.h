@@ -5,7 +5,7 @@
 
 #include <stdatomic.h>
 
-#include "core/base.h"
+#include "util/base.h"
 
 typedef struct {
     uint8_t *bytes; /* the owner's, aligned to 8 */

@@ -1,6 +1,6 @@
 #include "vm/allocation.h"
 
-#include "vm/public_frames.h"
+#include "vm/public/frames.h"
 
 static rs_allocated_t
 classify_internal(VALUE object)

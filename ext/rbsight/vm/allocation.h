@@ -6,8 +6,8 @@
 #include <ruby.h>
 #include <ruby/ractor.h>
 
-#include "vm/event.h"
-#include "vm/stack_copy.h"
+#include "vm/private/event.h"
+#include "vm/private/stack_copy.h"
 
 typedef enum {
     RS_ALLOCATED_OBJECT,

@@ -2,7 +2,7 @@
 #ifndef RS_VM_HOOKS_H
 #define RS_VM_HOOKS_H
 
-#include "vm/support.h"
+#include "vm/layout.h"
 
 typedef void (*rs_hook_t)(VALUE unused, rb_trace_arg_t *event);
 

@@ -1,7 +1,7 @@
 #include "vm/intercept.h"
 
 #include "vm/modules.h"
-#include "vm/private.h"
+#include "vm/private/headers.h"
 
 #ifdef RS_PRIVATE_VM
 /* struct METHOD in proc.c is in no header. It starts with three or four objects and then the method entry. */

@@ -2,7 +2,7 @@
 #ifndef RS_VM_INTERCEPT_H
 #define RS_VM_INTERCEPT_H
 
-#include "vm/support.h"
+#include "vm/layout.h"
 
 typedef VALUE (*rs_variadic_t)(int argc, VALUE *argv, VALUE self);
 

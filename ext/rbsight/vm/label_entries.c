@@ -1,10 +1,10 @@
 #include "vm/label_entries.h"
 
-#include "core/labels.h"
-#include "vm/frames.h"
+#include "util/labels.h"
 #include "vm/hooks.h"
 #include "vm/intercept.h"
-#include "vm/public_frames.h"
+#include "vm/private/frames.h"
+#include "vm/public/frames.h"
 
 /* A fiber keeps its innermost entry in a variable that Ruby code cannot see. So does a thread, for the fiber that it
  * ran last: a new fiber cannot ask which one has started it. Until the first label these are 0. */

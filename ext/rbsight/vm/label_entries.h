@@ -5,7 +5,7 @@
 #ifndef RS_VM_LABEL_ENTRIES_H
 #define RS_VM_LABEL_ENTRIES_H
 
-#include "vm/support.h"
+#include "vm/layout.h"
 
 /* An entry is a hidden Array with these slots. */
 enum { RS_ENTRY_LABELS, RS_ENTRY_OUTER, RS_ENTRY_HAS_HEIRS, RS_ENTRY_SLOTS };

@@ -3,7 +3,7 @@
 #include <ruby/encoding.h>
 
 #include "os/file.h"
-#include "os/text.h"
+#include "util/text.h"
 
 static ID id_attached, id_refined_class, id_defined_at;
 static VALUE main_object;

@@ -2,7 +2,7 @@
 #ifndef RS_VM_MODULES_H
 #define RS_VM_MODULES_H
 
-#include "vm/support.h"
+#include "vm/layout.h"
 
 void rs_vm_modules_init(void);
 

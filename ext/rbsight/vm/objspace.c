@@ -1,6 +1,6 @@
-/* The part of vm/heap.h that needs no private header. */
-#include "vm/heap.h"
+/* The part of vm/private/heap.h that needs no private header. */
 #include "vm/modules.h"
+#include "vm/private/heap.h"
 
 #if RS_HEAP_IS_OPEN
 size_t rb_obj_memsize_of(VALUE object);

@@ -4,7 +4,7 @@
 #ifndef RS_VM_OVERFLOW_H
 #define RS_VM_OVERFLOW_H
 
-#include "vm/support.h"
+#include "vm/layout.h"
 
 extern volatile uintptr_t rs_vm_safe_stack_page;
 

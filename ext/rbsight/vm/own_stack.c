@@ -1,9 +1,9 @@
 #include "vm/own_stack.h"
 
-#include "core/map.h"
-#include "vm/frame_reader.h"
-#include "vm/heap.h"
-#include "vm/public_frames.h"
+#include "util/map.h"
+#include "vm/private/frame_reader.h"
+#include "vm/private/heap.h"
+#include "vm/public/frames.h"
 
 void
 rs_vm_copy_own_stack(rs_stack_copy_t *copy)
@@ -53,7 +53,7 @@ rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame)
         uint64_t verdict = known ? *known : UNKNOWN;
 
         if (!cfp->iseq || verdict == REFUSED || !VM_FRAME_RUBYFRAME_P(cfp)) continue;
-        if (!rs_vm_read_frame((rs_depth_t)cfp, frame)) continue;
+        if (!rs_vm_read_frame((rs_frame_address_t)cfp, frame)) continue;
         if (verdict == UNKNOWN) {
             uint64_t *slot = rs_map_slot(&verdicts, (uintptr_t)cfp->iseq, 0);
 

@@ -2,7 +2,7 @@
 #ifndef RS_VM_OWN_STACK_H
 #define RS_VM_OWN_STACK_H
 
-#include "vm/stack_copy.h"
+#include "vm/private/stack_copy.h"
 
 void rs_vm_copy_own_stack(rs_stack_copy_t *copy);
 /* With the GVL, of a thread that lacks it. False where that cannot be done. */

@@ -3,7 +3,7 @@
 #ifndef RS_VM_RACTORS_H
 #define RS_VM_RACTORS_H
 
-#include "vm/support.h"
+#include "vm/layout.h"
 
 /* Allocates no object. */
 void rs_ractors_keep(VALUE ractor);

@@ -2,7 +2,7 @@
 #ifndef RS_VM_THREAD_STATES_H
 #define RS_VM_THREAD_STATES_H
 
-#include "vm/support.h"
+#include "vm/layout.h"
 
 typedef enum { RS_THREAD_RUNS, RS_THREAD_QUEUES, RS_THREAD_BLOCKS, RS_THREAD_ENDS } rs_thread_state_t;
 

@@ -48,7 +48,7 @@ rs_weak_new(VALUE module)
 }
 
 void
-rs_weak_loosen(rs_weak_t *weak)
+rs_weak_make_weak(rs_weak_t *weak)
 {
     VALUE module = weak->module;
 

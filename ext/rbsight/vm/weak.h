@@ -2,11 +2,11 @@
 #ifndef RS_VM_WEAK_H
 #define RS_VM_WEAK_H
 
-#include "vm/support.h"
+#include "vm/layout.h"
 
 typedef struct {
     VALUE module; /* 0 once it has been collected */
-    bool strong;  /* until rs_weak_loosen(), the holder must mark the module */
+    bool strong;  /* until rs_weak_make_weak(), the holder must mark the module */
     unsigned holders;
 } rs_weak_t;
 
@@ -15,7 +15,7 @@ void rs_weak_init(void);
  * NULL when memory runs out. */
 rs_weak_t *rs_weak_new(VALUE module);
 /* Allocates an object. A frozen module is forgotten instead. */
-void rs_weak_loosen(rs_weak_t *weak);
+void rs_weak_make_weak(rs_weak_t *weak);
 /* Call before following `module`: until the sweep is over, a dead module's reference may still be set. */
 void rs_weak_finish_sweep(void);
 void rs_weak_release(rs_weak_t *weak);

@@ -1,9 +1,9 @@
 /* Built without the private headers, no layout can be read. */
-#include "vm/call_data.h"
-#include "vm/heap.h"
-#include "vm/jit_counters.h"
-#include "vm/public_frames.h"
-#include "vm/scheduler.h"
+#include "vm/private/call_data.h"
+#include "vm/private/heap.h"
+#include "vm/private/jit_counters.h"
+#include "vm/private/scheduler.h"
+#include "vm/public/frames.h"
 
 #ifndef RS_PRIVATE_VM
 bool
@@ -30,21 +30,21 @@ rs_vm_place_frame(rs_vm_frame_t *frame)
         rb_bug("rbsight: " #name " needs the private VM headers");                                                     \
     }
 
-UNREACHABLE_FUNCTION(rs_fiber_t, rs_vm_current_fiber, void)
-UNREACHABLE_FUNCTION(bool, rs_vm_is_root_fiber, rs_fiber_t fiber)
-UNREACHABLE_FUNCTION(rs_depth_t, rs_vm_outermost, rs_fiber_t fiber)
-UNREACHABLE_FUNCTION(rs_depth_t, rs_vm_innermost, rs_fiber_t fiber)
-UNREACHABLE_FUNCTION(rs_depth_t, rs_vm_callee_of, rs_depth_t depth)
-UNREACHABLE_FUNCTION(bool, rs_vm_read_frame, rs_depth_t depth, rs_vm_frame_t *frame)
+UNREACHABLE_FUNCTION(rs_execution_context_t, rs_vm_current_fiber, void)
+UNREACHABLE_FUNCTION(bool, rs_vm_is_root_fiber, rs_execution_context_t fiber)
+UNREACHABLE_FUNCTION(rs_frame_address_t, rs_vm_outermost, rs_execution_context_t fiber)
+UNREACHABLE_FUNCTION(rs_frame_address_t, rs_vm_innermost, rs_execution_context_t fiber)
+UNREACHABLE_FUNCTION(rs_frame_address_t, rs_vm_callee_of, rs_frame_address_t depth)
+UNREACHABLE_FUNCTION(bool, rs_vm_read_frame, rs_frame_address_t depth, rs_vm_frame_t *frame)
 UNREACHABLE_FUNCTION(bool, rs_vm_describe_eval, VALUE data, VALUE *text, rs_code_t *code)
 UNREACHABLE_FUNCTION(bool, rs_vm_is_inlined_builtin, VALUE iseq)
-UNREACHABLE_FUNCTION(void, rs_vm_copy_stack, rs_fiber_t fiber, rs_stack_copy_t *copy)
+UNREACHABLE_FUNCTION(void, rs_vm_copy_stack, rs_execution_context_t fiber, rs_stack_copy_t *copy)
 UNREACHABLE_FUNCTION(VALUE, rs_vm_event_data, const rb_trace_arg_t *event)
 UNREACHABLE_FUNCTION(const char *, rs_vm_read_jit_counters, rs_jit_counters_t *counters)
-UNREACHABLE_FUNCTION(void, rs_vm_copy_stack_with_entries, rs_fiber_t fiber, rs_stack_copy_t *copy)
-UNREACHABLE_FUNCTION(bool, rs_vm_snapshot_stack, rs_fiber_t fiber, rs_buffer_t *snapshot)
+UNREACHABLE_FUNCTION(void, rs_vm_copy_stack_with_entries, rs_execution_context_t fiber, rs_stack_copy_t *copy)
+UNREACHABLE_FUNCTION(bool, rs_vm_snapshot_stack, rs_execution_context_t fiber, rs_buffer_t *snapshot)
 UNREACHABLE_FUNCTION(void, rs_vm_copy_snapshot, const rs_buffer_t *snapshot, rs_stack_copy_t *copy)
-UNREACHABLE_FUNCTION(uint64_t, rs_vm_stack_fingerprint, rs_fiber_t fiber)
+UNREACHABLE_FUNCTION(uint64_t, rs_vm_stack_fingerprint, rs_execution_context_t fiber)
 UNREACHABLE_FUNCTION(rs_vm_thread_t, rs_vm_thread, VALUE thread)
 UNREACHABLE_FUNCTION(void, rs_vm_each_thread, void (*visit)(VALUE, void *), void *data)
 UNREACHABLE_FUNCTION(void, rs_vm_each_gvl_waiter, void (*visit)(VALUE, void *), void *data)
@@ -61,14 +61,14 @@ UNREACHABLE_FUNCTION(bool, rs_vm_shares_native_thread, rs_vm_thread_t thread)
 UNREACHABLE_FUNCTION(bool, rs_vm_is_in_blocking_region, rs_vm_thread_t thread)
 UNREACHABLE_FUNCTION(bool, rs_vm_has_ended, rs_vm_thread_t thread)
 UNREACHABLE_FUNCTION(bool, rs_vm_has_stack, rs_vm_thread_t thread)
-UNREACHABLE_FUNCTION(bool, rs_vm_is_inside_scheduler, rs_fiber_t fiber)
-UNREACHABLE_FUNCTION(rs_fiber_t, rs_vm_fiber_of, rs_vm_thread_t thread)
+UNREACHABLE_FUNCTION(bool, rs_vm_is_inside_scheduler, rs_execution_context_t fiber)
+UNREACHABLE_FUNCTION(rs_execution_context_t, rs_vm_fiber_of, rs_vm_thread_t thread)
 UNREACHABLE_FUNCTION(void, rs_vm_watch_ractors, void)
 UNREACHABLE_FUNCTION(unsigned, rs_vm_other_ractors, void)
 UNREACHABLE_FUNCTION(bool, rs_heap_other_ractors_run, void)
 UNREACHABLE_FUNCTION(void, rs_vm_label_frame, VALUE labels)
 UNREACHABLE_FUNCTION(void, rs_vm_set_inherited_entry, VALUE entry)
-UNREACHABLE_FUNCTION(VALUE, rs_vm_inherited_entry, rs_fiber_t fiber)
+UNREACHABLE_FUNCTION(VALUE, rs_vm_inherited_entry, rs_execution_context_t fiber)
 UNREACHABLE_FUNCTION(bool, rs_vm_thread_has_ended, VALUE thread)
 UNREACHABLE_FUNCTION(VALUE, rs_vm_thread_name, VALUE thread)
 UNREACHABLE_FUNCTION(bool, rs_vm_thread_origin, VALUE thread, rs_code_t *code)

@@ -4,7 +4,7 @@ module Rbsight
   # The periods in a folder that have not been sent. A file there lists the others, so that a restart sends none twice,
   # and whoever has locked it is the folder's one sender.
   class Backlog
-    # As record/period_files.c writes them.
+    # As agent/period_files.c writes them.
     NAME = /\Aperiod-\d{8}T\d{6}\.\d{6}Z-\d+\.rbsight\z/
     LEDGER = ".rbsight-pushed"
     SPARE_LINES = 1000

@@ -3,7 +3,7 @@
 require "socket"
 
 module Rbsight
-  # A client's end of the channel to one process's agent. The protocol is in record/channel.h.
+  # A client's end of the channel to one process's agent. The protocol is in agent/channel.h.
   class Connection
     HEADER = "aV"
     HEADER_SIZE = 5

@@ -5,7 +5,7 @@
 enum { MAX_WAITING_FIBERS = 1000000, FIBERS_FOR_EACH_INTERVAL = 8 };
 
 typedef struct {
-    rs_fiber_t context;
+    rs_execution_context_t context;
     uint64_t since_ns;
 } waiting_t;
 
@@ -108,4 +108,4 @@ mark(rs_sampler_t *sampler)
     RS_EACH_SAMPLED_THREAD (sampler, thread) rb_gc_mark(thread->fiber);
 }
 
-const rs_trigger_t rs_fiber_trigger = {.start = start, .stop = stop, .mark = mark};
+const rs_trigger_t rs_execution_context_trigger = {.start = start, .stop = stop, .mark = mark};

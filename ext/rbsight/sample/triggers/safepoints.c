@@ -1,7 +1,7 @@
 /* Samples running time without signals: the sampler's thread counts the ticks of each thread that has the GVL, and
  * Ruby lets that thread take its own sample at its next safepoint. This works everywhere, and is biased. */
 #include "os/clock.h"
-#include "record/gc_pauses.h"
+#include "sample/gc_pauses.h"
 #include "sample/triggers/triggers.h"
 #include "vm/hooks.h"
 

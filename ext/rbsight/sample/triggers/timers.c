@@ -6,7 +6,7 @@
 #include "os/clock.h"
 #include "os/thread.h"
 #include "os/timer.h"
-#include "record/gc_pauses.h"
+#include "sample/gc_pauses.h"
 #include "sample/triggers/triggers.h"
 #include "vm/intercept.h"
 

@@ -1,6 +1,6 @@
 /* The ways to say when a sample is taken. Each file explains its own. */
-#ifndef RS_SAMPLE_TRIGGERS_H
-#define RS_SAMPLE_TRIGGERS_H
+#ifndef RS_SAMPLE_TRIGGERS_TRIGGERS_H
+#define RS_SAMPLE_TRIGGERS_TRIGGERS_H
 
 #include "os/system.h"
 #include "sample/state.h"
@@ -8,7 +8,7 @@
 /* Of running time. */
 extern const rs_trigger_t rs_safepoint_trigger, rs_manual_trigger;
 /* Needs RS_VM_SCHEDULER. */
-extern const rs_trigger_t rs_fiber_trigger;
+extern const rs_trigger_t rs_execution_context_trigger;
 
 #if RS_LINUX
 /* These need RS_VM_SCHEDULER too. */

@@ -1,9 +1,0 @@
-/* The checksum of gzip and of our own files. */
-#ifndef RS_CRC32_H
-#define RS_CRC32_H
-
-#include "core/base.h"
-
-uint32_t rs_crc32(const uint8_t *bytes, size_t size);
-
-#endif

@@ -1,0 +1,32 @@
+/* The counted objects that are still on the heap. An object's size is known only when it dies or the recording ends,
+ * so each is followed until then, without being kept alive or pinned. */
+#ifndef RS_MEMORY_OBJECTS_H
+#define RS_MEMORY_OBJECTS_H
+
+#include "recording/recording.h"
+
+/* By node of the tree. */
+typedef struct {
+    int64_t bytes, retained_bytes, retained_objects;
+} rs_survivors_t;
+
+typedef struct {
+    /* May raise. */
+    void (*start)(rs_recording_t *recording);
+    /* From the allocation hook. At its death, the object's size is added to the `amount` of the node. */
+    void (*follow)(VALUE object, uint32_t node);
+    /* Takes the hooks off the GC. By the end of the next job the objects have their present sizes added, as if they
+     * had died, and are counted as a loss. */
+    void (*stop_listening)(void);
+    void (*job)(void);
+    void (*forget)(void);
+    void (*free)(void);
+    /* Measures the objects as they are now, and goes on following them. The caller frees the result, which is NULL
+     * when memory runs out. */
+    rs_survivors_t *(*survey)(void);
+} rs_objects_t;
+
+/* The first needs RS_VM_FRAMES. */
+extern const rs_objects_t rs_objects_by_marks, rs_objects_by_sweeps;
+
+#endif

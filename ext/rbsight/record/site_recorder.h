@@ -1,9 +1,0 @@
-/* Records how each call site dispatches, by reading its inline cache at every call. Needs RS_VM_CALL_SITES. */
-#ifndef RS_SITE_RECORDER_H
-#define RS_SITE_RECORDER_H
-
-#include "record/recording.h"
-
-extern const rs_recorder_t rs_site_recorder;
-
-#endif

@@ -1,0 +1,285 @@
+#include "recording/names.h"
+
+#include "os/clock.h"
+#include "vm/modules.h"
+
+/* A `def` inside Class.new may run a million times. This many of its classes can still be named later. */
+#define MAX_WATCHES_PER_DEFINITION 64
+
+static const struct {
+    const char *name;
+    rs_role_t role;
+} ROLES[] = {
+    {"Rbsight::Native.profile", RS_ROLE_BASE},
+    {"Rbsight.label", RS_ROLE_THROUGH},
+    {"Ractor.new", RS_ROLE_RACTOR_NEW},
+};
+
+static bool
+starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+static rs_role_t
+role_of(const rs_names_t *names, const rs_function_key_t *key)
+{
+    const char *name = rs_names_text(names, key->name);
+
+    for (size_t i = 0; i < RS_LENGTH(ROLES); i++) {
+        if (!strcmp(name, ROLES[i].name)) return ROLES[i].role;
+    }
+    if (key->kind != RS_FUNCTION_RUBY) {
+        return starts_with(name, "Rbsight.") || starts_with(name, "Rbsight::") ? RS_ROLE_OWN : RS_ROLE_PLAIN;
+    }
+
+    const char *file = rs_names_text(names, key->file);
+    if (!starts_with(file, names->own_folder)) return RS_ROLE_PLAIN;
+    file += strlen(names->own_folder);
+    return *file == '/' || !strcmp(file, ".rb") ? RS_ROLE_OWN : RS_ROLE_PLAIN;
+}
+
+static uint32_t
+intern_function(rs_names_t *names, const rs_function_key_t *key, int last_line)
+{
+    uint32_t id = rs_pool_find(&names->function_keys, key, sizeof(*key));
+
+    if (id != RS_NONE) return id;
+    if (names->functions.count >= RS_MAX_FUNCTIONS || !RS_RESERVE(names->functions, names->functions.count + 1) ||
+        (id = rs_pool_intern(&names->function_keys, key, sizeof(*key))) == RS_NONE) {
+        names->lost_functions++;
+        return RS_TRUNCATED;
+    }
+    names->functions.items[names->functions.count++] = (rs_function_t){.key = *key,
+                                                                       .final_name = key->name,
+                                                                       .last_line = last_line,
+                                                                       .role = role_of(names, key),
+                                                                       .named_at_ns = rs_clock_epoch_ns()};
+    return id;
+}
+
+uint32_t
+rs_names_take_scratch(rs_names_t *names)
+{
+    rs_buffer_t *scratch = &names->scratch;
+    bool full = names->functions.count >= RS_MAX_FUNCTIONS;
+    uint32_t id = full ? rs_pool_find(&names->strings, scratch->bytes, scratch->size)
+                       : rs_pool_intern(&names->strings, scratch->bytes, scratch->size);
+
+    scratch->size = 0;
+    scratch->failed = false;
+    return id == RS_NONE ? 0 : id;
+}
+
+uint32_t
+rs_names_string(rs_names_t *names, const char *text)
+{
+    uint32_t id = rs_pool_intern(&names->strings, text, strlen(text));
+
+    return id == RS_NONE ? 0 : id;
+}
+
+uint32_t
+rs_names_ruby_string(rs_names_t *names, VALUE string)
+{
+    rs_vm_add_string(&names->scratch, string);
+    return rs_names_take_scratch(names);
+}
+
+uint32_t
+rs_names_pseudo_function(rs_names_t *names, const char *name)
+{
+    return intern_function(names, &(rs_function_key_t){.name = rs_names_string(names, name), .kind = RS_FUNCTION_VM},
+                           0);
+}
+
+uint32_t
+rs_names_foreign_function(rs_names_t *names, const rs_function_key_t *key, uint64_t built_at_ns)
+{
+    uint32_t id = intern_function(names, key, 0);
+
+    names->functions.items[id].named_at_ns = built_at_ns;
+    return id;
+}
+
+uint32_t
+rs_names_frame(rs_names_t *names, rs_frame_t frame)
+{
+    uint32_t id = rs_pool_intern(&names->frames, &frame, sizeof(frame));
+
+    return id == RS_NONE ? RS_TRUNCATED : id;
+}
+
+uint32_t
+rs_names_labels_frame(rs_names_t *names, VALUE labels)
+{
+    static const char TOO_MANY[] = "rbsight\0too many labels";
+    size_t size = (size_t)RSTRING_LEN(labels);
+    uint32_t id = rs_pool_find(&names->strings, RSTRING_PTR(labels), size);
+
+    if (id == RS_NONE && names->label_sets == RS_MAX_LABEL_SETS) {
+        names->lost_label_sets++;
+        id = rs_pool_intern(&names->strings, TOO_MANY, sizeof(TOO_MANY));
+    } else if (id == RS_NONE) {
+        names->label_sets++;
+        id = rs_pool_intern(&names->strings, RSTRING_PTR(labels), size);
+    }
+    return rs_names_frame(names, (rs_frame_t){.kind = RS_FRAME_LABELS, .subject = id == RS_NONE ? 0 : id});
+}
+
+static rs_weak_t *
+refer_to(rs_names_t *names, VALUE module)
+{
+    uint64_t *held = rs_map_slot(&names->holders, module, 0);
+    rs_weak_t *weak = held ? (rs_weak_t *)(uintptr_t)*held : NULL;
+
+    if (weak) {
+        weak->holders++;
+    } else if (held) {
+        weak = rs_weak_new(module);
+        *held = (uintptr_t)weak;
+    }
+    return weak;
+}
+
+/* Functions with `watch` set are numbered from 1 for each definition, and each has its entry in `watches`. */
+static uint32_t
+watched_function(rs_names_t *names, rs_function_key_t key, int last_line, const rs_unnamed_t *unnamed)
+{
+    for (key.watch = 1; key.watch <= MAX_WATCHES_PER_DEFINITION && names->functions.count < RS_MAX_FUNCTIONS;
+         key.watch++) {
+        uint32_t id = rs_pool_find(&names->function_keys, &key, sizeof(key));
+
+        if (id != RS_NONE && names->functions.items[id].owner->module == unnamed->module) return id;
+        if (id != RS_NONE) continue;
+
+        rs_weak_t *owner =
+            RS_RESERVE(names->watches, names->watches.count + 1) ? refer_to(names, unnamed->module) : NULL;
+        if (!owner) break;
+        id = intern_function(names, &key, last_line);
+        names->watches.items[names->watches.count++] = (rs_watch_t){owner, id, unnamed->start, unnamed->size};
+        names->functions.items[id].owner = owner;
+        return id;
+    }
+    key.watch = 0;
+    return intern_function(names, &key, last_line);
+}
+
+/* Outside methods Ruby's label serves, but for "block (2 levels) in": blocks are told apart by their line. */
+static void
+add_label(rs_buffer_t *name, const rs_code_t *code)
+{
+    size_t start = name->size;
+
+    rs_vm_add_string(name, code->label);
+    if (code->kind != RS_CODE_BLOCK || name->failed) return;
+
+    const uint8_t *place = memmem(name->bytes + start, name->size - start, " in ", 4);
+    if (!place) return;
+    place += 4;
+    size_t size = (size_t)(name->bytes + name->size - place);
+    memmove(name->bytes + start, place, size);
+    name->size = start + size;
+}
+
+uint32_t
+rs_names_function(rs_names_t *names, const rs_code_t *code)
+{
+    rs_function_key_t key = {.line = code->line, .kind = code->kind == RS_CODE_C ? RS_FUNCTION_C : RS_FUNCTION_RUBY};
+    rs_unnamed_t unnamed = {0};
+
+    if (code->kind == RS_CODE_BLOCK) rs_buffer_add_text(&names->scratch, "block in ");
+    if (code->kind == RS_CODE_EVAL) rs_buffer_add_text(&names->scratch, "eval in ");
+    if (code->owner && code->kind != RS_CODE_BODY) {
+        rs_vm_add_owner(&names->scratch, code->owner, &unnamed);
+        rs_vm_add_id(&names->scratch, code->name);
+    } else {
+        add_label(&names->scratch, code);
+    }
+    key.name = rs_names_take_scratch(names);
+    key.file = rs_names_ruby_string(names, code->path);
+
+    size_t known = names->functions.count;
+    uint32_t id = unnamed.module ? watched_function(names, key, code->last_line, &unnamed)
+                                 : intern_function(names, &key, code->last_line);
+    if (id < known) return id;
+    if (RB_TYPE_P(code->path, T_STRING))
+        rs_buffer_add(&names->scratch, RSTRING_PTR(code->path), (size_t)RSTRING_LEN(code->path));
+    names->functions.items[id].path = rs_names_take_scratch(names);
+    names->functions.items[id].is_in_method =
+        code->kind == RS_CODE_METHOD || (code->kind == RS_CODE_BLOCK && code->owner);
+    return id;
+}
+
+uint32_t
+rs_names_class(rs_names_t *names, VALUE klass)
+{
+    bool final = rs_vm_add_module_name(&names->scratch, klass);
+    rs_unnamed_t unnamed = {klass, 0, names->scratch.size};
+    rs_function_key_t key = {.name = rs_names_take_scratch(names), .kind = RS_FUNCTION_VM};
+
+    return final ? intern_function(names, &key, 0) : watched_function(names, key, 0, &unnamed);
+}
+
+uint32_t
+rs_names_id(rs_names_t *names, ID id)
+{
+    rs_vm_add_id(&names->scratch, id);
+    return rs_names_take_scratch(names);
+}
+
+void
+rs_names_mark(const rs_names_t *names)
+{
+    for (size_t i = names->loosened; i < names->watches.count; i++) rb_gc_mark(names->watches.items[i].owner->module);
+}
+
+void
+rs_names_make_weak(rs_names_t *names)
+{
+    for (; names->loosened < names->watches.count; names->loosened++) {
+        rs_weak_make_weak(names->watches.items[names->loosened].owner);
+    }
+    rs_map_clear(&names->holders);
+}
+
+void
+rs_names_update(rs_names_t *names)
+{
+    for (size_t i = 0; i < names->watches.count; i++) {
+        const rs_watch_t *watch = &names->watches.items[i];
+        rs_function_t *function = &names->functions.items[watch->function];
+
+        if (!watch->owner->module || watch->function == RS_TRUNCATED) continue;
+        rs_buffer_add(&names->scratch, rs_names_text(names, function->key.name), watch->name_start);
+        rs_vm_add_module_name(&names->scratch, watch->owner->module);
+        rs_buffer_add_text(&names->scratch,
+                           rs_names_text(names, function->key.name) + watch->name_start + watch->name_size);
+
+        uint32_t name = rs_names_take_scratch(names);
+        if (name) function->final_name = name;
+    }
+}
+
+bool
+rs_names_init(rs_names_t *names, const char *own_folder)
+{
+    *names = (rs_names_t){.own_folder = own_folder};
+    rs_names_string(names, "");
+    if (!rs_pool_count(&names->strings)) return false;
+    rs_names_code_frame(names, rs_names_pseudo_function(names, "(truncated)"), 0);
+    return names->functions.count && rs_pool_count(&names->frames);
+}
+
+void
+rs_names_free(rs_names_t *names)
+{
+    for (size_t i = 0; i < names->watches.count; i++) rs_weak_release(names->watches.items[i].owner);
+    rs_pool_free(&names->strings);
+    rs_pool_free(&names->function_keys);
+    rs_pool_free(&names->frames);
+    RS_RELEASE(names->functions);
+    RS_RELEASE(names->watches);
+    rs_map_free(&names->holders);
+    rs_buffer_free(&names->scratch);
+}

@@ -1,0 +1,190 @@
+#include "recording/recording.h"
+
+#include <unistd.h>
+
+#include "os/clock.h"
+#include "vm/label_entries.h"
+
+const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT] = {
+    "wall", "cpu", "user", "system", "cycles", "allocations", "bytes", "retained_bytes", "retained_objects"};
+
+enum { MAX_SPANS = 100000 };
+
+/* Set in a cache entry's value, above the frame, if a minor GC may free one of its objects. */
+static const uint64_t YOUNG = (uint64_t)1 << 32;
+static VALUE major_by;
+
+void
+rs_recording_init(void)
+{
+    major_by = ID2SYM(rb_intern("major_by"));
+    rb_gc_latest_gc_info(major_by); /* the first call interns symbols, which a later one inside the GC could not */
+}
+
+static void
+start_clock(rs_recording_t *recording)
+{
+    recording->pid = getpid();
+    recording->threads.main = rb_thread_main();
+    recording->started_epoch_ns = rs_clock_epoch_ns();
+    recording->started_ns = recording->resumed_ns = rs_clock_monotonic_ns();
+    recording->earlier_duration_ns = 0;
+}
+
+rs_recording_t *
+rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options)
+{
+    rs_recording_t *recording = calloc(1, sizeof(*recording));
+
+    if (!recording) {
+        free(options->own_folder);
+        free(options->jit);
+        return NULL;
+    }
+    recording->recorder = recorder;
+    recording->options = *options;
+    recording->timeline.limit = MAX_SPANS;
+    rs_event_table_clear(&recording->events);
+    recording->threads = (rs_threads_t){.names = &recording->names, .record_size = recorder->thread_record_size};
+    if (!options->own_folder || !options->jit || !rs_names_init(&recording->names, options->own_folder) ||
+        !rs_tree_init(&recording->tree, 1000)) {
+        rs_recording_free(recording);
+        return NULL;
+    }
+    if (RB_TYPE_P(options->inline_script, T_STRING)) {
+        rs_sources_add_script(&recording->sources, rs_names_string(&recording->names, "-e"), 1, options->inline_script);
+    }
+    start_clock(recording);
+    rs_threads_watch(&recording->threads);
+    rs_vm_start_inheriting_labels(false);
+    return recording;
+}
+
+void
+rs_recording_free(rs_recording_t *recording)
+{
+    rs_vm_stop_inheriting_labels();
+    rs_threads_stop_watching();
+    rs_threads_clear(&recording->threads);
+    rs_names_free(&recording->names);
+    rs_tree_free(&recording->tree);
+    rs_timeline_clear(&recording->timeline);
+    rs_sources_free(&recording->sources);
+    rs_event_table_clear(&recording->events);
+    rs_map_free(&recording->frame_cache);
+    free(recording->options.own_folder);
+    free(recording->options.jit);
+    free(recording);
+}
+
+void
+rs_recording_restart(rs_recording_t *recording)
+{
+    if (!recording->forked) recording->warm_at_ns = rs_clock_monotonic_ns() + recording->options.after_ns;
+    recording->forked = false;
+    recording->recorder->forget();
+    rs_threads_clear(&recording->threads);
+    rs_tree_clear(&recording->tree);
+    rs_timeline_clear(&recording->timeline);
+    rs_event_table_clear(&recording->events);
+    memset(recording->losses, 0, sizeof(recording->losses));
+    start_clock(recording);
+    recording->recorder->begin();
+}
+
+uint64_t
+rs_recording_duration_ns(const rs_recording_t *recording)
+{
+    return recording->earlier_duration_ns + (recording->paused ? 0 : rs_clock_monotonic_ns() - recording->resumed_ns);
+}
+
+void
+rs_recording_set_paused(rs_recording_t *recording, bool paused)
+{
+    if (paused == recording->paused) return;
+    if (paused) recording->recorder->settle();
+    recording->earlier_duration_ns = rs_recording_duration_ns(recording);
+    recording->resumed_ns = rs_clock_monotonic_ns();
+    recording->paused = paused;
+    recording->recorder->pause_or_resume();
+    if (paused) rs_threads_ask_ruby();
+}
+
+static bool
+is_young_entry(const rs_map_entry_t *entry, void *unused)
+{
+    return entry->value & YOUNG;
+}
+
+bool
+rs_recording_gc_is_major(void)
+{
+    return RTEST(rb_gc_latest_gc_info(major_by));
+}
+
+void
+rs_recording_mark(rs_recording_t *recording)
+{
+    recording->recorder->mark();
+    rs_names_mark(&recording->names);
+    if (rs_recording_gc_is_major()) {
+        rs_map_clear(&recording->frame_cache);
+    } else if (recording->young_cache_entries) {
+        rs_map_delete_if(&recording->frame_cache, is_young_entry, NULL);
+    }
+    recording->young_cache_entries = 0;
+}
+
+static bool
+is_young(VALUE object)
+{
+    return !RB_SPECIAL_CONST_P(object) && !rs_vm_is_old(object);
+}
+
+void
+rs_recording_cache(rs_recording_t *recording, uintptr_t first, uintptr_t second, uint32_t frame, VALUE object,
+                   VALUE other_object)
+{
+    uint64_t *slot = first ? rs_map_slot(&recording->frame_cache, first, second) : NULL;
+    bool young = is_young(object) || is_young(other_object);
+
+    if (!slot) return;
+    *slot = frame | (young ? YOUNG : 0);
+    recording->young_cache_entries += young;
+}
+
+uint32_t
+rs_recording_child(rs_recording_t *recording, uint32_t parent, uint32_t frame)
+{
+    rs_tree_t *tree = &recording->tree;
+
+    if (tree->nodes.items[parent].frame == RS_TRUNCATED) return parent;
+
+    uint32_t child = rs_tree_find(tree, parent, frame);
+    if (child) return child;
+    child = rs_tree_child(tree, parent, tree->nodes.count < recording->options.max_nodes ? frame : RS_TRUNCATED);
+    recording->losses[RS_LOSS_OUT_OF_MEMORY] += !child;
+    return child ? child : parent;
+}
+
+uint32_t
+rs_recording_thread_root(rs_recording_t *recording, const rs_thread_t *thread)
+{
+    return rs_tree_child(&recording->tree, RS_TREE_TOP, rs_threads_frame(&recording->threads, thread));
+}
+
+void
+rs_recording_write_api(rs_buffer_t *details)
+{
+    if (!rs_vm_can_read(RS_VM_FRAMES)) rs_doc_put_flag(details, "public_api", true);
+}
+
+int64_t *
+rs_recording_add_metric(const rs_recording_t *recording, rs_metrics_t *metrics, const char *name)
+{
+    int64_t *values = calloc(recording->tree.nodes.count, sizeof(*values));
+
+    if (values && RS_APPEND(*metrics, (rs_metric_t){name, values})) return values;
+    free(values);
+    return NULL;
+}

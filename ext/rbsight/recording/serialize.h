@@ -1,0 +1,28 @@
+/* Writes a recording as a profile's document. It calls nothing of Ruby, so it works as a process ends. */
+#ifndef RS_RECORDING_SERIALIZE_H
+#define RS_RECORDING_SERIALIZE_H
+
+#include "recording/recording.h"
+
+typedef struct {
+    bool main;     /* the process that was started, not one of its children */
+    bool complete; /* false in a checkpoint */
+    const char *command;
+} rs_process_t;
+
+/* Leaves the recording as it is. Sets `doc->failed` when memory runs out. */
+void rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *doc);
+
+/* For a recorder's own tables: the profile's ids for the recording's function, and for a node of its tree. */
+uint32_t rs_export_function(rs_export_t *export, uint32_t function);
+int64_t rs_export_context(const rs_export_t *export, uint32_t node);
+/* -1 for a node that is left out. */
+int64_t rs_export_stack(const rs_export_t *export, uint32_t node);
+/* Has the profile carry one line of an exported function. */
+void rs_export_source_line(rs_export_t *export, uint32_t function, int line);
+/* Likewise, the line of each frame of a node's stack. */
+void rs_export_source_of_stack(rs_export_t *export, uint32_t node);
+/* False in a checkpoint. */
+bool rs_export_is_complete(const rs_export_t *export);
+
+#endif

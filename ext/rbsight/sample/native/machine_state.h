@@ -1,0 +1,80 @@
+/* What the files behind sample/native/machine_sample.h share. The log's lock guards it. */
+#ifndef RS_SAMPLE_NATIVE_MACHINE_STATE_H
+#define RS_SAMPLE_NATIVE_MACHINE_STATE_H
+
+#include "sample/native/code_addresses.h"
+#include "sample/native/machine_sample.h"
+#include "unwind/merge_stacks.h"
+#include "vm/private/execution.h"
+
+/* The most that weaving adds to a stack besides its native frames. */
+#define RS_PSEUDO_FRAMES 3
+
+/* JIT code from a sampled instruction on, as it was then. */
+typedef struct {
+    uint64_t address;
+    uint8_t size, bytes[255];
+    uint8_t exit_count, exits[48]; /* the offsets of branches to side exits */
+} rs_jit_piece_t;
+
+typedef struct {
+    rs_recording_t *recording;
+    rs_code_addresses_t addresses;
+    bool is_zjit;
+
+    /* The last capture, and its frames, innermost first. */
+    rs_unwinder_t unwinder;
+    size_t most_stack_size;
+    rs_execution_context_t fiber;
+    bool reached_root;
+    RS_VECTOR(uint32_t) native_frames;
+
+    RS_VECTOR(rs_jit_piece_t) jit_pieces;
+    uint64_t samples, jit_samples, unplaced_jit_samples;
+} rs_machine_t;
+
+extern rs_machine_t rs_machine;
+
+static inline rs_code_address_t *
+rs_machine_address(size_t depth)
+{
+    return &rs_machine.addresses.all.items[rs_machine.native_frames.items[depth]];
+}
+
+static inline bool
+rs_code_address_runs_ruby(const rs_code_address_t *place)
+{
+    return place->landmark == RS_VM_FUNCTION_INTERPRETER || place->landmark == RS_VM_FUNCTION_JIT_CODE;
+}
+
+/* jit_lines.c */
+
+/* Points `frame`, the innermost, at the bytecode that the JIT code at this address runs. False if that is not known. */
+bool rs_jit_lines_correct(rs_vm_frame_t *frame, uint64_t address, bool is_return);
+void rs_jit_lines_keep_code(const rs_vm_frame_t *frame, uint64_t address);
+void rs_jit_lines_forget(void);
+
+/* native_stacks.c */
+
+/* Merges the native frames into the stack. */
+void rs_native_stacks_merge(rs_stack_copy_t *stack, rs_state_t gc_state, bool in_lookup, bool is_collector);
+/* Makes it the stack that was kept for the collector, if that is the captured fiber's. */
+bool rs_native_stacks_restore_collector(rs_stack_copy_t *stack);
+void rs_native_stacks_free(void);
+
+/* native_export.c */
+
+/* NULL when memory runs out. */
+rs_symbols_t *rs_native_symbols(uint32_t library);
+/* As a string of the recording's names. */
+uint32_t rs_native_symbol_name(const rs_symbol_t *symbol);
+void rs_native_export_free(void);
+
+/* callees.c */
+
+/* Adds an entry to a row of machine code, given at its address in this process. */
+void rs_callees_write(rs_buffer_t *doc, rs_region_t code);
+/* After the last row. */
+void rs_callees_end(void);
+
+#endif

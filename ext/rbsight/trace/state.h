@@ -1,0 +1,95 @@
+/* What the tracer's files share. Everything runs with the GVL. */
+#ifndef RS_TRACE_STATE_H
+#define RS_TRACE_STATE_H
+
+#include <pthread.h>
+
+#include "recording/recording.h"
+#include "vm/hooks.h"
+
+/* A key that no method has, for the block of Rbsight.label. */
+enum { RS_KEY_BLOCK = 1 };
+
+typedef struct {
+    rs_frame_address_t depth;
+    uintptr_t key; /* the iseq or C method's id, which the return event must repeat */
+    uint32_t node;
+} rs_shadow_frame_t;
+
+/* The calls in progress on one fiber. Frame 0 is the fiber's root and is never popped. */
+typedef struct {
+    RS_VECTOR(rs_shadow_frame_t) frames; /* `count` is stale while this is the current one: see `top` */
+    rs_execution_context_t fiber;
+    uint64_t thread_serial;
+    uint64_t suspended_at;
+    VALUE inherited; /* an entry of vm/label_entries.h, whose labels stand above frame 0; or nil */
+} rs_shadow_t;
+
+typedef struct {
+    rs_thread_t base;
+    rs_shadow_t *shadow; /* of the fiber that it ran last */
+    uint64_t left_at;    /* the clock when another thread took over */
+    pthread_t native;    /* whose clock that was, if each has its own */
+    bool clock_shared;   /* another Ruby thread has since used the same native one */
+    bool finished;
+} rs_traced_thread_t;
+
+typedef struct {
+    /* The hook's fast path reads only these. */
+    rs_execution_context_t fiber; /* NULL sends the next event down the slow path */
+    rs_shadow_frame_t *top, *last_frame;
+    uint64_t last; /* the clock at the previous event */
+    rs_recording_t *recording;
+    uint64_t (*now)(void);
+    /* By node. Blocks are not in the tree, but tracing slows them down too, so their number is needed. */
+    RS_VECTOR(uint64_t) blocks;
+
+    rs_traced_thread_t *thread;
+    rs_map_t shadows;           /* by fiber */
+    rs_map_t waited, suspended; /* by node */
+    uint64_t resumed_at;        /* the clock when recording last started or resumed */
+    bool clock_per_thread;
+    bool skipped_returns; /* on the public API, since the last call: its caller may be gone too */
+    bool reads_frames;    /* RS_VM_FRAMES */
+} rs_trace_t;
+
+extern rs_trace_t rs_trace;
+
+static inline void
+rs_trace_charge(uint64_t now)
+{
+    rs_trace.recording->tree.nodes.items[rs_trace.top->node].amount += now - rs_trace.last;
+    rs_trace.last = now;
+}
+
+/* trace_stacks.c */
+
+typedef enum { RS_MET_RUNNING, RS_MET_THREAD_BEGIN, RS_MET_FIBER_SWITCH } rs_meeting_t;
+
+/* Makes this the current fiber and charges the time up to `now`. A fiber met for the first time gets the real frames
+ * above `floor`. False while paused, or when memory runs out. */
+bool rs_trace_switch(rs_execution_context_t fiber, rs_meeting_t meeting, rs_frame_address_t floor, uint64_t now);
+rs_execution_context_t rs_trace_current_fiber(void);
+/* Replaces the current shadow stack by the real frames above `floor`. */
+void rs_trace_rebuild(rs_frame_address_t floor);
+bool rs_trace_push(rs_frame_address_t depth, uintptr_t key, uint32_t frame);
+/* Charges the threads that are not running with their wait so far. */
+void rs_trace_settle_waits(uint64_t now);
+/* Moves the calls in progress out from under the inherited labels whose blocks have ended. */
+void rs_trace_drop_ended_labels(void);
+void rs_trace_mark_shadows(void);
+void rs_trace_drop_thread(rs_thread_t *thread);
+void rs_trace_drop_shadows(void);
+
+/* trace_hook.c */
+
+rs_hook_t rs_trace_hook(void);
+/* The frame of a method, named now if the cache does not have it. */
+uint32_t rs_trace_frame_of(const rs_vm_frame_t *frame);
+
+/* tracer.c */
+
+uint64_t rs_trace_tsc(void);
+void rs_trace_note_ractor_start(void);
+
+#endif

@@ -1,0 +1,406 @@
+#include "trace/tracer.h"
+
+#include "os/clock.h"
+#include "recording/allocation_hooks.h"
+#include "trace/overhead.h"
+#include "trace/state.h"
+#include "vm/own_stack.h"
+#include "vm/ractors.h"
+
+rs_trace_t rs_trace;
+
+static struct {
+    uint64_t start_ns, start_tsc;
+    double ns_per_tick; /* a first estimate */
+    rs_execution_context_t base_fiber;
+    bool counts_allocations, hooked;
+} tracer;
+
+static _Thread_local uint64_t allocations;
+static _Thread_local struct {
+    uint64_t tsc;
+    double ns;
+} cpu_clock;
+
+uint64_t
+rs_trace_tsc(void)
+{
+    return rs_clock_tsc();
+}
+
+/* Reading the CPU clock is a system call, ten times dearer than the rest of the hook. A thread that comes back within
+ * a few microseconds has not left its CPU, so the TSC serves for those steps. */
+static uint64_t
+cpu_ns_by_tsc(void)
+{
+    const double SHORT_NS = 10000;
+    uint64_t tsc = rs_clock_tsc();
+    double step_ns = (double)(tsc - cpu_clock.tsc) * tracer.ns_per_tick;
+
+    if (step_ns < SHORT_NS) {
+        cpu_clock.ns += step_ns;
+    } else {
+        double real_ns = (double)rs_clock_cpu_ns();
+        if (real_ns > cpu_clock.ns) cpu_clock.ns = real_ns;
+        tsc = rs_clock_tsc();
+    }
+    cpu_clock.tsc = tsc;
+    return (uint64_t)cpu_clock.ns;
+}
+
+static double
+ns_per_tick_so_far(void)
+{
+    return (double)(rs_clock_monotonic_ns() - tracer.start_ns) / (double)(rs_clock_tsc() - tracer.start_tsc);
+}
+
+static uint64_t
+allocations_so_far(void)
+{
+    return allocations;
+}
+
+/* Inside the allocator. The VM's own objects, such as its caches, are not the program's. */
+static void
+on_allocation(VALUE unused, rb_trace_arg_t *event)
+{
+    if (!rs_allocation_hooks_must_leave()) allocations += BUILTIN_TYPE(rb_tracearg_object(event)) != T_IMEMO;
+}
+
+static void
+stop_counting_allocations(void)
+{
+    rs_allocation_hook_remove(on_allocation);
+    tracer.counts_allocations = false;
+}
+
+static void
+give_up_allocations(void)
+{
+    rs_trace.recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] += tracer.counts_allocations;
+    stop_counting_allocations();
+}
+
+void
+rs_trace_note_ractor_start(void)
+{
+    rs_trace.recording->losses[RS_LOSS_RACTORS]++;
+    if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS) give_up_allocations();
+    rs_ractors_keep_next();
+}
+
+static bool
+meet_current_fiber_at(uint64_t now)
+{
+    rs_execution_context_t fiber = rs_trace_current_fiber();
+    rs_frame_address_t floor = rs_trace.reads_frames ? rs_vm_callee_of(rs_vm_innermost(fiber)) : 0;
+
+    return rs_trace_switch(fiber, RS_MET_RUNNING, floor, now);
+}
+
+static bool
+meet_current_fiber(void)
+{
+    return meet_current_fiber_at(rs_trace.now());
+}
+
+/* Stands in for the real frame, where that cannot be read. */
+static void
+push_base(void)
+{
+    rs_names_t *names = &rs_trace.recording->names;
+
+    tracer.base_fiber = rs_trace.fiber;
+    rs_trace_push(0, RS_KEY_BLOCK,
+                  rs_names_code_frame(names, rs_names_pseudo_function(names, "Rbsight::Native.profile"), 0));
+}
+
+static void
+pause_or_resume(void)
+{
+    rs_trace_drop_shadows();
+    rs_trace.resumed_at = rs_trace.now();
+    meet_current_fiber_at(rs_trace.resumed_at);
+    if (rs_trace.fiber && rs_trace.fiber == tracer.base_fiber) push_base();
+    rs_trace.last = rs_trace.now();
+}
+
+static bool
+is_loader(const rs_function_t *function)
+{
+    const char *name = rs_names_text(&rs_trace.recording->names, function->key.name);
+
+    return function->role == RS_ROLE_OWN || !strncmp(name, "Kernel#require", 14) || !strcmp(name, "Kernel.require") ||
+           !strcmp(name, "Monitor#synchronize");
+}
+
+static uint32_t
+function_of_public_frame(const rs_vm_frame_t *frame, rs_code_t *code)
+{
+    return frame->iseq && rs_vm_describe(frame, code) ? rs_names_function(&rs_trace.recording->names, code) : 0;
+}
+
+/* On the public API the calls in progress are not on the shadow stack, but these must be, to be hidden. */
+static void
+push_loader(void)
+{
+    rs_names_t *names = &rs_trace.recording->names;
+    rs_stack_copy_t *copy = malloc(sizeof(*copy));
+    rs_code_t code = {0};
+
+    if (!copy) return;
+    rs_vm_copy_own_stack(copy);
+
+    size_t at = copy->count;
+    for (; at; at--) {
+        uint32_t function = function_of_public_frame(&copy->frames[at - 1], &code);
+        if (!is_loader(&names->functions.items[function])) break;
+    }
+    for (; at < copy->count; at++) {
+        uint32_t function = function_of_public_frame(&copy->frames[at], &code);
+
+        if (code.name && (code.kind != RS_CODE_C || rs_trace.recording->options.c_calls))
+            rs_trace_push(0, ID2SYM(code.name), rs_names_code_frame(names, function, 0));
+    }
+    free(copy);
+}
+
+/* What `require "rbsight/auto"` still does after the start is not the program's work. */
+static void
+hide_loader(void)
+{
+    rs_recording_t *recording = rs_trace.recording;
+    rs_names_t *names = &recording->names;
+    uint32_t own = rs_names_code_frame(names, rs_names_pseudo_function(names, "Rbsight::Loader"), 0);
+    rs_shadow_frame_t *outer = rs_trace.top;
+
+    for (;; outer--) {
+        const rs_function_t *function = rs_names_function_of(names, recording->tree.nodes.items[outer->node].frame);
+        if (!function || !is_loader(function)) break;
+    }
+
+    uint32_t hidden = rs_recording_child(recording, outer->node, own);
+    while (outer < rs_trace.top) (++outer)->node = hidden;
+}
+
+static void
+choose_clock(rs_measure_t measure)
+{
+    bool tsc = measure == RS_MEASURE_CYCLES || (measure == RS_MEASURE_WALL && rs_clock_tsc_is_invariant());
+
+    rs_trace.clock_per_thread = measure != RS_MEASURE_WALL && measure != RS_MEASURE_CYCLES;
+    rs_trace.now = tsc                                 ? rs_trace_tsc
+                   : measure == RS_MEASURE_WALL        ? rs_clock_fine_ns
+                   : measure == RS_MEASURE_USER        ? rs_clock_user_ns
+                   : measure == RS_MEASURE_SYSTEM      ? rs_clock_system_ns
+                   : measure == RS_MEASURE_ALLOCATIONS ? allocations_so_far
+                   : rs_clock_tsc_is_invariant()       ? cpu_ns_by_tsc
+                                                       : rs_clock_cpu_ns;
+}
+
+static void
+calibrate(rs_recording_t *recording)
+{
+    rs_measure_t measure = recording->options.measure;
+    size_t max_nodes = recording->options.max_nodes;
+    /* The kernel splits CPU time into user and system by the tick, which is longer than the probes run. */
+    bool split = measure == RS_MEASURE_USER || measure == RS_MEASURE_SYSTEM;
+
+    if (split) rs_trace.now = rs_clock_cpu_ns;
+    recording->options.max_nodes = SIZE_MAX;
+    rs_costs_calibrate(recording);
+    recording->options.max_nodes = max_nodes;
+    if (split) rs_costs_split(measure == RS_MEASURE_SYSTEM);
+    choose_clock(measure);
+}
+
+static void
+start(rs_recording_t *recording)
+{
+    rb_event_flag_t events =
+        RUBY_EVENT_CALL | RUBY_EVENT_RETURN | RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH;
+
+    rs_trace = (rs_trace_t){.recording = recording, .reads_frames = rs_vm_can_read(RS_VM_FRAMES)};
+    memset(&tracer, 0, sizeof(tracer));
+    tracer.start_ns = rs_clock_monotonic_ns();
+    tracer.start_tsc = rs_clock_tsc();
+    choose_clock(recording->options.measure);
+    rs_costs_forget();
+    rs_costs_time_untraced(recording->options.probes);
+    rs_ractors_keep_all();
+    if (rs_trace.now == cpu_ns_by_tsc) {
+        const uint64_t ENOUGH_NS = 300000; /* for the rate to be right to a part in a thousand */
+        while (rs_clock_monotonic_ns() - tracer.start_ns < ENOUGH_NS) continue;
+        tracer.ns_per_tick = ns_per_tick_so_far();
+    }
+
+    tracer.counts_allocations = recording->options.measure == RS_MEASURE_ALLOCATIONS;
+    if (recording->options.c_calls) events |= RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN;
+    if (recording->options.c_calls && rs_trace.reads_frames && !tracer.counts_allocations) events |= RUBY_EVENT_B_CALL;
+    rs_vm_add_hook(rs_trace_hook(), events);
+    tracer.hooked = true;
+    if (!tracer.counts_allocations) calibrate(recording);
+    rs_recording_restart(recording);
+    if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS && rs_ractors_were_seen()) give_up_allocations();
+    if (tracer.counts_allocations) rs_allocation_hook_add(on_allocation);
+    pause_or_resume();
+    if (!recording->options.from_require || !rs_trace.fiber) return;
+    if (!rs_trace.reads_frames) push_loader();
+    hide_loader();
+}
+
+static void
+settle(void)
+{
+    if (meet_current_fiber()) rs_trace_settle_waits(rs_trace.last);
+}
+
+static void
+forget(void)
+{
+    rs_trace_drop_shadows();
+    rs_map_free(&rs_trace.waited);
+    rs_map_free(&rs_trace.suspended);
+    RS_RELEASE(rs_trace.blocks);
+    memset(&cpu_clock, 0, sizeof(cpu_clock)); /* a child's starts at 0 */
+}
+
+static void
+begin(void)
+{
+    rs_trace.resumed_at = rs_trace.now();
+}
+
+static void
+stop(void)
+{
+    if (tracer.hooked) rs_vm_remove_hook(rs_trace_hook());
+    tracer.hooked = false;
+    stop_counting_allocations();
+}
+
+static void
+free_all(void)
+{
+    forget();
+    rs_ractors_release();
+}
+
+static void
+forked(void)
+{
+    rs_trace.fiber = NULL;
+}
+
+static void
+mark(void)
+{
+    rs_threads_mark(&rs_trace.recording->threads, rs_trace_drop_thread);
+    rs_trace_mark_shadows();
+    rs_ractors_mark();
+}
+
+static void
+enter_block(VALUE labels)
+{
+    rs_names_t *names = &rs_trace.recording->names;
+
+    if (NIL_P(labels) && !rs_trace.reads_frames && rs_trace.fiber) push_base();
+    if (NIL_P(labels) || !meet_current_fiber()) return;
+
+    rs_frame_address_t depth = rs_trace.reads_frames ? rs_vm_innermost(rs_trace.fiber) : 0;
+    bool read_from_real_frames = depth && rs_trace.top->depth == depth && rs_trace.top->key == RS_KEY_BLOCK;
+    if (!read_from_real_frames) rs_trace_push(depth, RS_KEY_BLOCK, rs_names_labels_frame(names, labels));
+}
+
+static void
+leave_block(bool had_heirs)
+{
+    if (!meet_current_fiber()) return;
+    if (had_heirs) rs_trace_drop_ended_labels();
+
+    rs_frame_address_t depth = rs_trace.reads_frames ? rs_vm_innermost(rs_trace.fiber) : 0;
+    for (rs_shadow_frame_t *frame = rs_trace.top; frame->depth <= depth; frame--) {
+        if (frame->key != RS_KEY_BLOCK || frame->depth != depth) continue;
+        rs_trace.top = frame - 1;
+        break;
+    }
+}
+
+static void
+spread(const rs_map_t *by_node, int64_t *values)
+{
+    RS_MAP_EACH (by_node, entry) values[entry->first - 1] = (int64_t)entry->value;
+}
+
+static void
+count_calls(const rs_recording_t *recording, int64_t *calls)
+{
+    for (size_t i = 1; i < recording->tree.nodes.count; i++) {
+        uint32_t frame = recording->tree.nodes.items[i].frame;
+        const rs_function_t *function = rs_names_function_of(&recording->names, frame);
+
+        /* The others stand for no method of the program. */
+        if (frame != RS_TRUNCATED && function && function->role != RS_ROLE_THROUGH) {
+            calls[i] = (int64_t)recording->tree.nodes.items[i].count;
+        }
+    }
+}
+
+static void
+measure(rs_metrics_t *metrics, rs_buffer_t *details)
+{
+    rs_recording_t *recording = rs_trace.recording;
+    rs_measure_t measured = recording->options.measure;
+    const char *name = measured == RS_MEASURE_CYCLES        ? "cycles"
+                       : measured == RS_MEASURE_ALLOCATIONS ? "allocations"
+                                                            : "time";
+    int64_t *calls = rs_recording_add_metric(recording, metrics, "calls");
+    int64_t *amount = rs_recording_add_metric(recording, metrics, name);
+    int64_t *overhead = rs_recording_add_metric(recording, metrics, "overhead");
+    int64_t *waited = rs_recording_add_metric(recording, metrics, "wait");
+    int64_t *suspended = rs_recording_add_metric(recording, metrics, "suspended");
+
+    details->failed |= !calls || !amount || !overhead || !waited || !suspended;
+    if (details->failed) return;
+    count_calls(recording, calls);
+    spread(&rs_trace.waited, waited);
+    spread(&rs_trace.suspended, suspended);
+    if (measured != RS_MEASURE_ALLOCATIONS) rs_costs_estimate(recording, waited, overhead);
+
+    double ns_per_tick = rs_trace.now == rs_trace_tsc ? ns_per_tick_so_far() : 1;
+    double scale = measured == RS_MEASURE_CYCLES ? 1 : ns_per_tick;
+    for (size_t i = 1; i < recording->tree.nodes.count; i++) {
+        int64_t own = (int64_t)recording->tree.nodes.items[i].amount - waited[i] - overhead[i];
+
+        waited[i] = (int64_t)((double)waited[i] * scale);
+        suspended[i] = (int64_t)((double)suspended[i] * scale);
+        overhead[i] = (int64_t)((double)overhead[i] * scale);
+        amount[i] = (own > 0 ? (int64_t)((double)own * scale) : 0) + waited[i];
+    }
+    rs_recording_write_api(details);
+    rs_doc_put_flag(details, "c_calls", recording->options.c_calls);
+    rs_doc_put_integer(details, "max_nodes", (int64_t)recording->options.max_nodes);
+    if (measured != RS_MEASURE_CYCLES) return;
+
+    int64_t given = recording->options.cycles_per_second;
+    rs_doc_put_integer(details, "cycles_per_second", given ? given : (int64_t)(1e9 / ns_per_tick));
+}
+
+const rs_recorder_t rs_tracer = {
+    .mode = "trace",
+    .thread_record_size = sizeof(rs_traced_thread_t),
+    .start = start,
+    .settle = settle,
+    .pause_or_resume = pause_or_resume,
+    .forget = forget,
+    .begin = begin,
+    .stop = stop,
+    .free = free_all,
+    .forked = forked,
+    .mark = mark,
+    .job = rs_ractors_rearm,
+    .enter_block = enter_block,
+    .leave_block = leave_block,
+    .measure = measure,
+};

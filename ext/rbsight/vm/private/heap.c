@@ -1,0 +1,80 @@
+#include "vm/private/heap.h"
+
+#include "vm/private/frames.h"
+#include "vm/private/headers.h"
+
+#ifdef RS_PRIVATE_VM
+#include "internal/gc.h"
+
+#if RS_RUBY_SERIES < 303
+/* Exported for the objspace extension, and declared in a header that these Rubies' gem lacks. */
+int rb_objspace_marked_object_p(VALUE object);
+#endif
+
+static ID id_marked;
+
+static const rb_execution_context_t *
+current_context(void)
+{
+    return rs_vm_current_fiber();
+}
+
+void
+rs_heap_init(void)
+{
+    id_marked = rb_intern("marked");
+    rs_heap_is_marked(rb_cObject); /* the first call interns symbols, which a later one inside the GC could not */
+}
+
+uintptr_t
+rs_heap_large_contents(VALUE object)
+{
+    if (BUILTIN_TYPE(object) == T_STRING && FL_TEST_RAW(object, RSTRING_NOEMBED))
+        return RSTRING_LEN(object) >= RS_HEAP_LARGE_SIZE ? (uintptr_t)RSTRING(object)->as.heap.ptr : 0;
+    if (BUILTIN_TYPE(object) == T_ARRAY && !FL_TEST_RAW(object, RARRAY_EMBED_FLAG))
+        return RARRAY_LEN(object) * sizeof(VALUE) >= RS_HEAP_LARGE_SIZE ? (uintptr_t)RARRAY(object)->as.heap.ptr : 0;
+    return 0;
+}
+
+bool
+rs_heap_is_marked(VALUE object)
+{
+#if RS_RUBY_SERIES >= 400
+    for (const struct rb_gc_object_metadata_entry *entry = rb_gc_object_metadata(object); entry->name; entry++) {
+        if (entry->name == id_marked) return true;
+    }
+    return false;
+#elif RS_RUBY_SERIES == 304
+    ID flags[8];
+
+    for (size_t i = rb_obj_gc_flags(object, flags, RS_LENGTH(flags)); i--;) {
+        if (flags[i] == id_marked) return true;
+    }
+    return false;
+#else
+    return rb_objspace_marked_object_p(object);
+#endif
+}
+
+/* No hook of the GC runs inside another (rb_exec_event_hooks() in vm_trace.c), and Ruby removes them all before it runs
+ * the last finalizers (rb_ec_teardown() in eval.c). Before 4.0 they belong to a Ractor. */
+bool
+rs_heap_gc_is_heard(void)
+{
+    const rb_execution_context_t *ec = current_context();
+
+    if (!ec->cfp || (ec->trace_arg && ec->trace_arg->event & RUBY_INTERNAL_EVENT_MASK)) return false;
+#if RS_RUBY_SERIES >= 400
+    return rb_ec_hooks(ec, RUBY_INTERNAL_EVENT_GC_END_MARK)->events & RUBY_INTERNAL_EVENT_GC_END_MARK;
+#else
+    return ec->thread_ptr->ractor == ec->thread_ptr->vm->ractor.main_ractor &&
+           rb_ec_ractor_hooks(ec)->events & RUBY_INTERNAL_EVENT_GC_END_MARK;
+#endif
+}
+
+bool
+rs_heap_other_ractors_run(void)
+{
+    return current_context()->thread_ptr->vm->ractor.cnt > 1;
+}
+#endif
