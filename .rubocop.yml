@@ -45,8 +45,8 @@ Naming/FileName:
     - "gemfiles/*"
 
 Style/Documentation:
-  # It is described once, in lib/rbsight.rb.
-  AllowedConstants: [Rbsight]
+  # Namespaces, whose folders docs/architecture.md describes.
+  AllowedConstants: [Rbsight, Analysis, Attach, Diff, OnJRuby, Pyroscope, Recording, Report]
   Exclude:
     - "test/**/*"
 

@@ -23,7 +23,7 @@ target :lib do
 
   # Steep cannot look up `report::DEFAULTS` when `report` is one of several classes.
   group :constants_of_a_union do
-    check "lib/rbsight/report.rb"
+    check "lib/rbsight/report/formats.rb"
     configure_code_diagnostics(levels.merge(diagnostic::UnknownConstant => nil))
   end
 end

@@ -4,23 +4,41 @@
 return if defined?(Rbsight) && Rbsight.const_defined?(:Native, false)
 
 require_relative "rbsight/version"
-require_relative "rbsight/errors"
-require_relative "rbsight/extension"
-require_relative "rbsight/probes"
-require_relative "rbsight/options"
-require_relative "rbsight/outside_trap"
+require_relative "rbsight/recording/errors"
+require_relative "rbsight/recording/extension"
+require_relative "rbsight/recording/probes"
+require_relative "rbsight/recording/options"
+require_relative "rbsight/recording/outside_trap"
 
 # A profiler for CRuby. Only what a recording needs is loaded here, as this runs inside the profiled program.
 # Rbsight.label is defined by the extension.
 module Rbsight
   autoload :Profile, File.join(__dir__, "rbsight/profile")
-  autoload :Suggestion, File.join(__dir__, "rbsight/suggestion")
-  autoload :CallSite, File.join(__dir__, "rbsight/call_site")
-  autoload :SiteFinder, File.join(__dir__, "rbsight/site_finder")
-  autoload :MissCosts, File.join(__dir__, "rbsight/miss_costs")
-  autoload :Integrations, File.join(__dir__, "rbsight/integrations")
+  autoload :CallSite, File.join(__dir__, "rbsight/call_sites/call_site")
+  autoload :Integrations, File.join(__dir__, "rbsight/integrations/integrations")
   autoload :Rack, File.join(__dir__, "rbsight/integrations/rack")
-  private_constant :Native, :Integrations, :Suggestion, :SiteFinder, :MissCosts
+
+  # All that loads inside the profiled program to record and save. It must load no gem.
+  module Recording
+    autoload :Suggestion, File.join(__dir__, "rbsight/recording/suggestion")
+  end
+
+  # Call sites and their inline caches, live or recorded.
+  module CallSites
+    autoload :SiteFinder, File.join(__dir__, "rbsight/call_sites/site_finder")
+    autoload :MissCosts, File.join(__dir__, "rbsight/call_sites/miss_costs")
+  end
+
+  # Each folder has one private namespace. That of profile/ is Model, as Profile is the public class.
+  module Model; end
+  module Analysis; end
+  module Report; end
+  module Diff; end
+  module Attach; end
+  module Pyroscope; end
+  Column = Native::Column
+  private_constant :Native, :Column, :Recording, :CallSites, :Model, :Analysis, :Report, :Diff, :Attach, :Pyroscope,
+                   :Integrations
 
   class << self
     # Records the block, and every other thread while it runs.
@@ -51,21 +69,22 @@ module Rbsight
     def paused? = Native.paused?
 
     # The call sites of a method, proc, instruction sequence, class or module, with their caches as they are now.
-    def call_sites(code) = OutsideTrap.run { SiteFinder.new.find(code) }
+    def call_sites(code) = Recording::OutsideTrap.run { CallSites::SiteFinder.new.find(code) }
 
     private
 
     # A recording of the whole process gives way first, so that its hooks are not in the costs that sites mode times.
     def prepare(options)
-      parsed = OutsideTrap.run { Options.new(**options) }
+      parsed = Recording::OutsideTrap.run { Recording::Options.new(**options) }
       Native.make_room
-      if parsed.disables_jit? && Options.jit && !recording? && !@warned_of_jit
+      jit = Recording::Options.jit
+      if parsed.disables_jit? && jit && !recording? && !@warned_of_jit
         @warned_of_jit = true
-        warn "rbsight: #{parsed.mode} mode turns #{Options.jit} off for the rest of this process; sampling leaves it on"
+        warn "rbsight: #{parsed.mode} mode turns #{jit} off for the rest of this process; sampling leaves it on"
       end
-      OutsideTrap.run { parsed.to_native }
+      Recording::OutsideTrap.run { parsed.to_native }
     end
 
-    def to_profile(document) = OutsideTrap.run { Profile.__send__(:from_document, document) }
+    def to_profile(document) = Recording::OutsideTrap.run { Profile.from_document(document) }
   end
 end

@@ -2,15 +2,15 @@
 
 namespace :test do
   desc "Attach to Puma and record it continuously, and run awkward programs under both"
-  task live: :compile do
+  task agent: :compile do
     GemSet.named("live").install
-    minitest(Dir["test/live/*_check.rb"])
+    minitest(Dir["test/{attach,recording}/*_check.rb"])
   end
 end
 
 namespace :bench do
   desc "Measure the cost of the agent and of continuous mode (RUNS=5)"
-  task(live: :compile) { ruby "bench/live.rb" }
+  task(agent: :compile) { ruby "bench/agent.rb" }
 end
 
-task bench: "bench:live"
+task bench: "bench:agent"

@@ -16,15 +16,15 @@ namespace :test do
        "conda-forge", *programs
   end
 
-  file File.join(npm_folder, "node_modules/.package-lock.json") => "test/exports/package-lock.json" do
+  file File.join(npm_folder, "node_modules/.package-lock.json") => "test/report/export/package-lock.json" do
     mkdir_p npm_folder
-    cp Dir["test/exports/package*.json"], npm_folder
+    cp Dir["test/report/export/package*.json"], npm_folder
     sh({ "PATH" => path }, "npm", "ci", "--ignore-scripts", "--no-audit", "--no-fund", chdir: npm_folder)
   end
 
   desc "Read every export with its real tool (SURVIVAL=all for every program; needs micromamba, Graphviz, Valgrind)"
   task exports: [:compile, File.join(prefix, "bin/go"), File.join(npm_folder, "node_modules/.package-lock.json")] do
     ENV.update("READERS_PATH" => path, "NODE_PATH" => File.join(npm_folder, "node_modules"))
-    minitest(Dir["test/exports/*_check.rb"])
+    minitest(Dir["test/report/export/*_check.rb"])
   end
 end

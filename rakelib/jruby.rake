@@ -9,7 +9,7 @@ namespace :test do
     # JRuby 10 deprecates much that 9.4 has no other name for.
     checks = ENV.key?("JRUBY_JARS") ? "-Xlint:all,-deprecation,-removal" : "-Xlint:all"
     sh JRubyJars.tool("javac"), "-J-XX:TieredStopAtLevel=1", "--release", "11", checks, "-Werror", "-proc:none",
-       "-cp", JRubyJars.class_path, "-d", "tmp/build/java", *Dir["lib/rbsight/jruby/*.java"], verbose: false
+       "-cp", JRubyJars.class_path, "-d", "tmp/build/java", *Dir["ext/jruby/*.java"], verbose: false
     minitest(Dir["test/jruby/*_check.rb"])
   end
 end

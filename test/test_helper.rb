@@ -45,7 +45,7 @@ class TestCase < Minitest::Test
 
   # One metric by call path, such as { "(main) > Object#work" => 3 }. Amounts exclude callees.
   def by_path(profile, metric = "calls")
-    tables = profile.__send__(:tables)
+    tables = profile.tables
     paths = []
     tables.parents.to_a.zip(tables.functions_of_stacks.to_a) do |parent, function|
       paths << [*(paths[parent] unless parent.negative?), tables.functions[function].name].join(" > ")

@@ -3,7 +3,7 @@
 # Lets `rbsight attach` and `rbsight top` record this process and its forks. The program runs on whatever goes wrong.
 begin
   require_relative "../rbsight"
-  require_relative "live/agent"
+  require_relative "recording/agent"
 rescue ScriptError, StandardError => e
   $stderr.write("rbsight: process #{Process.pid} has no agent: #{e.message.lines.first.to_s.chomp}\n")
 end

@@ -4,11 +4,17 @@
 # Ruby that its command starts, whatever the version, so it keeps to old syntax and lets the program run on any error.
 begin
   if RUBY_ENGINE == "jruby"
-    require_relative "jruby"
+    require_relative "jruby/whole_process"
   else
     require_relative "../rbsight"
-    supervised = ENV.key?("RBSIGHT_SUPERVISOR") && !ENV.key?("RBSIGHT_SPOOL") # by `rbsight continuous`
-    require_relative(supervised ? "continuous" : "whole_process") unless Rbsight.recording?
+    if Rbsight.recording? then nil
+    elsif ENV.key?("RBSIGHT_SUPERVISOR") && !ENV.key?("RBSIGHT_SPOOL") # by `rbsight continuous`
+      require_relative "continuous"
+    elsif ENV.keys.any? { |name| name.start_with?("RUBY_PROF_") }
+      require_relative "ruby_prof/auto"
+    else
+      require_relative "recording/auto"
+    end
   end
 rescue ScriptError, StandardError => e
   $stderr.write("rbsight: process #{Process.pid} is not profiled: #{e.message.lines.first.to_s.chomp}\n")

@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
 require_relative "version"
-require_relative "errors"
-require_relative "terminal"
+require_relative "recording/errors"
+require_relative "report/terminal"
 
 module Rbsight
   # The `rbsight` command. Only exe/rbsight uses this class; the commands and their flags are the interface.
@@ -62,7 +62,7 @@ module Rbsight
       raise ArgumentError, "a command comes first, as in: rbsight #{usual} #{name}" if usual
 
       require_relative "profile"
-      words = Suggestion.pick("command", name, COMMANDS.keys).split("-")
+      words = Recording::Suggestion.pick("command", name, COMMANDS.keys).split("-")
       require_relative "cli/#{words.join("_")}_command"
       CLI.const_get("#{words.map(&:capitalize).join}Command")
     end
@@ -74,7 +74,7 @@ module Rbsight
     end
 
     def fail_with(message, status)
-      @err.puts "rbsight: #{Terminal.safe(message)}"
+      @err.puts "rbsight: #{Report::Terminal.safe(message)}"
       status
     end
   end

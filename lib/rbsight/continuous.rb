@@ -4,7 +4,7 @@
 # whatever goes wrong.
 begin
   require_relative "../rbsight"
-  require_relative "fleet/periods"
+  require_relative "recording/periods"
 rescue ScriptError, StandardError => e
   $stderr.write("rbsight: process #{Process.pid} is not profiled continuously: #{e.message.lines.first.to_s.chomp}\n")
 end

@@ -3,7 +3,7 @@
 require_relative "../rbsight"
 require_relative "profile/tables"
 require_relative "profile/reader"
-require_relative "units"
+require_relative "report/units"
 
 module Rbsight
   # What was recorded, in any mode, fresh or loaded. It is frozen; #filter and .merge return new ones.
@@ -24,13 +24,17 @@ module Rbsight
         raise ArgumentError, "there is no profile to merge" if profiles.empty?
         raise TypeError, "Profile.merge takes profiles; Profile.load reads one" unless profiles.all?(Profile)
 
-        OutsideTrap.run { require_relative "profile/merger" }
-        profiles.one? ? profiles.first : new(Merger.new(profiles.map { _1.__send__(:tables) }).merge)
+        Recording::OutsideTrap.run { require_relative "profile/merger" }
+        profiles.one? ? profiles.first : new(Model::Merger.new(profiles.map(&:tables)).merge)
       end
 
-      private
+      # @api private
+      def from_tables(tables) = new(tables)
 
-      def from_document(document) = new(Reader.new(document).tables)
+      # @api private
+      def from_document(document) = new(Model::Reader.new(document).tables)
+
+      private
 
       # A foreign file is refused by its first bytes, however large it is.
       def read(path)
@@ -41,6 +45,9 @@ module Rbsight
       end
     end
     private_class_method :new
+
+    # @api private
+    attr_reader :tables
 
     def initialize(tables)
       @tables = tables
@@ -55,9 +62,9 @@ module Rbsight
 
     # After a recording in sites mode, its CallSite values; else empty.
     def sites
-      OutsideTrap.run do
-        require_relative "analysis/site_list"
-        SiteList.new(tables).with_columns
+      Recording::OutsideTrap.run do
+        require_relative "call_sites/site_list"
+        CallSites::SiteList.new(tables).with_columns
       end
     end
 
@@ -68,9 +75,9 @@ module Rbsight
 
     # Takes process:, thread:, label:, state:, class_name:, focus:, ignore:, hide_gems:, raw_times: and measure:.
     def filter(**filters)
-      OutsideTrap.run do
+      Recording::OutsideTrap.run do
         require_relative "profile/filter"
-        Profile.__send__(:new, Filter.new(**filters).apply(tables))
+        Profile.from_tables(Model::Filter.new(**filters).apply(tables))
       end
     end
 
@@ -79,18 +86,16 @@ module Rbsight
     def report(format = nil, io = $stdout, **options)
       raise TypeError, "a report goes to an IO, such as $stdout or an open File" unless output?(io)
 
-      OutsideTrap.run do
-        require_relative "report"
+      Recording::OutsideTrap.run do
+        require_relative "report/formats"
         Report.write(tables, format, io, **options)
       end
       io
     end
 
-    def inspect = "#<#{self.class} #{mode} of #{measure}, #{Units.duration(duration_ns)}, #{node_count} nodes>"
+    def inspect = "#<#{self.class} #{mode} of #{measure}, #{Report::Units.duration(duration_ns)}, #{node_count} nodes>"
 
     private
-
-    attr_reader :tables
 
     # A Pathname has #write too, which would replace the file at each call.
     def output?(io) = io.respond_to?(:write) && !io.respond_to?(:cleanpath)

@@ -3,4 +3,4 @@
 require "rails"
 require_relative "../rbsight"
 
-Rbsight.const_get(:Integrations).load("integrations/railtie")
+Rbsight.const_get(:Integrations).load("railtie")

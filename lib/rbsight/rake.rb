@@ -3,4 +3,4 @@
 require "rake"
 require_relative "../rbsight"
 
-Rbsight.const_get(:Integrations).load("integrations/rake_task")
+Rbsight.const_get(:Integrations).load("rake_task")

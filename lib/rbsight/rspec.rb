@@ -4,7 +4,7 @@ require "rspec/expectations"
 require_relative "../rbsight"
 
 module Rbsight
-  Integrations.load("guard")
+  Integrations.load("../call_sites/cache_assertions")
   Integrations.enable(:tests)
 
   # Matchers for inline caches. Requiring "rbsight/rspec" adds them to every example group.
@@ -37,12 +37,16 @@ module Rbsight
     private_constant :GuardMatcher
 
     def invalidate_caches
-      GuardMatcher.new("invalidate inline caches", matches_faults: true) { Guard.invalidations(&_1) }
+      GuardMatcher.new("invalidate inline caches", matches_faults: true) do |block|
+        CallSites::CacheAssertions.invalidations(&block)
+      end
     end
 
     # `code` is anything that Rbsight.call_sites takes.
     def keep_monomorphic(code)
-      GuardMatcher.new("keep every call site to one class", matches_faults: false) { Guard.polymorphism(code, &_1) }
+      GuardMatcher.new("keep every call site to one class", matches_faults: false) do |block|
+        CallSites::CacheAssertions.polymorphism(code, &block)
+      end
     end
   end
 end

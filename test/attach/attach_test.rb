@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
-require_relative "live_case"
+require_relative "../support/agent_case"
 
-class AttachTest < LiveCase
+class AttachTest < AgentCase
   parallelize_me!
 
   def mains = tables_of(saved).processes.to_h { [_1.pid, _1.main] }

@@ -3,11 +3,11 @@
 require "net/http"
 require "shellwords"
 require_relative "../../rakelib/support/gem_set"
-require_relative "live_case"
-require_relative "stand_in"
+require_relative "../support/agent_case"
+require_relative "../pyroscope/stand_in"
 
 # The recipe of docs/production.md, under Bundler.
-class PumaCheck < LiveCase
+class PumaCheck < AgentCase
   RECIPE = File.read(File.join(Workspace::ROOT, "docs/production.md"), encoding: "UTF-8")[/^## Recipe.*?^## /m]
   CONFIG, = RECIPE.scan(/^```ruby\n(.*?)^```/m).flatten
   WITH_AGENT, CONTINUOUS = RECIPE.scan(/^web: (.*)/).flatten

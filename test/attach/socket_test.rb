@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
-require_relative "live_case"
+require_relative "../support/agent_case"
 
-class SocketTest < LiveCase
+class SocketTest < AgentCase
   parallelize_me!
 
   def agent(source) = workspace.run(*Workspace::BARE_RUBY, "-I", Workspace::LIB, "-e", source, env: live_env)

@@ -2,9 +2,9 @@
 
 require "io/console"
 require "pty"
-require_relative "live_case"
+require_relative "../support/agent_case"
 
-class TopTest < LiveCase
+class TopTest < AgentCase
   parallelize_me!
 
   FRAME = /\e\[H((?:\e\[2K[^\e]*){8})\e\[\?7h/n

@@ -75,5 +75,5 @@ class CommandLineTest < TestCase
   private
 
   def document = Native.decode(File.binread(path("profile.rbsight"))).inspect
-  def commands(profile) = profile.__send__(:tables).then { [*_1.meta["command"], *_1.processes.map(&:command)] }
+  def commands(profile) = profile.tables.then { [*_1.meta["command"], *_1.processes.map(&:command)] }
 end

@@ -1,13 +1,13 @@
 # frozen_string_literal: true
 
 require_relative "../test_helper"
-require_relative "../../lib/rbsight/output_path"
+require_relative "../../lib/rbsight/recording/output_path"
 
 # Words, lengths of time and paths, as people type them.
 class InputTest < TestCase
-  Duration = Rbsight.const_get(:Duration)
-  OutputPath = Rbsight.const_get(:OutputPath)
-  Suggestion = Rbsight.const_get(:Suggestion)
+  Duration = Rbsight.const_get(:Recording)::Duration
+  OutputPath = Rbsight.const_get(:Recording)::OutputPath
+  Suggestion = Rbsight.const_get(:Recording)::Suggestion
 
   def test_a_word_is_taken_in_any_letter_case_and_the_exact_one_first
     assert_equal :html, Suggestion.pick("format", "HTML", %i[json html])
@@ -51,7 +51,7 @@ class InputTest < TestCase
   end
 
   def test_continuous_mode_takes_non_ascii_paths_in_the_c_locale
-    skip "continuous mode does not work here" if Rbsight.const_get(:Support).scheduler_fault
+    skip "continuous mode does not work here" if Rbsight.const_get(:Recording)::Support.scheduler_fault
     script = write("müller/empty.rb", "")
     result = rbsight("continuous", "--folder", "größe", "--mode", "Memory", script,
                      chdir: path("müller"), env: { "LANG" => "C", "LC_ALL" => "C" })

@@ -22,7 +22,7 @@ class TurnsTest < DiffCase
       @order << side
       parts = machine.run(side == :after ? PROGRAM.merge("App#run App#parse" => parse) : PROGRAM, slowdown:)
       Diff::Run.new(side.name,
-                    Rbsight::Profile.__send__(:from_document, Native.decode(Native.encode(parts))).__send__(:tables))
+                    Rbsight::Profile.from_document(Native.decode(Native.encode(parts))).tables)
     end
     compare = ->(before, after, look) { Diff::Comparison.new(Diff::Inputs.new(before, after), look:) }
     Turns.new(runner:, compare:, max_seconds:, threshold:, clock: -> { @order.size }).run { nil }

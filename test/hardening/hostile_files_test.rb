@@ -3,7 +3,7 @@
 require "zlib"
 require_relative "../test_helper"
 require_relative "../../lib/rbsight/profile"
-require_relative "../../lib/rbsight/report"
+require_relative "../../lib/rbsight/report/formats"
 
 # Files that no recording makes.
 class HostileFilesTest < TestCase

@@ -3,7 +3,7 @@
 require_relative "../sample/sample_case"
 
 # Counts of entries into labels, and events.
-class LedgerTest < SampleCase
+class EventsTest < SampleCase
   MODES = %i[sample trace sites memory].freeze
   QUERY = <<~RUBY
     def query(sql, seconds = 0)
@@ -35,7 +35,7 @@ class LedgerTest < SampleCase
   def test_the_warm_up_is_not_counted
     profile = sampled("#{QUERY}Rbsight.label(route: 'a') { query('SELECT 1') }", "--after", "10m", mode: :sites)
 
-    assert_equal([[], []], profile.__send__(:tables).then { [_1.entries, _1.events] })
+    assert_equal([[], []], profile.tables.then { [_1.entries, _1.events] })
   end
 
   def test_a_query_does_not_count_the_time_of_those_that_it_ran
@@ -98,7 +98,7 @@ class LedgerTest < SampleCase
     RUBY
 
     assert_equal({ "entries_past_limit" => 6, "events_past_limit" => 1, "events_off_timeline" => 3 }, profile.losses)
-    assert_equal [100_003], profile.__send__(:tables).events.map(&:times)
+    assert_equal [100_003], profile.tables.events.map(&:times)
   end
 
   private

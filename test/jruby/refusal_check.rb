@@ -34,7 +34,7 @@ class JRubyRefusalCheck < JRubyCase
   def test_the_gem_has_the_java_files_and_its_command_says_that_it_needs_cruby
     files = Gem::Specification.load(File.join(Workspace::ROOT, "rbsight.gemspec")).files
 
-    assert_empty Dir.glob("lib/**/*.java", base: Workspace::ROOT) - files
+    assert_empty Dir.glob("ext/**/*.java", base: Workspace::ROOT) - files
     assert_refused workspace.run(*jruby, Workspace::RBSIGHT.last, "report"), /needs CRuby/
   end
 

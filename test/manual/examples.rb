@@ -9,7 +9,7 @@ module Examples
   NOT_RUN = {
     "is a synopsis" => /\Arbsight .* \[[^\]]+\]|\Arbsight .*FILE\.\.\./,
     "is a check of its own in .ci/run" => %r{\Abin/(?:demo|test)\b},
-    "needs a running server; test:live runs it" =>
+    "needs a running server; test:agent runs it" =>
       %r{\A(?:bundle exec )?rbsight (?:attach|top) |puma -C config/puma.rb|tmp/profiles/period-},
     "needs Rails under Puma; test:web does the same" =>
       %r{rbsight/railtie|tmp/rbsight/request-|--after 30s|'route=GET /decorate'|--by route +# invalidations},

@@ -26,7 +26,8 @@ class SurfaceTest < TestCase
     gem "minitest", "~> 5.0"
     %w[rake rbsight rbsight/profile rbsight/ruby_prof].each { require _1 }
     ARGV.each { require _1 }
-    usual = %i[[] inspect keyword_init? members new pretty_print to_h to_s]
+    usual = %i[tables from_tables from_document unpack] # marked "@api private"
+    usual += %i[[] inspect keyword_init? members new pretty_print to_h to_s]
     pending = [["Rbsight", Rbsight]]
     pending.each do |name, value|
       next puts name unless value.is_a?(Module)

@@ -6,7 +6,7 @@ require_relative "../../lib/rbsight/analysis/places"
 
 class MemoryReportTest < MemoryCase
   DOCS = File.join(Workspace::ROOT, "docs")
-  Places = Rbsight.const_get(:Places)
+  Places = Rbsight.const_get(:Analysis)::Places
 
   def shop = Rbsight::Profile.load(File.join(Workspace::ROOT, "test/fixtures/v1-memory.rbsight"))
   def rows(**options) = text(shop, :flat, **options).split("\n\n")[1].lines.map { _1.strip.split(/ {2,}/) }

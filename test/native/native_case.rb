@@ -35,11 +35,11 @@ class NativeCase < SampleCase
   def program(body, split: NativeCase.split) = "SPLIT = #{split.inspect}\n#{DURING}#{body}"
 
   def native(body, *flags, **options) = sampled(program(body), *FLAGS, *flags, **options)
-  def ruby_has_symbols?(profile) = profile.__send__(:tables).processes.all? { _1.details["ruby_has_symbols"] }
+  def ruby_has_symbols?(profile) = profile.tables.processes.all? { _1.details["ruby_has_symbols"] }
 
   def need_capstone
-    require_relative "../../lib/rbsight/disassembler"
-    skip "Capstone is not installed" if Rbsight.const_get(:Disassembler).fault && !ENV.key?("CI")
+    require_relative "../../lib/rbsight/analysis/disassembler"
+    skip "Capstone is not installed" if Rbsight.const_get(:Analysis)::Disassembler.fault && !ENV.key?("CI")
   end
 
   # Time by call path, as reports show it.

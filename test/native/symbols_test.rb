@@ -18,7 +18,7 @@ class NativeSymbolsTest < NativeCase
     need_libdw
     profile = native(WORK, "--no-source")
 
-    assert_equal [SOURCE, []], [json(profile).function("heavy")["file"], profile.__send__(:tables).sources]
+    assert_equal [SOURCE, []], [json(profile).function("heavy")["file"], profile.tables.sources]
   end
 
   def test_the_profiled_process_leaves_debug_information_to_the_report
@@ -26,7 +26,7 @@ class NativeSymbolsTest < NativeCase
 
     refute_includes save_through_api(NativeCase.split), "libdw"
     assert_equal [SOURCE, line_of(/^heavy\(/)], reported_heavy.values_at("file", "line")
-    assert_includes saved("resolved.rbsight").__send__(:tables).sources.map(&:text).join, "churn(3 * steps)"
+    assert_includes saved("resolved.rbsight").tables.sources.map(&:text).join, "churn(3 * steps)"
   end
 
   def test_a_library_that_was_rebuilt_since_lends_no_lines
@@ -47,7 +47,7 @@ class NativeSymbolsTest < NativeCase
     assert_success rbsight("merge", "-o", "resolved.rbsight", "profile.rbsight")
     assert_success rbsight("merge", "-o", "both.rbsight", "profile.rbsight", "resolved.rbsight")
 
-    assert_equal(1, saved("both.rbsight").__send__(:tables).functions.count { _1.name == "heavy" })
+    assert_equal(1, saved("both.rbsight").tables.functions.count { _1.name == "heavy" })
     assert_equal 2 * reported_heavy["self_ns"], json(saved("both.rbsight")).figure("heavy", "self_ns")
   end
 

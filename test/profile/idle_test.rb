@@ -2,8 +2,8 @@
 
 require_relative "../test_helper"
 require_relative "../support/samples"
-require_relative "../../lib/rbsight/live/top_table"
-require_relative "../../lib/rbsight/terminal"
+require_relative "../../lib/rbsight/attach/top_table"
+require_relative "../../lib/rbsight/report/terminal"
 
 class IdleTest < TestCase
   include Samples
@@ -113,9 +113,9 @@ class IdleTest < TestCase
 
   def test_top_leaves_idle_waits_out
     tops = [false, true].map do |idle|
-      table = Rbsight.const_get(:TopTable).new(7, :wall, :self, idle:)
-      table.update([samples(SERVER).__send__(:tables)], 1000 * MS, late: 0)
-      StringIO.new(+"").tap { table.write(Rbsight.const_get(:Terminal).new(_1, {}), nil) }.string
+      table = Rbsight.const_get(:Attach)::TopTable.new(7, :wall, :self, idle:)
+      table.update([samples(SERVER).tables], 1000 * MS, late: 0)
+      StringIO.new(+"").tap { table.write(Rbsight.const_get(:Report)::Terminal.new(_1, {}), nil) }.string
     end
 
     assert_equal([false, true], tops.map { _1.include?("Thread#join") })

@@ -34,7 +34,7 @@ class ReleasedFilesTest < TestCase
 
     assert_equal [79, 60_522_447, 10_096_120], [folded["samples"], folded.dig("tiers", "jit_ns"), mix["jit_ns"]]
     assert_includes report("v1-native", vm_frames: true)["functions"].map { _1["name"] }, "vm_exec_core"
-    assert_equal 15, fixture("v1-native").__send__(:tables).machine_code.size
+    assert_equal 15, fixture("v1-native").tables.machine_code.size
   end
 
   def test_version_1_memory

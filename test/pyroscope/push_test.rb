@@ -1,15 +1,15 @@
 # frozen_string_literal: true
 
-require_relative "live_case"
+require_relative "../support/agent_case"
 require_relative "stand_in"
 require_relative "../programs/sample/spin"
 require_relative "../../lib/rbsight/profile"
-%w[pyroscope sender series].each { require_relative "../../lib/rbsight/fleet/#{_1}" }
+%w[client sender series].each { require_relative "../../lib/rbsight/pyroscope/#{_1}" }
 
-class PushTest < LiveCase
-  Pyroscope = Rbsight.const_get(:Pyroscope)
-  Sender = Rbsight.const_get(:Sender)
-  Series = Rbsight.const_get(:Series)
+class PushTest < AgentCase
+  Pyroscope = Rbsight.const_get(:Pyroscope)::Client
+  Sender = Rbsight.const_get(:Pyroscope)::Sender
+  Series = Rbsight.const_get(:Pyroscope)::Series
   PASSWORD = "s3cr/et"
   TOKEN = ["alice:#{PASSWORD}"].pack("m0")
 
@@ -122,7 +122,7 @@ class PushTest < LiveCase
   def test_a_period_of_an_hour_is_not_too_old
     tables = tables_of(PushTest.profile)
     process = tables.processes.first.dup.tap { _1.started_at_ns -= (_1.duration_ns = 3601 * (10**9)) }
-    add_periods([1], Rbsight::Profile.__send__(:new, tables.with(processes: [process])))
+    add_periods([1], Rbsight::Profile.from_tables(tables.with(processes: [process])))
     serve && sender.round
 
     assert_equal [1, 0, 0], counts

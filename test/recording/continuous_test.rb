@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
-require_relative "live_case"
+require_relative "../support/agent_case"
 
-class ContinuousTest < LiveCase
+class ContinuousTest < AgentCase
   parallelize_me!
 
   def continuous(period: "100ms", **settings)

@@ -1,9 +1,9 @@
 # frozen_string_literal: true
 
-require_relative "live_case"
+require_relative "../support/agent_case"
 
 # Processes that never hand their profile over. These wait for a checkpoint or for attach's patience.
-class LiveEndingsCheck < LiveCase
+class LiveEndingsCheck < AgentCase
   parallelize_me!
 
   # The first checkpoint comes after a second, and the second after five.

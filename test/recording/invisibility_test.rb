@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
-require_relative "live_case"
+require_relative "../support/agent_case"
 
-class LiveInvisibilityTest < LiveCase
+class LiveInvisibilityTest < AgentCase
   parallelize_me!
 
   WAITS = File.expand_path("../programs/live/waits.rb", __dir__)
@@ -41,7 +41,7 @@ class LiveInvisibilityTest < LiveCase
     source = <<~RUBY
       require "rbsight/continuous"
       begin
-        Rbsight.const_get(:Periods).singleton_class.prepend(Module.new do
+        Rbsight.const_get(:Recording)::Periods.singleton_class.prepend(Module.new do
           def call(_) = super.tap { Thread.current.raise("timed out") unless $raised; $raised = true }
         end)
         sleep

@@ -1,9 +1,9 @@
 # frozen_string_literal: true
 
-require_relative "live_case"
+require_relative "../support/agent_case"
 
 # Awkward programs must behave alike with the agent and short periods.
-class LiveSurvivalCheck < LiveCase
+class LiveSurvivalCheck < AgentCase
   parallelize_me!
 
   PROGRAMS = File.expand_path("../programs", __dir__)

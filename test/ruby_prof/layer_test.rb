@@ -162,7 +162,7 @@ class RubyProfLayerTest < TestCase
 
     assert_prints true, "p Profile.profile { sleep 0.01 }.threads.first.total_time > 1", env: env
     assert_success ruby("1", "--disable-gems", "-rrbsight/auto", env:)
-    assert_equal [1_000_000], saved.__send__(:tables).detail("cycles_per_second")
+    assert_equal [1_000_000], saved.tables.detail("cycles_per_second")
   end
 
   def test_unprof_prints_at_exit

@@ -25,7 +25,7 @@ class AnnotateTest < SampleCase
     profile = sampled(WORK, "--no-source")
 
     assert_equal ["* 3", "The profile does not hold this source."], listing
-    assert_empty profile.__send__(:tables).sources
+    assert_empty profile.tables.sources
   end
 
   %i[sample memory sites].each do |mode|

@@ -126,7 +126,7 @@ class SampleStacksTest < SampleCase
 
   # The stacks that end in this function, as [name without its owner, line] from the root. Pseudo frames are left out.
   def stacks_to(name)
-    tables = saved.__send__(:tables)
+    tables = saved.tables
     parents = tables.parents.to_a
     names = tables.functions_of_stacks.to_a.map { tables.functions[_1].name }
     lines = tables.frames["line"].take(tables.stacks["frame"]).to_a

@@ -5,9 +5,9 @@ require_relative "../test_helper"
 class LayoutCheckTest < TestCase
   def test_a_gc_during_the_check_turns_nothing_off
     result = ruby(<<~RUBY, "--disable-gems")
-      require "rbsight/extension"
+      require "rbsight/recording/extension"
       GC.stress = true
-      require "rbsight/probes"
+      require "rbsight/recording/probes"
       GC.stress = false
       p Rbsight.const_get(:Native).layout_faults.values
     RUBY

@@ -6,7 +6,7 @@ require_relative "../test_helper"
 require_relative "background"
 
 # Runs programs and commands side by side, with a socket folder of their own.
-class LiveCase < TestCase
+class AgentCase < TestCase
   OBEDIENT = File.expand_path("../programs/live/obedient.rb", __dir__)
 
   def after_teardown
@@ -18,7 +18,7 @@ class LiveCase < TestCase
   def sockets = Dir.glob("*", base: path("sockets")).sort
   def periods(pid = "*") = Dir.glob(path("profiles/period-*Z-#{pid}.rbsight"))
   def rbsight(*arguments, env: {}, **options) = super(*arguments, env: live_env.merge(env), **options)
-  def tables_of(profile) = profile.__send__(:tables)
+  def tables_of(profile) = profile.tables
 
   def background(*command, env: {})
     Background.new(live_env.merge(env), *command, chdir: workspace.dir).tap { (@backgrounds ||= []) << _1 }

@@ -96,7 +96,7 @@ class TraceUnwindingTest < TestCase
 
   # Leaves out the Array#each of the test, and never builds the names of the overflowing paths.
   def paths_to(profile, *names)
-    tables = profile.__send__(:tables)
+    tables = profile.tables
     functions = tables.functions_of_stacks.to_a.map { tables.functions[_1].name }
     parents = tables.parents.to_a
     functions.each_index.select { names.include?(functions[_1]) }.map do |node|

@@ -1,41 +1,42 @@
 # frozen_string_literal: true
 
-require_relative "../source_path"
+require_relative "../profile/source_path"
 
 module Rbsight
-  # For a core method, which has no source to show, the line that is most to blame for its self amount: the innermost
-  # of the application's own, or else the innermost.
-  class CallingLines
-    Line = Struct.new(:file, :line, :amount)
+  module Analysis
+    # For a core method, which has no source to show, the line that is most to blame for its self amount: the innermost
+    # of the application's own, or else the innermost.
+    class CallingLines
+      Line = Struct.new(:file, :line, :amount)
 
-    def initialize(tables)
-      @tables = tables
-      functions = tables.functions_of_stacks
-      own = innermost(functions) { SourcePath.own?(_1) }
-      frames = own.at_least(0).choose(own, innermost(functions) { !_1.core? })
-      pairs, firsts = functions.number_pairs(frames)
-      @amounts = tables.by_stack(tables.amount).sum_by(pairs, firsts.size)
-      @callees = functions.take(firsts)
-      @frames = frames.take(firsts)
-    end
+      def initialize(tables)
+        @tables = tables
+        functions = tables.functions_of_stacks
+        own = innermost(functions) { Model::SourcePath.own?(_1) }
+        frames = own.at_least(0).choose(own, innermost(functions) { !_1.core? })
+        pairs, firsts = functions.number_pairs(frames)
+        @amounts = tables.by_stack(tables.amount).sum_by(pairs, firsts.size)
+        @callees = functions.take(firsts)
+        @frames = frames.take(firsts)
+      end
 
-    # nil if no line is known.
-    def of(function)
-      pairs = (@callees.at_least(function) - @callees.at_least(function + 1)) * @frames.at_least(0) * @amounts
-      lines = pairs.rows_at_least(1).to_a.group_by { place(@frames[_1]) }
-      lines.map { |(file, line), some| Line.new(file, line, some.sum { @amounts[_1] }) }.max_by(&:amount)
-    end
+      # nil if no line is known.
+      def of(function)
+        pairs = (@callees.at_least(function) - @callees.at_least(function + 1)) * @frames.at_least(0) * @amounts
+        lines = pairs.rows_at_least(1).to_a.group_by { place(@frames[_1]) }
+        lines.map { |(file, line), some| Line.new(file, line, some.sum { @amounts[_1] }) }.max_by(&:amount)
+      end
 
-    private
+      private
 
-    def innermost(functions)
-      flags = Column.from(@tables.functions.map { yield(_1) ? 1 : 0 }).take(functions)
-      @tables.parents.inherit(flags.choose(@tables.stacks.fetch("frame"), -1))
-    end
+      def innermost(functions)
+        flags = Column.from(@tables.functions.map { yield(_1) ? 1 : 0 }).take(functions)
+        @tables.parents.inherit(flags.choose(@tables.stacks.fetch("frame"), -1))
+      end
 
-    def place(frame)
-      [@tables.functions[@tables.frames.fetch("function")[frame]].file, @tables.frames.fetch("line")[frame]]
+      def place(frame)
+        [@tables.functions[@tables.frames.fetch("function")[frame]].file, @tables.frames.fetch("line")[frame]]
+      end
     end
   end
-  private_constant :CallingLines
 end

@@ -3,38 +3,40 @@
 require_relative "entries"
 
 module Rbsight
-  # A profile's queries and views, added up by calling line.
-  class Events
-    # `repeats` is how often it occurs in an average request, job or test, of the route or class where that is highest.
-    Row = Struct.new(:kind, :name, :file, :line, :times, :duration_ns, :repeats)
-    # A read that comes this often from one line in one request is likely to be in a loop over records.
-    N_PLUS_ONE = 3
-    READ = /\A\(*(?:SELECT|WITH)\b/i
+  module Analysis
+    # A profile's queries and views, added up by calling line.
+    class Events
+      # `repeats` is how often it occurs in an average request, job or test, of the route or class where that is
+      # highest.
+      Row = Struct.new(:kind, :name, :file, :line, :times, :duration_ns, :repeats)
+      # A read that comes this often from one line in one request is likely to be in a loop over records.
+      N_PLUS_ONE = 3
+      READ = /\A\(*(?:SELECT|WITH)\b/i
 
-    def self.n_plus_one?(row) = row.kind == "sql" && row.repeats.to_f >= N_PLUS_ONE && READ.match?(row.name)
+      def self.n_plus_one?(row) = row.kind == "sql" && row.repeats.to_f >= N_PLUS_ONE && READ.match?(row.name)
 
-    def initialize(tables)
-      @tables = tables
-      @entries = Entries.new(tables)
-    end
-
-    # The dearest first.
-    def to_a
-      rows = @tables.events.group_by { [_1.kind, _1.name, _1.file, _1.line] }.map do |place, events|
-        Row.new(*place, events.sum(&:times), events.sum(&:duration_ns), repeats(events))
+      def initialize(tables)
+        @tables = tables
+        @entries = Entries.new(tables)
       end
-      rows.sort_by { [-_1.duration_ns, -_1.times, _1.name, _1.file.to_s, _1.line.to_i] }
-    end
 
-    private
+      # The hottest first.
+      def to_a
+        rows = @tables.events.group_by { [_1.kind, _1.name, _1.file, _1.line] }.map do |place, events|
+          Row.new(*place, events.sum(&:times), events.sum(&:duration_ns), repeats(events))
+        end
+        rows.sort_by { [-_1.duration_ns, -_1.times, _1.name, _1.file.to_s, _1.line.to_i] }
+      end
 
-    # Taken for each route apart, or a busy route that runs a line once would hide another that loops over it.
-    def repeats(events)
-      events.group_by { @entries.unit_of(@tables.contexts[_1.context]) }.filter_map do |unit, some|
-        entries = unit ? @entries.of(unit[0], unit[1]) : 0
-        some.sum(&:times).fdiv(entries) if entries.positive?
-      end.max
+      private
+
+      # Taken for each route apart, or a busy route that runs a line once would hide another that loops over it.
+      def repeats(events)
+        events.group_by { @entries.unit_of(@tables.contexts[_1.context]) }.filter_map do |unit, some|
+          entries = unit ? @entries.of(unit[0], unit[1]) : 0
+          some.sum(&:times).fdiv(entries) if entries.positive?
+        end.max
+      end
     end
   end
-  private_constant :Events
 end

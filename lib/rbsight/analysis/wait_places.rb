@@ -1,74 +1,75 @@
 # frozen_string_literal: true
 
-require_relative "../source_path"
+require_relative "../profile/source_path"
 
 module Rbsight
-  # What a stack says about a wait on it: the call that waits, and whose code made that call.
-  class WaitPlaces
-    # `call` is a key of CALLS, :unknown where no method is known, or :other.
-    # `code` is :app if the application made the call, :for_app if a library made it for the application, or :library.
-    # `outer` is whether the call is in its thread's outer loop, and `looped` whether it stands directly in a `loop`.
-    Place = Struct.new(:call, :code, :outer, :looped)
-    CALLS = {
-      join: /\AThread#(?:join|value)\z/,
-      child: /\AProcess(?:::Status)?\.wait(?:pid|all)?2?\z/,
-      queue: /\A(?:(?:Thread::)?(?:(?:Sized)?Queue#pop|Mutex#sleep|ConditionVariable#wait)|Monitor#wait_for_cond)\z/,
-      sleep: /\A(?:Kernel[#.]sleep|Thread\.stop)\z/,
-      io: /[#.]_*(?:select|e?poll|wait(?:_readable)?|(?:sys)?accept|(?:sys)?read(?:partial|line)?|gets|recv\w*)\z/
-    }.freeze
-    KINDS = [*CALLS.keys, :other, :unknown].freeze
-    ALL = KINDS.product(%i[library for_app app], [false, true], [false, true]).map { Place.new(*_1).freeze }.freeze
-    # How many methods deep an outer loop may be. Libraries wrap theirs in a few more.
-    APP_LOOP_DEPTH = 1
-    LIBRARY_LOOP_DEPTH = 4
-    # A thread that only waits in C, such as that of Process.detach.
-    WITHOUT_FRAMES = "(outside Ruby code)"
-    NO_METHOD = /\A(?:block in |eval in |<)/
+  module Analysis
+    # What a stack says about a wait on it: the call that waits, and whose code made that call.
+    class WaitPlaces
+      # `call` is a key of CALLS, :unknown where no method is known, or :other.
+      # `code` is :app if the application made the call, :for_app if a library made it for the application, or :library.
+      # `outer` is whether the call is in its thread's outer loop, and `looped` whether it stands directly in a `loop`.
+      Place = Struct.new(:call, :code, :outer, :looped)
+      CALLS = {
+        join: /\AThread#(?:join|value)\z/,
+        child: /\AProcess(?:::Status)?\.wait(?:pid|all)?2?\z/,
+        queue: /\A(?:(?:Thread::)?(?:(?:Sized)?Queue#pop|Mutex#sleep|ConditionVariable#wait)|Monitor#wait_for_cond)\z/,
+        sleep: /\A(?:Kernel[#.]sleep|Thread\.stop)\z/,
+        io: /[#.]_*(?:select|e?poll|wait(?:_readable)?|(?:sys)?accept|(?:sys)?read(?:partial|line)?|gets|recv\w*)\z/
+      }.freeze
+      KINDS = [*CALLS.keys, :other, :unknown].freeze
+      ALL = KINDS.product(%i[library for_app app], [false, true], [false, true]).map { Place.new(*_1).freeze }.freeze
+      # How many methods deep an outer loop may be. Libraries wrap theirs in a few more.
+      APP_LOOP_DEPTH = 1
+      LIBRARY_LOOP_DEPTH = 4
+      # A thread that only waits in C, such as that of Process.detach.
+      WITHOUT_FRAMES = "(outside Ruby code)"
+      NO_METHOD = /\A(?:block in |eval in |<)/
 
-    def initialize(tables)
-      @tables = tables
-      @functions = tables.functions_of_stacks
-      @parents = tables.parents
-    end
+      def initialize(tables)
+        @tables = tables
+        @functions = tables.functions_of_stacks
+        @parents = tables.parents
+      end
 
-    # For each stack, an index into ALL.
-    def ids
-      callers = innermost(flags { !_1.core? })
-      direct = flags { SourcePath.app?(_1) }.take(callers).at_least(1)
-      code = direct.choose(2, @parents.sum_down(flags { SourcePath.own?(_1) }).at_least(1))
-      (((((calls(callers) * 3) + code) * 2) + outer(direct)) * 2) + looped(callers)
-    end
+      # For each stack, an index into ALL.
+      def ids
+        callers = innermost(flags { !_1.core? })
+        direct = flags { Model::SourcePath.app?(_1) }.take(callers).at_least(1)
+        code = direct.choose(2, @parents.sum_down(flags { Model::SourcePath.own?(_1) }).at_least(1))
+        (((((calls(callers) * 3) + code) * 2) + outer(direct)) * 2) + looped(callers)
+      end
 
-    private
+      private
 
-    def flags = Column.from(@tables.functions.map { yield(_1) ? 1 : 0 }).take(@functions)
-    def innermost(flags) = @parents.inherit(flags.choose(Column.ids(flags.size), -1))
+      def flags = Column.from(@tables.functions.map { yield(_1) ? 1 : 0 }).take(@functions)
+      def innermost(flags) = @parents.inherit(flags.choose(Column.ids(flags.size), -1))
 
-    # Open3 joins threads only to wait for a command.
-    def calls(callers)
-      found = @parents.inherit(Column.from(@tables.functions.map { kind(_1) }).take(@functions))
-      found = found.at_least(0).choose(found, KINDS.size - 1)
-      joins = (found - KINDS.index(:join).to_i).choose(0, 1)
-      in_open3 = flags { _1.name.match?(/\bOpen3[#.]/) }.take(callers).at_least(1)
-      (joins * in_open3).choose(KINDS.index(:child).to_i, found)
-    end
+      # Open3 joins threads only to wait for a command.
+      def calls(callers)
+        found = @parents.inherit(Column.from(@tables.functions.map { kind(_1) }).take(@functions))
+        found = found.at_least(0).choose(found, KINDS.size - 1)
+        joins = (found - KINDS.index(:join).to_i).choose(0, 1)
+        in_open3 = flags { _1.name.match?(/\bOpen3[#.]/) }.take(callers).at_least(1)
+        (joins * in_open3).choose(KINDS.index(:child).to_i, found)
+      end
 
-    def kind(function)
-      return CALLS.keys.index(:sleep).to_i if function.name == WITHOUT_FRAMES
-      return -1 unless %w[ruby c].include?(function.kind)
+      def kind(function)
+        return CALLS.keys.index(:sleep).to_i if function.name == WITHOUT_FRAMES
+        return -1 unless %w[ruby c].include?(function.kind)
 
-      (CALLS.values.index { _1.match?(function.name) } if function.core?) || CALLS.size
-    end
+        (CALLS.values.index { _1.match?(function.name) } if function.core?) || CALLS.size
+      end
 
-    def outer(direct)
-      depths = @parents.sum_down(flags { !_1.core? && !NO_METHOD.match?(_1.name) })
-      direct.choose(APP_LOOP_DEPTH, LIBRARY_LOOP_DEPTH).at_least(depths)
-    end
+      def outer(direct)
+        depths = @parents.sum_down(flags { !_1.core? && !NO_METHOD.match?(_1.name) })
+        direct.choose(APP_LOOP_DEPTH, LIBRARY_LOOP_DEPTH).at_least(depths)
+      end
 
-    def looped(callers)
-      above = innermost(flags { _1.kind != "native" }).take(@parents.take(callers))
-      flags { _1.name == "Kernel#loop" }.take(above).at_least(1)
+      def looped(callers)
+        above = innermost(flags { _1.kind != "native" }).take(@parents.take(callers))
+        flags { _1.name == "Kernel#loop" }.take(above).at_least(1)
+      end
     end
   end
-  private_constant :WaitPlaces
 end

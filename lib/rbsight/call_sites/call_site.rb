@@ -17,11 +17,11 @@ module Rbsight
       private_constant :FLAGS
 
       # From the number of arguments, shifted left past a bit for each flag.
+      # @api private
       def self.unpack(shape)
         (@known ||= {})[shape] ||=
           new(length: shape >> FLAGS.size, **FLAGS.each_with_index.to_h { |flag, bit| [flag, shape[bit] == 1] }).freeze
       end
-      private_class_method :unpack
     end
 
     # What a site's inline cache holds. Only a :valid one has more than a state.

@@ -34,16 +34,16 @@ module Rbsight
       def call(operands)
         pid = pid_of(operands, "attach")
         seconds = duration || DEFAULT_SECONDS
-        Options.new(**flags.except(:output, :quiet, :duration, :allow_jit_off))
-        OutputPath.check(given_output)
-        Signals.catch(Child::FORWARDED) { save(Profile.__send__(:new, record(pid, seconds, _1)), given_output) }
+        Recording::Options.new(**flags.except(:output, :quiet, :duration, :allow_jit_off))
+        Recording::OutputPath.check(given_output)
+        Signals.catch(Child::FORWARDED) { save(Profile.from_tables(record(pid, seconds, _1)), given_output) }
         finish(given_output)
         0
       end
 
       def record(pid, seconds, signals)
         options = flags.except(:output, :quiet, :duration)
-        Attachment.open(pid, options, alarms: [signals], complain: method(:complain)) do |attachment|
+        Attach::Attachment.open(pid, options, alarms: [signals], complain: method(:complain)) do |attachment|
           announce(attachment, seconds) unless flags[:quiet]
           attachment.wait(seconds)
           attachment.stop or raise Error, "no process sent a profile"
@@ -51,8 +51,8 @@ module Rbsight
       end
 
       def announce(attachment, seconds)
-        err.puts "Recording #{Units.plural(attachment.pids.size, "process", "processes")} for " \
-                 "#{Units.duration(seconds * 1e9)}. Ctrl-C ends it sooner."
+        err.puts "Recording #{Report::Units.plural(attachment.pids.size, "process", "processes")} for " \
+                 "#{Report::Units.duration(seconds * 1e9)}. Ctrl-C ends it sooner."
       end
     end
   end

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "../duration"
-require_relative "../live/attachment"
+require_relative "../recording/duration"
+require_relative "../attach/attachment"
 require_relative "signals"
 
 module Rbsight
@@ -17,7 +17,7 @@ module Rbsight
         raise ArgumentError, "#{command} needs the id of one process, such as: rbsight #{command} 4242"
       end
 
-      def duration = flags[:duration]&.then { Duration.within(:duration, _1, "1ms", "240h") }
+      def duration = flags[:duration]&.then { Recording::Duration.within(:duration, _1, "1ms", "240h") }
     end
   end
 end

@@ -59,7 +59,7 @@ module Rbsight
         spaced = AUTO.b.match?(/\s/)
         library = [File.dirname(AUTO, 2), *ENV.fetch("RUBYLIB", nil)].map(&:b).join(File::PATH_SEPARATOR)
         { "RUBYOPT" => [*ENV.fetch("RUBYOPT", nil), spaced ? "-rrbsight/auto" : "-r#{AUTO}"].map(&:b).join(" "),
-          "RUBYLIB" => (library if spaced), "RBSIGHT_EXTENSION_ROOT" => Extension.root }.compact
+          "RUBYLIB" => (library if spaced), "RBSIGHT_EXTENSION_ROOT" => Recording::Extension.root }.compact
       end
 
       # A signal that we were started to ignore, as under nohup, stays ignored for the command too.

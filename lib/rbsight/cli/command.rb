@@ -1,10 +1,10 @@
 # frozen_string_literal: true
 
 require "optparse"
-require_relative "../old_profile"
+require_relative "../recording/old_profile"
 require_relative "../profile"
 require_relative "../profile/debug_info"
-require_relative "../report"
+require_relative "../report/formats"
 
 module Rbsight
   class CLI
@@ -31,7 +31,7 @@ module Rbsight
         parser.on("-h", "--help", "show this help") { throw :exit, out.puts(parser.help) || 0 }
         parse(parser, arguments)
       rescue OptionParser::InvalidOption => e
-        raise ArgumentError, Suggestion.unknown("flag", e.args.first.sub(/=.*/m, ""), long_flags(parser))
+        raise ArgumentError, Recording::Suggestion.unknown("flag", e.args.first.sub(/=.*/m, ""), long_flags(parser))
       rescue OptionParser::ParseError => e
         raise ArgumentError, "#{e.reason}: #{e.args.join(" ")}"
       end
@@ -46,13 +46,13 @@ module Rbsight
 
       # With the files and lines of its C functions. The same profile if there are none to add.
       def resolve(profile)
-        tables = profile.__send__(:tables)
-        DebugInfo.resolve(tables).then { _1.equal?(tables) ? profile : Profile.__send__(:new, _1) }
+        tables = profile.tables
+        Model::DebugInfo.resolve(tables).then { _1.equal?(tables) ? profile : Profile.from_tables(_1) }
       end
 
       def replace(output, profile)
         Native.hold_signals do
-          OldProfile.keep(output)
+          Recording::OldProfile.keep(output)
           profile.save(output)
         end
       end

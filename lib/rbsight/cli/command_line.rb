@@ -18,7 +18,9 @@ module Rbsight
                                  --internal-encoding].freeze
 
       class << self
-        def whole(words) = words.map { Terminal.safe(_1) }.map { _1.match?(/\s|\A\z/) ? "'#{_1}'" : _1 }.join(" ")
+        def whole(words)
+          words.map { Report::Terminal.safe(_1) }.map { _1.match?(/\s|\A\z/) ? "'#{_1}'" : _1 }.join(" ")
+        end
 
         # A single word may be a line for the shell.
         def without_arguments(words)

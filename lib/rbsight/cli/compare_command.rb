@@ -50,7 +50,7 @@ module Rbsight
       def call(words)
         check_commands(words)
         check_result_flags
-        @max_seconds = Duration.within(:"--max-time", flags.fetch(:max_time, "60s"), "1ms", "24h").to_f
+        @max_seconds = Recording::Duration.within(:"--max-time", flags.fetch(:max_time, "60s"), "1ms", "24h").to_f
         @env = recording_env
         Progress.show(err) do |progress|
           progress.finish if flags[:quiet]
@@ -59,13 +59,13 @@ module Rbsight
           outlook.interrupted ? INTERRUPTED : status
         end
       rescue Trial::Failed => e
-        e.output.each_line(chomp: true) { err.puts Terminal.safe(_1.gsub(/\e\[[\d;]*m/n, "").tr("\t", " ")) }
+        e.output.each_line(chomp: true) { err.puts Report::Terminal.safe(_1.gsub(/\e\[[\d;]*m/n, "").tr("\t", " ")) }
         raise
       end
 
       # A comparison shows no source.
       def recording_env
-        env = Options.new(**flags.slice(*RECORDING.keys).except(:integrations), source: false).to_env
+        env = Recording::Options.new(**flags.slice(*RECORDING.keys).except(:integrations), source: false).to_env
         flags.key?(:integrations) ? env.merge("RBSIGHT_INTEGRATIONS" => "0") : env
       end
 
@@ -74,7 +74,7 @@ module Rbsight
           raise ArgumentError, "--git needs a command, as in: --git main -- ruby bench.rb" if words.join.b.strip.empty?
         elsif words.size != 2 || words.any? { _1.b.strip.empty? }
           raise ArgumentError, "compare needs two commands, each in quotes: 'ruby old.rb' 'ruby new.rb'"
-        elsif words.all? { OutputPath.profile?(_1) }
+        elsif words.all? { Recording::OutputPath.profile?(_1) }
           raise ArgumentError, "compare runs commands. For saved profiles: rbsight diff #{words.join(" ")}"
         end
       end
@@ -82,14 +82,14 @@ module Rbsight
       def between_commands(lines, progress)
         take_turns(progress) do |side|
           line = side == :before ? lines.first : lines.last
-          trial = Trial.new([line], name: "'#{Terminal.safe(line)}'")
+          trial = Trial.new([line], name: "'#{Report::Terminal.safe(line)}'")
           Diff::Run.new(name_of(line) || side.name, trial.record(@env), **filters)
         end
       end
 
       # A result gets passed around, and a command's arguments and variables may hold secrets.
       def name_of(line)
-        return Terminal.safe(line) if flags[:arguments]
+        return Report::Terminal.safe(line) if flags[:arguments]
 
         name = CommandLine.without_arguments(line.b.shellsplit.drop_while { _1.match?(/\A\w+=/) })
         name unless name.empty?
@@ -98,7 +98,7 @@ module Rbsight
       end
 
       def against_revision(words, progress)
-        name = Terminal.safe(flags.fetch(:git))
+        name = Report::Terminal.safe(flags.fetch(:git))
         progress.step("Checking out #{name}")
         Checkout.open(flags.fetch(:git), words) do |checkout|
           old = Trial.new(words.map { checkout.moved(_1) }, name: "the command in #{name}", folder: checkout.folder,
@@ -132,7 +132,8 @@ module Rbsight
 
       def so_far(comparison)
         range = ", #{Diff::Summary.new(comparison).range}" if comparison.main.judge.repeated?
-        "#{Units.plural(comparison.inputs.before.size, "pair")}: #{Diff::Wording.ratio(comparison.main.total)}#{range}"
+        "#{Report::Units.plural(comparison.inputs.before.size, "pair")}: " \
+          "#{Diff::Wording.ratio(comparison.main.total)}#{range}"
       end
     end
   end

@@ -29,7 +29,7 @@ module Rbsight
       end
 
       def output = (flags[:output] unless flags[:output] == "-")
-      def filters = flags.slice(:idle, *Filter::KEYS)
+      def filters = flags.slice(:idle, *Model::Filter::KEYS)
 
       # Before any work is done.
       def check_result_flags
@@ -37,13 +37,13 @@ module Rbsight
         @threshold = share(:fail_above)
         raise ArgumentError, "--limit must be a whole number, or 0 for no limit" if flags[:limit]&.negative?
 
-        Filter.new(**filters.except(:idle))
+        Model::Filter.new(**filters.except(:idle))
         path = output
-        path ? OutputPath.check_report(path) : check_standard_output(@format)
+        path ? Recording::OutputPath.check_report(path) : check_standard_output(@format)
       end
 
       def chosen_format(output)
-        return Suggestion.pick("format of a diff", flags[:format].downcase, FORMATS) if flags[:format]
+        return Recording::Suggestion.pick("format of a diff", flags[:format].downcase, FORMATS) if flags[:format]
 
         format = super || :text
         FORMATS.include?(format) ? format : raise(ArgumentError, "a diff is text, JSON or HTML, not #{format}")
@@ -65,14 +65,16 @@ module Rbsight
         filters.except(:measure).flat_map do |key, value|
           name = "--#{key.name.delete_suffix("_name").tr("_", "-")}"
           values = value.is_a?(Hash) ? value.map { _1.join("=") } : [value]
-          values.map { _1 == true ? name : "#{name} #{Terminal.safe(_1).sub(/\A.*\s.*\z/) { |all| "'#{all}'" }}" }
+          values.map do |one|
+            one == true ? name : "#{name} #{Report::Terminal.safe(one).sub(/\A.*\s.*\z/) { "'#{_1}'" }}"
+          end
         end
       end
 
       # Returns the exit status.
       def present(comparison, progress, outlook = nil)
         require_relative "../diff/#{@format}"
-        progress.step("Comparing #{Units.plural(comparison.inputs.runs.size, "profile")}")
+        progress.step("Comparing #{Report::Units.plural(comparison.inputs.runs.size, "profile")}")
         comparison.rows
         comparison.breakdown&.rows
         writer = Diff.const_get(@format.capitalize, false).new(comparison, limit: flags[:limit], outlook:)

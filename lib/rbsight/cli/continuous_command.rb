@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require "io/wait"
-require_relative "../fleet/schedule"
+require_relative "../recording/schedule"
 require_relative "child"
 require_relative "command"
 require_relative "pushing"
@@ -32,7 +32,7 @@ module Rbsight
       private
 
       def define_flags(parser)
-        defaults = Schedule::DEFAULTS
+        defaults = Recording::Schedule::DEFAULTS
         flag(parser, :folder, "--folder FOLDER", "where to save (default: #{defaults[:folder]})")
         flag(parser, :period, "--period TIME", "of each profile (default: #{defaults[:period]})")
         flag(parser, :keep, "--keep N", "profiles to keep in the folder (default: #{defaults[:keep]})")
@@ -58,7 +58,7 @@ module Rbsight
       def call(command)
         raise ArgumentError, "continuous needs a command, such as: rbsight continuous -- puma" if command.empty?
 
-        schedule = Schedule.new(**Schedule.given_in(ENV), **flags.except(*PUSH_FLAGS))
+        schedule = Recording::Schedule.new(**Recording::Schedule.given_in(ENV), **flags.except(*PUSH_FLAGS))
         sender = sender_for(schedule.folder) if url
         complain("nothing is pushed without --pyroscope URL") if !url && flags.keys.intersect?(PUSH_FLAGS)
         schedule.make_folder

@@ -57,7 +57,7 @@ module Rbsight
 
       def read(path, progress)
         progress.step("Reading #{path}")
-        Diff::Run.new(Terminal.safe(path), Profile.load(path).__send__(:tables), **filters)
+        Diff::Run.new(Report::Terminal.safe(path), Profile.load(path).tables, **filters)
       end
     end
   end

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../disassembler"
+require_relative "../analysis/disassembler"
 require_relative "command"
 
 module Rbsight
@@ -20,7 +20,7 @@ module Rbsight
       def call(operands)
         raise ArgumentError, "doctor takes no arguments" if operands.any?
 
-        terminal = Terminal.new(out)
+        terminal = Report::Terminal.new(out)
         terminal.paragraph("rbsight #{VERSION}, file format #{Native::FORMAT_VERSION}, on #{RUBY_DESCRIPTION}", :bold)
         terminal.line
         findings.filter_map { write_finding(terminal, _1) }.uniq.each do |remedy|
@@ -33,9 +33,9 @@ module Rbsight
       # Returns the remedy, which many features share.
       def write_finding(terminal, finding)
         feature, fault, instead = finding
-        cause, remedy = Support.split(fault.to_s)
+        cause, remedy = Recording::Support.split(fault.to_s)
         terminal.line("#{cause ? terminal.paint("off", :yellow) : terminal.paint("ok ", :green)}  #{feature}")
-        terminal.line("     #{Terminal.safe([cause, instead].compact.join("; "))}") if cause
+        terminal.line("     #{Report::Terminal.safe([cause, instead].compact.join("; "))}") if cause
         remedy
       end
 
@@ -44,30 +44,31 @@ module Rbsight
 
       def sampling
         [["sample mode"],
-         ["samples between safepoints", Support.scheduler_fault, "each falls on the next safepoint"],
-         ["attach, top and continuous mode", Support.scheduler_fault],
-         ["exact GC pauses", Support.gc_pause_fault, "pauses are measured to the nearest sample"],
+         ["samples between safepoints", Recording::Support.scheduler_fault, "each falls on the next safepoint"],
+         ["attach, top and continuous mode", Recording::Support.scheduler_fault],
+         ["exact GC pauses", Recording::Support.gc_pause_fault, "pauses are measured to the nearest sample"],
          ["--native, tiers and exact lines in JIT code", Native.unwinder_fault, "lines in JIT code are approximate"],
-         ["C files and lines", Support.debug_lines_fault],
-         ["report -f asm", Disassembler.fault]]
+         ["C files and lines", Recording::Support.debug_lines_fault],
+         ["report -f asm", Analysis::Disassembler.fault]]
       end
 
       def other_modes
         [["trace mode"],
-         ["sites mode and Rbsight.call_sites", Support.mode_fault(:sites)],
-         ["memory mode", Support.mode_fault(:memory), "--mode trace --measure allocations counts objects"],
-         ["instance-variable shapes", Support.shapes_fault],
-         ["blame for constant assignments", Support.constants_fault, "only const_set and remove_const are seen"]]
+         ["sites mode and Rbsight.call_sites", Recording::Support.mode_fault(:sites)],
+         ["memory mode", Recording::Support.mode_fault(:memory), "--mode trace --measure allocations counts objects"],
+         ["instance-variable shapes", Recording::Support.shapes_fault],
+         ["blame for constant assignments", Recording::Support.constants_fault,
+          "only const_set and remove_const are seen"]]
       end
 
       def foundations
-        [["private VM layout: stack frames", Support.layout_fault(:frames),
+        [["private VM layout: stack frames", Recording::Support.layout_fault(:frames),
           "the recorders use the public API: they are slower, and blocks count as their methods"],
-         ["private VM layout: the GVL", Support.layout_fault(:scheduler)],
-         ["private VM layout: call sites", Support.layout_fault(:call_sites)],
-         ["wall time from the time-stamp counter", Support.tsc_fault, "the monotonic clock is used"],
-         ["--measure cycles", Support.measure_fault(:cycles)],
-         ["--measure user and system", Support.measure_fault(:user)]]
+         ["private VM layout: the GVL", Recording::Support.layout_fault(:scheduler)],
+         ["private VM layout: call sites", Recording::Support.layout_fault(:call_sites)],
+         ["wall time from the time-stamp counter", Recording::Support.tsc_fault, "the monotonic clock is used"],
+         ["--measure cycles", Recording::Support.measure_fault(:cycles)],
+         ["--measure user and system", Recording::Support.measure_fault(:user)]]
       end
     end
   end

@@ -21,9 +21,9 @@ module Rbsight
 
       def call(paths)
         output = flags.fetch(:output) { raise ArgumentError, "merge needs -o FILE" }
-        OutputPath.check(output)
+        Recording::OutputPath.check(output)
         replace(output, load_all(paths))
-        err.puts "Merged #{Units.plural(paths.size, "profile")} into #{Terminal.safe(output)}."
+        err.puts "Merged #{Report::Units.plural(paths.size, "profile")} into #{Report::Terminal.safe(output)}."
         0
       end
     end

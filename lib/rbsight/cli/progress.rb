@@ -42,7 +42,7 @@ module Rbsight
         @thread = Thread.new { animate(delay) } if io.tty? && ENV["TERM"] != "dumb"
       end
 
-      def step(doing) = @doing = Terminal.safe(doing)
+      def step(doing) = @doing = Report::Terminal.safe(doing)
       def before(io) = @thread ? Output.new(io, self) : io
 
       def finish
@@ -75,9 +75,9 @@ module Rbsight
 
       # A line that wrapped could not be drawn over.
       def draw(seconds)
-        @width ||= Terminal.new(@io).width || 80
+        @width ||= Report::Terminal.new(@io).width || 80
         line = "#{SPINNER[(seconds / TICK_S).floor % SPINNER.size]} #{format("%.1f", seconds)} s  #{@doing}"
-        @io.write("\r#{Terminal.fit(line, @width - 1, keep: :start)}\e[K")
+        @io.write("\r#{Report::Terminal.fit(line, @width - 1, keep: :start)}\e[K")
         @drawn = true
       end
     end

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../fleet/schedule"
+require_relative "../recording/schedule"
 require_relative "command"
 require_relative "pushing"
 
@@ -40,7 +40,7 @@ module Rbsight
         raise ArgumentError, "the server's address follows --pyroscope" if operands.any? { _1.b.match?(%r{://|:.*@}) }
         raise ArgumentError, "push takes one folder" if operands.size > 1
 
-        folder = operands.first || Schedule::DEFAULTS.merge(Schedule.given_in(ENV)).fetch(:folder)
+        folder = operands.first || Recording::Schedule::DEFAULTS.merge(Recording::Schedule.given_in(ENV)).fetch(:folder)
         raise Error, "there is no folder #{folder}" if flags[:once] && !File.directory?(folder)
 
         File.expand_path(folder)

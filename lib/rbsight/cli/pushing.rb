@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../duration"
+require_relative "../recording/duration"
 
 module Rbsight
   class CLI
@@ -25,12 +25,13 @@ module Rbsight
       def sender_for(folder)
         raise ArgumentError, "there is no server to push to: add --pyroscope URL" unless url
 
-        %w[pyroscope sender series].each { require_relative "../fleet/#{_1}" }
-        timeout = Duration.within(:timeout, flags.fetch(:timeout, DEFAULT_TIMEOUT), "10ms", "10m")
-        server = Pyroscope.new(url, Series.new(flags[:name] || setting("NAME"), flags.fetch(:labels, [])),
-                               timeout: timeout, user: setting("USER"), password: setting("PASSWORD"),
-                               tenant: flags[:tenant] || setting("TENANT"))
-        Sender.new(folder, server) { complain(_1) }
+        %w[client sender series].each { require_relative "../pyroscope/#{_1}" }
+        timeout = Recording::Duration.within(:timeout, flags.fetch(:timeout, DEFAULT_TIMEOUT), "10ms", "10m")
+        server =
+          Pyroscope::Client.new(url, Pyroscope::Series.new(flags[:name] || setting("NAME"), flags.fetch(:labels, [])),
+                                timeout: timeout, user: setting("USER"), password: setting("PASSWORD"),
+                                tenant: flags[:tenant] || setting("TENANT"))
+        Pyroscope::Sender.new(folder, server) { complain(_1) }
       end
 
       # Sends until the block, which waits for at most the seconds that it is given, is true. Then a last round.
@@ -40,7 +41,7 @@ module Rbsight
       end
 
       def complain(message)
-        err.puts("rbsight: #{Terminal.safe(message)}")
+        err.puts("rbsight: #{Report::Terminal.safe(message)}")
       rescue Errno::EPIPE, Errno::EIO
         nil
       end

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../report/summary"
+require_relative "../report/text/summary"
 require_relative "child"
 require_relative "command"
 require_relative "spool"
@@ -58,8 +58,8 @@ module Rbsight
       def call(command)
         raise ArgumentError, "record needs a command, such as: rbsight record -- ruby script.rb" if command.empty?
 
-        options = Options.new(**flags.except(:output, :quiet, :integrations))
-        OutputPath.check(given_output)
+        options = Recording::Options.new(**flags.except(:output, :quiet, :integrations))
+        Recording::OutputPath.check(given_output)
         child = Child.new(command, show_arguments: flags[:arguments])
         record_child(child, options.to_env.merge(flags.key?(:integrations) ? { "RBSIGHT_INTEGRATIONS" => "0" } : {}))
         child.exit_alike
@@ -68,7 +68,7 @@ module Rbsight
       def given_output = flags.fetch(:output, DEFAULT_PROFILE)
 
       def record_child(child, env)
-        output = OutputPath.absolute(given_output)
+        output = Recording::OutputPath.absolute(given_output)
         Spool.open(output) do |spool|
           child.run(env.merge(spool.env)) { keeping_status { collect(spool, child, output) } }
         end
@@ -94,8 +94,8 @@ module Rbsight
           save(profile, output)
         rescue SystemCallError, Error => e
           reason = e.is_a?(Error) ? e.message : e.class.new.message
-          raise Error, "cannot save #{Terminal.safe(output)}: #{Terminal.safe(reason)}. " \
-                       "The recordings are in #{Terminal.safe(spool.keep)}"
+          raise Error, "cannot save #{Report::Terminal.safe(output)}: #{Report::Terminal.safe(reason)}. " \
+                       "The recordings are in #{Report::Terminal.safe(spool.keep)}"
         end
       end
 
@@ -113,10 +113,10 @@ module Rbsight
 
       def summarize(profile)
         err.puts
-        Report::Summary.write(profile.__send__(:tables), Terminal.safe(given_output), err)
+        Report::Text::Summary.write(profile.tables, Report::Terminal.safe(given_output), err)
       end
 
-      def complain(message) = err.puts("rbsight: #{Terminal.safe(message)}")
+      def complain(message) = err.puts("rbsight: #{Report::Terminal.safe(message)}")
     end
   end
 end

@@ -41,7 +41,7 @@ module Rbsight
         flag(parser, :raw_times, "--raw-times", "leave the tracer's own cost in the times")
         flag(parser, :target, "--target METHOD", "the call sites that were bound to Foo#bar")
         flag(parser, :uncalled, "--uncalled", "the project's call sites that never ran")
-        flag(parser, :vm_frames, "--vm-frames", "show the VM's plumbing among native frames")
+        flag(parser, :vm_frames, "--vm-frames", "show the VM's own frames among native frames")
         flag(parser, :idle, "--[no-]idle", "keep helper threads, joins and waits for work,",
              "as JSON and the exports do by default")
         flag(parser, :timeline, "--timeline", "add the timeline to JSON")
@@ -71,7 +71,7 @@ module Rbsight
         paths = [DEFAULT_PROFILE] if paths.empty?
         output = flags[:output] unless flags[:output] == "-"
         format = chosen_format(output)
-        output ? OutputPath.check_report(output) : check_standard_output(format)
+        output ? Recording::OutputPath.check_report(output) : check_standard_output(format)
         if output || flags[:open]
           save(report(paths, format, StringIO.new("".b)).string, output)
         else
@@ -94,9 +94,9 @@ module Rbsight
             progress.step("Reading #{path}")
             Profile.load(path)
           end
-          progress.step("Merging #{Units.plural(profiles.size, "profile")}")
+          progress.step("Merging #{Report::Units.plural(profiles.size, "profile")}")
           profile = Profile.merge(profiles)
-          progress.step("Writing the report of #{Units.plural(profile.node_count, "call path")}")
+          progress.step("Writing the report of #{Report::Units.plural(profile.node_count, "call path")}")
           profile.report(format, io.is_a?(StringIO) ? io : progress.before(io), **flags.except(*OWN_FLAGS))
         end
         io
@@ -109,7 +109,7 @@ module Rbsight
 
         require_relative "browser"
         Browser.open(path)
-        err.puts "Opened #{Terminal.safe(path)}"
+        err.puts "Opened #{Report::Terminal.safe(path)}"
       end
 
       # It is left behind, as there is no telling when the browser has read it.

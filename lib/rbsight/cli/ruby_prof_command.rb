@@ -24,7 +24,7 @@ module Rbsight
       # That command takes the start of a word too.
       def complete(what, given, known)
         shortest, *others = known.select { _1.start_with?(given) }.sort_by(&:size)
-        shortest && others.all? { _1.start_with?(shortest) } ? shortest : Suggestion.pick(what, given, known)
+        shortest && others.all? { _1.start_with?(shortest) } ? shortest : Recording::Suggestion.pick(what, given, known)
       end
 
       def define_flags(parser)
@@ -63,12 +63,12 @@ module Rbsight
         raise ArgumentError, "min_percent must be from 0 to 100" unless flags.fetch(:min_percent, 0).between?(0, 100)
 
         flags[:file] &&= checked_output(File.expand_path(flags[:file]))
-        exec({ "RBSIGHT_EXTENSION_ROOT" => Extension.root }, RbConfig.ruby, MAIN,
+        exec({ "RBSIGHT_EXTENSION_ROOT" => Recording::Extension.root }, RbConfig.ruby, MAIN,
              *flags.map { |key, value| "#{key}=#{value}" }, *steps, "--", File.expand_path(script), *arguments)
       end
 
       def checked_output(path)
-        OutputPath.check(TO_FOLDERS.include?(flags[:printer]) ? File.join(path, "profile") : path)
+        Recording::OutputPath.check(TO_FOLDERS.include?(flags[:printer]) ? File.join(path, "profile") : path)
         path
       end
     end

@@ -19,7 +19,7 @@ module Rbsight
 
       def initialize(output)
         @output = output
-        @root = OutputPath.absolute(Dir.mktmpdir("rbsight"))
+        @root = Recording::OutputPath.absolute(Dir.mktmpdir("rbsight"))
         @open = File.join(@root, "open")
         @closed = File.join(@root, "closed")
         Dir.mkdir(@open)
@@ -33,7 +33,7 @@ module Rbsight
         close_to_writers
         parts = Dir.glob("*.rbsight", base: @closed).filter_map { read(File.join(@closed, _1), &) }
         parts = parts.reject { checkpoint_of_running_process?(_1) }.sort_by { _1.processes.first.started_at_ns }
-        Profile.__send__(:new, describe(parts.one? ? parts.first : Merger.new(parts).merge, child)) if parts.any?
+        Profile.from_tables(describe(parts.one? ? parts.first : Model::Merger.new(parts).merge, child)) if parts.any?
       end
 
       # Leaves the parts for the user, and says where.
@@ -57,7 +57,7 @@ module Rbsight
       end
 
       def read(path)
-        Profile.load(path).__send__(:tables)
+        Profile.load(path).tables
       rescue FormatError => e
         yield e.message
         nil
@@ -69,7 +69,7 @@ module Rbsight
 
       def running?(pid)
         Process.kill(0, pid)
-        !(Support.linux? && zombie?(pid))
+        !(Recording::Support.linux? && zombie?(pid))
       rescue SystemCallError
         false
       end

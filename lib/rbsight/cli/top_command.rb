@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "../live/screen"
-require_relative "../live/top_table"
+require_relative "../attach/screen"
+require_relative "../attach/top_table"
 require_relative "attaching"
 require_relative "command"
 
@@ -42,17 +42,17 @@ module Rbsight
       def call(operands)
         pid = pid_of(operands, "top")
         options = flags.slice(:interval, :native, :signals).merge(measure: flags.fetch(:measure, "cpu"), source: false)
-        Options.new(**options)
+        Recording::Options.new(**options)
         check_flags
-        sort = Suggestion.pick("sort key", flags.fetch(:sort, :self), TopTable::SORT_KEYS.keys)
-        @table = TopTable.new(pid, options.fetch(:measure).to_sym, sort, idle: flags.key?(:idle))
-        @screen = Screen.new(out, $stdin) if Screen.fits?(out)
+        sort = Recording::Suggestion.pick("sort key", flags.fetch(:sort, :self), Attach::TopTable::SORT_KEYS.keys)
+        @table = Attach::TopTable.new(pid, options.fetch(:measure).to_sym, sort, idle: flags.key?(:idle))
+        @screen = Attach::Screen.new(out, $stdin) if Attach::Screen.fits?(out)
         Signals.catch(Signals::ENDING + (screen ? %w[WINCH TSTP] : [])) { attach(pid, options, @signals = _1) }
         0
       end
 
       def check_flags
-        @refresh = Duration.within(:refresh, flags.fetch(:refresh, 1), "100ms", "1h").to_f
+        @refresh = Recording::Duration.within(:refresh, flags.fetch(:refresh, 1), "100ms", "1h").to_f
         @duration = duration&.to_f || Float::INFINITY
         raise ArgumentError, "count must be at least 1" if flags.fetch(:count, 1) < 1
         raise ArgumentError, "limit must be a whole number, or 0 for no limit" if flags.fetch(:limit, 0).negative?
@@ -61,7 +61,7 @@ module Rbsight
       def attach(pid, options, signals)
         @complaints = []
         @alarms = [signals]
-        Attachment.open(pid, options, alarms: @alarms, complain: method(:complain)) do |attachment|
+        Attach::Attachment.open(pid, options, alarms: @alarms, complain: method(:complain)) do |attachment|
           @alarms.concat(screen.alarms) if screen
           on_screen { watch(attachment) }
           complain("process #{pid} has ended") if attachment.over?
@@ -125,13 +125,13 @@ module Rbsight
       end
 
       def print_table
-        table.write(Terminal.new(out), limit(ROWS))
+        table.write(Report::Terminal.new(out), limit(ROWS))
         out.puts
         out.flush
       end
 
       def complain(message)
-        line = "rbsight: #{Terminal.safe(message)}"
+        line = "rbsight: #{Report::Terminal.safe(message)}"
         screen ? @complaints << line : err.puts(line)
       end
 

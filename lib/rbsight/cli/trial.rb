@@ -40,7 +40,7 @@ module Rbsight
             status = execute(env.merge(spool.env), log)
             refuse("failed: #{status.to_s.sub(/\Apid \d+ /, "")}", log) unless status.success?
             profile = spool.collect(self) { refuse("left a damaged profile: #{_1}", log) }
-            profile&.__send__(:tables) || refuse("ran no Ruby that could be recorded", log)
+            profile&.tables || refuse("ran no Ruby that could be recorded", log)
           end
         end
       end

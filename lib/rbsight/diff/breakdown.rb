@@ -66,7 +66,7 @@ module Rbsight
       def groups(run)
         return [run.tables.contexts.map { _1.labels[key] }, run.amounts("context")] if counted?
 
-        names, ids = Groups.new(run.tables, key).values_and_ids
+        names, ids = Analysis::Groups.new(run.tables, key).values_and_ids
         [names.map { key == "process" ? _1.to_s.sub(/\A\d+ /, "") : _1 || "(none)" }, ids]
       end
 

@@ -76,7 +76,7 @@ module Rbsight
         return 4 if function.core?
 
         block = cause.kind == :total && function.name.start_with?("block ")
-        (SourcePath.origin(function.file) == :app ? 0 : 2) + (block ? 1 : 0)
+        (Model::SourcePath.origin(function.file) == :app ? 0 : 2) + (block ? 1 : 0)
       end
     end
   end

@@ -92,5 +92,4 @@ module Rbsight
       end
     end
   end
-  private_constant :Diff
 end

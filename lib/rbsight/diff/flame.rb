@@ -33,7 +33,7 @@ module Rbsight
 
       def totals(side, nodes) = tree.parents.sum_up(side).take(nodes).to_a.map { main.unscaled(_1) }
       def parents_among(nodes) = Column.ids(nodes.size).sum_by(nodes, tree.size).take(tree.parents.take(nodes))
-      def describe(function) = [function.name, SourcePath.place(function.file, function.line).to_s]
+      def describe(function) = [function.name, Model::SourcePath.place(function.file, function.line).to_s]
 
       # No node is wider than its parent, or comes before it, so these form a tree.
       def widest(widths)

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../viewer/markup"
+require_relative "../report/html/markup"
 require_relative "flame"
 require_relative "sections"
 
@@ -8,7 +8,7 @@ module Rbsight
   module Diff
     # A comparison as one page that needs no network: the verdict, its causes, a differential flame graph and tables.
     class Html
-      include Viewer::Markup
+      include Report::Html::Markup
 
       STYLES = %w[theme diff].freeze
 
@@ -30,7 +30,7 @@ module Rbsight
           <section id="flame"><noscript>The flame graph needs JavaScript.</noscript></section>
           #{details}
           <script type="text/plain" id="data">#{[data].pack("m0")}</script>
-          <script nonce="#{nonce}">#{Viewer::Assets.script("diff/main.js")}</script>
+          <script nonce="#{nonce}">#{Report::Html::Assets.script("diff/main.js")}</script>
           </html>
         HTML
       end
@@ -52,7 +52,7 @@ module Rbsight
 
       def table(section)
         most = section.lines.map { _1.change.change.abs }.max.to_f.nonzero? || 1.0
-        more = %(<p class="hint">… #{Units.count(section.left_out)} more</p>) if section.left_out.positive?
+        more = %(<p class="hint">… #{Report::Units.count(section.left_out)} more</p>) if section.left_out.positive?
         headings = section.headings.map { %(<th class="number">#{escape(_1)}</th>) }.join
         <<~HTML
           <section><h2>#{escape(section.title)}</h2><table>

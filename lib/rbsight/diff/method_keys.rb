@@ -30,7 +30,8 @@ module Rbsight
 
       # [name, the parts of its path] for each function.
       def places_of(functions)
-        own_files = functions.filter_map(&:file).uniq.select { _1.start_with?("/") && SourcePath.origin(_1) == :app }
+        own_files = functions.filter_map(&:file)
+                             .uniq.select { _1.start_with?("/") && Model::SourcePath.origin(_1) == :app }
         root = common_folder(own_files)
         functions.map do |function|
           name = function.name.gsub(UNSTABLE, "")
@@ -47,9 +48,9 @@ module Rbsight
 
       # A library's path is known from its root, so it stays in one part.
       def path_of(file, root)
-        return file.delete_prefix(root).split("/") if SourcePath.origin(file) == :app
+        return file.delete_prefix(root).split("/") if Model::SourcePath.origin(file) == :app
 
-        [SourcePath.short(file).sub(GEM_VERSION, "")]
+        [Model::SourcePath.short(file).sub(GEM_VERSION, "")]
       end
 
       def key_of(name, path)

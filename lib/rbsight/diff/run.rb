@@ -1,9 +1,9 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/activity"
-require_relative "../export/call_paths"
+require_relative "../report/export/call_paths"
 require_relative "../profile/filter"
-require_relative "../profile/plumbing"
+require_relative "../profile/vm_frames"
 
 module Rbsight
   module Diff
@@ -17,10 +17,10 @@ module Rbsight
       def initialize(name, recorded, idle: false, **filters)
         @name = name
         @recorded = recorded
-        filter = Filter.new(**filters)
-        kept = filter.apply(Plumbing.new(idle || filter.picks_out? ? recorded : without_idle(recorded)).fold)
-        @tables = Export::CallPaths.new(named_sites(kept)).with_waits.with_sites.tables
-        @entries = entries_in(Filter.new(**filters.slice(:process, :thread, :label)).apply(recorded))
+        filter = Model::Filter.new(**filters)
+        kept = filter.apply(Model::VmFrames.new(idle || filter.picks_out? ? recorded : without_idle(recorded)).fold)
+        @tables = Report::Export::CallPaths.new(named_sites(kept)).with_waits.with_sites.tables
+        @entries = entries_in(Model::Filter.new(**filters.slice(:process, :thread, :label)).apply(recorded))
         @by_context = {}
       rescue Error => e
         raise Error, "#{name}: #{e.message}"
@@ -48,14 +48,16 @@ module Rbsight
       def entries_in(tables) = tables.entries.map { [_1.key, tables.contexts[_1.context].labels, _1.times] }
 
       # Where there is nothing but idle waits, they are what there is to compare.
-      def without_idle(tables) = Activity.new(tables).without_idle.then { _1.total(_1.amount).zero? ? tables : _1 }
+      def without_idle(tables)
+        Analysis::Activity.new(tables).without_idle.then { _1.total(_1.amount).zero? ? tables : _1 }
+      end
 
       # Each site is given a function of its own, so that it can be matched and shown.
       def named_sites(tables)
         functions = tables.functions.dup
         sites = tables.sites.map do |site|
           within = functions[site.function]
-          functions << Function.new("#{within.name} → #{site.name}", within.kind, within.file, site.line)
+          functions << Model::Function.new("#{within.name} → #{site.name}", within.kind, within.file, site.line)
           site.dup.tap { _1.function = functions.size - 1 }
         end
         tables.with(functions: functions, sites: sites)

@@ -78,7 +78,7 @@ module Rbsight
         function = comparison.tree.functions[id]
         error = "±#{amount(change.error * ERRORS, metric)}" if errors?(changes)
         calls = calls_beside(changes)&.of(id, :own)&.then { _1.change.zero? ? "same" : ratio(_1) }
-        Line.new(function.name, SourcePath.place(function.file, function.line), change,
+        Line.new(function.name, Model::SourcePath.place(function.file, function.line), change,
                  [amount(change.before, metric), amount(change.after, metric), signed(change, metric), error,
                   ratio(change), calls, mark || star(change)].compact)
       end

@@ -91,7 +91,7 @@ module Rbsight
       end
 
       def entries
-        counts = means(work.counts.map { _1.values.sum }).map { Units.count(_1.round) }
+        counts = means(work.counts.map { _1.values.sum }).map { Report::Units.count(_1.round) }
         ["#{units.map(&:last).join(" and ").capitalize}: #{counts.join(" → ")}.", *outside].join(" ")
       end
 

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "../report/table"
-require_relative "../terminal"
+require_relative "../report/text/table"
+require_relative "../report/terminal"
 require_relative "sections"
 
 module Rbsight
@@ -17,7 +17,7 @@ module Rbsight
       end
 
       def write(io)
-        @terminal = Terminal.new(io)
+        @terminal = Report::Terminal.new(io)
         terminal.paragraph(@summary.title, :bold)
         terminal.paragraph(@summary.verdict, STYLES[@verdict] || :bold)
         @summary.paragraphs.each { terminal.paragraph(_1) }
@@ -32,12 +32,12 @@ module Rbsight
       def write_section(section)
         terminal.line
         terminal.paragraph("#{section.title}:")
-        table = Report::Table.new(terminal, section.headings, section.subject)
+        table = Report::Text::Table.new(terminal, section.headings, section.subject)
         section.lines.each { table.add(_1.cells, _1.name, place: _1.place, style: STYLES[_1.direction]) }
         table.write
         return if section.left_out.zero?
 
-        terminal.paragraph("… #{Units.count(section.left_out)} more (--limit 0 shows all)", :dim)
+        terminal.paragraph("… #{Report::Units.count(section.left_out)} more (--limit 0 shows all)", :dim)
       end
     end
   end

@@ -23,7 +23,7 @@ module Rbsight
       # A request may make 2.5 queries on average.
       def amount(number, metric)
         fraction = number < 100 && number != number.round && !metric.match?(/time|bytes/)
-        fraction ? format("%.3g", number) : Units.amount(number.round, metric)
+        fraction ? format("%.3g", number) : Report::Units.amount(number.round, metric)
       end
 
       def movement(change, metric) = "#{amount(change.before, metric)} → #{amount(change.after, metric)}"
@@ -32,7 +32,7 @@ module Rbsight
       # From ten times as much, a factor reads better.
       def share(share)
         return "new" if share.infinite?
-        return "×#{Units.count((share + 1).round)}" if share >= 9
+        return "×#{Report::Units.count((share + 1).round)}" if share >= 9
 
         if share.zero?
           "0.0%"

@@ -40,7 +40,7 @@ module Rbsight
       def defined(name, mod)
         hooks = @awaited.delete(name) or return
         waiting = hooks.reject do |file, owner, hook|
-          load("integrations/#{file}")
+          load(file)
           const_get(owner, false).public_send(hook, mod)
         end
         @awaited[name] = waiting if waiting.any?
@@ -61,5 +61,4 @@ module Rbsight
       end
     end
   end
-  private_constant :Integrations
 end

@@ -61,12 +61,13 @@ module Rbsight
       def options_in(header)
         options = header.to_s.dup.force_encoding(Encoding::UTF_8).scrub[0, 200].to_s.split(/[\s,;]+/).to_h do |word|
           name, value = word.include?("=") ? word.split("=", 2) : ["mode", word]
-          [Suggestion.pick("setting", name, SETTINGS).to_sym, value]
+          [Recording::Suggestion.pick("setting", name, SETTINGS).to_sym, value]
         end
-        parsed = Options.new(**options)
-        return options unless parsed.disables_jit? && Options.jit && !@allow_jit_off
+        parsed = Recording::Options.new(**options)
+        return options unless parsed.disables_jit? && Recording::Options.jit && !@allow_jit_off
 
-        raise Error, "#{parsed.mode} mode would turn #{Options.jit} off until a restart; allow_jit_off: true permits it"
+        raise Error, "#{parsed.mode} mode would turn #{Recording::Options.jit} off until a restart; " \
+                     "allow_jit_off: true permits it"
       end
 
       def finish(recording, in_time: true)

@@ -27,14 +27,14 @@ module Rbsight
         end
 
         def flags
-          [:output, *Options::DEFAULTS.keys].filter_map do |name|
-            value = ENV.fetch(Options.variable(name), "")
+          [:output, *Recording::Options::DEFAULTS.keys].filter_map do |name|
+            value = ENV.fetch(Recording::Options.variable(name), "")
             flag = name.name.tr("_", "-")
-            default = Options::DEFAULTS[name]
+            default = Recording::Options::DEFAULTS[name]
             next if value.empty?
             next "--#{flag}=#{value}" unless [true, false].include?(default)
 
-            "--#{"no-" if default}#{flag}" if Options::FLAG_WORDS[value] == !default
+            "--#{"no-" if default}#{flag}" if Recording::Options::FLAG_WORDS[value] == !default
           end
         end
       end

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../output_path"
+require_relative "../recording/output_path"
 
 module Rbsight
   module Integrations
@@ -24,7 +24,7 @@ module Rbsight
       end
 
       def save(profile, name)
-        OutputPath.make_folder(@path)
+        Recording::OutputPath.make_folder(@path)
         path = File.join(@path, "#{name}.rbsight")
         profile.save(path)
         names = Dir.children(@path).select { NAME.match?(_1.b) }

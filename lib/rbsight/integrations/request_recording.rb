@@ -30,7 +30,7 @@ module Rbsight
         return unless Process.pid == @pid
 
         whole_thread = in_time && !@shares_thread && Thread.current == @thread && profile.mode != :sites
-        Profile.__send__(:new, cut(profile.__send__(:tables), whole_thread))
+        Profile.from_tables(cut(profile.tables, whole_thread))
       end
 
       private
@@ -48,7 +48,7 @@ module Rbsight
           wanted ? (kept << context).size - 1 : -1
         end
         tables = tables.with(contexts: kept).remap("context", Column.from(ids))
-        ContextFilter.new.keep_threads_by_id(tables) { |id| kept.any? { _1.thread == id } }
+        Model::ContextFilter.new.keep_threads_by_id(tables) { |id| kept.any? { _1.thread == id } }
       end
 
       def own_thread(tables)

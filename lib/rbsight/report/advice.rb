@@ -40,7 +40,7 @@ module Rbsight
       def self.classes_of(site)
         names = site.receivers.map { _1.singleton ? "singletons of #{_1.class_name}" : _1.class_name }.uniq
         count = Units.plural(site.classes, "class", "classes")
-        count = "more than #{SiteList::WAYS} classes" if site.classes > SiteList::WAYS
+        count = "more than #{CallSites::SiteList::WAYS} classes" if site.classes > CallSites::SiteList::WAYS
         "#{count} (#{names.first(NAMED).join(", ")}#{", …" if names.size > NAMED})"
       end
 
@@ -83,7 +83,8 @@ module Rbsight
           return "#{@subject.class_name} became too complex for shapes: in #{changes} its variables had no cache."
         end
 
-        shapes = @subject.shapes > SiteList::WAYS ? "more than #{SiteList::WAYS}" : @subject.shapes
+        shapes =
+          @subject.shapes > CallSites::SiteList::WAYS ? "more than #{CallSites::SiteList::WAYS}" : @subject.shapes
         "Instance variables are read from #{shapes} shapes, of #{@subject.class_name} for one; " \
           "the shape changed in #{changes}."
       end

@@ -1,26 +1,26 @@
 # frozen_string_literal: true
 
-require_relative "profile/filter"
-require_relative "report/view"
-require_relative "report/breakdown"
-require_relative "report/site_search"
+require_relative "../profile/filter"
+require_relative "view"
+require_relative "text/breakdown"
+require_relative "text/site_search"
 
 module Rbsight
   # The report formats. Each is made from a View, and writes itself to an IO.
   module Report
     # Each format's file and class. Only the one that is asked for is loaded.
     FORMATS = {
-      flat: %w[report/flat Report::Flat],
-      graph: %w[report/graph Report::Graph],
-      tree: %w[report/tree Report::Tree],
-      annotate: %w[report/annotate Report::Annotate],
-      sites: %w[report/sites Report::Sites],
-      events: %w[report/event_list Report::EventList],
-      asm: %w[report/asm Report::Asm],
-      json: %w[report/json Report::Json],
-      html: %w[viewer/html Viewer::Html],
-      "graph-html": %w[viewer/graph_html Viewer::GraphHtml],
-      "tree-html": %w[viewer/tree_html Viewer::TreeHtml],
+      flat: %w[text/flat Text::Flat],
+      graph: %w[text/graph Text::Graph],
+      tree: %w[text/tree Text::Tree],
+      annotate: %w[text/annotate Text::Annotate],
+      sites: %w[text/sites Text::Sites],
+      events: %w[text/event_list Text::EventList],
+      asm: %w[text/asm Text::Asm],
+      json: %w[json/document Json::Document],
+      html: %w[html/page Html::Page],
+      "graph-html": %w[html/graph_html Html::GraphHtml],
+      "tree-html": %w[html/tree_html Html::TreeHtml],
       pprof: %w[export/pprof Export::Pprof],
       speedscope: %w[export/speedscope Export::Speedscope],
       firefox: %w[export/firefox Export::Firefox],
@@ -39,22 +39,19 @@ module Rbsight
     class << self
       def write(tables, format, io, **options)
         report = load_format(format ? named(format) : usual_format(tables))
-        report = Breakdown if options[:by] && report < Text
-        report = SiteSearch if options.values_at(:target, :uncalled).any? && report < Text
+        report = Text::Breakdown if options[:by] && report < Text::Base
+        report = Text::SiteSearch if options.values_at(:target, :uncalled).any? && report < Text::Base
         report.new(View.new(tables, **report::DEFAULTS, **options.compact)).write(io)
       end
 
       def usual_format(tables) = tables.mode == :sites ? :sites : :flat
-      def named(format) = Suggestion.pick("format", format.to_s.tr("_", "-"), FORMATS.keys)
-
-      private
+      def named(format) = Recording::Suggestion.pick("format", format.to_s.tr("_", "-"), FORMATS.keys)
 
       def load_format(format)
         file, name = FORMATS.fetch(format)
         require_relative file
-        name.split("::").reduce(Rbsight) { |scope, part| scope.const_get(part, false) }
+        name.split("::").reduce(Report) { |scope, part| scope.const_get(part, false) }
       end
     end
   end
-  private_constant :Report
 end

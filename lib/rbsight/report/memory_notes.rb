@@ -38,9 +38,9 @@ module Rbsight
       def classes
         return if view.by || view.whole.zero?
 
-        dearest = tables.amount_by(&:class_name).select { |name, sum| name && sum * 100 >= view.whole }
+        hottest = tables.amount_by(&:class_name).select { |name, sum| name && sum * 100 >= view.whole }
                         .min_by(CLASSES) { |name, sum| [-sum, name] }
-        shares = dearest.map { |name, sum| "#{name} #{Units.percent(sum, view.whole)}" }
+        shares = hottest.map { |name, sum| "#{name} #{Units.percent(sum, view.whole)}" }
         "By class: #{shares.join(", ")}." if shares.any?
       end
 

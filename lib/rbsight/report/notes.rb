@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../units"
+require_relative "units"
 require_relative "memory_notes"
 require_relative "portable_notes"
 require_relative "sample_notes"

@@ -33,7 +33,7 @@ module Rbsight
         "#{shares.join(", ")}." if shares.any?
       end
 
-      def gc = @gc ||= Collections.new(tables)
+      def gc = @gc ||= Analysis::Collections.new(tables)
 
       def collections
         return if gc.runs.zero?
@@ -46,7 +46,7 @@ module Rbsight
       def triggers
         all = gc.triggers
         whole = all.sum(&:last)
-        top = all.first(NAMED).map { |function, time| "#{Names.label(function)} #{Units.percent(time, whole)}" }
+        top = all.first(NAMED).map { |function, time| "#{Model::Names.label(function)} #{Units.percent(time, whole)}" }
         "GC time was triggered by #{top.join(", ")}." if top.any?
       end
 

@@ -1,40 +1,41 @@
 # frozen_string_literal: true
 
 module Rbsight
-  # Numbers as people read them.
-  module Units
-    TIME = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].freeze
-    LARGE = [[1e12, "T"], [1e9, "G"], [1e6, "M"], [1e3, "k"]].freeze
-    BYTES = LARGE.map { |size, prefix| [size, "#{prefix}B"] }.freeze
+  module Report
+    # Numbers as people read them.
+    module Units
+      TIME = [[1e9, "s"], [1e6, "ms"], [1e3, "µs"]].freeze
+      LARGE = [[1e12, "T"], [1e9, "G"], [1e6, "M"], [1e3, "k"]].freeze
+      BYTES = LARGE.map { |size, prefix| [size, "#{prefix}B"] }.freeze
 
-    class << self
-      def duration(nanoseconds) = scaled(nanoseconds, TIME) || (nanoseconds.zero? ? "0" : "#{nanoseconds} ns")
-      def bytes(number) = scaled(number, BYTES) || "#{number} B"
-      def count(number) = number.to_s.gsub(/\B(?=(\d{3})+\z)/, ",")
-      def plural(number, one, many = "#{one}s") = "#{count(number)} #{number == 1 ? one : many}"
-      def percent(part, whole) = format("%.1f%%", whole.zero? ? 0 : 100.0 * part / whole)
+      class << self
+        def duration(nanoseconds) = scaled(nanoseconds, TIME) || (nanoseconds.zero? ? "0" : "#{nanoseconds} ns")
+        def bytes(number) = scaled(number, BYTES) || "#{number} B"
+        def count(number) = number.to_s.gsub(/\B(?=(\d{3})+\z)/, ",")
+        def plural(number, one, many = "#{one}s") = "#{count(number)} #{number == 1 ? one : many}"
+        def percent(part, whole) = format("%.1f%%", whole.zero? ? 0 : 100.0 * part / whole)
 
-      # An amount of the metric that a profile measures.
-      def amount(number, metric)
-        case metric
-        when "time" then duration(number)
-        when "bytes", "retained_bytes" then number.zero? ? "0" : bytes(number)
-        when "cycles" then scaled(number, LARGE) || number.to_s
-        else count(number)
+        # An amount of the metric that a profile measures.
+        def amount(number, metric)
+          case metric
+          when "time" then duration(number)
+          when "bytes", "retained_bytes" then number.zero? ? "0" : bytes(number)
+          when "cycles" then scaled(number, LARGE) || number.to_s
+          else count(number)
+          end
         end
-      end
 
-      private
+        private
 
-      # To three significant digits.
-      def scaled(number, units)
-        size, unit = units.find { |size, _| number >= size * 0.9995 }
-        return unless size
+        # To three significant digits.
+        def scaled(number, units)
+          size, unit = units.find { |size, _| number >= size * 0.9995 }
+          return unless size
 
-        value = number / size
-        "#{format("%.*f", [9.995, 99.95].count { value < _1 }, value)} #{unit}"
+          value = number / size
+          "#{format("%.*f", [9.995, 99.95].count { value < _1 }, value)} #{unit}"
+        end
       end
     end
   end
-  private_constant :Units
 end

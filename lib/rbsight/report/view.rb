@@ -2,9 +2,9 @@
 
 require_relative "../analysis/call_tree"
 require_relative "../analysis/costs"
-require_relative "../analysis/site_list"
+require_relative "../call_sites/site_list"
 require_relative "../analysis/tiers"
-require_relative "../profile/plumbing"
+require_relative "../profile/vm_frames"
 
 module Rbsight
   module Report
@@ -20,26 +20,26 @@ module Rbsight
       attr_reader :with_idle
 
       def initialize(tables, **options)
-        options.each_key { Suggestion.pick("report option", _1, KEYS + Filter::KEYS) }
-        @filter = Filter.new(**options.except(*KEYS))
+        options.each_key { Recording::Suggestion.pick("report option", _1, KEYS + Model::Filter::KEYS) }
+        @filter = Model::Filter.new(**options.except(*KEYS))
         @by, @min_percent, @limit, @timeline = options.values_at(:by, :min_percent, :limit, :timeline)
         @target = options[:target] && Terminal.utf8(options[:target].to_s)
         @uncalled = options[:uncalled]
         choose_tables(tables, options)
-        @sort = options[:sort] && Suggestion.pick("sort key", options[:sort], sort_keys)
+        @sort = options[:sort] && Recording::Suggestion.pick("sort key", options[:sort], sort_keys)
         check_ranges
       end
 
       # What percentages are shares of.
       def whole = @whole ||= tables.total(tables.amount)
-      def function_costs = @function_costs ||= Costs.of_functions(tables)
+      def function_costs = @function_costs ||= Analysis::Costs.of_functions(tables)
       def function_rows = @function_rows ||= function_costs.present.map { function_costs.row(_1) }
 
-      def call_tree = CallTree.new(tables, filter.focus)
+      def call_tree = Analysis::CallTree.new(tables, filter.focus)
 
       def timeline? = @timeline
       def uncalled? = @uncalled
-      def site_list = @site_list ||= SiteList.new(tables)
+      def site_list = @site_list ||= CallSites::SiteList.new(tables)
 
       # The sites that --target and --uncalled ask for; without those, all.
       def sites
@@ -49,8 +49,8 @@ module Rbsight
 
       def leads_with_running? = @sort == :running
       def sort(default) = @sort || default
-      def tiers = @tiers ||= Tiers.new(tables)
-      def activity = @activity ||= Activity.new(tables)
+      def tiers = @tiers ||= Analysis::Tiers.new(tables)
+      def activity = @activity ||= Analysis::Activity.new(tables)
 
       # Asking for any pruning replaces a report's own; nil means no limit.
       def pruned? = !(@limit || min_percent).nil?
@@ -77,7 +77,7 @@ module Rbsight
 
       # The idle time by the name of its thread, the longest first.
       def idle_times
-        times = with_idle.amount_by { with_idle.threads[_1.thread].name if Activity.idle?(_1) }
+        times = with_idle.amount_by { with_idle.threads[_1.thread].name if Analysis::Activity.idle?(_1) }
         times.except(nil).select { |_, time| time.positive? }.sort_by { |name, time| [-time, name] }.to_h
       end
 
@@ -86,16 +86,16 @@ module Rbsight
       # With `idle: :marked`, idle waits stay but do not count toward the order.
       def choose_tables(tables, options)
         tables = marked(tables) unless options[:idle] == true || filter.picks_out?
-        shown = ->(some) { options[:idle] ? some : Activity.without_idle(some) }
-        @unfiltered = shown.call(Filter.new(**options.slice(:raw_times, :measure)).apply(tables))
-        @with_idle = filter.apply(options[:vm_frames] ? tables : Plumbing.new(tables).fold)
+        shown = ->(some) { options[:idle] ? some : Analysis::Activity.without_idle(some) }
+        @unfiltered = shown.call(Model::Filter.new(**options.slice(:raw_times, :measure)).apply(tables))
+        @with_idle = filter.apply(options[:vm_frames] ? tables : Model::VmFrames.new(tables).fold)
         @tables = shown.call(with_idle)
       end
 
       # Where there is nothing but idle waits, they are what there is to see.
       def marked(tables)
-        marked = Activity.new(tables).marked
-        marked.amount_by { Activity.idle?(_1) }[false].positive? ? marked : tables
+        marked = Analysis::Activity.new(tables).marked
+        marked.amount_by { Analysis::Activity.idle?(_1) }[false].positive? ? marked : tables
       end
 
       def busy(row, field) = row[field] - (field == :own ? row.idle : (row.total_idle if field == :total)).to_i

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../terminal"
+require_relative "../report/terminal"
 
 module Rbsight
   module ::RubyProf
@@ -53,8 +53,8 @@ module Rbsight
                  **options)
         @min_percent = percentage(:min_percent, min_percent || 0)
         @max_percent = percentage(:max_percent, max_percent || 100)
-        @filter_by = Suggestion.pick("filter_by", filter_by || usual_figure, FIGURES)
-        @sort_method = Suggestion.pick("sort_method", sort_method || :total_time, FIGURES)
+        @filter_by = Recording::Suggestion.pick("filter_by", filter_by || usual_figure, FIGURES)
+        @sort_method = Recording::Suggestion.pick("sort_method", sort_method || :total_time, FIGURES)
         unless max_depth.nil? || (max_depth.is_a?(Integer) && max_depth >= 0)
           raise ArgumentError, "max_depth must be a whole number, not #{max_depth.inspect}"
         end
@@ -72,9 +72,9 @@ module Rbsight
       def ids(thread) = "Thread ID: #{thread.id || "several"}\nFiber ID: #{thread.fiber_id || "unknown"}\n"
       def total_line(thread) = "Total Time: #{thread.total_time}"
       def percent(part, thread) = thread.total_time.zero? ? 0.0 : [part * 100.0 / thread.total_time, 100.0].min
-      def name(method) = Terminal.safe(method.full_name)
+      def name(method) = Report::Terminal.safe(method.full_name)
       def marked_name(method) = "#{method.recursive? ? "*" : " "}#{name(method).ljust(30)} #{place(method)}".rstrip
-      def place(method) = Terminal.safe(method_location(method).to_s)
+      def place(method) = Report::Terminal.safe(method_location(method).to_s)
 
       def chosen_methods(thread)
         shares = min_percent..max_percent

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "../report"
-require_relative "../viewer/graph_html"
+require_relative "../report/formats"
+require_relative "../report/html/graph_html"
 
 module Rbsight
   module ::RubyProf
@@ -33,7 +33,7 @@ module Rbsight
       end
 
       # The call graph, and under it what track_allocations found.
-      class GraphHtml < Viewer::GraphHtml
+      class GraphHtml < Report::Html::GraphHtml
         def initialize(view, methods)
           super(view)
           @allocations = methods.flat_map { |method| method.allocations.map { [_1, method] } }
@@ -45,14 +45,14 @@ module Rbsight
           return super if @allocations.empty?
 
           rows = @allocations.sort_by { |made, _| -made.count }.map do |made, method|
-            "<tr><td>#{Units.count(made.count)}<td>#{escape(made.klass_name)} in #{escape(method.full_name)}" \
+            "<tr><td>#{Report::Units.count(made.count)}<td>#{escape(made.klass_name)} in #{escape(method.full_name)}" \
               "<small>#{escape("#{made.source_file}:#{made.line}")}</small>\n"
           end
           "#{super}<h2>Allocations</h2><table><thead><tr><th>objects<th>class and place</thead>#{rows.join}</table>"
         end
       end
 
-      def self.report(format, view) = Report.__send__(:load_format, format).new(view)
+      def self.report(format, view) = Report.load_format(format).new(view)
     end
     private_constant :Pages
   end

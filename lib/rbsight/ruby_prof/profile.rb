@@ -100,7 +100,7 @@ module RubyProf
     end
 
     # The result as an Rbsight::Profile, for rbsight's own reports.
-    def to_rbsight = Rbsight::Profile.__send__(:new, tables(threads))
+    def to_rbsight = Rbsight::Profile.from_tables(tables(threads))
 
     def inspect = "#<#{self.class} #{measure_mode_string}#{", running" if running?}>"
 

@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../ruby_prof_variables"
+require_relative "variables"
 require_relative "shared_trace"
 
 module Rbsight
@@ -35,7 +35,7 @@ module Rbsight
         @label = label
         @cycles_per_second = RubyProfVariables.cycles_per_second(ENV) if measure == :cycles
         # Without real frames, the tracer takes the first fiber that it meets for the thread's first.
-        first_fiber = Run.on_first_fiber? || !Support.layout_fault(:frames).nil?
+        first_fiber = Run.on_first_fiber? || !Recording::Support.layout_fault(:frames).nil?
         @starter = [::Thread.current.__id__, first_fiber, Fiber.current.__id__]
         @laps = []
         @paused = false
@@ -51,7 +51,7 @@ module Rbsight
       end
 
       # The export hides all that our own methods call, down to a label.
-      def in_view(&) = Rbsight.__send__(:label, Native.encode_labels({}), &)
+      def in_view(&) = Rbsight.label(_ = Native.encode_labels({}), &)
     end
     private_constant :Run
   end

@@ -19,7 +19,7 @@ module Rbsight
       def tables(threads)
         threads.each_with_index { |thread, context| add(thread, context) }
         parents, frames, contexts, calls, amounts, waits, overheads = columns
-        Reader.new(
+        Model::Reader.new(
           "meta" => @meta, "processes" => [@process], **small_tables(threads),
           "frames" => { "function" => Column.ids(@functions.size), "line" => Column.ids(@functions.size) * 0 },
           "stacks" => { "parent" => parents, "frame" => frames },

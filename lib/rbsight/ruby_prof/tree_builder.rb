@@ -27,7 +27,7 @@ module Rbsight
       private
 
       def add(lap)
-        tables = Reader.new(lap.trace).tables
+        tables = Model::Reader.new(lap.trace).tables
         @unit = unit_of(tables)
         roots = roots_by_stack(tables, lap)
         nodes, counted = nodes_by_stack(tables, roots)

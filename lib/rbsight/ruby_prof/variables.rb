@@ -15,7 +15,7 @@ module Rbsight
       def measure(env)
         name = NAMES.find { set?(env, _1) } or return
 
-        MEASURES.fetch(env.fetch(name)) { raise ArgumentError, Suggestion.unknown(name, _1, MEASURES.keys) }
+        MEASURES.fetch(env.fetch(name)) { raise ArgumentError, Recording::Suggestion.unknown(name, _1, MEASURES.keys) }
       end
 
       def cycles_per_second(env)
@@ -31,10 +31,10 @@ module Rbsight
       # What Native.start takes, for rbsight/auto. rbsight's own choice of a mode or measure comes first.
       def native_options(env)
         measure = measure(env) unless set?(env, "RBSIGHT_MODE") || set?(env, "RBSIGHT_MEASURE")
-        return Options.from_env(env).to_native unless measure
+        return Recording::Options.from_env(env).to_native unless measure
 
         chosen = { "RBSIGHT_MODE" => measure == :bytes ? "memory" : "trace", "RBSIGHT_MEASURE" => measure.name }
-        Options.from_env(env.to_h.merge(chosen)).to_native.merge(cycles_per_second: cycles_per_second(env))
+        Recording::Options.from_env(env.to_h.merge(chosen)).to_native.merge(cycles_per_second: cycles_per_second(env))
       end
 
       private

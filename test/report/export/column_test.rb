@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../test_helper"
+require_relative "../../test_helper"
 
 class ColumnTest < TestCase
   def column(*values) = Native::Column.from(values)

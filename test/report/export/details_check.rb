@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
-require_relative "../test_helper"
-require_relative "../support/documents"
-require_relative "../viewer/made_up"
+require_relative "../../test_helper"
+require_relative "../../support/documents"
+require_relative "../../viewer/made_up"
 require_relative "readers"
 
 # What the tools find besides totals: labels, lines, call counts, threads and markers.

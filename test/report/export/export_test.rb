@@ -1,8 +1,8 @@
 # frozen_string_literal: true
 
 require "zlib"
-require_relative "../test_helper"
-require_relative "../support/documents"
+require_relative "../../test_helper"
+require_relative "../../support/documents"
 
 # What needs no outside tool. `rake test:exports` reads each format with its own.
 class ExportTest < TestCase
@@ -120,9 +120,9 @@ class ExportTest < TestCase
   end
 
   def test_released_files_are_exported
-    Dir[File.expand_path("../fixtures/*.rbsight", __dir__)].each do |file|
+    Dir[File.expand_path("../../fixtures/*.rbsight", __dir__)].each do |file|
       profile = Rbsight::Profile.load(file)
-      tables = profile.__send__(:tables)
+      tables = profile.tables
       assert_equal tables.total(tables.amount), folded(profile).values.sum, file
       FORMATS.each { refute_empty text(profile, _1) }
     end

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require "zlib"
-require_relative "../test_helper"
+require_relative "../../test_helper"
 
 class GzipTest < TestCase
   def test_zlib_reads_back_every_length_and_distance
@@ -24,7 +24,7 @@ class GzipTest < TestCase
   end
 
   def test_it_compresses_about_as_well_as_zlib
-    source = Dir[File.expand_path("../../lib/**/*.rb", __dir__)].map { File.binread(_1) }.join
+    source = Dir[File.expand_path("../../../lib/**/*.rb", __dir__)].map { File.binread(_1) }.join
     [source, "main;work;" * 100_000].each do |bytes|
       packed = Native.gzip(bytes)
       assert_equal bytes.b, Zlib.gunzip(packed).b

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
 require "json"
-require_relative "../test_helper"
+require_relative "../../test_helper"
 
 class JsonTest < TestCase
   def test_it_writes_what_the_json_gem_does

@@ -1,11 +1,11 @@
 # frozen_string_literal: true
 
 require "json"
-require_relative "../test_helper"
+require_relative "../../test_helper"
 
 # The tests run in threads, which would otherwise load these at the same moment.
-%w[profile report].each { require_relative "../../lib/rbsight/#{_1}" }
-Dir[File.expand_path("../../lib/rbsight/{export/*,report/json}.rb", __dir__)].each { require _1 }
+%w[profile report/formats].each { require_relative "../../../lib/rbsight/#{_1}" }
+Dir[File.expand_path("../../../lib/rbsight/report/{export/*,json/document}.rb", __dir__)].each { require _1 }
 
 # Runs each format's own tool on an export. The methods named after formats give [name, self, total] rows.
 module Readers

@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-require_relative "../test_helper"
-require_relative "../support/known_answers"
+require_relative "../../test_helper"
+require_relative "../../support/known_answers"
 require_relative "readers"
 
 # Every method's self and total figures, as each tool finds them, are those of `report -f json`.
@@ -10,9 +10,9 @@ class ExportTotalsCheck < TestCase
 
   parallelize_me!
 
-  Terminal = Rbsight.const_get(:Terminal)
-  Units = Rbsight.const_get(:Units)
-  MODES = Rbsight.const_get(:Options)::MEASURES.keys
+  Terminal = Rbsight.const_get(:Report)::Terminal
+  Units = Rbsight.const_get(:Report)::Units
+  MODES = Rbsight.const_get(:Recording)::Options::MEASURES.keys
   # The others take minutes together.
   TELLING = { "markup_in_names" => MODES, "non_utf8_names" => %i[sample], "deep_stack" => %i[sample trace],
               "fork_children" => %i[sample], "recursion_direct_and_mutual" => %i[trace] }.freeze
@@ -29,7 +29,7 @@ class ExportTotalsCheck < TestCase
   def test_a_trace_with_waits = assert_totals(recorded("sample/waiting_threads.rb", "--mode", "trace"))
 
   def test_native_frames
-    FileUtils.cp(File.expand_path("../fixtures/v1-native.rbsight", __dir__), path("profile.rbsight"))
+    FileUtils.cp(File.expand_path("../../fixtures/v1-native.rbsight", __dir__), path("profile.rbsight"))
     assert_totals(saved)
   end
 
@@ -45,7 +45,7 @@ class ExportTotalsCheck < TestCase
   end
 
   def assert_totals(profile)
-    tables = profile.__send__(:tables)
+    tables = profile.tables
     amount = tables.amount
     fields = %w[self total].map { "#{_1}_#{FIELDS.fetch(amount, amount)}" }
     ours = json(profile).functions.map { _1.values_at("name", *fields) }
@@ -67,7 +67,7 @@ class ExportTotalsCheck < TestCase
     scripts = functions.select { _1["name"].end_with?("<main>") }.uniq { _1["file"] }
     unnamed = /(?:<top \(required\)>|<compiled>|singleton class#{"|<main>" unless scripts.one?})\z/
     functions.map do |row|
-      file = Rbsight.const_get(:SourcePath).short(row["file"]) if row["file"] && unnamed.match?(row["name"])
+      file = Rbsight.const_get(:Model)::SourcePath.short(row["file"]) if row["file"] && unnamed.match?(row["name"])
       [[row["name"], *file].join(" "), *row.values_at(*fields)]
     end
   end

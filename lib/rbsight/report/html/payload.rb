@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require_relative "../analysis/events"
+require_relative "../../analysis/events"
 require_relative "code_listings"
 require_relative "dispatch_rows"
 require_relative "excerpts"
@@ -10,99 +10,102 @@ require_relative "source_files"
 require_relative "summary"
 
 module Rbsight
-  module Viewer
-    # A profile as the page reads it: `rows` for JSON, and the big tables as `columns`. js/types.d.ts has the shapes.
-    class Payload
-      EVENT_KEY = %i[kind name file line].freeze
+  module Report
+    module Html
+      # A profile as the page reads it: `rows` for JSON, and the big tables as `columns`. js/types.d.ts has the shapes.
+      class Payload
+        EVENT_KEY = %i[kind name file line].freeze
 
-      attr_reader :summary, :columns
+        attr_reader :summary, :columns
 
-      def initialize(view)
-        @view = view
-        @summary = Summary.new(view)
-        @columns = PackedColumns.new(view.with_idle)
-        @files = SourceFiles.new
-      end
-
-      def rows
-        rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, columns: columns.sizes }
-        code = CodeListings.new(view)
-        excerpts = Excerpts.new(view)
-        excerpts.to_a.each { files.add_text(tables.functions[_1.function].file, _1) }
-        { **recording, **settings, **rows }.merge(code: code.to_h, files: files.to_a, sourcesCut: excerpts.cut?)
-      end
-
-      private
-
-      attr_reader :view, :files
-
-      def tables = view.with_idle
-
-      # This adds to the columns.
-      def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.mode == :sites)
-
-      def recording
-        { mode: tables.mode, measure: tables.measure, amount: tables.amount, amounts: tables.amounts,
-          command: tables.meta["command"] || tables.processes.first&.command || "", durationNs: tables.duration_ns,
-          grainNs: tables.detail("timeline_grain_ns").max || 0, notes: [summary.totals, *summary.notes],
-          warnings: summary.warnings }
-      end
-
-      def settings
-        { sort: view.sort(:self), limit: view.limit(nil), minPercent: view.min_percent || 0 }
-      end
-
-      # Times count from the start of the earliest.
-      def processes
-        origin = tables.processes.map(&:started_at_ns).min || 0
-        tables.processes.map do |process|
-          { pid: process.pid, main: process.main, command: process.command, ruby: process.ruby, jit: process.jit,
-            startNs: process.started_at_ns - origin }
+        def initialize(view)
+          @view = view
+          @summary = Summary.new(view)
+          @columns = PackedColumns.new(view.with_idle)
+          @files = SourceFiles.new
         end
-      end
 
-      # A process has rows for each period of a continuous recording, and the same threads run through them all.
-      def threads
-        thread_rows.map do |(pid, _, name), ids|
-          { pid:, name:, count: ids.map { tables.threads[_1].thread_count }.max }
+        def rows
+          rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, columns: columns.sizes }
+          code = CodeListings.new(view)
+          excerpts = Excerpts.new(view)
+          excerpts.to_a.each { files.add_text(tables.functions[_1.function].file, _1) }
+          { **recording, **settings, **rows }.merge(code: code.to_h, files: files.to_a, sourcesCut: excerpts.cut?)
         end
-      end
 
-      def thread_rows
-        @thread_rows ||= tables.threads.each_index.group_by do |id|
-          thread = tables.threads[id]
-          [tables.processes[thread.process].pid, thread.number, thread.name]
+        private
+
+        attr_reader :view, :files
+
+        def tables = view.with_idle
+
+        # This adds to the columns.
+        def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.mode == :sites)
+
+        def recording
+          { mode: tables.mode, measure: tables.measure, amount: tables.amount, amounts: tables.amounts,
+            command: tables.meta["command"] || tables.processes.first&.command || "", durationNs: tables.duration_ns,
+            grainNs: tables.detail("timeline_grain_ns").max || 0, notes: [summary.totals, *summary.notes],
+            warnings: summary.warnings }
         end
-      end
 
-      def contexts
-        thread_ids = thread_rows.values.each_with_index.flat_map { |rows, id| rows.product([id]) }.to_h
-        tables.contexts.map do |context|
-          { process: tables.threads[context.thread].process, thread: thread_ids.fetch(context.thread),
-            idle: Activity.idle?(context), labels: context.labels.to_a, state: context.state, tier: context.tier,
-            className: context.class_name }
+        def settings
+          { sort: view.sort(:self), limit: view.limit(nil), minPercent: view.min_percent || 0 }
         end
-      end
 
-      # By field, which is a third of the size of a list of rows.
-      def functions
-        all = tables.functions
-        { name: all.map(&:name), origin: all.map { Origin.of(_1) }, file: all.map { files.id(_1.file) },
-          line: all.map { _1.line || 0 }, library: all.map { _1.library || "" },
-          unnamed: all.each_index.select { Names.needs_file?(all[_1].name) } }
-      end
-
-      def events
-        looped = Events.new(tables).to_a.select { Events.n_plus_one?(_1) }
-        repeats = looped.to_h { [_1.to_h.values_at(*EVENT_KEY), _1.repeats] }
-        tables.events.map do |event|
-          { context: event.context, kind: event.kind, name: event.name, file: files.id(event.file),
-            line: event.line || 0, times: event.times, durationNs: event.duration_ns, spans: event.spans,
-            repeats: repeats.fetch(event.to_h.values_at(*EVENT_KEY), 0) }
+        # Times count from the start of the earliest.
+        def processes
+          origin = tables.processes.map(&:started_at_ns).min || 0
+          tables.processes.map do |process|
+            { pid: process.pid, main: process.main, command: process.command, ruby: process.ruby, jit: process.jit,
+              startNs: process.started_at_ns - origin }
+          end
         end
-      end
 
-      def entries = tables.entries.map { { **_1.to_h, noun: Entries.noun(_1.key) } }
+        # A process has rows for each period of a continuous recording, and the same threads run through them all.
+        def threads
+          thread_rows.map do |(pid, _, name), ids|
+            { pid:, name:, count: ids.map { tables.threads[_1].thread_count }.max }
+          end
+        end
+
+        def thread_rows
+          @thread_rows ||= tables.threads.each_index.group_by do |id|
+            thread = tables.threads[id]
+            [tables.processes[thread.process].pid, thread.number, thread.name]
+          end
+        end
+
+        def contexts
+          thread_ids = thread_rows.values.each_with_index.flat_map { |rows, id| rows.product([id]) }.to_h
+          tables.contexts.map do |context|
+            { process: tables.threads[context.thread].process, thread: thread_ids.fetch(context.thread),
+              idle: Analysis::Activity.idle?(context), labels: context.labels.to_a, state: context.state,
+              tier: context.tier,
+              className: context.class_name }
+          end
+        end
+
+        # By field, which is a third of the size of a list of rows.
+        def functions
+          all = tables.functions
+          { name: all.map(&:name), origin: all.map { Origin.of(_1) }, file: all.map { files.id(_1.file) },
+            line: all.map { _1.line || 0 }, library: all.map { _1.library || "" },
+            unnamed: all.each_index.select { Model::Names.needs_file?(all[_1].name) } }
+        end
+
+        def events
+          looped = Analysis::Events.new(tables).to_a.select { Analysis::Events.n_plus_one?(_1) }
+          repeats = looped.to_h { [_1.to_h.values_at(*EVENT_KEY), _1.repeats] }
+          tables.events.map do |event|
+            { context: event.context, kind: event.kind, name: event.name, file: files.id(event.file),
+              line: event.line || 0, times: event.times, durationNs: event.duration_ns, spans: event.spans,
+              repeats: repeats.fetch(event.to_h.values_at(*EVENT_KEY), 0) }
+          end
+        end
+
+        def entries = tables.entries.map { { **_1.to_h, noun: Analysis::Entries.noun(_1.key) } }
+      end
     end
   end
 end

@@ -1,58 +1,62 @@
 # frozen_string_literal: true
 
-require_relative "../analysis/groups"
-require_relative "text"
+require_relative "../../analysis/groups"
+require_relative "base"
 
 module Rbsight
   module Report
-    # A row for each value of a label, or for each thread, process, state, class, gem or line.
-    class Breakdown < Text
-      ROWS = 40
-      MEMORY_HEADINGS = { "bytes" => "bytes", "allocations" => "objects", "retained_bytes" => "retained",
-                          "retained_objects" => "ret. objects" }.freeze
+    module Text
+      # A row for each value of a label, or for each thread, process, state, class, gem or line.
+      class Breakdown < Base
+        ROWS = 40
+        MEMORY_HEADINGS = { "bytes" => "bytes", "allocations" => "objects", "retained_bytes" => "retained",
+                            "retained_objects" => "ret. objects" }.freeze
 
-      def write(io)
-        @groups = Groups.new(tables, view.by).to_a.select { (_1.total + _1.calls).positive? || _1.times }
-        super
-      end
+        def write(io)
+          @groups = Analysis::Groups.new(tables, view.by).to_a.select { (_1.total + _1.calls).positive? || _1.times }
+          super
+        end
 
-      private
+        private
 
-      def empty? = @groups.empty?
+        def empty? = @groups.empty?
 
-      def figures
-        return %i[calls misses invalidations] if tables.mode == :sites
-        return tables.amounts.flat_map { _1 == tables.amount ? [_1, :total_share] : _1 } if tables.mode == :memory
+        def figures
+          return %i[calls misses invalidations] if tables.mode == :sites
+          return tables.amounts.flat_map { _1 == tables.amount ? [_1, :total_share] : _1 } if tables.mode == :memory
 
-        [:total, :total_share, *(:running if tables.mode == :sample && tables.measure == :wall)]
-      end
+          [:total, :total_share, *(:running if tables.mode == :sample && tables.measure == :wall)]
+        end
 
-      def headings = figures.map { MEMORY_HEADINGS[_1] || HEADINGS[_1] }
+        def headings = figures.map { MEMORY_HEADINGS[_1] || HEADINGS[_1] }
 
-      def cell(group, figure)
-        return Units.amount(group.amounts.fetch(figure), figure) if figure.is_a?(String)
+        def cell(group, figure)
+          return Units.amount(group.amounts.fetch(figure), figure) if figure.is_a?(String)
 
-        super(group, figure == :invalidations ? :total : figure)
-      end
+          super(group, figure == :invalidations ? :total : figure)
+        end
 
-      # How often each value was entered, and its amount for one time.
-      def count_headings = @groups.any?(&:times) ? [Entries.noun(view.by.to_s), "each"] : []
+        # How often each value was entered, and its amount for one time.
+        def count_headings = @groups.any?(&:times) ? [Analysis::Entries.noun(view.by.to_s), "each"] : []
 
-      def count_cells(group)
-        times = group.times or return count_headings.map { "-" }
-        each = group.total.fdiv(times)
-        [Units.count(times), tables.mode == :sites ? format("%.2f", each) : amount(each.round)]
-      end
+        def count_cells(group)
+          times = group.times or return count_headings.map { "-" }
+          each = group.total.fdiv(times)
+          [Units.count(times), tables.mode == :sites ? format("%.2f", each) : amount(each.round)]
+        end
 
-      # What has no value comes last.
-      def write_body
-        least = view.floor
-        shown = view.limited(@groups.select { _1.total >= least }, ROWS).partition(&:value).flatten(1)
-        table = Table.new(terminal, headings + count_headings, view.by.to_s)
-        shown.each { |group| table.add(figures.map { cell(group, _1) } + count_cells(group), group.value || "(none)") }
-        table.write
-        rest = @groups - shown
-        note("… #{Units.count(rest.size)} more with #{share(rest.sum(&:total))} (--limit 0 shows all)") if rest.any?
+        # What has no value comes last.
+        def write_body
+          least = view.floor
+          shown = view.limited(@groups.select { _1.total >= least }, ROWS).partition(&:value).flatten(1)
+          table = Table.new(terminal, headings + count_headings, view.by.to_s)
+          shown.each do |group|
+            table.add(figures.map { cell(group, _1) } + count_cells(group), group.value || "(none)")
+          end
+          table.write
+          rest = @groups - shown
+          note("… #{Units.count(rest.size)} more with #{share(rest.sum(&:total))} (--limit 0 shows all)") if rest.any?
+        end
       end
     end
   end

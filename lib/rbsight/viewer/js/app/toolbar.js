@@ -89,7 +89,7 @@ export class Toolbar {
     this.#input.blur();
   }
 
-  /** Dearest first. @param {Dimension} dimension @param {Slice} whole */
+  /** Hottest first. @param {Dimension} dimension @param {Slice} whole */
   #optionsOf(dimension, whole) {
     const values = new Set([...whole.split(dimension).map(([value]) => value), ...dimension.values]);
     const working =

@@ -20,7 +20,7 @@ function edgesTo(slice, ends) {
   return edges.sort((a, b) => b.total - a.total);
 }
 
-/** Dearest first. @param {Slice} slice @param {number} fn */
+/** Hottest first. @param {Slice} slice @param {number} fn */
 export function callersOf(slice, fn) {
   const { key, parent } = slice.tree;
   return edgesTo(
@@ -29,7 +29,7 @@ export function callersOf(slice, fn) {
   );
 }
 
-/** Dearest first. @param {Slice} slice @param {number} fn */
+/** Hottest first. @param {Slice} slice @param {number} fn */
 export function calleesOf(slice, fn) {
   const { key, parent } = slice.tree;
   return edgesTo(

@@ -19,7 +19,7 @@ function within({ range, model }, event) {
   return { times, durationNs };
 }
 
-/** A row for each kind, name and calling line, dearest first. @param {Slice} slice @returns {EventSum[]} */
+/** A row for each kind, name and calling line, hottest first. @param {Slice} slice @returns {EventSum[]} */
 export function eventsOf(slice) {
   return slice.memo.get("events", () => {
     const { events } = slice.model.rows;

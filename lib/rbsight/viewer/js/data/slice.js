@@ -149,7 +149,7 @@ export class Slice {
     return sumBy(this.own(), marks, 1)[0];
   }
 
-  /** Dearest first. @param {Dimension} dimension @returns {[value: string, sum: number][]} */
+  /** Hottest first. @param {Dimension} dimension @returns {[value: string, sum: number][]} */
   split({ values }, metric = this.amount) {
     /** @type {Map<string, number>} */
     const sums = new Map();
@@ -158,7 +158,7 @@ export class Slice {
   }
 
   /** The node with the greatest total among a function's, or 0. @param {number} fn */
-  dearestNode(fn) {
+  hottestNode(fn) {
     const total = this.total();
     const { key } = this.tree;
     let best = 0;

@@ -7,7 +7,7 @@ import { countText, plural } from "../ui/units.js";
 
 const NEIGHBOURS = 6;
 
-/** A method with its callers above it and its callees below. The dearest of each are next to it. */
+/** A method with its callers above it and its callees below. The hottest of each are next to it. */
 export class CallGraphView {
   element = h(".view.scrolling");
   /** The lists that are shown in full, and for which method. */

@@ -13,7 +13,7 @@ import { amountColumns, callsColumn } from "./methods.js";
 const INDENT = 14;
 const CRUMBS = 12;
 const MATCHES_OPENED = 200;
-/** The hot path ends where the dearest callee has less than this share of its caller. */
+/** The hot path ends where the hottest callee has less than this share of its caller. */
 const HOT_SHARE = 0.25;
 const TRUNK_SHARE = 2 / 3;
 const LONGEST_TRUNK = 12;
@@ -85,18 +85,18 @@ export class CallTreeView {
     return trunk;
   }
 
-  /** The selected path, or the dearest of the selected method, or 0. It is brought into sight once. */
+  /** The selected path, or the hottest of the selected method, or 0. It is brought into sight once. */
   get selected() {
     const { app, tree } = this;
     return this.#selected.get([tree, app.fn, app.state.path], () => {
       const path = app.id("path", tree.size);
-      const node = app.fn < 0 ? 0 : tree.key[path] === app.fn ? path : app.slice.dearestNode(app.fn);
+      const node = app.fn < 0 ? 0 : tree.key[path] === app.fn ? path : app.slice.hottestNode(app.fn);
       this.#openDownTo(tree.parent[node]);
       return node;
     });
   }
 
-  /** 1 for the nodes that the filters and the search leave. The way to the dearest matches is opened once. */
+  /** 1 for the nodes that the filters and the search leave. The way to the hottest matches is opened once. */
   get wanted() {
     const { slice, search, model } = this.app;
     const { key, parent, size } = this.tree;
@@ -166,7 +166,7 @@ export class CallTreeView {
     this.app.go({ fn: this.tree.key[node], path: node }, { replace });
   }
 
-  /** Dearest first. @param {number} node */
+  /** Hottest first. @param {number} node */
   #children(node) {
     const { wanted } = this;
     const total = this.app.slice.total();

@@ -1,0 +1,5 @@
+# frozen_string_literal: true
+
+require_relative "whole_process"
+
+Rbsight.const_get(:Recording)::WholeProcess.start
