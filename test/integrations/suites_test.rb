@@ -79,7 +79,7 @@ class SuitesTest < SampleCase
     assert_equal "[]\n", output_of(<<~RUBY)
       module Rails; Engine = 1; end
       class Job; end
-      p $LOADED_FEATURES.grep(%r{rbsight/integrations/})
+      p $LOADED_FEATURES.grep(%r{rbsight/integrations/(?!integrations)})
     RUBY
   end
 

@@ -73,7 +73,7 @@ class SampleByHandTest < SampleCase
     skip "the public API gives a wait its stack only at a safepoint" if script.include?("wait") && public_api?
     assert_success ruby(<<~RUBY, "-rrbsight")
       #{PRELUDE}
-      options = Rbsight.const_get(:Options).new(interval: #{interval.inspect}, measure: :#{measure})
+      options = Rbsight.const_get(:Recording)::Options.new(interval: #{interval.inspect}, measure: :#{measure})
       NATIVE.start(options.to_native.merge(by_hand: true))
       #{script}
       Rbsight.stop.save("profile.rbsight")
