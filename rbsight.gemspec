@@ -12,7 +12,7 @@ Gem::Specification.new do |spec|
   spec.required_ruby_version = ">= 3.1"
   spec.metadata["rubygems_mfa_required"] = "true"
 
-  patterns = %w[lib/**/*.{rb,js,css,html,erb} ext/**/*.{c,h,rb,java} exe/* sig/**/*.{rbs,yaml} docs/**/*.* README.md
+  patterns = %w[lib/**/*.{rb,js,css,html,erb} ext/**/*.{c,h,inc,rb,java} exe/* sig/**/*.{rbs,yaml} docs/**/*.* README.md
                 LICENSE]
   spec.files = Dir.glob(patterns, base: __dir__)
   spec.bindir = "exe"

@@ -18,7 +18,7 @@ PORTABLE_OS = enable_config("portable-os", PORTABLE)
 LINUX = RUBY_PLATFORM.include?("linux") && !PORTABLE_OS
 PRIVATE_VM = !WINDOWS && enable_config("private-vm", !PORTABLE)
 LINUX_ONLY = %w[os/socket os/timer agent/channel agent/period_files sample/triggers/timers sample/triggers/sleepers
-                sample/triggers/native_threads].map { "#{_1}.c" }.freeze
+                sample/triggers/native_threads os/memory_reader remote/*].map { "#{_1}.c" }.freeze
 OBJSPACE = %w[rb_obj_memsize_of rb_objspace_each_objects rb_objspace_reachable_objects_from
               rb_objspace_reachable_objects_from_root].freeze
 
@@ -40,7 +40,7 @@ end
 
 def sources
   all = Dir.glob("*/**/*.c", base: __dir__)
-  LINUX ? all : all - LINUX_ONLY
+  LINUX ? all : all - Dir.glob(LINUX_ONLY, base: __dir__)
 end
 
 # Away from Linux, where the code that reads the VM is not tested, an error in it must not fail the install.

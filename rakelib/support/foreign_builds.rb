@@ -39,7 +39,7 @@ class ForeignBuilds
 
   def sources(target)
     linux_only = File.read("ext/rbsight/extconf.rb")[/^LINUX_ONLY = %w\[(.*?)\]/m, 1].split
-    Dir["ext/rbsight/*/**/*.c"] - (linux?(target) ? [] : linux_only.map { "ext/rbsight/#{_1}.c" })
+    Dir["ext/rbsight/*/**/*.c"] - (linux?(target) ? [] : Dir.glob(linux_only.map { "ext/rbsight/#{_1}.c" }))
   end
 
   def write_configuration(folder, target)

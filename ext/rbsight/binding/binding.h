@@ -45,6 +45,7 @@ void rs_define_manual_sampling(void);
 void rs_define_integrations(void);
 void rs_define_live(void);
 void rs_define_call_sites(void);
+void rs_define_remote(void);
 void rs_define_job_control(void);
 void rs_define_disassembler(void);
 

@@ -123,6 +123,7 @@ Init_rbsight(void)
     rs_define_integrations();
     rs_define_live();
     rs_define_call_sites();
+    rs_define_remote();
     rs_define_job_control();
     rs_define_disassembler();
 }
