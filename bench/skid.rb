@@ -1,7 +1,7 @@
 # frozen_string_literal: true
 
-# How true the sampled share of a short system call is. A signal is some microseconds on its way, and a call that
-# returns meanwhile collects it. The true share is the call's time, read from a clock around it, over the loop's.
+# How true the sampled share of a short system call is. The true share is the call's time, read from a clock around
+# it, over the loop's. The clock is read outside the call, so its own cost is measured and taken off.
 require "json"
 require "stringio"
 require_relative "../lib/rbsight"
@@ -9,7 +9,7 @@ require_relative "lib/support"
 
 # Work, with one call after each piece.
 class Loop
-  SECONDS = 2
+  SECONDS = 4
   CALLS = { "Process.ppid" => -> { Process.ppid }, "File.file?" => -> { File.file?("/") } }.freeze
 
   def initialize(name, steps)
@@ -26,9 +26,10 @@ class Loop
 
   def turn
     work
+    before = now
     start = now
     @call.call
-    now - start
+    now - start - (start - before)
   end
 
   # The seconds of a turn, and the share of them that the call took.

@@ -1,33 +1,76 @@
 # frozen_string_literal: true
 
-# What sampling costs while it runs, without starting and stopping. One process takes turns with the recording paused
-# and not, so that the machine's drift cancels out.
-require_relative "lib/support"
-require_relative "workloads/markdown"
+# What the samplers cost once they run, on one core: steady.rb rails|WORKLOAD [IDLE_THREADS]
+require "socket"
+require "tmpdir"
+require_relative "lib/turns"
 require_relative "../lib/rbsight"
+%w[stackprof vernier].each { require _1 }
 
-ROUNDS = 6 * Bench.runs
+ROUNDS = Integer(ENV.fetch("TURNS", "50"))
+SUBJECT, IDLE_THREADS = ARGV
+PEERS = { "stackprof" => -> { StackProf.start(mode: :wall, raw: true) },
+          "stackprof, CPU timer" => -> { StackProf.start(mode: :cpu, raw: true) },
+          "vernier" => -> { Vernier.start_profile } }.freeze
+FINE = { "rbsight --interval 100us" => -> { Rbsight.start(interval: "100us") },
+         "vernier, 100 µs" => -> { Vernier.start_profile(interval: 100) } }.freeze
 
-def seconds
-  start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-  workload
-  Process.clock_gettime(Process::CLOCK_MONOTONIC) - start
+def contenders(all)
+  chosen = ENV["CONTENDERS"] ? all.select { |name, _| name.match?(ENV.fetch("CONTENDERS")) } : all
+  { "plain" => -> {}, "plain again" => -> {}, **chosen }
 end
 
-def ratios(**options)
-  Rbsight.start(**options)
-  Array.new(ROUNDS) do |round|
-    times = %i[pause resume].rotate(round).to_h { [_1, Rbsight.public_send(_1).then { seconds }] }
-    times[:resume] / times[:pause]
-  end
+def print_ratios(title, quartiles)
+  rows = quartiles.map { |name, three| [name, *three.map { format("%.3f", _1) }] }
+  Bench.print_table(["#{title}#{", YJIT" if RubyVM::YJIT.enabled?}", "lower quartile", "median", "upper"], rows)
+end
+
+def measure_workload
+  require_relative "workloads/#{SUBJECT}"
+  3.times { workload }
+  all = { "rbsight" => -> { Rbsight.start }, "rbsight --native" => -> { Rbsight.start(native: true) }, **PEERS, **FINE }
+  turns = Bench::Turns.new(contenders(all), prepare: -> { Array.new(IDLE_THREADS.to_i) { Thread.new { sleep } }.size },
+                                            work: -> { workload })
+  print_ratios("#{SUBJECT}#{", #{IDLE_THREADS} idle threads" if IDLE_THREADS}", turns.run(ROUNDS) { turns.ask(_1) })
 ensure
-  Rbsight.stop
+  turns&.close
 end
 
-3.times { workload }
-rows = { "1 ms" => {}, "1 ms, native" => { native: true } }.map do |name, options|
-  sorted = ratios(**options).sort
-  [name, *[1, 2, 3].map { format("%.3f", sorted[ROUNDS * _1 / 4]) }]
+def get(socket, path)
+  socket.write("GET #{path} HTTP/1.1\r\nHost: 127.0.0.1\r\n\r\n")
+  head = socket.gets("\r\n\r\n")
+  abort "A request failed: #{head.inspect}" unless head&.start_with?("HTTP/1.1 200")
+  socket.read(Integer(head[/^content-length: (\d+)/i, 1]))
 end
-title = RUBY_DESCRIPTION.include?("JIT") ? "Markdown, YJIT" : "Markdown"
-Bench.print_table([title, "lower quartile", "median", "upper"], rows)
+
+# Four connections, and a mix of one query with JSON and eleven with as many views.
+def load_server(port)
+  clients = Array.new(4) do
+    Thread.new { TCPSocket.open("127.0.0.1", port) { |io| 12.times { %w[/users/1 /users].each { get(io, _1) } } } }
+  end
+  clients.each(&:join)
+end
+
+def serve = Puma::Server.new(Rails.application, nil, min_threads: 3, max_threads: 3).then { listen(_1) }
+def listen(server) = server.add_tcp_listener("127.0.0.1", 0).addr[1].tap { server.run }
+
+def boot_rails(folder)
+  FileUtils.cp_r(["#{Bench::ROOT}/test/web/app/.", "#{Bench::ROOT}/test/programs/sample/spin.rb"], folder)
+  ENV.update("RAILS_ENV" => "production", "SHOP_YJIT" => "1")
+  Dir.chdir(folder)
+  require "#{folder}/db/seeds"
+  require "puma"
+  300.times { %w[/users/1 /users].each { Rack::MockRequest.new(Rails.application).get(_1) } }
+end
+
+def measure_rails(folder)
+  boot_rails(folder)
+  label = -> { Rbsight.const_get(:Integrations).enable(:servers, :web) }
+  all = { "rbsight" => -> { label.call.then { Rbsight.start } }, "rbsight --no-integrations" => -> { Rbsight.start } }
+  turns = Bench::Turns.new(contenders(all.merge(PEERS)), prepare: -> { serve })
+  print_ratios("Rails under Puma", turns.run(ROUNDS, warm_up: 20) { load_server(_1.greeting.to_i) })
+ensure
+  turns&.close
+end
+
+SUBJECT == "rails" ? Dir.mktmpdir { measure_rails(_1) } : measure_workload

@@ -6,12 +6,10 @@
 require_relative "lib/contenders"
 
 contender = Bench::CONTENDERS.fetch(ARGV.fetch(0))
-repeat, idle_threads = ARGV.drop(2).map { |count| Integer(count) }
+repeat = Integer(ARGV[2])
 require contender.feature if contender.feature
 require_relative "workloads/#{ARGV.fetch(1)}"
 
-idlers = Array.new(idle_threads) { Thread.new { sleep } }
-Thread.pass until idlers.all?(&:stop?)
 
 expected = nil
 repeat.times { expected = workload }

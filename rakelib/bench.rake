@@ -4,6 +4,11 @@ require_relative "../bench/lib/comparison"
 require_relative "../bench/lib/scale"
 require_relative "support/extension"
 
+def steady(gem_sets, *arguments)
+  path = [*gem_sets.map { GemSet.named(_1).install.home }, ENV.fetch("GEM_PATH", "")].join(File::PATH_SEPARATOR)
+  sh({ "GEM_PATH" => path }, RbConfig.ruby, "--yjit", "bench/steady.rb", *arguments, verbose: false)
+end
+
 namespace :bench do
   desc "Build the extension and the empty hook"
   task prepare: :compile do
@@ -27,8 +32,14 @@ namespace :bench do
   desc "Measure how true the sampled share of a short system call is"
   task(skid: :prepare) { ruby "bench/skid.rb" }
 
-  desc "Measure what sampling costs once it runs (RUNS=5)"
-  task(steady: :prepare) { [[], ["--yjit"]].each { ruby(*_1, "bench/steady.rb", verbose: false) } }
+  desc "Measure what the samplers cost once they run (TURNS=50, WORKLOADS=markdown,xml, CONTENDERS=pattern)"
+  task steady: :prepare do
+    workloads = ENV["WORKLOADS"]&.split(",") || Bench::LIBRARIES
+    [*workloads.map { [_1] }, [workloads.last, "200"]].each { steady(%w[stackprof vernier], *_1) }
+  end
+
+  desc "Measure the same on a Rails app under Puma, with labels and events (TURNS=50, CONTENDERS=pattern)"
+  task(web: :prepare) { steady(%w[web stackprof vernier], "rails") }
 
   desc "Measure how long a recording with native frames takes to end (RUNS=5)"
   task(native_stop: :prepare) { ruby "bench/native_stop.rb" }
@@ -38,5 +49,5 @@ namespace :bench do
 end
 
 desc "Run every benchmark"
-task bench: ["bench:scale", "bench:accuracy", "bench:skid", "bench:steady",
+task bench: ["bench:scale", "bench:accuracy", "bench:skid", "bench:steady", "bench:web",
              *Bench::SUITES.keys.map { |name| "bench:#{name}" }, "bench:native_stop"]

@@ -56,7 +56,7 @@ module Bench
 
     def time(name, workload)
       key = [name, workload]
-      seconds = Bench.child("time_workload.rb", name, workload, @table.repeat, @table.idle_threads,
+      seconds = Bench.child("time_workload.rb", name, workload, @table.repeat,
                             env: gems(name)&.env || {}, flags: @table.yjit ? ["--yjit"] : [])
       @best[key] = [@best[key], seconds].compact.min
     rescue RunFailed => e

@@ -31,6 +31,7 @@ module Bench
     "rbsight trace, no C calls" => rbsight(mode: :trace, c_calls: false),
     "rbsight sites" => rbsight(mode: :sites),
     "rbsight sites, no C calls" => rbsight(mode: :sites, c_calls: false),
+    "rbsight" => rbsight(mode: :sample),
     "rbsight native" => rbsight(mode: :sample, native: true),
     **samplers("1ms", 1000),
     **samplers("100us", 100)

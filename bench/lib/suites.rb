@@ -6,7 +6,7 @@ module Bench
   LIBRARIES = %w[markdown xml yaml].freeze
 
   # One table. `repeat` is how many times a timed run calls the workload.
-  Table = Struct.new(:title, :contenders, :targets, :workloads, :yjit, :idle_threads, :repeat, keyword_init: true)
+  Table = Struct.new(:title, :contenders, :targets, :workloads, :yjit, :repeat, keyword_init: true)
 
   # A limit on a geometric mean: of the contender's time over the plain run's or, given a rival, of the time that
   # it adds over the time that the rival adds.
@@ -14,21 +14,16 @@ module Bench
 
   def self.table(title, contenders, targets, **settings)
     Table.new(title:, contenders: ["plain", *contenders], targets: targets.map { |target| Target.new(*target) },
-              workloads: WORKLOADS, yjit: false, idle_threads: 0, repeat: 1, **settings)
+              workloads: WORKLOADS, yjit: false, repeat: 1, **settings)
   end
 
   def self.sample_tables(yjit:)
     at = ->(interval) { %w[stackprof vernier rperf rbsight].map { |name| "#{name} #{interval}" } }
-    # Longer runs, since a cost of 2% is lost in the noise of a short one.
-    settings = { yjit:, repeat: 3 }
-    [
-      table("Sampling at 1 ms", at["1ms"], [["rbsight 1ms", WORKLOADS, 1.02]], **settings),
-      table("Sampling at 100 µs", at["100us"],
-            [["rbsight 100us", %w[markdown], 1.0, "stackprof 100us"],
-             ["rbsight 100us", %w[markdown], 1.0, "vernier 100us"]], **settings),
-      table("Sampling at 1 ms beside 200 idle threads", at["1ms"], [["rbsight 1ms", LIBRARIES, 1.03]],
-            workloads: LIBRARIES, idle_threads: 200, **settings)
-    ]
+    # Whole recordings, with their start and stop. bench/steady.rb can tell smaller costs.
+    [table("Sampling at 1 ms", [*at["1ms"], "rbsight"], [], yjit:, repeat: 3),
+     table("Sampling at 100 µs", at["100us"],
+           [["rbsight 100us", %w[markdown], 1.0, "stackprof 100us"],
+            ["rbsight 100us", %w[markdown], 1.0, "vernier 100us"]], yjit:, repeat: 3)]
   end
 
   SUITES = {

@@ -66,7 +66,7 @@ class SampleAllTheTimeTest < SampleCase
   def test_a_loop_that_never_waits_is_never_blocked
     states = json(sampled("stop = cpu_now + 0.3; File.exist?(__FILE__) while cpu_now < stop"))["states"]
 
-    assert_operator states.fetch("blocked_ns"), :<, states["running_ns"] / 10
+    assert_operator states.fetch("blocked_ns", 0), :<, states["running_ns"] / 10
   end
 
   def test_c_code_that_sleeps_with_the_gvl
