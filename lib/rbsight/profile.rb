@@ -69,7 +69,7 @@ module Rbsight
     end
 
     def save(path)
-      Native.replace_file(path, Native.encode(tables.to_document))
+      Native.hold_signals { Native.replace_file(path, Native.encode(tables.to_document)) }
       self
     end
 

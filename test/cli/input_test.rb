@@ -50,6 +50,14 @@ class InputTest < TestCase
                  Dir.children(File.dirname(script), encoding: "UTF-8").map { _1.sub(/\d+/, "PID") }.sort
   end
 
+  def test_ruby_profs_command_takes_non_ascii_paths_in_the_c_locale
+    write("müller/größe.rb", "1.succ")
+    assert_success rbsight("ruby-prof", "-f", "ä.txt", "größe.rb",
+                           chdir: path("müller"), env: { "LANG" => "C", "LC_ALL" => "C" })
+
+    assert_includes File.binread(path("müller/ä.txt")), "Integer#succ"
+  end
+
   def test_continuous_mode_takes_non_ascii_paths_in_the_c_locale
     skip "continuous mode does not work here" if Rbsight.const_get(:Recording)::Support.scheduler_fault
     script = write("müller/empty.rb", "")

@@ -64,6 +64,13 @@ class SignalsTest < TestCase
     assert_equal :sample, saved(result.err[/its profile is in (.*)/, 1]).mode
   end
 
+  def test_save_finishes_first
+    result = ruby("require 'rbsight'\n#{WITHIN}Rbsight.profile {}.save('profile.rbsight')",
+                  env: { "SIGNAL" => "TERM", "WITHIN" => "to_document" })
+
+    assert_equal [Signal.list.fetch("TERM"), :sample], [result.signal, saved.mode]
+  end
+
   def test_a_trap_runs_once_the_recording_has_stopped
     result = ruby("require 'rbsight'\n#{WITHIN}trap(:USR1) { puts :trapped }\np Rbsight.profile {}.mode",
                   env: { "SIGNAL" => "USR1", "WITHIN" => "from_document" })

@@ -26,7 +26,7 @@ class NativeSymbolsTest < NativeCase
 
     refute_includes save_through_api(NativeCase.split), "libdw"
     assert_equal [SOURCE, line_of(/^heavy\(/)], reported_heavy.values_at("file", "line")
-    assert_includes saved("resolved.rbsight").tables.sources.map(&:text).join, "churn(3 * steps)"
+    assert_equal SOURCE, json(saved).function("heavy")["file"]
   end
 
   def test_a_library_that_was_rebuilt_since_lends_no_lines
@@ -108,11 +108,7 @@ class NativeSymbolsTest < NativeCase
   private
 
   def need_libdw = (skip "libdw is not installed" unless Native.reads_debug_lines? || ENV.key?("CI"))
-
-  def reported_heavy
-    assert_success rbsight("merge", "-o", "resolved.rbsight", "profile.rbsight")
-    json(saved("resolved.rbsight")).function("heavy")
-  end
+  def reported_heavy = JsonReport.new(report("-f", "json")).function("heavy")
 
   # Returns the files that the process had mapped in the end.
   def save_through_api(split)

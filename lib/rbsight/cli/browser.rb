@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "shellwords"
+require_relative "../recording/output_path"
 
 module Rbsight
   class CLI
@@ -18,7 +19,7 @@ module Rbsight
 
       class << self
         def open(path)
-          path = File.expand_path(path)
+          path = Recording::OutputPath.absolute(path)
           return if commands(path).any? { started?(_1) }
 
           raise Error, "saved #{path}, but no browser would open it: set BROWSER, or open it yourself"

@@ -43,7 +43,7 @@ module Rbsight
         folder = operands.first || Recording::Schedule::DEFAULTS.merge(Recording::Schedule.given_in(ENV)).fetch(:folder)
         raise Error, "there is no folder #{folder}" if flags[:once] && !File.directory?(folder)
 
-        File.expand_path(folder)
+        Recording::OutputPath.absolute(folder)
       end
 
       def once(sender)

@@ -62,9 +62,10 @@ module Rbsight
         raise Error, "cannot run #{script}: there is no such file" unless File.file?(script)
         raise ArgumentError, "min_percent must be from 0 to 100" unless flags.fetch(:min_percent, 0).between?(0, 100)
 
-        flags[:file] &&= checked_output(File.expand_path(flags[:file]))
+        flags[:file] &&= checked_output(Recording::OutputPath.absolute(flags[:file]))
         exec({ "RBSIGHT_EXTENSION_ROOT" => Recording::Extension.root }, RbConfig.ruby, MAIN,
-             *flags.map { |key, value| "#{key}=#{value}" }, *steps, "--", File.expand_path(script), *arguments)
+             *flags.map { |key, value| "#{key}=#{value}" }, *steps, "--", Recording::OutputPath.absolute(script),
+             *arguments)
       end
 
       def checked_output(path)

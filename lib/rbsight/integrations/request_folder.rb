@@ -19,7 +19,7 @@ module Rbsight
       def initialize(path, keep)
         raise ArgumentError, "keep must be a whole number from 1, not #{keep.inspect}" unless positive?(keep)
 
-        @path = File.expand_path(path)
+        @path = Recording::OutputPath.absolute(File.path(path))
         @keep = keep
       end
 

@@ -13,6 +13,8 @@ module Rbsight
         @process = process&.to_s
         @thread = thread && Report::Terminal.utf8(thread.to_s)
         @class_name = class_name && Report::Terminal.utf8(class_name.to_s)
+        raise ArgumentError, "label takes a Hash, such as { job: \"Import\" }" if label.is_a?(String)
+
         @labels = label.to_h { |key, value| [Report::Terminal.utf8(key.to_s), Report::Terminal.utf8(value.to_s)] }
         @states = state && STATES.fetch(Recording::Suggestion.pick("state", state.to_s.tr("-", "_"), STATES.keys))
       end

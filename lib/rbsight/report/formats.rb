@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../profile/debug_info"
 require_relative "../profile/filter"
 require_relative "view"
 require_relative "text/breakdown"
@@ -41,7 +42,7 @@ module Rbsight
         report = load_format(format ? named(format) : usual_format(tables))
         report = Text::Breakdown if options[:by] && report < Text::Base
         report = Text::SiteSearch if options.values_at(:target, :uncalled).any? && report < Text::Base
-        report.new(View.new(tables, **report::DEFAULTS, **options.compact)).write(io)
+        report.new(View.new(Model::DebugInfo.resolve(tables), **report::DEFAULTS, **options.compact)).write(io)
       end
 
       def usual_format(tables) = tables.mode == :sites ? :sites : :flat

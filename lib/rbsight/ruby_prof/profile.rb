@@ -164,7 +164,8 @@ module RubyProf
     def describe(laps)
       process = laps.last.trace.dig("processes", 0)
       lost = @track_allocations && laps.any? { _1.allocations.fetch("incomplete") }
-      process.merge("command" => $PROGRAM_NAME, "duration_ns" => laps.sum(&:duration_ns),
+      command = ::File.file?($PROGRAM_NAME) ? $PROGRAM_NAME : $PROGRAM_NAME.scrub[%r{\A[\w./-]*}]
+      process.merge("command" => command, "duration_ns" => laps.sum(&:duration_ns),
                     "details" => process.fetch("details").slice("c_calls"),
                     "losses" => process.fetch("losses").merge(lost ? { "allocation_tracking" => 1 } : {}))
     end
