@@ -58,6 +58,7 @@ def boot_rails(folder)
   FileUtils.cp_r(["#{Bench::ROOT}/test/web/app/.", "#{Bench::ROOT}/test/programs/sample/spin.rb"], folder)
   ENV.update("RAILS_ENV" => "production", "SHOP_YJIT" => "1")
   Dir.chdir(folder)
+  require "#{folder}/config/environment"
   require "#{folder}/db/seeds"
   require "puma"
   300.times { %w[/users/1 /users].each { Rack::MockRequest.new(Rails.application).get(_1) } }

@@ -2,14 +2,13 @@
 
 # One timed run, in a process of its own because tracing slows a process for good. Prints the seconds taken.
 #
-#   time_workload.rb CONTENDER WORKLOAD REPEAT IDLE_THREADS
+#   time_workload.rb CONTENDER WORKLOAD REPEAT
 require_relative "lib/contenders"
 
 contender = Bench::CONTENDERS.fetch(ARGV.fetch(0))
 repeat = Integer(ARGV[2])
 require contender.feature if contender.feature
 require_relative "workloads/#{ARGV.fetch(1)}"
-
 
 expected = nil
 repeat.times { expected = workload }

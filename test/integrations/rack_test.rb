@@ -96,8 +96,7 @@ class RackTest < TestCase
       [profile.mode, %w[own other streamed fibered closing] & names.map { _1.to_s.delete_prefix("Object#") }]
     end
 
-    assert_equal({ **%i[sample trace memory].to_h { [_1, %w[own streamed fibered closing]] },
-                   sites: %w[own streamed closing] }, found)
+    assert_equal(%i[sample trace memory sites].to_h { [_1, %w[own streamed fibered closing]] }, found)
   end
 
   def test_a_request_is_served_whatever_keeps_it_from_being_profiled

@@ -37,8 +37,8 @@ module Rbsight
 
       def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
 
-      # A fiber has no labels but its own, so on a thread that the request has to itself, the unlabelled work is kept
-      # too: that of enumerators and streamed templates.
+      # A fiber that is older than the request lacks its label, so on a thread that the request has to itself, the
+      # unlabelled work is kept too.
       def cut(tables, whole_thread)
         require_relative "../profile/filter"
         thread = own_thread(tables) if whole_thread
