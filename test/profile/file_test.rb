@@ -42,8 +42,6 @@ class ProfileFileTest < TestCase
     newer = bytes.dup.tap { _1.setbyte(8, 99) }
 
     assert_match(/\Ahas format version 99, .* upgrade rbsight\z/, fault_of(newer))
-    assert_match(/"psychic" profile .* upgrade rbsight\z/,
-                 fault_with(meta: { "mode" => "psychic", "measure" => "wall" }))
   end
 
   def test_any_flipped_bit_or_added_byte_is_noticed

@@ -132,6 +132,33 @@ class IdleTest < TestCase
     refute_match(/Thread#join/, report)
   end
 
+  def test_a_wait_for_a_cpu_is_idle_only_in_a_helper
+    reaper = "block in Reaper.spawn@gem/reaper.rb > Kernel#sleep"
+    pop = "#{POOL} > Thread::Queue#pop"
+
+    assert_equal({ "App#work" => 1000, "Thread::Queue#pop" => 300, "Job#run" => 200 },
+                 shown(WORK, ["reaper", "blocked", 900, reaper], ["reaper", "cpu_wait", 100, reaper],
+                       ["worker", "blocked", 500, pop], ["worker", "cpu_wait", 300, pop],
+                       ["worker", "running", 200, "#{POOL} > Job#run@job.rb"]))
+  end
+
+  def test_waiting_fibers_are_shown_in_place_of_their_event_loop
+    reactor = "#{MAIN} > Async::Scheduler#run_once@gem/scheduler.rb"
+    fibers = ["waiting fibers", "blocked", 5000, "#{THREAD} > App#fetch@app.rb > IO#read"]
+
+    ["IO::Event::Selector::EPoll#select", "IO::Event::Selector::Select#select@gem/select.rb > IO.select"].each do |call|
+      event_loop = ["main", "blocked", 500, "#{reactor} > #{call}"]
+
+      assert_equal({ "IO#read" => 5000, "App#work" => 1000 }, shown(WORK, event_loop, fibers))
+      assert_equal [1000, 500], shown(WORK, event_loop).values
+    end
+  end
+
+  def test_a_native_thread_that_works_is_shown
+    assert_equal({ "App#work" => 1000, "vips_resize" => 600 },
+                 shown(WORK, ["native thread vips", "running", 600, "vips_resize"]))
+  end
+
   private
 
   # Self milliseconds by method, in the order that the text and the JSON must share.

@@ -13,7 +13,9 @@ class PushTest < AgentCase
   PASSWORD = "s3cr/et"
   TOKEN = ["alice:#{PASSWORD}"].pack("m0")
 
-  def self.profile = @profile ||= Rbsight.profile { Rbsight.label(route: "/", request: "a1") { spin(0.01) } }
+  def self.profile
+    @profile ||= Rbsight.profile(interval: "1ms") { Rbsight.label(route: "/", request: "a1") { spin(0.01) } }
+  end
 
   def teardown = [@sender, @server].compact.each(&:close)
   def serve(&) = @server = StandIn.new(&)
@@ -140,7 +142,8 @@ class PushTest < AgentCase
   end
 
   def test_the_proxy_is_the_one_for_the_scheme
-    variables = { "https_proxy" => "http://127.0.0.1:1", "http_proxy" => "http://127.0.0.1:2", "no_proxy" => "192.0.2.9" }
+    variables =
+      { "https_proxy" => "http://127.0.0.1:1", "http_proxy" => "http://127.0.0.1:2", "no_proxy" => "192.0.2.9" }
     ports = with_env(variables) do
       %w[https://192.0.2.1 http://192.0.2.1 https://192.0.2.9].map do |url|
         Pyroscope.new(url, Series.new("shop", []), timeout: 1).__send__(:connection).then { _1.proxy_port if _1.proxy? }

@@ -9,7 +9,9 @@ module Rbsight
     # of a join on what is itself shown. Nothing under a label is idle, and in doubt a wait is not. docs/reports.md has
     # the rule in words. It needs the whole profile, so ask before filtering.
     class Activity
-      WAITING = %w[gvl_wait blocked].freeze
+      WAITING = %w[gvl_wait cpu_wait blocked].freeze
+      # The row of the fibers that wait under a scheduler.
+      FIBERS = "waiting fibers"
       SERVER_LABELS = %w[route job].freeze
       # One thread's time outside labels at one kind of place.
       Wait = Struct.new(:id, :thread, :place, :time)
@@ -41,7 +43,7 @@ module Rbsight
 
       # The same profile, with its idle waits in contexts of their own, for which .idle? is true.
       def marked
-        return tables unless tables.mode == :sample && tables.measure == :wall
+        return tables unless tables.samples? && tables.measure == :wall
 
         idle = waits.group_by { process_of(_1.thread) }.flat_map { |process, some| idle_among(some, process) }
         idle.empty? ? tables : move(idle)
@@ -58,7 +60,15 @@ module Rbsight
       def totals = @totals ||= tables.amount_by(&:thread)
       def running = @running ||= tables.amount_by { _1.thread unless WAITING.include?(_1.state) }
       def threads_of(process) = (@threads ||= totals.keys.group_by { process_of(_1) }).fetch(process)
-      def may_be_idle?(context) = WAITING.include?(context.state) && context.labels.empty?
+      def fibers?(thread) = tables.threads[thread].name == FIBERS
+      def hardly_runs?(thread) = !main?(thread) && !fibers?(thread) && running[thread] * 100 <= totals[thread]
+
+      # A thread that waits for a CPU has work to do, which matters unless it is a helper's.
+      def may_be_idle?(context)
+        return false unless WAITING.include?(context.state) && context.labels.empty?
+
+        context.state != "cpu_wait" || hardly_runs?(context.thread)
+      end
 
       # For each row, a number for its thread and place, or -1 if it is no wait outside labels.
       def wait_ids(rows)
@@ -80,7 +90,9 @@ module Rbsight
       def idle_among(waits, process)
         joins, others = waits.partition { _1.place.call == :join }
         unawaited = unawaited?(waits, process)
-        idle = others.select { waits_for_work?(_1) || helper?(_1, unawaited) || child_shown?(_1, process) }
+        idle = others.select do |wait|
+          waits_for_work?(wait) || helper?(wait, unawaited) || child_shown?(wait, process) || fibers_shown?(wait)
+        end
         with_joins(idle, joins, process)
       end
 
@@ -94,7 +106,7 @@ module Rbsight
 
       def waits_for_work?(wait)
         place = wait.place
-        return false unless %i[queue sleep io].include?(place.call)
+        return false unless %i[queue sleep io event_loop].include?(place.call)
         return true if @server && place.code == :library
         return false if main?(wait.thread)
         return place.outer || place.call == :queue if place.code == :library
@@ -104,10 +116,10 @@ module Rbsight
 
       def helper?(wait, unawaited)
         place = wait.place
-        return false if main?(wait.thread) || running[wait.thread] * 100 > totals[wait.thread]
+        return false unless hardly_runs?(wait.thread)
         return true if place.call == :sleep && place.looped && place.outer
 
-        (@server || unawaited) && %i[queue sleep io unknown].include?(place.call)
+        (@server || unawaited) && %i[queue sleep io event_loop unknown].include?(place.call)
       end
 
       # Whether the main thread did work of its own, and hardly waited for another thread.
@@ -137,6 +149,12 @@ module Rbsight
         return false unless wait.place.call == :child && tables.processes[process].main
 
         tables.processes.reject(&:main).sum(&:duration_ns) * 2 >= wait.time
+      end
+
+      def fibers_shown?(wait)
+        return false if wait.place.call != :event_loop || fibers?(wait.thread)
+
+        threads_of(process_of(wait.thread)).any? { fibers?(_1) }
       end
 
       def move(idle)

@@ -62,7 +62,7 @@ module Rbsight
 
       def sampled
         @sampled ||=
-          @tables.mode == :sample ? [own(:running), total(:running), own(:jit), own(:idle), total(:idle)] : []
+          @tables.samples? ? [own(:running), total(:running), own(:jit), own(:idle), total(:idle)] : []
       end
 
       # Besides the profile's own metrics there are :running, the time in which a thread was not waiting, :idle, and the

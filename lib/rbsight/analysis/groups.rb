@@ -12,15 +12,19 @@ module Rbsight
       # `value` is nil for what ran without the label. `running` and `idle` are for samples; `calls` and `misses` for
       # sites. `amounts` has the total of each of the profile's amounts. `times` is how often the label was entered.
       Group = Struct.new(:value, :total, :running, :calls, :misses, :amounts, :times, :idle)
-      BUILT_IN = { sample: %w[thread process state gem line], trace: %w[thread process gem], sites: %w[process],
-                   memory: %w[class gem line thread process] }.freeze
+      def self.built_in(tables)
+        return %w[class gem line thread process] if tables.memory?
+        return %w[thread process state gem line] if tables.samples?
+
+        tables.sites? ? %w[process] : %w[thread process gem]
+      end
 
       # A label goes before a built-in key of the same name, unless `labels` is false.
       def initialize(tables, key, labels: true)
         @tables = tables
         label_keys = labels ? tables.contexts.flat_map { _1.labels.keys }.uniq : []
-        @key =
-          Recording::Suggestion.pick("label", Report::Terminal.utf8(key.to_s), label_keys | BUILT_IN.fetch(tables.mode))
+        keys = label_keys | Groups.built_in(tables)
+        @key = Recording::Suggestion.pick("label", Report::Terminal.utf8(key.to_s), keys)
         @label = label_keys.include?(@key)
         @entries = Entries.new(tables)
       end

@@ -15,6 +15,7 @@ module Rbsight
         child: /\AProcess(?:::Status)?\.wait(?:pid|all)?2?\z/,
         queue: /\A(?:(?:Thread::)?(?:(?:Sized)?Queue#pop|Mutex#sleep|ConditionVariable#wait)|Monitor#wait_for_cond)\z/,
         sleep: /\A(?:Kernel[#.]sleep|Thread\.stop)\z/,
+        event_loop: /\AIO::Event::Selector::\w+#select\z/,
         io: /[#.]_*(?:select|e?poll|wait(?:_readable)?|(?:sys)?accept|(?:sys)?read(?:partial|line)?|gets|recv\w*)\z/
       }.freeze
       KINDS = [*CALLS.keys, :other, :unknown].freeze
@@ -24,6 +25,7 @@ module Rbsight
       LIBRARY_LOOP_DEPTH = 4
       # A thread that only waits in C, such as that of Process.detach.
       WITHOUT_FRAMES = "(outside Ruby code)"
+      SCHEDULER = /(?:Scheduler|Selector)\b.*#(?:run\w*|select|close)\z/
       NO_METHOD = /\A(?:block in |eval in |<)/
 
       def initialize(tables)
@@ -49,9 +51,14 @@ module Rbsight
       def calls(callers)
         found = @parents.inherit(Column.from(@tables.functions.map { kind(_1) }).take(@functions))
         found = found.at_least(0).choose(found, KINDS.size - 1)
-        joins = (found - KINDS.index(:join).to_i).choose(0, 1)
-        in_open3 = flags { _1.name.match?(/\bOpen3[#.]/) }.take(callers).at_least(1)
-        (joins * in_open3).choose(KINDS.index(:child).to_i, found)
+        found = called_by(found, :join, :child, callers, /\bOpen3[#.]/)
+        called_by(found, :io, :event_loop, callers, SCHEDULER)
+      end
+
+      # Each `call` whose caller matches counts as `instead`.
+      def called_by(found, call, instead, callers, pattern)
+        matching = flags { _1.name.match?(pattern) }.take(callers).at_least(1)
+        ((found - KINDS.index(call).to_i).choose(0, 1) * matching).choose(KINDS.index(instead).to_i, found)
       end
 
       def kind(function)

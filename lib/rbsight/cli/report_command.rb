@@ -52,7 +52,8 @@ module Rbsight
       def define_filters(parser)
         flag(parser, :process, "--process main|PID", String, "one process; main is the one that was started")
         flag(parser, :thread, "--thread NAME|NUMBER", "these threads; main is each process's first")
-        flag(parser, :state, "--state STATE", "running, gvl_wait, blocked, gc, gc_mark, gc_sweep")
+        flag(parser, :state, "--state STATE", "running, gvl_wait, cpu_wait, blocked, gc,",
+             "gc_mark, gc_sweep")
         parser.on("--label KEY=VALUE", "what ran under this label; may be repeated") { add_label(_1) }
         flag(parser, :class_name, "--class NAME", "of memory: the objects of this class")
         flag(parser, :focus, "--focus NAME|REGEXP", "only stacks through a matching method")

@@ -26,6 +26,7 @@ module Rbsight
         @figures = {}
       end
 
+      def unit = @runs.fetch(0).tables.unit(metric)
       def timed? = Run::TIMES.include?(metric)
       def total = @total ||= judge.estimate(@totals, total_variances).tap { _1.significant = judge.significant?(_1) }
       def interval = @interval ||= judge.interval(total)

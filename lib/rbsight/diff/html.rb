@@ -20,7 +20,7 @@ module Rbsight
 
       # Base64 keeps the profiles' names away from the HTML parser.
       def write(io)
-        data = Native.json({ metric: @comparison.main.metric, **Flame.new(@comparison).to_h })
+        data = Native.json({ unit: @comparison.main.unit, **Flame.new(@comparison).to_h })
         nonce = nonce_for(Native.gzip(summary.title + data))
         answer, details = @sections.to_a.map { |sections| sections.map { table(_1) }.join("\n") }
         io.write(<<~HTML)

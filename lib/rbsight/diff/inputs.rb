@@ -9,7 +9,7 @@ module Rbsight
       # What must be the same, as words for each profile.
       MUST_MATCH = {
         "modes" => ->(tables) { "in #{tables.mode} mode" },
-        "measures" => ->(tables) { tables.amounts.one? ? "of #{tables.measure}" : "of memory" },
+        "measures" => ->(tables) { tables.memory? ? "of memory" : "of #{tables.measure}" },
         "kinds of call" => lambda { |tables|
           tables.processes.any? { _1.details["c_calls"] == false } ? "without C calls" : "with C calls"
         },

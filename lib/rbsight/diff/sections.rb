@@ -74,12 +74,12 @@ module Rbsight
 
       def line(changes, id, kind, mark = nil)
         change = changes.of(id, kind)
-        metric = changes.metric
         function = comparison.tree.functions[id]
-        error = "±#{amount(change.error * ERRORS, metric)}" if errors?(changes)
+        error = "±#{amount(change.error * ERRORS, changes.unit)}" if errors?(changes)
         calls = calls_beside(changes)&.of(id, :own)&.then { _1.change.zero? ? "same" : ratio(_1) }
         Line.new(function.name, Model::SourcePath.place(function.file, function.line), change,
-                 [amount(change.before, metric), amount(change.after, metric), signed(change, metric), error,
+                 [amount(change.before, changes.unit), amount(change.after, changes.unit),
+                  signed(change, changes.unit), error,
                   ratio(change), calls, mark || star(change)].compact)
       end
 
@@ -94,9 +94,10 @@ module Rbsight
 
       def group_line(row, metrics)
         change = row.changes.fetch(main.metric)
-        counts = row.counts&.then { |both| both.sum.zero? ? "" : both.map { amount(_1, "entries") }.join(" → ") }
-        Line.new(row.value, nil, change, [movement(change, main.metric), ratio(change), star(change),
-                                          *metrics.map { movement(row.changes.fetch(_1), _1) }, *counts])
+        counts = row.counts&.then { |both| both.sum.zero? ? "" : both.map { amount(_1, "count") }.join(" → ") }
+        Line.new(row.value, nil, change, [movement(change, main.unit), ratio(change), star(change),
+                                          *metrics.map { movement(row.changes.fetch(_1), comparison.tables.unit(_1)) },
+                                          *counts])
       end
     end
   end

@@ -77,7 +77,7 @@ module Rbsight
       def total
         counts = [inputs.before.size, inputs.after.size]
         subject = counts.max == 1 ? "Total" : "Mean of #{counts.uniq.join(" and ")} runs#{" each" if counts.uniq.one?}"
-        text = "#{subject}: #{movement(main.total, main.metric)}#{per}"
+        text = "#{subject}: #{movement(main.total, main.unit)}#{per}"
         return "#{text}." if main.total.significant || main.total.change.zero?
 
         "#{text} (#{ratio(main.total)}#{", #{range}" if uncertain? && !outlook && !mixed?})."
@@ -85,7 +85,7 @@ module Rbsight
 
       def other_total(changes)
         total = changes.total
-        figures = total.change.zero? ? amount(total.after, changes.metric) : movement(total, changes.metric)
+        figures = total.change.zero? ? amount(total.after, changes.unit) : movement(total, changes.unit)
         "#{noun(changes.metric, comparison.tables).capitalize}: #{figures}#{per(changes)}" \
           "#{total.change.zero? ? ", unchanged" : " (#{ratio(total)})"}."
       end
@@ -99,7 +99,7 @@ module Rbsight
         amounts = means(work.outside(main.metric))
         return if amounts.sum * 100 <= means(inputs.runs.map { _1.by_context(main.metric).sum }).sum
 
-        "Left out is what ran outside them: #{amounts.map { amount(_1, main.metric) }.join(" → ")} (see --whole-run)."
+        "Left out is what ran outside them: #{amounts.map { amount(_1, main.unit) }.join(" → ")} (see --whole-run)."
       end
 
       def advice

@@ -14,20 +14,20 @@ module Rbsight
       module_function
 
       def noun(metric, tables)
-        metric == "time" ? Report::Heading::MEASURES.fetch(tables.measure) : NOUNS.fetch(metric) { metric.tr("_", " ") }
+        metric == "time" ? Report::Heading.measure(tables) : NOUNS.fetch(metric) { metric.tr("_", " ") }
       end
 
       # [one, many] of a label's entries.
       def entry_nouns(key) = ENTRIES.fetch(key) { ["entry into #{key}", "entries"] }
 
       # A request may make 2.5 queries on average.
-      def amount(number, metric)
-        fraction = number < 100 && number != number.round && !metric.match?(/time|bytes/)
-        fraction ? format("%.3g", number) : Report::Units.amount(number.round, metric)
+      def amount(number, unit)
+        fraction = number < 100 && number != number.round && !%w[nanoseconds bytes].include?(unit)
+        fraction ? format("%.3g", number) : Report::Units.amount(number.round, unit)
       end
 
-      def movement(change, metric) = "#{amount(change.before, metric)} → #{amount(change.after, metric)}"
-      def signed(change, metric) = "#{change.change.negative? ? "-" : "+"}#{amount(change.change.abs, metric)}"
+      def movement(change, unit) = "#{amount(change.before, unit)} → #{amount(change.after, unit)}"
+      def signed(change, unit) = "#{change.change.negative? ? "-" : "+"}#{amount(change.change.abs, unit)}"
 
       # From ten times as much, a factor reads better.
       def share(share)

@@ -29,7 +29,7 @@ module Rbsight
         profile = Rbsight.stop
         return unless Process.pid == @pid
 
-        whole_thread = in_time && !@shares_thread && Thread.current == @thread && profile.mode != :sites
+        whole_thread = in_time && !@shares_thread && Thread.current == @thread && !profile.tables.sites?
         Profile.from_tables(cut(profile.tables, whole_thread))
       end
 

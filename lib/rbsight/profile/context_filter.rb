@@ -6,8 +6,8 @@ module Rbsight
   module Model
     # Keeps what ran in some processes or threads, under some labels or in some state, or made some class.
     class ContextFilter
-      STATES = { running: %w[running], gvl_wait: %w[gvl_wait], blocked: %w[blocked], gc: %w[gc_mark gc_sweep],
-                 gc_mark: %w[gc_mark], gc_sweep: %w[gc_sweep] }.freeze
+      STATES = { running: %w[running], gvl_wait: %w[gvl_wait], cpu_wait: %w[cpu_wait], blocked: %w[blocked],
+                 gc: %w[gc_mark gc_sweep], gc_mark: %w[gc_mark], gc_sweep: %w[gc_sweep] }.freeze
 
       def initialize(process: nil, thread: nil, label: nil, state: nil, class_name: nil)
         @process = process&.to_s
@@ -43,7 +43,7 @@ module Rbsight
       end
 
       def keep_threads(tables)
-        raise Error, "a sites profile is not kept by thread: threads share their caches" if tables.mode == :sites
+        raise Error, "a sites profile is not kept by thread: threads share their caches" if tables.sites?
 
         kept = select(tables.threads) do |thread|
           [thread.name, (thread.number.to_s if thread.number.positive?),
@@ -54,13 +54,13 @@ module Rbsight
       end
 
       def keep_states(tables)
-        raise Error, "only a sampled profile knows the states of its threads" unless tables.mode == :sample
+        raise Error, "only a sampled profile knows the states of its threads" unless tables.samples?
 
         keep_context_rows(tables, select(tables.contexts) { @states.include?(_1.state) })
       end
 
       def keep_class(tables)
-        raise Error, "only a memory profile knows the classes of objects" unless tables.mode == :memory
+        raise Error, "only a memory profile knows the classes of objects" unless tables.memory?
 
         kept = select(tables.contexts) { _1.class_name == @class_name }
         refuse("class #{@class_name}", tables.contexts.filter_map(&:class_name)) if kept.last.empty?
@@ -89,7 +89,7 @@ module Rbsight
 
       # As #select, for the rows whose `field` refers to a row that was kept.
       def follow(rows, field, new_ids)
-        [select(rows) { new_ids[_1[field]] >= 0 }.first, Tables.remap_rows(rows, field) { new_ids[_1] }]
+        [select(rows) { new_ids[_1[field]] >= 0 }.first, RowTable.remap(rows, field) { new_ids[_1] }]
       end
 
       def keep_thread_rows(tables, (ids, threads))

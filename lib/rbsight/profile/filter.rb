@@ -33,7 +33,7 @@ module Rbsight
       private
 
       def choose_measure(tables)
-        held = tables.mode == :memory ? tables.amounts : [tables.measure.name]
+        held = tables.amounts.map { _1 == tables.amount ? tables.measure.name : _1 }
         measure = Recording::Suggestion.pick("measure of this profile", @filters[:measure].to_s.tr("-", "_"), held)
         tables.with(meta: tables.meta.merge("measure" => measure))
       end

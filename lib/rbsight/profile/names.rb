@@ -73,11 +73,9 @@ module Rbsight
         def unite(tables)
           firsts = {}
           ids = Column.from(tables.functions.each_with_index.map { |function, id| firsts[function] ||= id })
-          rows = %i[sources sites shapes machine_code].to_h do |name|
-            [name, Tables.remap_rows(tables.public_send(name), :function) { ids[_1] }]
-          end
+          tables = tables.remap("function", ids)
           frames = tables.frames.merge("function" => ids.take(tables.frames.fetch("function")))
-          tables.with(**rows, sources: rows.fetch(:sources).uniq, frames:)
+          tables.with(sources: tables.sources.uniq, frames:)
         end
       end
     end

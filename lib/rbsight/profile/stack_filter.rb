@@ -19,7 +19,7 @@ module Rbsight
 
       def apply(tables)
         @focus, @ignore = @given.map { |option, given| given && NamePattern.new(option, given, tables.functions) }
-        tables = keep_sites(tables) if tables.mode == :sites
+        tables = keep_sites(tables) if tables.sites?
         tables = keep_events(tables) if @focus || @ignore
         tables = keep(tables, (below(tables, @ignore) * -1) + 1) if @ignore
         tables = keep_focus(tables) if @focus

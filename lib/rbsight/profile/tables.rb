@@ -1,54 +1,13 @@
 # frozen_string_literal: true
 
-require_relative "source_path"
+require_relative "metrics"
+require_relative "schema"
 
 module Rbsight
   module Model
-    # The rows of a profile's small tables; docs/file-format.md describes their fields.
-    ProcessRow = Struct.new(:pid, :main, :command, :ruby, :jit, :started_at_ns, :duration_ns, :details, :losses)
-    ThreadRow = Struct.new(:process, :number, :name, :thread_count)
-    Context = Struct.new(:thread, :labels, :state, :tier, :class_name)
-    Function = Struct.new(:name, :kind, :file, :line, :last_line, :library, :role, :build) do
-      # Whether it has no Ruby source that a user could read.
-      def core? = kind != "ruby" || SourcePath.origin(file) == :core
-    end
-    Excerpt = Struct.new(:function, :line, :text)
-    SiteRow = Struct.new(:context, :function, :line, :node_id, :name, :kind, :via, :observable, :arguments,
-                         :calls, :classes, :misses, :hits, :receivers)
-    ShapeRow = Struct.new(:context, :function, :line, :class_name, :shapes, :changes, :too_complex)
-    InvalidationRow = Struct.new(:stack, :context, :cause, :name, :times)
-    CodeRow = Struct.new(:process, :function, :address, :hex, :lines, :exits, :callees)
-    EventRow = Struct.new(:context, :kind, :name, :file, :line, :times, :duration_ns, :spans, :within)
-    EntryRow = Struct.new(:context, :key, :times)
-
-    # The model behind Profile. Small tables are arrays of rows; big ones are hashes of columns, by name.
+    # The model behind Profile: the data of each table in the Schema. Ask it what it has, and not for its mode.
     class Tables
-      ROWS = { processes: ProcessRow, threads: ThreadRow, contexts: Context, functions: Function,
-               sources: Excerpt, sites: SiteRow, shapes: ShapeRow, invalidations: InvalidationRow,
-               events: EventRow, entries: EntryRow, machine_code: CodeRow }.freeze
-      # The fields of those rows that hold the id of a row elsewhere.
-      REFERENCES = %i[process thread context function stack].freeze
-      # Tables whose rows tell of something that happened, with the columns that they always have. Nothing refers to
-      # these rows, and they refer to others through columns called "stack", "context" and "process".
-      FACTS = { measurements: %w[stack context], timeline: %w[stack context start_ns duration_ns],
-                gc_pauses: %w[process start_ns duration_ns] }.freeze
-      # Likewise, of the small tables.
-      FACT_ROWS = %i[sites shapes invalidations events entries machine_code].freeze
-      MEMORY_AMOUNTS = %w[bytes allocations retained_bytes retained_objects].freeze
-      AMOUNTS = ["cycles", *MEMORY_AMOUNTS].to_h { [_1.to_sym, _1] }.freeze
-
-      attr_reader :meta, :processes, :threads, :contexts, :functions, :sources, :frames, :stacks, :measurements,
-                  :timeline, :gc_pauses, :sites, :shapes, :invalidations, :events, :entries, :machine_code
-
-      # The rows with `field` changed by the block, if they have it, less those for which that gives -1.
-      def self.remap_rows(rows, field)
-        return rows unless rows.first&.members&.include?(field)
-
-        rows.filter_map do |row|
-          id = yield(row[field])
-          row.dup.tap { _1[field] = id }.freeze unless id.negative?
-        end
-      end
+      attr_reader :meta, *Schema::TABLES.map(&:name)
 
       def initialize(**parts)
         @parts = parts.transform_values(&:freeze).freeze
@@ -58,32 +17,35 @@ module Rbsight
 
       def with(**changes) = Tables.new(**@parts, **changes)
 
-      # Points every "stack", "context" or "process" at its new id, and drops the facts whose new id is -1.
-      def remap(reference, new_ids)
-        changes = @parts.slice(*FACTS.keys).select { |_, table| table.key?(reference) }.transform_values do |table|
-          moved = new_ids.take(table.fetch(reference))
-          kept = moved.rows_at_least(0)
-          table.merge(reference => moved).transform_values { _1.take(kept) }
-        end
-        rows = @parts.slice(*FACT_ROWS).transform_values do |table|
-          Tables.remap_rows(table, reference.to_sym) { new_ids[_1] }
-        end
-        with(**changes, **rows)
-      end
+      def [](table) = @parts.fetch(table.name)
 
-      # How many rows a column of this name may refer to.
-      def count_of(reference)
-        { "stack" => parents, "context" => contexts, "process" => processes, "thread" => threads,
-          "function" => functions, "frame" => frames.fetch("line") }[reference]&.size
-      end
+      # Points every fact's reference to a "stack", a "context" and so on at its new id, and drops those that get -1.
+      def remap(target, new_ids) = with(**Schema::FACTS.to_h { [_1.name, _1.remap(self[_1], target, new_ids)] })
 
+      # How many rows a reference to this may choose from.
+      def count_of(target) = Schema::BY_ID.fetch(target).then { _1.size(self[_1]) }
+
+      # What the recorder was asked for, to show to people.
       def mode = meta.fetch("mode").to_sym
       def measure = meta.fetch("measure").to_sym
 
-      # The name of the metric that the measure fills.
-      def amount = mode == :sites ? "invalidations" : AMOUNTS.fetch(measure, "time")
-      # Every metric that could be the amount: a memory profile has several.
-      def amounts = mode == :memory ? MEMORY_AMOUNTS : [amount]
+      # Every metric that reports can rank by: a memory profile has several.
+      def amounts = metric_types.filter_map { _1.name if _1.kind == "amount" }
+      # The one that they do.
+      def amount = amounts.then { _1.include?(measure.name) ? measure.name : _1.fetch(0) }
+      def unit(metric = amount) = metric_types.find { _1.name == metric }&.unit || Metrics.unit_of(metric)
+      def timed? = %w[nanoseconds cycles].include?(unit)
+
+      # Time in samples, each with its thread's state.
+      def samples? = metric?("samples") && metric?("time")
+      # Every call, timed or counted by a tracer.
+      def trace? = metric?("calls") && !samples?
+      # Objects by class, allocated and retained.
+      def memory? = Metrics::MEMORY.all? { metric?(_1) }
+      # Call sites and their caches, which threads share.
+      def sites? = metric?("invalidations")
+      def lines? = samples? || memory?
+
       def metrics = measurements.keys - %w[stack context]
       def metric?(name) = measurements.key?(name)
       def total(metric) = metric?(metric) ? measurements.fetch(metric).sum : 0
@@ -101,6 +63,7 @@ module Rbsight
       end
 
       def native? = processes.any? { _1.details["native"] }
+      def interval_adapts? = processes.any? { _1.details["interval_adapts"] }
       def detail(name) = processes.filter_map { _1.details[name] }
 
       # For each stack, its innermost frame of a Ruby or C method, or -1.
@@ -134,9 +97,7 @@ module Rbsight
         end
       end
 
-      def to_document
-        @parts.to_h { |name, part| [name, ROWS.key?(name) ? part.map { _1.to_h.compact } : part] }
-      end
+      def to_document = { meta:, **Schema::TABLES.to_h { [_1.name, _1.dump(self[_1])] } }
     end
   end
 end

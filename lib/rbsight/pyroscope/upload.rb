@@ -2,6 +2,7 @@
 
 require "stringio"
 require "zlib"
+require_relative "../analysis/activity"
 
 module Rbsight
   module Pyroscope
@@ -13,7 +14,6 @@ module Rbsight
       MAX_BYTES = 2 << 20
       # Each value would start a series of its own.
       UNIQUE_LABELS = %w[request].freeze
-      WAITING = %w[blocked gvl_wait cpu_wait].freeze
       MILLISECOND = 1_000_000
       # A server refuses a profile whose time is an hour ago, so a long period's is this long before its end.
       LONGEST_NS = 300_000 * MILLISECOND
@@ -66,7 +66,7 @@ module Rbsight
       end
 
       def on_cpu
-        kept = @tables.contexts.each_with_index.map { |context, id| WAITING.include?(context.state) ? -1 : id }
+        kept = @tables.contexts.each_with_index.map { |context, id| Analysis::Activity::WAITING.include?(context.state) ? -1 : id }
         @tables.remap("context", Column.from(kept)).with(meta: @tables.meta.merge("measure" => "cpu"))
       end
     end

@@ -45,7 +45,7 @@ module Rbsight
         report.new(View.new(Model::DebugInfo.resolve(tables), **report::DEFAULTS, **options.compact)).write(io)
       end
 
-      def usual_format(tables) = tables.mode == :sites ? :sites : :flat
+      def usual_format(tables) = tables.sites? ? :sites : :flat
       def named(format) = Recording::Suggestion.pick("format", format.to_s.tr("_", "-"), FORMATS.keys)
 
       def load_format(format)

@@ -10,6 +10,8 @@ module Rbsight
                    cycles: "cycles", allocations: "allocated objects", bytes: "allocated bytes",
                    retained_bytes: "retained bytes", retained_objects: "retained objects" }.freeze
 
+      def self.measure(tables) = MEASURES.fetch(tables.measure) { Terminal.safe(_1.name).tr("_", " ") }
+
       def initialize(view)
         @view = view
         @tables = view.tables
@@ -22,15 +24,15 @@ module Rbsight
 
       def title(warnings: tables.losses.size)
         command = tables.meta["command"] || tables.processes.first&.command
-        "rbsight #{tables.mode}#{", #{MEASURES.fetch(tables.measure)}" unless tables.mode == :sites}" \
+        "rbsight #{tables.mode}#{", #{Heading.measure(tables)}" unless tables.sites?}" \
           "#{" (#{Units.plural(warnings, "warning")} below)" if warnings.positive?}: #{command}"
       end
 
       def totals
-        return site_totals if tables.mode == :sites
-        return MemoryNotes.new(view).totals(extent) if tables.mode == :memory
+        return site_totals if tables.sites?
+        return MemoryNotes.new(view).totals(extent) if tables.memory?
 
-        unit = " #{MEASURES.fetch(tables.measure)}" unless tables.amount == "time"
+        unit = " #{Heading.measure(tables)}" unless tables.unit == "nanoseconds"
         counts = (tables.metrics & %w[calls samples]).map { ", #{Units.plural(tables.total(_1), _1.chop)}" }.join
         "#{amount(view.whole)}#{unit} in total#{extent}#{counts}; recorded for #{Units.duration(tables.duration_ns)}."
       end
@@ -39,7 +41,7 @@ module Rbsight
 
       attr_reader :view, :tables
 
-      def amount(number) = Units.amount(number, tables.amount)
+      def amount(number) = Units.amount(number, tables.unit)
 
       def site_totals
         after = tables.detail("after_ns").max.to_i
@@ -50,7 +52,7 @@ module Rbsight
       end
 
       def measured_threads
-        return tables.threads if tables.mode == :sites
+        return tables.threads if tables.sites?
 
         tables.amount_by(&:thread).filter_map { |thread, sum| tables.threads[thread] if sum.positive? }
       end

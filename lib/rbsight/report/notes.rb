@@ -20,7 +20,7 @@ module Rbsight
                         "frames, and GVL waits count as blocked.",
         "allocations_after_ractor" => "Allocations were not counted after a Ractor started: this Ruby could crash.",
         "truncated_samples" => "%s samples had paths past the node limit (--max-nodes), and are under (truncated).",
-        "dropped_samples" => "%s samples could not be kept. Their time is under (dropped samples).",
+        "dropped_samples" => "%s samples could not be kept. Their time is shared among the others.",
         "cut_stacks" => "%s samples were deeper than 20,000 frames. Their outer frames are replaced by (stack cut).",
         "truncated_objects" => "%s objects had paths past the node limit (--max-nodes), and are under (truncated).",
         "cut_objects" => "%s objects were made deeper than 20,000 frames, and are under (stack cut).",
@@ -39,31 +39,43 @@ module Rbsight
         "unmeasured_fibers" => "%s fibers ran on virtual threads, which the JVM does not measure. Their calls count.",
         "killed_processes" => "Processes that were killed or crashed, and lost their last seconds: %s."
       }.freeze
+      DROPPED = "(dropped samples)"
 
       def self.loss(reason, count) = LOSSES.fetch(reason, "#{reason}: %s").sub("%s", Units.count(count))
 
       def initialize(view)
         @view = view
         @tables = view.tables
-        @of_mode = { sample: SampleNotes, memory: MemoryNotes }[tables.mode]&.new(view)
+        @sections = [(SampleNotes.new(view) if tables.samples?), (MemoryNotes.new(view) if tables.memory?)].compact
       end
 
       # What limits the meaning of any table's figures.
-      def caveats = [filter_note, gems_note, *@of_mode&.caveats, *trace_notes, *PortableNotes.new(tables).to_a].compact
+      def caveats
+        [filter_note, gems_note, *@sections.flat_map(&:caveats), *trace_notes, *PortableNotes.new(tables).to_a].compact
+      end
 
       # With what else there is to say of the whole run, which only the flat report and the pages do.
-      def all = [*@of_mode&.facts, *caveats]
+      def all = [*@sections.flat_map(&:facts), *caveats]
 
-      def warnings = tables.losses.map { |reason, count| Notes.loss(reason, count) }
+      def warnings = tables.losses.map { |reason, count| warning(reason, count) }
 
       private
 
       attr_reader :view, :tables
 
-      def amount(number) = Units.amount(number, tables.amount)
+      def amount(number) = Units.amount(number, tables.unit)
+
+      # Some saved profiles have a frame for that time.
+      def warning(reason, count)
+        unless reason == "dropped_samples" && tables.functions.any? { _1.name == DROPPED }
+          return Notes.loss(reason, count)
+        end
+
+        "#{Units.count(count)} samples could not be kept. Their time is under #{DROPPED}."
+      end
 
       def trace_notes
-        return [] unless tables.mode == :trace
+        return [] unless tables.trace?
 
         jit = tables.processes.filter_map(&:jit).first
         [overhead_note, ("C methods count toward their Ruby callers." if without_c_calls?),
@@ -73,21 +85,21 @@ module Rbsight
       def without_c_calls? = tables.processes.any? { _1.details["c_calls"] == false }
 
       def overhead_note
-        return if %i[allocations bytes].include?(tables.measure)
+        return unless tables.timed?
         return "These are raw times, which include the cost of tracing." unless tables.metric?("overhead")
 
         "#{amount(tables.total("overhead"))} of tracing overhead was removed (--raw-times keeps it)."
       end
 
       def filter_note
-        return unless view.filter.narrows? && tables.mode != :sites
+        return unless view.filter.narrows? && !tables.sites?
 
         all = view.unfiltered.total(tables.amount)
         "The filters keep #{Units.percent(view.whole, all)} of #{amount(all)}; percentages are of what they keep."
       end
 
       def gems_note
-        return unless view.filter.hides_gems? && tables.mode != :sites
+        return unless view.filter.hides_gems? && !tables.sites?
 
         "Gems and the standard library count toward the code that called them."
       end

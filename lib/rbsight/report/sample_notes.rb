@@ -8,8 +8,8 @@ module Rbsight
   module Report
     # The notes on a sampled profile: states, GC, idle waits and the sampler's own cost.
     class SampleNotes
-      STATES = { "running" => "running", "gvl_wait" => "waiting for the GVL", "blocked" => "blocked or asleep",
-                 "gc_mark" => "GC marking", "gc_sweep" => "GC sweeping" }.freeze
+      STATES = { "running" => "running", "gvl_wait" => "waiting for the GVL", "cpu_wait" => "waiting for a CPU",
+                 "blocked" => "blocked or asleep", "gc_mark" => "GC marking", "gc_sweep" => "GC sweeping" }.freeze
       NAMED = 3
       NOTABLE_COST_PERCENT = 5
 
@@ -19,7 +19,7 @@ module Rbsight
       end
 
       def facts = [states, collections, triggers, *TierNotes.new(view).facts].compact
-      def caveats = [idle, *TierNotes.new(view).caveats, cost].compact
+      def caveats = [idle, fibers, *TierNotes.new(view).caveats, cost].compact
 
       private
 
@@ -58,6 +58,13 @@ module Rbsight
           "(#{times.keys.first(NAMED).join(", ")}#{", …" if times.size > NAMED}); --idle keeps them."
       end
 
+      def fibers
+        time = tables.amount_by { tables.threads[_1.thread].name }[Analysis::Activity::FIBERS]
+        return unless time&.positive?
+
+        "#{Units.duration(time)} is the waits of fibers, which overlap, and are not on the timeline."
+      end
+
       def cost
         cost_ns = tables.detail("cost_ns").sum
         recorded_ns = tables.processes.sum(&:duration_ns)
@@ -65,8 +72,9 @@ module Rbsight
         return unless biased || cost_ns * 100 > recorded_ns * NOTABLE_COST_PERCENT
 
         intervals = tables.detail("interval_ns").uniq.map { Units.duration(_1).sub(/\.0+ /, " ") }.join(" or ")
-        "Sampling every #{intervals} held the program up for at least #{Units.percent(cost_ns, recorded_ns)} of its " \
-          "time.#{" Without signals, samples fall on the next safepoint." if biased}"
+        "Sampling #{"up to " if tables.interval_adapts?}every #{intervals} held the program up for at least " \
+          "#{Units.percent(cost_ns,
+                           recorded_ns)} of its time.#{" Without signals, samples fall on the next safepoint." if biased}"
       end
     end
   end

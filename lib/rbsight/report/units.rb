@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "terminal"
+
 module Rbsight
   module Report
     # Numbers as people read them.
@@ -15,13 +17,14 @@ module Rbsight
         def plural(number, one, many = "#{one}s") = "#{count(number)} #{number == 1 ? one : many}"
         def percent(part, whole) = format("%.1f%%", whole.zero? ? 0 : 100.0 * part / whole)
 
-        # An amount of the metric that a profile measures.
-        def amount(number, metric)
-          case metric
-          when "time" then duration(number)
-          when "bytes", "retained_bytes" then number.zero? ? "0" : bytes(number)
+        # A figure in the unit of one of a profile's metrics.
+        def amount(number, unit)
+          case unit
+          when "nanoseconds" then duration(number)
+          when "bytes" then number.zero? ? "0" : bytes(number)
           when "cycles" then scaled(number, LARGE) || number.to_s
-          else count(number)
+          when "count" then count(number)
+          else "#{count(number)} #{Terminal.safe(unit)}"
           end
         end
 

@@ -101,11 +101,11 @@ module Rbsight
       def busy(row, field) = row[field] - (field == :own ? row.idle : (row.total_idle if field == :total)).to_i
 
       def sort_keys
-        SORT_KEYS.keys - %i[calls wait].reject { tables.metric?(_1.name) } - (tables.mode == :sample ? [] : [:running])
+        SORT_KEYS.keys - %i[calls wait].reject { tables.metric?(_1.name) } - (tables.samples? ? [] : [:running])
       end
 
       def check_ranges
-        if (target || uncalled?) && tables.mode != :sites
+        if (target || uncalled?) && !tables.sites?
           raise Error, "--target and --uncalled need a profile recorded with --mode sites"
         end
         unless @limit.nil? || (@limit.is_a?(Integer) && @limit >= 0)

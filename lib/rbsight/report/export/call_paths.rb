@@ -62,7 +62,7 @@ module Rbsight
 
         # A call site has no stack, so each becomes one of a single frame, with the metrics "site_calls" and "misses".
         def with_sites
-          return self unless tables.mode == :sites
+          return self unless tables.sites?
 
           sites = judged_sites
           added = { "context" => Column.from(sites.map { _1.row.context }),

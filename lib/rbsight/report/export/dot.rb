@@ -25,7 +25,7 @@ module Rbsight
         def named(tables) = tables
 
         def tables = view.tables
-        def figure(number) = "#{Units.amount(number, amount)} (#{Units.percent(number, view.whole)})"
+        def figure(number) = "#{Units.amount(number, unit)} (#{Units.percent(number, view.whole)})"
         def share(number) = view.whole.zero? ? 0.0 : number.fdiv(view.whole).clamp(0.0, 1.0)
         def calls(row) = (Units.plural(row.calls, "call") if row.calls&.positive?)
 
@@ -42,7 +42,7 @@ module Rbsight
 
         def heading
           measure = amount == "time" ? "of #{tables.measure} time" : amount.tr("_", " ")
-          [title, "#{Units.amount(view.whole, amount)} #{measure}; " \
+          [title, "#{Units.amount(view.whole, unit)} #{measure}; " \
                   "#{Units.count(rows.size)} of #{Units.plural(view.function_rows.size, "method")}", *losses]
         end
 
@@ -93,7 +93,7 @@ module Rbsight
         def edge(edge)
           row = edge.costs
           format("m%d -> m%d [label=%s, penwidth=%.1f, weight=%d%s]",
-                 edge.from, edge.to, text(" #{Units.amount(row.total, amount)}", (calls(row) if edge.direct)),
+                 edge.from, edge.to, text(" #{Units.amount(row.total, unit)}", (calls(row) if edge.direct)),
                  1 + (5 * share(row.total)), 1 + (20 * share(row.total)), edge.direct ? "" : ", style=dashed")
         end
 

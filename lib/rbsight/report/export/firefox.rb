@@ -14,6 +14,7 @@ module Rbsight
         FORMAT_VERSION = 60
         GECKO_VERSION = 32
         WEIGHTS = { "time" => "tracing-ms", "bytes" => "bytes", "retained_bytes" => "bytes" }.freeze
+        FINEST_INTERVAL_NS = 100_000
         # The tool draws a sample as an instant, so long ones are cut up, into at most about this many more.
         PIECES = { timed: 200_000, untimed: 2000 }.freeze
 
@@ -27,7 +28,7 @@ module Rbsight
         end
 
         def step
-          least = tables.detail("interval_ns").min if timed?
+          least = tables.interval_adapts? ? FINEST_INTERVAL_NS : tables.detail("interval_ns").min if timed?
           @step ||= [sequence["length"].sum / PIECES.fetch(timed? ? :timed : :untimed), least || 1, 1].max
         end
 

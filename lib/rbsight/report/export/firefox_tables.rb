@@ -11,10 +11,11 @@ module Rbsight
         CATEGORIES = { other: %w[Other grey], app: %w[Application yellow], gem: %w[Gem green],
                        standard_library: ["Standard library", "purple"], core: %w[Core blue], native: %w[Native brown],
                        gc: %w[GC orange], jit: %w[JIT magenta], gvl_wait: ["Waiting for the GVL", "red"],
-                       blocked: %w[Blocked transparent], label: %w[Labels blue], event: %w[Events lightblue] }.freeze
+                       blocked: %w[Blocked transparent], label: %w[Labels blue], event: %w[Events lightblue],
+                       cpu_wait: ["Waiting for a CPU", "lightred"] }.freeze
         # What a thread was doing colours its innermost frame.
         DOING = { "gvl_wait" => :gvl_wait, "blocked" => :blocked, "gc_mark" => :gc, "gc_sweep" => :gc,
-                  "jit" => :jit }.freeze
+                  "cpu_wait" => :cpu_wait, "jit" => :jit }.freeze
 
         def self.category(name) = CATEGORIES.keys.index(name) || 0
         def self.categories = CATEGORIES.values.map { |name, color| { name:, color:, subcategories: ["Other"] } }

@@ -35,6 +35,7 @@ module Rbsight
         def grouped(paths) = view.by ? paths.grouped(view.by.to_s) : paths
         def tables = paths.tables
         def amount = view.tables.amount
+        def unit = view.tables.unit
         def title = view.tables.meta["command"] || view.tables.processes.first&.command || "rbsight"
 
         def reshape(paths)

@@ -51,11 +51,13 @@ module Rbsight
         def nested(message, name, *parts) = Protobuf.nested(number(message, name), *parts)
 
         def metrics
-          wanted = [*("samples" if tables.mode == :sample), "calls", "site_calls", "misses", *tables.amounts]
-          [*TYPES.keys, "time"] & wanted & tables.metrics
+          wanted = [*("samples" if tables.samples?), "calls", "site_calls", "misses", *tables.amounts]
+          ([*TYPES.keys, "time"] | wanted) & wanted & tables.metrics
         end
 
-        def type(metric) = TYPES.fetch(metric) { [tables.measure.name, "nanoseconds"] }
+        def type(metric)
+          TYPES.fetch(metric) { [metric == "time" ? tables.measure.name : metric, tables.unit(metric)] }
+        end
 
         def value_type(metric) = encode(:value_type, type: string(type(metric).first), unit: string(type(metric).last))
 

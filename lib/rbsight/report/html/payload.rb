@@ -40,10 +40,11 @@ module Rbsight
         def tables = view.with_idle
 
         # This adds to the columns.
-        def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.mode == :sites)
+        def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.sites?)
 
         def recording
           { mode: tables.mode, measure: tables.measure, amount: tables.amount, amounts: tables.amounts,
+            units: tables.amounts.to_h { [_1, tables.unit(_1)] }, sampled: tables.samples?,
             command: tables.meta["command"] || tables.processes.first&.command || "", durationNs: tables.duration_ns,
             grainNs: tables.detail("timeline_grain_ns").max || 0, notes: [summary.totals, *summary.notes],
             warnings: summary.warnings }

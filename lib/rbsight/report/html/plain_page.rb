@@ -37,7 +37,7 @@ module Rbsight
 
         def tables = view.tables
         def note(text) = %(<p class="hint">#{escape(text)}</p>\n)
-        def amount(number) = Units.amount(number, tables.amount)
+        def amount(number) = Units.amount(number, tables.unit)
 
         def figures
           @figures ||= [:total, :total_share, :own, (:total_running if view.leads_with_running?),

@@ -14,7 +14,6 @@ module Rbsight
       class Document
         # A script gets the idle waits too, and is told how much of each figure they are.
         DEFAULTS = { idle: :marked }.freeze
-        MODE_FIELDS = { sample: Samples, sites: Sites, memory: Memory }.freeze
 
         def initialize(view)
           @view = view
@@ -32,7 +31,12 @@ module Rbsight
           { mode: tables.mode, measure: tables.measure, duration_ns: tables.duration_ns, losses: tables.losses,
             **overhead, processes: processes, threads: threads,
             functions: view.limited(view.ranked_functions).map { function(_1) },
-            **MODE_FIELDS[tables.mode]&.new(view).to_h, **Events.new(view).to_h, **breakdown }
+            **sections, **Events.new(view).to_h, **breakdown }
+        end
+
+        def sections
+          { **(tables.samples? ? Samples.new(view).to_h : {}), **(tables.sites? ? Sites.new(view).to_h : {}),
+            **(tables.memory? ? Memory.new(view).to_h : {}) }
         end
 
         def breakdown
@@ -43,15 +47,14 @@ module Rbsight
 
         def group(group)
           { value: group.value, **totals(group.amounts), **{ count: group.times }.compact,
-            **(tables.mode == :sample ? { idle_ns: group.idle } : {}),
-            **(tables.mode == :sites ? group.to_h.slice(:calls, :misses) : {}) }
+            **(tables.samples? ? { idle_ns: group.idle } : {}),
+            **(tables.sites? ? group.to_h.slice(:calls, :misses) : {}) }
         end
 
         def totals(amounts) = amounts.transform_keys { :"total_#{_1 == "time" ? "ns" : _1}" }
-        def timed? = !%i[allocations bytes].include?(tables.measure)
 
         def overhead
-          timed? && tables.metric?("overhead") ? { "overhead_#{@suffix}": tables.total("overhead") } : {}
+          tables.timed? && tables.metric?("overhead") ? { "overhead_#{@suffix}": tables.total("overhead") } : {}
         end
 
         def processes = tables.processes.map { _1.to_h.slice(:pid, :main, :command, :ruby, :duration_ns) }
@@ -67,7 +70,7 @@ module Rbsight
         def function(row)
           { **tables.functions[row.id].to_h.slice(:name, :file, :line, :kind),
             **{ library: tables.functions[row.id].library }.compact,
-            **(tables.mode == :memory ? Memory.amounts(view.function_costs, row.id) : figures(row)) }
+            **(tables.memory? ? Memory.amounts(view.function_costs, row.id) : figures(row)) }
         end
 
         def figures(row)

@@ -7,7 +7,7 @@ module Rbsight
       class Memory
         # Every amount of one of the things in `costs`.
         def self.amounts(costs, id)
-          Model::Tables::MEMORY_AMOUNTS.each_with_object({}) do |metric, fields|
+          Model::Metrics::MEMORY.each_with_object({}) do |metric, fields|
             fields.update("self_#{metric}": costs.own(metric)[id], "total_#{metric}": costs.total(metric)[id])
           end
         end

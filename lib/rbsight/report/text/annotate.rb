@@ -14,7 +14,7 @@ module Rbsight
         FIGURES = %i[own own_share total total_share].freeze
 
         def write(io)
-          unless %i[sample memory].include?(tables.mode)
+          unless tables.lines?
             raise Error, "annotate needs a sampled profile or one of memory: only those have figures by line"
           end
 

@@ -43,17 +43,17 @@ module Rbsight
           warnings.each { terminal.paragraph("Warning: #{_1}", :yellow) }
         end
 
-        def empty? = view.function_rows.empty? || (tables.mode == :memory && view.whole.zero?)
+        def empty? = view.function_rows.empty? || (tables.memory? && view.whole.zero?)
 
         def empty_message
           return "Nothing was retained." if tables.amount.start_with?("retained")
-          return "Nothing was recorded." unless tables.mode == :sample && !view.filter.narrows?
+          return "Nothing was recorded." unless tables.samples? && !view.filter.narrows?
 
           "No sample was taken: the run was too short. Try --interval 100us, or --mode trace."
         end
 
         def tables = view.tables
-        def amount(number) = Units.amount(number, tables.amount)
+        def amount(number) = Units.amount(number, tables.unit)
         def share(number) = Units.percent(number, view.whole)
         def note(text) = terminal.paragraph(text, :dim)
 

@@ -22,16 +22,16 @@ module Rbsight
         def empty? = @groups.empty?
 
         def figures
-          return %i[calls misses invalidations] if tables.mode == :sites
-          return tables.amounts.flat_map { _1 == tables.amount ? [_1, :total_share] : _1 } if tables.mode == :memory
+          return %i[calls misses invalidations] if tables.sites?
+          return tables.amounts.flat_map { _1 == tables.amount ? [_1, :total_share] : _1 } if tables.memory?
 
-          [:total, :total_share, *(:running if tables.mode == :sample && tables.measure == :wall)]
+          [:total, :total_share, *(:running if tables.samples? && tables.measure == :wall)]
         end
 
-        def headings = figures.map { MEMORY_HEADINGS[_1] || HEADINGS[_1] }
+        def headings = figures.map { MEMORY_HEADINGS[_1] || HEADINGS[_1] || _1.to_s }
 
         def cell(group, figure)
-          return Units.amount(group.amounts.fetch(figure), figure) if figure.is_a?(String)
+          return Units.amount(group.amounts.fetch(figure), tables.unit(figure)) if figure.is_a?(String)
 
           super(group, figure == :invalidations ? :total : figure)
         end
@@ -42,7 +42,7 @@ module Rbsight
         def count_cells(group)
           times = group.times or return count_headings.map { "-" }
           each = group.total.fdiv(times)
-          [Units.count(times), tables.mode == :sites ? format("%.2f", each) : amount(each.round)]
+          [Units.count(times), tables.sites? ? format("%.2f", each) : amount(each.round)]
         end
 
         # What has no value comes last.

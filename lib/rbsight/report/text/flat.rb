@@ -32,9 +32,7 @@ module Rbsight
         # Mutex#synchronize or sleep does not say where to look, so the line that called it does.
         def calling_line(row)
           function = tables.functions[row.id]
-          unless %i[sample memory].include?(tables.mode) && function.core? && %w[ruby c].include?(function.kind)
-            return {}
-          end
+          return {} unless tables.lines? && function.core? && %w[ruby c].include?(function.kind)
 
           line = (@calling_lines ||= Analysis::CallingLines.new(tables)).of(row.id)
           percent = line ? line.amount * 100 / row.own : 0
@@ -45,11 +43,11 @@ module Rbsight
         end
 
         # Most methods retain nothing.
-        def telling(rows) = tables.mode == :memory ? rows.select { _1.total.positive? } : rows
-        def companions = tables.mode == :memory ? COMPANIONS.fetch(tables.amount) : {}
+        def telling(rows) = tables.memory? ? rows.select { _1.total.positive? } : rows
+        def companions = tables.memory? ? COMPANIONS.fetch(tables.amount, {}) : {}
 
         def cell(row, figure)
-          figure.is_a?(String) ? Units.amount(view.function_costs.own(figure)[row.id], figure) : super
+          figure.is_a?(String) ? Units.amount(view.function_costs.own(figure)[row.id], tables.unit(figure)) : super
         end
 
         def note_the_rest(rest)

@@ -30,7 +30,7 @@ module Rbsight
         def listed
           focus = view.filter.focus
           rows = view.ranked_functions
-          rows = rows.select { _1.total.positive? } if tables.mode == :memory
+          rows = rows.select { _1.total.positive? } if tables.memory?
           rows = rows.partition { focus.function?(tables.functions[_1.id]) }.flatten(1) if focus
           view.limited(rows, METHODS)
         end
@@ -43,7 +43,7 @@ module Rbsight
         end
 
         def add_edges(edges, prefix, noun)
-          edges = edges.select { |_, row| row.total.positive? } if tables.mode == :memory
+          edges = edges.select { |_, row| row.total.positive? } if tables.memory?
           least = view.floor
           shown = edges.select { |_, row| row.total >= least }
           shown = shown.first(NEIGHBOURS) unless view.pruned?

@@ -20,9 +20,7 @@ module Rbsight
 
         def write(io)
           return SampledSites.new(view).write(io) if tables.native?
-          if tables.mode != :sites
-            raise Error, "the sites report needs a profile recorded with --mode sites or --native"
-          end
+          raise Error, "the sites report needs a profile recorded with --mode sites or --native" unless tables.sites?
 
           super
         end

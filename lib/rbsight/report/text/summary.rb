@@ -9,8 +9,6 @@ module Rbsight
     module Text
       # The one screen that `rbsight record` prints.
       module Summary
-        NEXT_FORMATS = { sample: "annotate", trace: "tree", sites: "sites", memory: "annotate" }.freeze
-
         # The flat report, shorter.
         class TopMethods < Flat
           ROWS = 10
@@ -31,15 +29,21 @@ module Rbsight
           def write_what_if = nil
         end
 
+        def self.next_format(tables)
+          return "sites" if tables.sites?
+
+          tables.lines? ? "annotate" : "tree"
+        end
+
         def self.write(tables, path, io)
-          (tables.mode == :sites ? TopFindings : TopMethods).new(View.new(tables)).write(io)
+          (tables.sites? ? TopFindings : TopMethods).new(View.new(tables)).write(io)
           terminal = Terminal.new(io)
           terminal.line
           word = path.match?(%r{\A[[:alnum:]_./-]+\z}) ? path : Shellwords.escape(path)
-          terminal.paragraph("Saved #{path}. Next: rbsight report #{word} -f #{NEXT_FORMATS.fetch(tables.mode)}")
+          terminal.paragraph("Saved #{path}. Next: rbsight report #{word} -f #{next_format(tables)}")
           unit = (%w[test route job] & tables.entries.map(&:key)).first
           terminal.paragraph("For the cost of each #{unit}: rbsight report #{word} --by #{unit}") if unit
-          terminal.paragraph("To look for a leak, add --measure retained_bytes.") if tables.mode == :memory
+          terminal.paragraph("To look for a leak, add --measure retained_bytes.") if tables.memory?
         end
       end
     end

@@ -99,6 +99,8 @@ export interface Rows {
   measure: string;
   amount: string;
   amounts: string[];
+  units: Record<string, string>;
+  sampled: boolean;
   command: string;
   durationNs: number;
   grainNs: number;

@@ -80,7 +80,7 @@ export class App {
 
   /** @param {number} number */
   amount(number) {
-    return amountText(number, this.slice.amount);
+    return amountText(number, this.model.rows.units[this.slice.amount]);
   }
 
   /** @param {number} number */

@@ -69,7 +69,7 @@ export class RangeStrip {
     const width = Math.max(this.#area.clientWidth, 1);
     const painter = new Painter(this.#canvas, width, STRIP_HEIGHT);
     const spans = Array.from(context.keys()).filter((span) => kept[context[span]]);
-    const layers = occupancy(app, spans, this.whole, width).slice(0, 3);
+    const layers = occupancy(app, spans, this.whole, width).slice(0, -1);
     const most = layers[0].reduce((peak, _, x) => Math.max(peak, layers[0][x] + layers[1][x] + layers[2][x]), 1);
     for (const { x, label } of ticksOf(this.whole, width)) {
       painter.rectangle(painter.colour("line"), Math.round(x), 2, 1, STRIP_HEIGHT);

@@ -2,7 +2,7 @@
 import { STATE_NAMES, WORKING } from "../data/dimensions.js";
 import { Slice } from "../data/slice.js";
 import { fill, h, set, visible } from "../ui/dom.js";
-import { AMOUNT_NAMES } from "../ui/units.js";
+import { amountName } from "../ui/units.js";
 
 /** What follows a total, by measure or amount. @type {Record<string, string>} */
 const UNIT_WORDS = {
@@ -39,7 +39,7 @@ export class Toolbar {
         app.go({ q: this.#input.value || null }, { replace: app.search.active && this.#input.value !== "" }),
       onkeydown: (/** @type {KeyboardEvent} */ event) => this.#leaveSearch(event),
     });
-    const amounts = rows.amounts.map((amount) => [amount === rows.amount ? "" : amount, AMOUNT_NAMES[amount]]);
+    const amounts = rows.amounts.map((amount) => [amount === rows.amount ? "" : amount, amountName(amount)]);
     const whole = new Slice(app.model, { idle: "1" });
     this.element = h(
       ".toolbar",
@@ -76,7 +76,7 @@ export class Toolbar {
       h(
         "span",
         h("b", app.amount(slice.whole)),
-        ` ${UNIT_WORDS[slice.amount === "time" ? model.rows.measure : slice.amount]}`,
+        ` ${UNIT_WORDS[slice.amount === "time" ? model.rows.measure : slice.amount] ?? amountName(slice.amount)}`,
       ),
     );
   }

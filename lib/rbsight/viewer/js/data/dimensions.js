@@ -16,6 +16,7 @@ export const STATE_NAMES = {
   running: "Running",
   gc: "GC",
   gvl_wait: "Waiting for the GVL",
+  cpu_wait: "Waiting for a CPU",
   blocked: "Blocked or asleep",
   [WORKING]: "Running or in GC",
 };
@@ -41,7 +42,7 @@ export const stateOf = (context) => (context.state?.startsWith("gc") ? "gc" : (c
 export const isWorking = (context) => ["running", "gc"].includes(stateOf(context));
 
 /** Those in which the contexts differ. @param {Rows} rows @returns {Dimension[]} */
-export function dimensionsOf({ contexts, threads, processes, mode }) {
+export function dimensionsOf({ contexts, threads, processes, dispatch }) {
   /**
    * @param {string} key @param {string} title @param {(context: Context) => string | null | undefined} valueOf
    * @param {(value: string) => string | undefined} [name]
@@ -66,7 +67,7 @@ export function dimensionsOf({ contexts, threads, processes, mode }) {
       (pid) => processNames.get(pid),
     ),
     // Threads share their inline caches.
-    dimension("thread", "Thread", ({ thread }) => (mode === "sites" ? null : threads[thread].name)),
+    dimension("thread", "Thread", ({ thread }) => (dispatch ? null : threads[thread].name)),
     dimension("state", "State", stateOf, (state) => STATE_NAMES[state]),
     dimension(
       "tier",

@@ -15,6 +15,7 @@ const SHARES = {
   working: isWorking,
   gc: (context) => stateOf(context) === "gc",
   gvl_wait: (context) => context.state === "gvl_wait",
+  cpu_wait: (context) => context.state === "cpu_wait",
   blocked: (context) => context.state === "blocked",
   jit: (context) => context.tier === "jit",
   compiler: (context) => context.tier === "compiler",

@@ -3,7 +3,7 @@
 /**
  * What Diff::Flame writes: a value for each node, parents first, and the functions that `methods` numbers.
  * @typedef {object} Nodes
- * @property {string} metric
+ * @property {string} unit
  * @property {number[]} parents
  * @property {number[]} methods
  * @property {number[]} marks

@@ -42,8 +42,8 @@ const boxOf = (/** @type {number} */ node) =>
 
 /** A request may allocate 2.5 objects on average. @param {number} number */
 function figureText(number) {
-  const fraction = number < 100 && !/time|bytes/.test(nodes.metric);
-  return fraction ? `${Number(number.toPrecision(3))}` : amountText(Math.round(number), nodes.metric);
+  const fraction = number < 100 && !["nanoseconds", "bytes"].includes(nodes.unit);
+  return fraction ? `${Number(number.toPrecision(3))}` : amountText(Math.round(number), nodes.unit);
 }
 
 /** Scrolls the graph, not the page, to a box. @param {number} node */

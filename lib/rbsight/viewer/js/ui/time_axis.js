@@ -5,7 +5,7 @@ import { instantText } from "./units.js";
 
 /** @typedef {{ from: number, to: number }} Range */
 
-export const STATES = ["running", "gc", "gvl_wait", "blocked"];
+export const STATES = ["running", "gc", "gvl_wait", "cpu_wait", "blocked"];
 const TICK_SPACING = 110;
 const LEAST_DRAG = 4;
 const SHORTEST_RANGE_NS = 1000;

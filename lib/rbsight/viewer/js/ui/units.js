@@ -24,7 +24,7 @@ const BYTE_UNITS = [
 ];
 
 /** @type {Record<string, string>} */
-export const AMOUNT_NAMES = {
+const AMOUNT_NAMES = {
   time: "Time",
   cycles: "Cycles",
   invalidations: "Invalidations",
@@ -33,6 +33,9 @@ export const AMOUNT_NAMES = {
   retained_bytes: "Retained bytes",
   retained_objects: "Retained objects",
 };
+
+/** @param {string} amount */
+export const amountName = (amount) => AMOUNT_NAMES[amount] ?? spaced(amount);
 
 /** To three significant digits. @param {number} number @param {Scale} units */
 function scaled(number, units) {
@@ -54,12 +57,12 @@ export const durationText = (ns) => scaled(ns, TIME_UNITS) ?? (ns ? `${Math.roun
 /** @param {number} part @param {number} whole */
 export const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
 
-/** @param {number} number @param {string} metric */
-export function amountText(number, metric) {
-  if (metric === "time") return durationText(number);
-  if (metric === "cycles") return scaled(number, LARGE_UNITS) ?? `${number}`;
-  if (metric.endsWith("bytes")) return scaled(number, BYTE_UNITS) ?? (number ? `${number} B` : "0");
-  return countText(number);
+/** @param {number} number @param {string} unit */
+export function amountText(number, unit) {
+  if (unit === "nanoseconds") return durationText(number);
+  if (unit === "cycles") return scaled(number, LARGE_UNITS) ?? `${number}`;
+  if (unit === "bytes") return scaled(number, BYTE_UNITS) ?? (number ? `${number} B` : "0");
+  return unit === "count" ? countText(number) : `${countText(number)} ${unit}`;
 }
 
 /** A point in time, with enough digits to tell it from one `step` later. @param {number} ns @param {number} step */

@@ -3,7 +3,7 @@ import { grouped, sumOf } from "../data/memo.js";
 import { h, set } from "../ui/dom.js";
 import { nameParts, shareCell } from "../ui/parts.js";
 import { SortedTable } from "../ui/sorted_table.js";
-import { AMOUNT_NAMES, amountText, plural } from "../ui/units.js";
+import { amountName, amountText, plural } from "../ui/units.js";
 
 /** @typedef {{ name: string, sums: number[] }} ClassRow */
 
@@ -27,11 +27,11 @@ function classColumns(app, amount, index) {
   return [
     {
       key: amount,
-      title: AMOUNT_NAMES[amount],
+      title: amountName(amount),
       width: "136px",
       numeric: true,
       value: ({ sums }) => sums[index],
-      cell: ({ sums }) => (sums[index] ? amountText(sums[index], amount) : "–"),
+      cell: ({ sums }) => (sums[index] ? amountText(sums[index], app.model.rows.units[amount]) : "–"),
     },
     { key: `${amount}%`, title: "", width: "112px", cell: ({ sums }) => shareCell(sums[index], whole) },
   ];

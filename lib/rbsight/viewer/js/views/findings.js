@@ -79,6 +79,11 @@ function states(app) {
       colour: "gvl_wait",
       text: "of the time, a thread was ready but waited for the GVL, which lets only one run Ruby at once.",
     },
+    sum("cpu_wait") > slice.whole / 10 && {
+      figure: app.share(sum("cpu_wait")),
+      colour: "cpu_wait",
+      text: "of the time, a thread was ready but waited for a CPU: the machine was busy, or the process was throttled.",
+    },
     sum("blocked") > slice.whole / 4 && {
       figure: app.share(sum("blocked")),
       colour: "blocked",
@@ -129,7 +134,7 @@ function retention(app) {
   const bytes = app.slice.has("retained_bytes") ? app.slice.sum("retained_bytes") : 0;
   return (
     bytes > 0 && {
-      figure: amountText(bytes, "retained_bytes"),
+      figure: amountText(bytes, "bytes"),
       colour: "gc",
       text: [
         app.link({ view: "flame", amount: "retained_bytes" }, "was still alive"),

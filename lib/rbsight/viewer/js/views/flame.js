@@ -18,6 +18,7 @@ import { FlameLayout, framesOf } from "./flame_layout.js";
 const SELF_PARTS = {
   jit: ORIGIN_NAMES.jit,
   gvl_wait: STATE_NAMES.gvl_wait,
+  cpu_wait: STATE_NAMES.cpu_wait,
   blocked: STATE_NAMES.blocked,
   wait: "Waiting for other threads",
 };

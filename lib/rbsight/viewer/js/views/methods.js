@@ -35,7 +35,7 @@ function methodColumns(app) {
     ...amountColumns(app, "self", "Self", slice.selfByFunction(), "In the method itself"),
     ...amountColumns(app, "total", "Total", slice.totalByFunction(), "With all that it calls; recursion counts once"),
     ...extra(
-      slice.has("gvl_wait") || slice.has("blocked"),
+      slice.has("gvl_wait") || slice.has("cpu_wait") || slice.has("blocked"),
       "running",
       "Running",
       "working",

@@ -8,7 +8,7 @@ import { invalidationsOf, sitesOf } from "../data/sites.js";
 import { ranking } from "../data/tree.js";
 import { fill, h, set } from "../ui/dom.js";
 import { ORIGIN_NAMES, button, card, dot, emptyNote, figure, meter, methodName, shortCommand } from "../ui/parts.js";
-import { AMOUNT_NAMES, amountText, countText, durationText, percent, plural, spaced } from "../ui/units.js";
+import { amountName, amountText, countText, durationText, percent, plural, spaced } from "../ui/units.js";
 import { findingsOf } from "./findings.js";
 import { hitRate, sitesByState } from "./sites.js";
 
@@ -92,7 +92,7 @@ export class Overview {
   #whyEmpty() {
     const { slice, model } = this.app;
     if (slice.narrowed) return "The filters leave nothing.";
-    return model.rows.mode === "sample"
+    return model.rows.sampled
       ? "No sample was taken: the run was too short. Try --interval 100us, or --mode trace."
       : "Nothing was measured.";
   }
@@ -123,8 +123,8 @@ export class Overview {
       threads > 1 && figure("Threads", countText(threads)),
       rows.amounts.map((amount) =>
         figure(
-          amount === "time" && threads > 1 ? "Thread time" : AMOUNT_NAMES[amount],
-          amountText(slice.sum(amount), amount),
+          amount === "time" && threads > 1 ? "Thread time" : amountName(amount),
+          amountText(slice.sum(amount), model.rows.units[amount]),
         ),
       ),
       slice.has("calls") && figure("Calls", countText(slice.sum("calls"))),
@@ -138,6 +138,7 @@ export class Overview {
     const { slice, model } = app;
     const waits = [
       ["gvl_wait", "Waiting for the GVL"],
+      ["cpu_wait", "Waiting for a CPU"],
       ["blocked", "Blocked or asleep"],
       ["wait", "Waiting for other threads"],
     ].filter(([share]) => slice.has(share));
@@ -153,7 +154,7 @@ export class Overview {
           : sumOf(self.keys(), (fn) => (model.functions.origin[fn] === colour ? self[fn] - collecting[fn] : 0)),
     }));
     parts.push(...waits.map(([colour, name]) => ({ colour, name, part: slice.sum(colour) })));
-    const title = slice.amount === "time" ? "Where the time went" : `${AMOUNT_NAMES[slice.amount]} by origin`;
+    const title = slice.amount === "time" ? "Where the time went" : `${amountName(slice.amount)} by origin`;
     return card(
       title,
       "by the innermost frame",
