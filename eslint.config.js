@@ -3,7 +3,7 @@ import stylistic from "@stylistic/eslint-plugin";
 import globals from "globals";
 
 export default [
-  { ignores: ["tmp/", "vendor/"] },
+  { ignores: ["tmp/", "vendor/", "lib/rbsight/viewer/bundle/"] },
   js.configs.recommended,
   {
     plugins: { "@stylistic": stylistic },

@@ -14,7 +14,31 @@ end
 
 def npm_tool(name, *arguments) = sh("node_modules/.bin/#{name}", *arguments, verbose: false)
 
+def bundle_scripts(folder)
+  entries = { boot: "boot", main: "main", diff: "diff/main" }
+    .map { |name, file| "#{name}=lib/rbsight/viewer/js/#{file}.js" }
+  npm_tool "esbuild", *entries, "--bundle", "--target=es2023", "--log-level=warning", "--outdir=#{folder}",
+           "--banner:js=// Made by `bin/rake viewer:bundle`."
+end
+
+bundle = "lib/rbsight/viewer/bundle"
+
+namespace :viewer do
+  desc "Make the pages' scripts, which are committed, from lib/rbsight/viewer/js (needs Node.js)"
+  task(bundle: node_modules) { bundle_scripts(bundle) }
+end
+
 namespace :lint do
+  desc "Check that the committed scripts are those that viewer:bundle makes (needs Node.js)"
+  task bundle: node_modules do
+    require "tmpdir"
+    Dir.mktmpdir("rbsight-bundle") do |folder|
+      bundle_scripts(folder)
+      stale = Dir.children(folder).reject { identical?(File.join(folder, _1), File.join(bundle, _1)) }
+      raise "#{stale.join(", ")} out of date: run bin/rake viewer:bundle" if stale.any?
+    end
+  end
+
   desc "Check the JavaScript with ESLint, and its layout and the CSS with Prettier (needs Node.js)"
   task eslint: node_modules do
     npm_tool "eslint", "--max-warnings=0", "."
@@ -27,7 +51,7 @@ end
 
 namespace :test do
   desc "Use the HTML reports in Chromium (SURVIVAL=all for every program; needs Node.js and Chromium)"
-  task viewer: [:compile, node_modules] do
+  task viewer: [:compile, "lint:bundle"] do
     require "tmpdir"
     Dir.mktmpdir("rbsight-pages") do |folder|
       ruby "-Ilib", "test/viewer/make_pages.rb", folder, verbose: false

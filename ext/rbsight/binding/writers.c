@@ -1,14 +1,11 @@
-/* Native.format_rows, Native.gzip and Native.json. */
+/* Native.format_rows. */
 #include "binding/writers.h"
 
-#include <ruby/encoding.h>
-
 #include "binding/binding.h"
-#include "format/gzip.h"
 #include "tables/row_format.h"
 
 enum { MAX_FIELDS = 64, CHUNK_SIZE = 1 << 20 };
-/* The members of Export::Rows::Field. */
+/* The members of Report::Export::Rows::Field. */
 enum { KIND, VALUES, BYTES, STARTS, PARENTS, KEYS, SPAN, MEMBER_COUNT };
 
 /* Allocates nothing unless it raises, so the GC cannot move the bytes that the field points to. */
@@ -78,37 +75,8 @@ format_rows(VALUE self, VALUE template, VALUE first, VALUE end, VALUE count)
     return rb_assoc_new(bytes, SIZET2NUM(row));
 }
 
-static VALUE
-gzip(VALUE self, VALUE plain)
-{
-    rs_buffer_t *out;
-    VALUE owner = rs_owned_buffer(&out);
-
-    StringValue(plain);
-    rs_gzip(out, (const uint8_t *)RSTRING_PTR(plain), (size_t)RSTRING_LEN(plain));
-
-    VALUE bytes = take_bytes(out);
-    RB_GC_GUARD(owner);
-    return bytes;
-}
-
-static VALUE
-json(VALUE self, VALUE value)
-{
-    rs_buffer_t *out;
-    VALUE owner = rs_owned_buffer(&out);
-
-    rs_add_json(out, value);
-
-    VALUE text = rb_enc_associate(take_bytes(out), rb_utf8_encoding());
-    RB_GC_GUARD(owner);
-    return text;
-}
-
 void
 rs_define_writers(void)
 {
     rb_define_singleton_method(rs_native_module, "format_rows", format_rows, 4);
-    rb_define_singleton_method(rs_native_module, "gzip", gzip, 1);
-    rb_define_singleton_method(rs_native_module, "json", json, 1);
 }

@@ -1,4 +1,4 @@
-/* The checksum of gzip and of our own files. */
+/* The checksum of our own files. */
 #ifndef RS_FORMAT_CRC32_H
 #define RS_FORMAT_CRC32_H
 

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "json"
 require_relative "sections"
 
 module Rbsight
@@ -17,7 +18,7 @@ module Rbsight
 
       def write(io)
         functions = limited(comparison.rows).map { function(_1) }
-        io.write(Native.json({ **subject, **outcome, by: groups, functions: }), "\n")
+        io.write(JSON.generate({ **subject, **outcome, by: groups, functions: }), "\n")
       end
 
       private

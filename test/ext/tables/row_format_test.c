@@ -2,7 +2,6 @@
 
 #include "../check.h"
 #include "format/crc32.h"
-#include "format/gzip.h"
 
 static const int64_t STARTS[] = {0, 2, 5}, PARENTS[] = {-1, 0, 1}, KEYS[] = {0, 1, 1};
 
@@ -31,24 +30,6 @@ check_field(rs_field_kind_t kind, int64_t value, size_t span, const char *expect
     check_row(&field, 1, expected);
 }
 
-/* Whether zlib reads it back is for test/export/gzip_test.rb; here the sanitizers watch the bounds. */
-static void
-check_gzip_stays_in_bounds(void)
-{
-    uint8_t bytes[3000];
-
-    for (size_t size = 0; size < sizeof(bytes); size += 1 + size / 8) {
-        rs_buffer_t out = {0};
-
-        random_fill(bytes, size, size % 2 ? 256 : 2);
-        uint8_t *copy = exact_copy(bytes, size);
-        rs_gzip(&out, copy, size);
-        CHECK(!out.failed && out.size <= out.capacity && out.bytes[out.size - 4] == (uint8_t)size);
-        free(copy);
-        rs_buffer_free(&out);
-    }
-}
-
 int
 main(void)
 {
@@ -73,6 +54,5 @@ main(void)
     check_row(sized, 1, NULL);
 
     CHECK(rs_crc32((const uint8_t *)"123456789", 9) == 0xCBF43926U);
-    check_gzip_stays_in_bounds();
     return 0;
 }

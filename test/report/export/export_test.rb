@@ -136,17 +136,30 @@ class ExportTest < TestCase
     end
   end
 
-  def test_no_format_loads_a_gem_and_all_suit_any_io_
-    result = ruby(<<~RUBY, "-E", "UTF-8:UTF-8")
-      require "rbsight"
+  def test_recording_and_saving_load_no_gem
+    result = ruby(<<~RUBY)
       before = $LOADED_FEATURES.dup
-      profile = Rbsight.profile(mode: :trace) { Rbsight.label(name: "é") { 1.to_s } }
-      #{FORMATS + %i[flat graph tree json html graph-html tree-html]}.each do |format|
-        File.open(format.name, "w") { profile.report(format, _1) }
-      end
+      %w[rbsight rbsight/rack].each { require _1 }
+      Rbsight.profile { 1.to_s }.save("profile.rbsight")
       puts ($LOADED_FEATURES - before).grep_v(/rbsight/)
     RUBY
     assert_equal "", assert_success(result).out
+  end
+
+  def test_every_format_suits_any_io_in_a_trap_without_rubygems
+    result = ruby(<<~RUBY, "-E", "UTF-8:UTF-8", "--disable-gems")
+      require "rbsight"
+      profile = Rbsight.profile(mode: :trace) { Rbsight.label(name: "é") { 1.to_s } }
+      trap(:USR1) do
+        #{FORMATS + %i[flat graph tree json html graph-html tree-html]}.each do |format|
+          File.open(format.name, "w") { profile.report(format, _1) }
+        end
+        exit
+      end
+      Process.kill(:USR1, Process.pid)
+      sleep
+    RUBY
+    assert_empty assert_success(result).err
     assert_includes Zlib.gunzip(File.binread(path("pprof"))).b, "é".b
   end
 end

@@ -9,7 +9,7 @@ require_relative "rows"
 
 module Rbsight
   module Report
-    # The formats of other tools. They run inside profiled processes too, so they load no gem.
+    # The formats of other tools.
     module Export
       # What the exports share. A subclass writes its body with #<<, and says in LINES whether its frames have lines.
       class Format

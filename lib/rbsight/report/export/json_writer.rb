@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "json"
 require_relative "rows"
 
 module Rbsight
@@ -9,6 +10,7 @@ module Rbsight
       class JsonWriter
         # Some of the rows of a template that ends with a comma.
         List = Struct.new(:rows, :range)
+        NESTED = ->(value) { value.is_a?(Enumerable) || value.is_a?(Column) }
         BUFFER_SIZE = 1 << 16
 
         def initialize(out)
@@ -37,15 +39,15 @@ module Rbsight
         def add(value)
           case value
           when Hash then enclose("{", value.to_a, "}") { |key, item| add_pair(key, item) }
-          when Array then enclose("[", value, "]") { add(_1) }
+          when Array then value.any?(NESTED) ? enclose("[", value, "]") { add(_1) } : self << JSON.generate(value)
           when Column then add_list(Rows.new(value, ","), 0...value.size)
           when List then add_list(value.rows, value.range)
-          else self << Native.json(value)
+          else self << JSON.generate(value)
           end
         end
 
         def add_pair(key, value)
-          self << "#{Native.json(key.to_s)}:"
+          self << "#{JSON.generate(key.to_s)}:"
           add(value)
         end
 

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "zlib"
 require_relative "format"
 require_relative "protobuf"
 
@@ -41,7 +42,7 @@ module Rbsight
           bytes = encode(:profile, **header)
           [samples, locations, functions].each { _1.write(bytes) }
           bytes << encode(:profile, string_table: @strings.keys)
-          self << Native.gzip(bytes)
+          self << Zlib.gzip(bytes)
         end
 
         def string(text) = @strings[text] ||= @strings.size

@@ -19,11 +19,7 @@ module Rbsight
           @listed = rows.to_h { [_1.id, true] }
           rest = view.function_rows.size - rows.size
           hottest = view.sorted(rows, :self, &:id).first(INDEXED)
-          ["<h2>Hottest methods</h2>", method_table(hottest, "hot") { anchor(_1) }, "<h2>Call graph</h2>",
-           note("Each method stands between its callers, above, and its callees, below, which show the figures of " \
-                "those calls. Under recursion their totals overlap."),
-           "<table>", table_head, *rows.map { section(graph, _1) }, "</table>",
-           (note("… #{Units.plural(rest, "more method")} (--limit 0 shows all)") if rest.positive?)].join
+          render("graph", graph:, rows:, hottest:, rest:)
         end
 
         def listed

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require "json"
+require "zlib"
 require_relative "markup"
 require_relative "payload"
 
@@ -20,17 +22,11 @@ module Rbsight
         # Base64 also keeps the profile's names away from the HTML parser.
         def write(io)
           payload = Payload.new(@view)
-          parts = { rows: Native.json(payload.rows), columns: payload.columns.bytes,
-                    program: Assets.script("main.js") }.transform_values { Native.gzip(_1) }
-          nonce = nonce_for(*parts.values)
-          Output.bytes(io, <<~HTML)
-            #{opening(payload.summary.title, STYLES, nonce:)}
-            <noscript>This page needs JavaScript. The formats graph-html and tree-html do not.</noscript>
-            <div id="app"></div>
-            #{parts.map { |id, bytes| %(<script type="text/plain" id="#{id}">#{[bytes].pack("m0")}</script>) }.join("\n")}
-            <script nonce="#{nonce}">#{Assets.script("boot.js")}</script>
-            </html>
-          HTML
+          boot = Assets.script("boot")
+          program = Assets.script("main")
+          parts = { rows: JSON.generate(payload.rows), columns: payload.columns.bytes, program: }
+          body = render("viewer", parts: parts.transform_values { Zlib.gzip(_1) }, boot:)
+          Output.bytes(io, page(payload.summary.title, body, styles: STYLES, scripts: [boot, program]))
         end
       end
     end

@@ -20,15 +20,7 @@ module Rbsight
 
         def write(io)
           summary = Summary.new(view)
-          Output.bytes(io, <<~HTML)
-            #{opening(summary.title, %w[theme plain])}
-            <h1 id="top">#{escape(summary.title)}</h1>
-            #{note(summary.totals)}
-            #{%(<p class="warning">#{escape(summary.warnings.join(" "))}</p>) if summary.warnings.any?}
-            #{view.function_rows.empty? ? note("Nothing was recorded.") : body}
-            #{summary.notes.map { note(_1) }.join}
-            </html>
-          HTML
+          Output.bytes(io, page(summary.title, render("plain", summary:), styles: %w[theme plain]))
         end
 
         private

@@ -19,10 +19,7 @@ module Rbsight
         def body
           @tree = view.call_tree
           @shown = @tree.hottest(view.pruned? ? view.floor : view.whole / LEAST_PART, view.limit(ROWS))
-          rest = @tree.size - @shown.size
-          [%(<h2>Call tree <a href="#methods">Methods</a></h2>), *sections,
-           (note("… #{Units.plural(rest, "cheaper path")} (see --min-percent, --limit and --focus)") if rest.positive?),
-           %(<h2 id="methods">Methods <a href="#top">Call tree</a></h2>), index].join
+          render("tree", rest: @tree.size - @shown.size)
         end
 
         def index

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require "json"
 require_relative "../../analysis/groups"
 require_relative "../output"
 require_relative "events"
@@ -21,7 +22,7 @@ module Rbsight
           @suffix = @tables.amount == "time" ? "ns" : @tables.amount
         end
 
-        def write(io) = Output.bytes(io, "#{Native.json(document)}\n")
+        def write(io) = Output.bytes(io, "#{JSON.generate(document)}\n")
 
         private
 

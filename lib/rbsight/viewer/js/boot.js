@@ -2,10 +2,8 @@
 import { inflate } from "./data/unpack.js";
 import { cannotShow } from "./ui/dom.js";
 
-const nonce = document.currentScript?.nonce ?? "";
 inflate("program").then((bytes) => {
   const script = document.createElement("script");
-  script.nonce = nonce;
   script.textContent = new TextDecoder().decode(bytes);
   document.body.append(script);
 }, cannotShow);

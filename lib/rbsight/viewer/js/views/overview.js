@@ -124,7 +124,7 @@ export class Overview {
       rows.amounts.map((amount) =>
         figure(
           amount === "time" && threads > 1 ? "Thread time" : amountName(amount),
-          amountText(slice.sum(amount), model.rows.units[amount]),
+          amountText(slice.sum(amount), this.app.model.rows.units[amount]),
         ),
       ),
       slice.has("calls") && figure("Calls", countText(slice.sum("calls"))),
