@@ -16,7 +16,7 @@ def npm_tool(name, *arguments) = sh("node_modules/.bin/#{name}", *arguments, ver
 
 def bundle_scripts(folder)
   entries = { boot: "boot", main: "main", diff: "diff/main" }
-    .map { |name, file| "#{name}=lib/rbsight/viewer/js/#{file}.js" }
+            .map { |name, file| "#{name}=lib/rbsight/viewer/js/#{file}.js" }
   npm_tool "esbuild", *entries, "--bundle", "--target=es2023", "--log-level=warning", "--outdir=#{folder}",
            "--banner:js=// Made by `bin/rake viewer:bundle`."
 end

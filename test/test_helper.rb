@@ -7,10 +7,13 @@ require "minitest/autorun"
 require "stringio"
 require_relative "../lib/rbsight"
 require_relative "support/json_report"
+require_relative "support/tags"
 require_relative "support/workspace"
 
 # Gives each test a folder of its own, in which it runs rbsight and Ruby.
 class TestCase < Minitest::Test
+  extend Tags
+
   Native = Rbsight.const_get(:Native)
 
   def workspace = @workspace ||= Workspace.new

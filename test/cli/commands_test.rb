@@ -35,6 +35,7 @@ class CommandsTest < TestCase
     end
   end
 
+  tag :usual_build
   def test_doctor_says_what_is_off_and_why
     assert_match(/^ok +trace mode$.*^ok +private VM layout: stack frames$/m, assert_success(rbsight("doctor")).out)
     assert_match(/^off +private VM layout: stack frames\n +RBSIGHT_PUBLIC_API is set/,

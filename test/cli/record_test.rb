@@ -31,6 +31,7 @@ class RecordTest < TestCase
   end
 
   %w[TERM INT HUP].each do |signal|
+    tag :job_control
     define_method(:"test_#{signal}_is_forwarded_and_ends_both") do
       result = record("#{WORK}trap(:#{signal}, 'DEFAULT'); Process.kill(:#{signal}, Process.ppid); sleep", mode: :trace)
 
@@ -39,10 +40,12 @@ class RecordTest < TestCase
     end
   end
 
+  tag :job_control
   def test_a_trapped_signal_is_the_programs_business
     assert_equal 9, record("trap(:TERM) { exit 9 }; Process.kill(:TERM, Process.ppid); sleep", mode: :trace).status
   end
 
+  tag :job_control
   def test_a_killed_command_is_reported
     result = record("Process.kill(:KILL, Process.pid); sleep", mode: :trace)
 

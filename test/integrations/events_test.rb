@@ -13,6 +13,7 @@ class EventsTest < SampleCase
   RUBY
 
   MODES.each do |mode|
+    tag :usual_build if mode == :sites
     define_method(:"test_entries_are_counted_exactly_in_#{mode}_mode") do
       profile = sampled(<<~RUBY, mode: mode)
         3.times { Rbsight.label(route: "a") { 2.times { Rbsight.label(user: 7) {} } } }
@@ -32,6 +33,7 @@ class EventsTest < SampleCase
     end
   end
 
+  tag :usual_build
   def test_the_warm_up_is_not_counted
     profile = sampled("#{QUERY}Rbsight.label(route: 'a') { query('SELECT 1') }", "--after", "10m", mode: :sites)
 

@@ -23,8 +23,8 @@ module Examples
   PROMPTS = { "sh" => "", "procfile" => "web: ", "console" => "$ ", "text" => "$ ", "" => "$ ",
               "yaml" => "      - run: " }.freeze
 
-  # `language` is :sh for one command, or :ruby for a program.
-  Example = Struct.new(:page, :language, :text) do
+  # `language` is :sh for one command, or :ruby for a program. `shown` is the output under it in a console block.
+  Example = Struct.new(:page, :language, :text, :shown) do
     def excuse = NOT_RUN.find { |_, pattern| pattern.match?(text) }&.first
   end
 
@@ -39,11 +39,15 @@ module Examples
 
     # A block without a language shows output, and may show the command too.
     def in_block(page, language, code)
-      return [Example.new(page, :ruby, code)] if language == "ruby"
+      return [Example.new(page, :ruby, code, [])] if language == "ruby"
 
       prompt = PROMPTS.fetch(language) { raise "#{page} has a block of #{language}, which nothing runs" }
-      commands = code.gsub("\\\n", " ").lines(chomp: true).select { _1.start_with?(prompt) }.grep_v(/\A\s*(?:#|\z)/)
-      commands.map { Example.new(page, :sh, _1.delete_prefix(prompt)) }
+      steps = code.gsub("\\\n", " ").lines(chomp: true).slice_before { _1.start_with?(prompt) }
+      steps.filter_map do |command, *shown|
+        next unless command.start_with?(prompt) && !command.match?(/\A\s*(?:#|\z)/)
+
+        Example.new(page, :sh, command.delete_prefix(prompt), language == "console" ? shown : [])
+      end
     end
   end
 end

@@ -8,6 +8,8 @@ class ExamplesCheck < TestCase
   PROJECT = File.expand_path("../programs/manual", __dir__)
   # What a page may assume was recorded before.
   PROFILES = %w[profile old new old-1 old-2 new-1 new-2].map { "#{_1}.rbsight" }.freeze
+  TABLE_HEADING = /\A *(?:[a-z%. ]+  )+[a-z ]+\z/
+  TEXT_REPORT = /\A(?:bundle exec )?rbsight (?:report|diff)\b(?!.*(?:\||--open|-f (?!flat|graph|tree|annotate)))/
 
   Examples.all.reject(&:excuse).group_by(&:page).each do |page, examples|
     define_method(:"test_#{File.basename(page, ".md")}") do
@@ -16,11 +18,28 @@ class ExamplesCheck < TestCase
         result = example.language == :ruby ? run_program(example.text) : run_command(example.text)
 
         assert_equal [0, []], [result.status, result.err.lines.grep(/\Arbsight: /)], "#{example.text}\n#{result.err}"
+        assert_output_has_its_shape(example, result) if example.language == :sh
       end
     end
   end
 
   private
+
+  def assert_output_has_its_shape(example, result)
+    command = example.text.sub(/ +#.*/, "")
+    printed = (result.out + result.err).lines.map { shape(_1) }
+    first, *rest = example.shown.grep(/\S/)
+    [*first, *rest.grep(TABLE_HEADING)].each { assert_includes printed, shape(_1), command }
+    return unless command.match?(/\A(?:bundle exec )?rbsight /)
+
+    file = command[/ (?:-o|>) ([^\s|]+)/, 1]
+    return assert_operator(File.size(path(file)), :>, 0, command) if file && !file.end_with?("/") && file != "-"
+
+    assert_match(/\Arbsight \w+.*: /, result.out, command) if command.match?(TEXT_REPORT)
+  end
+
+  # A line without its figures and padding.
+  def shape(line) = line.gsub(/\d[\d,.]*(?: (?:[mµn]?s|[kMG]?B)\b)?/, "N").split.join(" ")
 
   def set_up_project
     FileUtils.cp_r(["#{PROJECT}/.", *Dir[File.join(Workspace::ROOT, "docs/examples/*")]], workspace.dir)

@@ -20,6 +20,12 @@ class SurfaceTest < TestCase
     Rbsight::Rack call
     Rbsight::VERSION
   TEXT
+  # Where the manual describes each name that has methods.
+  PASSAGES = { "Rbsight" => /^\| `rbsight` \|.*/, "Rbsight::Profile" => /^## Profile\n.*?^## /m,
+               "Rbsight::CallSite" => /^\| `CallSite` \|.*?\n\n/m, "Rbsight::CallSite::Arguments" => /`Arguments`.*/,
+               "Rbsight::CallSite::Cache" => /`Cache`.*/, "Rbsight::CallSite::Receiver" => /`Receiver`.*/,
+               "Rbsight::Assertions" => %r{^```ruby\nrequire "rbsight/minitest".*?^```}m,
+               "Rbsight::Matchers" => %r{^```ruby\n[^`]*require "rbsight/rspec".*?^```}m }.freeze
   # These start a recording, or need Rails or JRuby.
   ACTIVE = %r{/(?:agent|auto|continuous|whole_process|periods|main|unprof|railtie|jruby|hook_classes)\.rb\z}
   LISTING = <<~'RUBY'
@@ -32,7 +38,8 @@ class SurfaceTest < TestCase
     pending.each do |name, value|
       next puts name unless value.is_a?(Module)
 
-      own = [value.singleton_methods(false), value.public_instance_methods(false)].map { (_1 - usual).grep_v(/=\z/).sort }
+      own = [value.singleton_methods(false), value.public_instance_methods(false)]
+            .map { (_1 - usual).grep_v(/=\z/).sort }
       puts [name, *own.first.map { ".#{_1}" }, *own.last].join(" ")
       value.constants(false).each { pending << ["#{name}::#{_1}", value.const_get(_1)] }
     end
@@ -45,12 +52,17 @@ class SurfaceTest < TestCase
     assert_equal entries(PUBLIC), entries(listed)
   end
 
-  def test_the_manual_names_all_that_is_public
-    manual = File.read(File.join(Workspace::ROOT, "docs/api.md"), encoding: "UTF-8") +
-             File.read(File.join(Workspace::ROOT, "docs/call-sites.md"), encoding: "UTF-8")
-    code = manual.scan(/^```ruby.*?^```|`[^`\n]+`/m).join(" ").scan(/\w+\??/)
+  def test_the_manual_names_each_method_where_it_describes_its_owner
+    pages = %w[api call-sites web].map { File.join(Workspace::ROOT, "docs/#{_1}.md") }
+    manual = pages.map { File.read(_1, encoding: "UTF-8") }.join
 
-    assert_empty PUBLIC.scan(/\w+\??/).uniq - code - ["call"]
+    entries(PUBLIC).each do |name, methods|
+      passage = manual.scan(PASSAGES.fetch(name) { /`(?:Rbsight::)?#{name.delete_prefix("Rbsight::")}`/ }).join
+      code = passage.scan(/^```ruby.*?^```|`[^`\n]+`/m).join(" ").scan(/\w+\??/)
+
+      refute_empty code, name
+      assert_empty methods.map { _1.delete_prefix(".") } - code - ["call"], name
+    end
   end
 
   private

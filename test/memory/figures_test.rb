@@ -35,6 +35,7 @@ class MemoryFiguresTest < MemoryCase
     assert_equal [50, 0], objects_of(Array, recording)
   end
 
+  tag :gc_marks
   def test_shared_contents_belong_to_the_line_that_made_them
     [-> {}, -> { 4.times { GC.start } }].product([true, false]) do |age, keep|
       kept = nil
@@ -109,6 +110,7 @@ class MemoryFiguresTest < MemoryCase
     assert_equal [4, 1], by(:class, recording).values_at("Late", "(anonymous class)")
   end
 
+  tag :gc_marks
   def test_compiled_code_and_captured_variables_have_bytes_but_are_no_objects
     recording = recorded(<<~'RUBY')
       def close_over(a, b = a, c = a) = -> { a + b + c }

@@ -105,6 +105,7 @@ class MemoryInvisibilityTest < MemoryCase
     assert_equal({ "main" => 10 }, by(:thread, recording, class_name: "Kept"))
   end
 
+  tag :gc_marks
   def test_other_ractors_are_left_out_even_if_they_run_the_gc
     recording = recorded(<<~RUBY)
       #{CLASSES}

@@ -2,4 +2,4 @@
 
 require_relative "suite"
 
-PortableSuite.load("{trace/*,memory/*,cli/{commands,processes,record},integrations/ledger}")
+PortableSuite.load("{trace/*,memory/*,cli/{commands,processes,record},integrations/events}")

@@ -2,7 +2,7 @@
 
 require_relative "suite"
 
-PortableSuite.load("{sample/{invisibility,label,stacks,states,survival},portable/*,profile/*}")
+PortableSuite.load("{sample/{invisibility,label,stacks,states,survival},portable/*,profile/*,report/*}")
 
 class PortableBuildTest < TestCase
   LINUX = Regexp.union("/proc/", "/sys/", "/dev/tty", /\b(syscall|prctl|sigaction|getrusage|dl_iterate_phdr|fork)\0/)

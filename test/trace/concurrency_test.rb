@@ -13,6 +13,7 @@ class TraceConcurrencyTest < TestCase
     assert_operator profile.node_count, :<, 30
   end
 
+  tag :real_frames
   def test_thousands_of_threads_share_one_root_and_few_rows
     profile = trace { 2000.times { Thread.new { Work.leaf }.join } }
     threads = json(profile)["threads"].select { _1["name"].include?(File.basename(__FILE__)) }

@@ -27,6 +27,7 @@ class TraceControlTest < TestCase
     assert_equal({ "(main)" => 0, "(main) > Work.leaf" => 1 }, by_path(profile))
   end
 
+  tag :calls_in_progress
   def test_calls_in_progress_at_the_start_are_in_the_tree_but_not_counted
     Work.around do
       Work.inner { Rbsight.start(mode: :trace) }
@@ -52,12 +53,14 @@ class TraceControlTest < TestCase
     assert_equal({ "pair" => 1, "pair > leaf" => 2 }, work_paths(Fiber.new { Rbsight.stop }.resume))
   end
 
+  tag :calls_in_progress
   def test_a_fiber_suspended_before_the_start_keeps_its_callers
     fiber = Fiber.new { Work.around { Fiber.yield || Work.leaf } }.tap(&:resume)
 
     assert_equal({ "around" => 0, "around > leaf" => 1 }, work_paths(trace { fiber.resume }))
   end
 
+  tag :calls_in_progress
   def test_a_thread_blocked_before_the_start_keeps_its_callers
     queue = Queue.new
     thread = Thread.new { Work.around { queue.pop && Work.leaf } }
@@ -66,6 +69,7 @@ class TraceControlTest < TestCase
     assert_equal({ "around" => 0, "around > leaf" => 1 }, work_paths(trace { (queue << 1) && thread.join }))
   end
 
+  tag :calls_in_progress
   def test_nothing_is_counted_while_paused
     profile = trace(measure: :allocations) do
       Work.around do
@@ -80,6 +84,7 @@ class TraceControlTest < TestCase
     assert_operator json(profile).figure("(profiled block)", "total_allocations"), :<, 50
   end
 
+  tag :calls_in_progress
   def test_resuming_at_another_depth
     profile = trace do
       Work.around { Rbsight.pause }
@@ -90,6 +95,7 @@ class TraceControlTest < TestCase
     assert_equal({ "around" => 1, "inner" => 0, "inner > leaf" => 1, "other" => 1 }, work_paths(profile))
   end
 
+  tag :public_api
   def test_the_block_stays_the_root_after_a_pause_on_the_public_api
     profile = profile_from(<<~RUBY, env: { "RBSIGHT_PUBLIC_API" => "1" })
       profile = Rbsight.profile(mode: :trace) { Work.leaf; Rbsight.pause; Rbsight.resume; Work.leaf }

@@ -22,6 +22,7 @@ class TraceMeasuresTest < TestCase
     assert_includes (29 * MS)..elapsed, profile.duration_ns
   end
 
+  tag :real_frames
   def test_cpu_time_leaves_sleep_out
     report = json(trace(measure: :cpu) { Work.nap(0.1) && Work.spin(0.02) }, raw_times: true)
 
@@ -29,6 +30,7 @@ class TraceMeasuresTest < TestCase
     assert_operator report.figure("Work.nap", "total_ns"), :<, 50 * MS
   end
 
+  tag :linux
   def test_user_and_system_time_are_told_apart
     user, system = %i[user system].map do |measure|
       json(trace(measure: measure, c_calls: false) do
@@ -41,6 +43,7 @@ class TraceMeasuresTest < TestCase
     assert_operator system.figure("Work.inner", "total_ns"), :>, system.figure("Work.around", "total_ns")
   end
 
+  tag :linux
   def test_cycles_come_with_their_time
     skip "no invariant time-stamp counter" unless Native.invariant_tsc?
     nap = json(trace(measure: :cycles) { Work.nap(0.02) }).function("Work.nap")

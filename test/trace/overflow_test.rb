@@ -15,11 +15,13 @@ class OverflowTest < TestCase
       assert_equal({ "(fiber) > Integer#times > Object#rest" => 10 }, by_path(profile).select { _1.end_with?("#rest") })
     end
 
+    tag :usual_build
     define_method(:"test_calls_are_counted_in_sites_mode_after_an_overflow_#{name}") do
       assert_equal 10, json(after(fall, mode: :sites))["sites"].find { _1["method"] == "rest" }["calls"]
     end
   end
 
+  tag :real_frames
   def test_a_method_that_ends_without_a_return_event_is_not_its_rescuers_caller
     profile = after("def fall = raise(SystemStackError, 'stack level too deep')", "--no-c-calls", mode: :trace)
 

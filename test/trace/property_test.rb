@@ -8,6 +8,7 @@ class TracePropertyTest < TestCase
 
   def test_counts_agree_with_a_naive_counter = assert_agreement(c_calls: true)
   def test_counts_agree_without_c_calls = assert_agreement(c_calls: false)
+  tag :public_api
   def test_counts_agree_on_the_public_api = assert_agreement(c_calls: true, env: { "RBSIGHT_PUBLIC_API" => "1" })
 
   private

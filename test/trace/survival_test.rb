@@ -14,6 +14,7 @@ class TraceSurvivalTest < TestCase
     next unless TELLING.include?(name)
 
     define_method(:"test_#{name}_without_c_calls") { assert_answers(program, record_flags: ["--no-c-calls"]) }
+    tag :public_api
     define_method(:"test_#{name}_on_the_public_api") { assert_answers(program, env: { "RBSIGHT_PUBLIC_API" => "1" }) }
   end
 

@@ -11,6 +11,7 @@ class TraceUnwindingTest < TestCase
            "_on_the_public_api" => [{ "RBSIGHT_PUBLIC_API" => "1" }, true] }.freeze
 
   WAYS.each do |suffix, (env, c_calls)|
+    tag :public_api if env.any?
     define_method(:"test_stack_overflow#{suffix}") do
       profile = profile_from(<<~RUBY, env: env)
         def down = down
@@ -24,6 +25,7 @@ class TraceUnwindingTest < TestCase
                    paths_to(profile, "Work.leaf", "Work.other")
     end
 
+    tag :real_frames
     define_method(:"test_continuations#{suffix}") do
       profile = profile_from(<<~RUBY, env: env)
         require "continuation"
@@ -37,6 +39,7 @@ class TraceUnwindingTest < TestCase
     end
   end
 
+  tag :real_frames
   def test_a_continuation_into_a_call_that_has_returned
     profile = profile_from(<<~RUBY)
       require "continuation"

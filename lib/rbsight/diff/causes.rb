@@ -30,7 +30,8 @@ module Rbsight
           cause = best(candidates(before, after, change * LEAST, found)) or break
           found << cause
           nodes = @tree.nodes_of(cause.id, cause.kind)
-          before, after = [before, after].map { nodes.choose(0, _1) }
+          before = nodes.choose(0, before)
+          after = nodes.choose(0, after)
         end
         found
       end
@@ -41,7 +42,8 @@ module Rbsight
       def candidates(before, after, least, found)
         wholes = [before.sum.to_f, after.sum.to_f]
         Changes::KINDS.flat_map do |kind|
-          from, to = [before, after].map { @tree.by_method(_1, kind) }
+          from = @tree.by_method(before, kind)
+          to = @tree.by_method(after, kind)
           ids = ((to - from) * @sign).rows_at_least([least.ceil, 1].max).to_a - found.map(&:id)
           ids.select { confirmed?(@changes.of(_1, kind), found) }
              .map { Cause.new(_1, kind, score(from[_1], to[_1], wholes[0], wholes[1])) }
@@ -65,7 +67,7 @@ module Rbsight
         top = causes.map(&:score).max or return
         return causes.select { _1.kind == :own }.max_by { @changes.of(_1.id, :own).change.abs } if top.zero?
 
-        rivals = causes.select { _1.score >= top * RIVAL }.group_by { remoteness(_1) }.min.last
+        rivals = causes.select { _1.score >= top * RIVAL }.group_by { remoteness(_1) }.min_by(&:first).last
         tie = rivals.map(&:score).max * TIE
         rivals.select { _1.score >= tie }.max_by { [@tree.depths[_1.id], _1.kind == :own ? 1 : 0] }
       end

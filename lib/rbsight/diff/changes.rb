@@ -44,7 +44,8 @@ module Rbsight
       def sides
         @sides ||= begin
           parts = by_node.zip(judge.parts).map { |column, part| times(column, column * 0, [part]) }
-          judge.sides(parts).map { |columns| columns.reduce(:+) }
+          before, after = judge.sides(parts)
+          [before.reduce(:+), after.reduce(:+)]
         end
       end
 
@@ -95,7 +96,8 @@ module Rbsight
       def significant
         @significant ||= begin
           tested = tests_parts? ? candidates : []
-          judge.significant_among(tested.to_h { |id, kind| [[id, kind], estimate(id, kind)] }).to_h { [_1, true] }
+          judge.significant_among(tested.to_h { |id, kind| [[id, kind], estimate(id, kind)] })
+               .to_h { [_ = _1, true] }
         end
       end
 

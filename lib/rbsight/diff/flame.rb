@@ -45,7 +45,8 @@ module Rbsight
       # A box counts as significant when the significant changes within it make up most of its own.
       def marks(nodes)
         own = main.sides.last - main.sides.first
-        all, explained = [own, significant_nodes.choose(own, 0)].map { tree.parents.sum_up(_1).take(nodes) }
+        all = tree.parents.sum_up(own).take(nodes)
+        explained = tree.parents.sum_up(significant_nodes.choose(own, 0)).take(nodes)
         causes = @comparison.causes.map(&:id)
         tree.methods_of_nodes.take(nodes).to_a.each_with_index.map do |id, at|
           next CAUSE if causes.include?(id)

@@ -50,7 +50,8 @@ module Rbsight
         before, after = sides(values.zip(@weights).map { |value, weight| value * weight })
         sampling = sides(variances).sum { Statistics.mean(_1) / _1.size }
         variance, freedom = repeated? ? spread(before, after) : [0.0, nil]
-        from, to = [before, after].map { Statistics.mean(_1).round(DIGITS) }
+        from = Statistics.mean(before).round(DIGITS)
+        to = Statistics.mean(after).round(DIGITS)
         Change.new(from, to, (to - from).round(DIGITS), Math.sqrt([variance, sampling].max).round(DIGITS), freedom,
                    false)
       end
@@ -78,8 +79,8 @@ module Rbsight
         sums = paired? ? sides(totals).transpose.map(&:sum) : []
         return totals.map { 1.0 } unless sums.any? && sums.all?(&:positive?)
 
-        level = Statistics.mean(sums.map { 1.0 / _1 })
-        sums.map { 1.0 / _1 / level } * 2
+        level = Statistics.mean(sums.map { 1.0 / _1.to_f })
+        sums.map { 1.0 / _1.to_f / level } * 2
       end
 
       # [the variance of the difference of the means, its degrees of freedom]

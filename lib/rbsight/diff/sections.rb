@@ -28,9 +28,9 @@ module Rbsight
 
       # [the tables that give the answer, those that give the details]
       def to_a
-        [[causes, breakdown], [own_changes, *comparison.others.map { other_changes(_1) }]].map do |sections|
-          sections.compact.reject { _1.lines.empty? }
-        end
+        answer = [causes, breakdown].compact
+        details = [own_changes, *comparison.others.map { other_changes(_1) }].compact
+        [answer.reject { _1.lines.empty? }, details.reject { _1.lines.empty? }]
       end
 
       private

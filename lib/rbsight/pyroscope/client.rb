@@ -37,7 +37,7 @@ module Rbsight
       def ingest(pprof, from_ns:, until_ns:, interval_ns:)
         Timeout.timeout(@timeout) do
           connection.start do |http|
-            http.request(request(pprof, query(from_ns, until_ns, interval_ns))) { return outcome(_1) }
+            _ = http.request(request(pprof, query(from_ns, until_ns, interval_ns))) { return outcome(_1) }
           end
         end
       rescue Timeout::Error
@@ -64,8 +64,8 @@ module Rbsight
       # By itself Net::HTTP reads http_proxy, whatever the scheme.
       def connection
         proxy = @uri.find_proxy
-        login = [unescape(proxy&.user), unescape(proxy&.password)]
-        Net::HTTP.new(@uri.hostname, @uri.port, proxy&.hostname, proxy&.port, *login).tap do |http|
+        user, password = [proxy&.user, proxy&.password].map { unescape(_1) }
+        Net::HTTP.new(@uri.hostname, @uri.port, proxy&.hostname, proxy&.port, user, password).tap do |http|
           http.use_ssl = @uri.scheme == "https"
           http.read_timeout = http.write_timeout = @timeout
         end

@@ -73,8 +73,7 @@ module Rbsight
 
         intervals = tables.detail("interval_ns").uniq.map { Units.duration(_1).sub(/\.0+ /, " ") }.join(" or ")
         "Sampling #{"up to " if tables.interval_adapts?}every #{intervals} held the program up for at least " \
-          "#{Units.percent(cost_ns,
-                           recorded_ns)} of its time." \
+          "#{Units.percent(cost_ns, recorded_ns)} of its time." \
           "#{" Without signals, samples fall on the next safepoint." if biased}"
       end
     end

@@ -92,12 +92,8 @@ class ExportTotalsCheck < TestCase
   end
 
   def assert_drawn(ours, nodes, amount)
-    expected = ours.map do |name, *sums|
-      [Terminal.fit(name, 100),
-       *sums.map do
-         Units.amount(_1, Rbsight.const_get(:Model)::Metrics.unit_of(amount))
-       end]
-    end
+    unit = Rbsight.const_get(:Model)::Metrics.unit_of(amount)
+    expected = ours.map { |name, *sums| [Terminal.fit(name, 100), *sums.map { Units.amount(_1, unit) }] }
     found = nodes.map { |name, *lines| [name, *lines.filter_map { _1[/\A(?:self|total) (.*) \(/, 1] }] }
     assert_equal ours.empty?, found.empty?
     assert_empty found - expected

@@ -52,7 +52,7 @@ module Rbsight
         def nested(message, name, *parts) = Protobuf.nested(number(message, name), *parts)
 
         def metrics
-          wanted = [*("samples" if tables.samples?), "calls", "site_calls", "misses", *tables.amounts]
+          wanted = ["samples", "calls", "site_calls", "misses", *tables.amounts]
           ([*TYPES.keys, "time"] | wanted) & wanted & tables.metrics
         end
 
