@@ -10,6 +10,8 @@ module Rbsight
       # pprof's profile.proto, gzipped.
       class Pprof < Format
         LINES = true
+        # The usual level takes twice as long on stacks, for a file that is 15% smaller.
+        COMPRESSION = 5
         # The type and unit of each metric but time. The names for memory are those of Go, which servers know.
         TYPES = { "samples" => %w[samples count], "calls" => %w[calls count], "cycles" => %w[cycles count],
                   "allocations" => %w[alloc_objects count], "bytes" => %w[alloc_space bytes],
@@ -42,7 +44,7 @@ module Rbsight
           bytes = encode(:profile, **header)
           [samples, locations, functions].each { _1.write(bytes) }
           bytes << encode(:profile, string_table: @strings.keys)
-          self << Zlib.gzip(bytes)
+          self << Zlib.gzip(bytes, level: COMPRESSION)
         end
 
         def string(text) = @strings[text] ||= @strings.size
