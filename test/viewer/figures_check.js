@@ -157,3 +157,10 @@ test("a range of the whole run has the totals' figures, by the CPU clock too", (
   }
   assert.equal(modelOf("cpu").spanWorth().exact, false);
 });
+
+test("a wait for a CPU is a state of its own, and no work", () => {
+  const model = modelOf("starved");
+  assert.equal(sliceOf(model).sum("cpu_wait"), 750e6);
+  assert.equal(sliceOf(model).sum("working"), 1250e6);
+  assert.equal(sliceOf(model, "state=cpu_wait").whole, 750e6);
+});

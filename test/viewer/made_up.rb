@@ -29,7 +29,12 @@ module MadeUp
   ].freeze
 
   class << self
-    def save(path, **details) = File.binwrite(path, Native.encode(document(details)))
+    # `wait` is the state in which the worker waits.
+    def save(path, wait: "gvl_wait", **details)
+      whole = document(details)
+      whole[:contexts].each { _1[:state] = wait if _1[:state] == "gvl_wait" }
+      File.binwrite(path, Native.encode(whole))
+    end
 
     private
 
