@@ -17,8 +17,10 @@ PORTABLE = enable_config("portable", false)
 PORTABLE_OS = enable_config("portable-os", PORTABLE)
 LINUX = RUBY_PLATFORM.include?("linux") && !PORTABLE_OS
 PRIVATE_VM = !WINDOWS && enable_config("private-vm", !PORTABLE)
-LINUX_ONLY = %w[os/socket os/timer agent/channel agent/period_files sample/triggers/timers sample/triggers/sleepers
+LINUX_ONLY = %w[os/socket os/timer agent/* binding/services sample/triggers/timers sample/triggers/sleepers
                 sample/triggers/native_threads os/memory_reader remote/*].map { "#{_1}.c" }.freeze
+PRIVATE_VM_ONLY = %w[vm/private/* sites/* sample/native/* trace/frame_hook memory/by_marks
+                     binding/call_sites].map { "#{_1}.c" }.freeze
 OBJSPACE = %w[rb_obj_memsize_of rb_objspace_each_objects rb_objspace_reachable_objects_from
               rb_objspace_reachable_objects_from_root].freeze
 
@@ -39,8 +41,8 @@ rescue LoadError
 end
 
 def sources
-  all = Dir.glob("*/**/*.c", base: __dir__)
-  LINUX ? all : all - Dir.glob(LINUX_ONLY, base: __dir__)
+  left_out = [*(LINUX_ONLY unless LINUX), *(PRIVATE_VM_ONLY unless $defs.include?("-DRS_PRIVATE_VM"))]
+  Dir.glob("*/**/*.c", base: __dir__) - Dir.glob(left_out, base: __dir__)
 end
 
 # Away from Linux, where the code that reads the VM is not tested, an error in it must not fail the install.
@@ -48,7 +50,7 @@ def reads_vm?(include_flag)
   return false unless try_compile(%(#include <ruby.h>\n#include "vm_core.h"\n#include "iseq.h"), include_flag)
 
   flags = "#{include_flag} -I#{__dir__.quote} -DRS_PRIVATE_VM #{$defs.join(" ")} -O0"
-  private_sources = sources.select { File.binread(File.join(__dir__, _1)).include?("RS_PRIVATE_VM") }
+  private_sources = Dir.glob([*PRIVATE_VM_ONLY, "vm/*.c", "memory/*.c"], base: __dir__).uniq
   LINUX || private_sources.all? { try_compile(%(#include "#{_1}"), flags) }
 end
 

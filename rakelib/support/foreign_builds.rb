@@ -27,7 +27,7 @@ class ForeignBuilds
       folder = "tmp/build/foreign/#{target}"
       write_configuration(folder, target)
       sh @zig, "cc", "-target", target, *FLAGS, *ruby_flags(folder, private_vm), "-shared", *link_flags(target),
-         *sources(target), "-o", "#{folder}/rbsight.so", verbose: false
+         *sources(target, private_vm), "-o", "#{folder}/rbsight.so", verbose: false
       puts "#{target}: built #{private_vm ? "with" : "without"} the private headers"
     end
   end
@@ -37,9 +37,10 @@ class ForeignBuilds
   def linux?(target) = target.include?("linux")
   def link_flags(target) = target.end_with?("macos") ? %w[-undefined dynamic_lookup] : []
 
-  def sources(target)
-    linux_only = File.read("ext/rbsight/extconf.rb")[/^LINUX_ONLY = %w\[(.*?)\]/m, 1].split
-    Dir["ext/rbsight/*/**/*.c"] - (linux?(target) ? [] : Dir.glob(linux_only.map { "ext/rbsight/#{_1}.c" }))
+  def sources(target, private_vm)
+    lists = [*("LINUX_ONLY" unless linux?(target)), *("PRIVATE_VM_ONLY" unless private_vm)]
+    left_out = lists.flat_map { File.read("ext/rbsight/extconf.rb")[/^#{_1} = %w\[(.*?)\]/m, 1].split }
+    Dir["ext/rbsight/*/**/*.c"] - Dir.glob(left_out.map { "ext/rbsight/#{_1}.c" })
   end
 
   def write_configuration(folder, target)

@@ -9,7 +9,6 @@
 #include "os/socket.h"
 #include "os/thread.h"
 
-#ifdef RS_HAVE_SERVICES
 /* Other threads cannot wake this one, whose descriptors are its own, so it looks for mail while it has a client. */
 enum { MAIL_EVERY_MS = 10, MAX_PATH_SIZE = 128, MAX_LETTERS = 8 };
 static const uint64_t PATIENCE_NS = 2 * RS_NS_PER_SECOND;
@@ -83,10 +82,10 @@ send_letter(const letter_t *letter)
         return rs_socket_send(channel.peer, (char)letter->type, payload->bytes, payload->size);
     }
 
-    const char *fault = "has recorded more than fits in its memory or in a profile";
+    const char *reason = "has recorded more than fits in its memory or in a profile";
     bool packed = !payload->failed && rs_container_pack(&file, payload->bytes, payload->size) == RS_CONTAINER_OK;
     bool sent = packed ? rs_socket_send(channel.peer, (char)letter->type, file.bytes, file.size)
-                       : rs_socket_send(channel.peer, RS_REPLY_REFUSED, fault, strlen(fault));
+                       : rs_socket_send(channel.peer, RS_REPLY_REFUSED, reason, strlen(reason));
     rs_buffer_free(&file);
     return sent;
 }
@@ -278,4 +277,3 @@ rs_channel_post(rs_client_t client, rs_message_t type, rs_buffer_t payload)
     rs_services_unlock();
     if (!wanted) rs_buffer_free(&payload);
 }
-#endif

@@ -1,15 +1,13 @@
 #include "agent/service.h"
 
 #include <errno.h>
+#include <sys/prctl.h>
 
 #include "os/clock.h"
 #include "os/thread.h"
 #include "recording/session.h"
 #include "vm/hooks.h"
 #include "vm/private/safepoint_request.h"
-
-#ifdef RS_HAVE_SERVICES
-#include <sys/prctl.h>
 
 static const uint64_t FIRST_RETRY_NS = 1000000, LAST_RETRY_NS = 50000000;
 
@@ -193,14 +191,3 @@ rs_services_resume(void)
 {
     if (change_ended(false)) rs_vm_trigger_job();
 }
-#else
-void
-rs_services_end(void)
-{
-}
-
-void
-rs_services_resume(void)
-{
-}
-#endif

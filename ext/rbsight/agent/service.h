@@ -4,11 +4,14 @@
 #define RS_AGENT_SERVICE_H
 
 #include "os/system.h"
-#include "util/base.h"
+#include "recording/session.h"
 
-#if defined(RS_PRIVATE_VM) && RS_LINUX
-#define RS_HAVE_SERVICES 1
-#endif
+/* Starts a recording for `owner`, with the options that `planner` makes of the request. Never raises: on failure it
+ * adds the reason to `reason`, if that is given. */
+typedef struct {
+    bool (*start)(VALUE planner, const char *request, const rs_owner_t *owner, long main_pid, rs_buffer_t *reason);
+    VALUE planner;
+} rs_starter_t;
 
 /* All but `forked` run with the GVL, on the main Ractor, and must not raise. */
 typedef struct {

@@ -6,6 +6,8 @@
 
 #include "util/base.h"
 
+struct rs_owner;
+
 extern VALUE rs_rbsight_module, rs_native_module;
 
 /* Raises Rbsight::NAME. */
@@ -27,6 +29,8 @@ const int64_t *rs_column_within(VALUE object, int64_t lowest, int64_t limit);
 /* A buffer that an object owns, so that it is freed even if Ruby raises. */
 VALUE rs_owned_buffer(rs_buffer_t **buffer);
 VALUE rs_decode_document(const rs_buffer_t *doc);
+/* `service` owns it, and is NULL for the program. */
+void rs_start_recording(VALUE options, const struct rs_owner *service, long main_pid);
 /* Makes the process save its profile however it ends. */
 void rs_watch_endings(void);
 /* Runs the traps, or raises the exceptions, of the signals that Ruby has queued. */
@@ -43,7 +47,8 @@ void rs_define_debug_info(void);
 void rs_define_label(void);
 void rs_define_manual_sampling(void);
 void rs_define_integrations(void);
-void rs_define_live(void);
+void rs_define_services(void);
+void rs_define_snapshots(void);
 void rs_define_call_sites(void);
 void rs_define_remote(void);
 void rs_define_job_control(void);

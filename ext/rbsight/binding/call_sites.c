@@ -2,7 +2,6 @@
 #include "binding/binding.h"
 #include "vm/private/call_data.h"
 
-#ifdef RS_PRIVATE_VM
 static VALUE
 symbol(ID id)
 {
@@ -52,9 +51,3 @@ rs_define_call_sites(void)
     rs_vm_sites_init();
     rb_define_singleton_method(rs_native_module, "call_sites", call_sites, 1);
 }
-#else
-void
-rs_define_call_sites(void)
-{
-}
-#endif

@@ -1,4 +1,6 @@
 /* Starting, pausing and stopping a recording. Rbsight::Options has validated the options. */
+#include <errno.h>
+
 #include "binding/binding.h"
 #include "memory/recorder.h"
 #include "os/clock.h"
@@ -9,8 +11,6 @@
 #include "trace/tracer.h"
 #include "vm/private/heap.h"
 
-/* The recording belongs to the block of Rbsight.profile, or is still starting. */
-static bool reserved;
 /* What the recording of the whole process needs to go on after one of the program's own. */
 static struct {
     VALUE options;
@@ -23,11 +23,13 @@ static struct {
     bool is_held;
 } stopped;
 
-static void give_way(void);
-static void take_up(void);
+static void suspend_whole_process(void);
+static void resume_whole_process(void);
 
-static const rs_owner_t RECORD = {.purpose = "by rbsight record", .give_way = give_way, .take_up = take_up};
-static const rs_owner_t AUTO = {.purpose = "by rbsight/auto", .give_way = give_way, .take_up = take_up};
+static const rs_owner_t RECORD = {
+    .purpose = "by rbsight record", .suspend = suspend_whole_process, .resume = resume_whole_process};
+static const rs_owner_t AUTO = {
+    .purpose = "by rbsight/auto", .suspend = suspend_whole_process, .resume = resume_whole_process};
 
 static VALUE
 option(VALUE options, const char *key)
@@ -48,9 +50,7 @@ static const rs_recorder_t *
 recorder_for(const char *mode)
 {
     const rs_recorder_t *const working[] = {
-#ifdef RS_PRIVATE_VM
-        &rs_site_recorder,
-#endif
+        RS_IF_PRIVATE_VM(&rs_site_recorder),
         &rs_sample_recorder,
         &rs_tracer,
         RS_HEAP_IS_OPEN ? &rs_memory_recorder : NULL,
@@ -78,24 +78,24 @@ copy(const char *text)
 }
 
 static VALUE
-start_recorder(VALUE unused)
+start_recorders(VALUE unused)
 {
-    rs_recording_t *recording = rs_session_recording();
+    rs_failure_t failure = rs_session_start();
 
-    recording->recorder->start(recording);
+    if (failure.error == ENOMEM && !failure.message) rb_memerror();
+    if (failure.error) rb_syserr_fail(failure.error, failure.message);
+    if (failure.message) rb_raise(rb_eRuntimeError, "%s", failure.message);
     return Qnil;
 }
 
 /* Calls `undo` if `step` raises or jumps out. Not with rb_ensure(), which also fires when a continuation jumps within
  * the step. */
 static void
-run_reserved(VALUE (*step)(VALUE), void (*undo)(void))
+run_or_undo(VALUE (*step)(VALUE), void (*undo)(void))
 {
     int jump = 0;
 
-    reserved = true;
     rb_protect(step, Qnil, &jump);
-    reserved = false;
     if (!jump) return;
     if (rs_session_recording()) undo();
     rb_jump_tag(jump);
@@ -110,13 +110,13 @@ time_until(uint64_t moment_ns)
 }
 
 static void
-start_recording(VALUE options, bool later_part)
+start_recording(VALUE options, bool later_part, const rs_owner_t *service, long main_pid)
 {
     const rs_recorder_t *recorder = recorder_for(text_option(options, "mode"));
     const char *own_folder = text_option(options, "own_folder"), *jit = text_option(options, "jit");
     const char *output = text_option(options, "output"), *spool = text_option(options, "spool");
     VALUE frequency = option(options, "cycles_per_second");
-    rs_destination_t destination = {.later_part = later_part};
+    rs_destination_t destination = {.main_pid = main_pid, .later_part = later_part};
     rs_options_t parsed = {
         .measure = measure_for(text_option(options, "measure")),
         .arguments = RTEST(option(options, "arguments")),
@@ -136,7 +136,7 @@ start_recording(VALUE options, bool later_part)
         .probes = option(options, "probes"),
     };
 
-    if (!rs_session_make_room()) rs_raise("Error", "a recording is already running in this process");
+    if (!rs_session_suspend_outer()) rs_raise("Error", "a recording is already running in this process");
     if (output) {
         destination.collector_pid = spool ? NUM2LONG(option(options, "collector_pid")) : 0;
         destination.main_pid = NUM2LONG(option(options, "main_pid"));
@@ -147,19 +147,25 @@ start_recording(VALUE options, bool later_part)
     parsed.own_folder = copy(own_folder);
     parsed.jit = copy(jit ? jit : "");
 
-    rs_recording_t *recording = rs_recording_new(recorder, &parsed);
+    rs_recording_t *recording = rs_recording_new((const rs_recorder_t *[]){recorder, NULL}, &parsed);
     if (!recording) rb_memerror();
     destination.output = copy(output);
     destination.spool = copy(spool);
-    rs_session_open(recording, destination, !output ? NULL : spool ? &RECORD : &AUTO);
-    run_reserved(start_recorder, rs_session_discard);
+    rs_session_open(recording, destination, !output ? service : spool ? &RECORD : &AUTO);
+    run_or_undo(start_recorders, rs_session_discard);
+}
+
+void
+rs_start_recording(VALUE options, const rs_owner_t *service, long main_pid)
+{
+    Check_Type(options, T_HASH);
+    start_recording(options, false, service, main_pid);
 }
 
 static VALUE
 start(VALUE self, VALUE options)
 {
-    Check_Type(options, T_HASH);
-    start_recording(options, false);
+    rs_start_recording(options, NULL, 0);
     return Qnil;
 }
 
@@ -180,33 +186,34 @@ pause_recording(VALUE self)
 static void
 restore_pause(void)
 {
+    rs_session_move_to(RS_SESSION_RUNNING);
     rs_session_set_paused(whole_process.paused);
 }
 
 static void
-give_way(void)
+suspend_whole_process(void)
 {
     rs_recording_t *recording = rs_session_recording();
 
-    if (reserved) return;
+    rs_session_move_to(RS_SESSION_STOPPING);
     whole_process.paused = recording->paused;
     whole_process.warm_at_ns = recording->warm_at_ns;
-    run_reserved(pause_recording, restore_pause);
+    run_or_undo(pause_recording, restore_pause);
     recording->losses[RS_LOSS_OWN_RECORDINGS]++;
     rs_session_save(true);
 }
 
 static void
-take_up(void)
+resume_whole_process(void)
 {
-    start_recording(whole_process.options, true);
+    start_recording(whole_process.options, true, NULL, 0);
     restore_pause();
 }
 
 static VALUE
 make_room(VALUE self)
 {
-    rs_session_make_room();
+    rs_session_suspend_outer();
     return Qnil;
 }
 
@@ -229,9 +236,9 @@ release_stopped(VALUE unused)
 }
 
 static VALUE
-take_up_whole_process(VALUE unused)
+resume_owner(VALUE unused)
 {
-    rs_session_take_up();
+    rs_session_resume_outer();
     return Qnil;
 }
 
@@ -239,7 +246,7 @@ static VALUE
 hand_back(VALUE self)
 {
     if (!rs_session_on_main_ractor()) return Qnil;
-    return rb_ensure(take_up_whole_process, Qnil, release_stopped, Qnil);
+    return rb_ensure(resume_owner, Qnil, release_stopped, Qnil);
 }
 
 /* A pause may let other threads run, or raise. */
@@ -248,7 +255,9 @@ pause_and_export(VALUE unused)
 {
     rs_buffer_t finished = {0};
 
-    run_reserved(pause_recording, rs_session_discard);
+    require_recording();
+    rs_session_move_to(RS_SESSION_STOPPING);
+    run_or_undo(pause_recording, rs_session_discard);
     rs_session_finish(&finished);
     rs_buffer_free(&stopped.doc);
     stopped.doc = finished;
@@ -274,17 +283,19 @@ static VALUE
 stop(VALUE self)
 {
     require_recording();
-    if (reserved) rs_raise("Error", "this recording ends with the block of Rbsight.profile");
-    if (rs_session_saves_at_end()) rs_raise("Error", "this recording ends with the process; Rbsight.pause suspends it");
+    if (rs_session_state() != RS_SESSION_RUNNING)
+        rs_raise("Error", "this recording ends with the block of Rbsight.profile");
+    if (rs_session_owner()) rs_raise("Error", "this recording ends with the process; Rbsight.pause suspends it");
     return finish();
 }
 
 static VALUE
 run_block(VALUE unused)
 {
-    const rs_recorder_t *recorder = rs_session_recording()->recorder;
+    const rs_recording_t *recording = rs_session_recording();
 
-    if (recorder->enter_block) recorder->enter_block(Qnil);
+    rs_session_move_to(RS_SESSION_IN_BLOCK);
+    RS_CALL_RECORDERS(recording, enter_block, Qnil);
     return rb_yield_values(0);
 }
 
@@ -292,7 +303,7 @@ static VALUE
 profile(VALUE self, VALUE options)
 {
     start(self, options);
-    run_reserved(run_block, rs_session_discard);
+    run_or_undo(run_block, rs_session_discard);
     return finish();
 }
 
@@ -323,7 +334,7 @@ ticks(VALUE self)
     const rs_recording_t *recording = rs_session_recording();
 
     if (!recording || recording->paused || recording->forked) return Qnil;
-    return strcmp(recording->recorder->mode, "sample") ? Qnil : ULL2NUM(rs_sampler_running_samples());
+    return rs_recording_state_of(recording, &rs_sample_recorder) ? ULL2NUM(rs_sampler_running_samples()) : Qnil;
 }
 
 static VALUE

@@ -49,7 +49,9 @@ hold_signals(VALUE self)
 static VALUE
 save(VALUE exiting)
 {
+#if RS_LINUX
     rs_services_end();
+#endif
     rs_session_save(RTEST(exiting));
     return Qnil;
 }
@@ -72,7 +74,9 @@ static VALUE
 resume(VALUE was_running)
 {
     if (RTEST(was_running) && rs_session_recording()) rs_session_set_paused(false);
+#if RS_LINUX
     rs_services_resume();
+#endif
     return Qnil;
 }
 

@@ -54,9 +54,13 @@ leave_block(VALUE entry)
     const rs_recording_t *recording = rs_session_recording();
     bool had_heirs = rs_vm_entry_has_heirs(entry);
 
-    if (had_heirs && recording && recording->recorder->before_label_ends) recording->recorder->before_label_ends();
+    if (had_heirs && recording) {
+        RS_CALL_RECORDERS(recording, before_label_ends);
+    }
     rs_vm_leave_label(entry);
-    if (recording && recording->recorder->leave_block) recording->recorder->leave_block(had_heirs);
+    if (recording) {
+        RS_CALL_RECORDERS(recording, leave_block, had_heirs);
+    }
     return Qnil;
 }
 
@@ -96,7 +100,9 @@ label(VALUE self, VALUE pairs)
 
     VALUE entry = rs_vm_enter_label(labels);
     const rs_recording_t *recording = rs_session_recording();
-    if (recording && recording->recorder->enter_block) recording->recorder->enter_block(labels);
+    if (recording) {
+        RS_CALL_RECORDERS(recording, enter_block, labels);
+    }
     if (labels != pairs) count_entry(self, labels);
     return rb_ensure(run_block, Qnil, leave_block, entry);
 }

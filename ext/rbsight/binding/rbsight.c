@@ -1,11 +1,10 @@
 /* The extension's entry point, and what it tells Ruby about this process. */
 #include "binding/binding.h"
-#include "binding/laps.h"
 #include "format/container.h"
 #include "os/clock.h"
 #include "os/thread.h"
 #include "recording/session.h"
-#include "sample/native/machine_sample.h"
+#include "sample/sampler.h"
 #include "tables/origin.h"
 #include "vm/hooks.h"
 #include "vm/modules.h"
@@ -71,7 +70,8 @@ times_gc_pauses_p(VALUE self)
 static VALUE
 unwinder_fault(VALUE self)
 {
-    return rs_machine_unavailable_reason() ? rb_utf8_str_new_cstr(rs_machine_unavailable_reason()) : Qnil;
+    return rs_sampler_unwinder_unavailable_reason() ? rb_utf8_str_new_cstr(rs_sampler_unwinder_unavailable_reason())
+                                                    : Qnil;
 }
 
 /* The origin of a path, and the size in bytes of its start that says where a library is installed. */
@@ -94,6 +94,8 @@ RUBY_FUNC_EXPORTED void Init_rbsight(void);
 void
 Init_rbsight(void)
 {
+    void (*define_call_sites)(void) = RS_IF_PRIVATE_VM(rs_define_call_sites);
+
     rb_gc_register_address(&rs_rbsight_module);
     rb_gc_register_address(&rs_native_module);
     rs_rbsight_module = rb_define_module("Rbsight");
@@ -119,10 +121,12 @@ Init_rbsight(void)
     rs_define_debug_info();
     rs_define_label();
     rs_define_manual_sampling();
-    rs_define_laps();
+    rs_define_snapshots();
     rs_define_integrations();
-    rs_define_live();
-    rs_define_call_sites();
+#if RS_LINUX
+    rs_define_services();
+#endif
+    if (define_call_sites) define_call_sites();
     rs_define_remote();
     rs_define_job_control();
     rs_define_disassembler();

@@ -2,78 +2,59 @@
 
 #include "recording/paths.h"
 #include "vm/allocation.h"
-#include "vm/private/stack_copy.h"
-
-/* A frame of the last stack. Most allocations share all but the innermost few with the one before. */
-typedef struct {
-    rs_vm_frame_t frame; /* as read, with its pc */
-    uint32_t node;
-    uint32_t payer; /* the node that objects made here count toward; 0 if they are rbsight's own */
-} step_t;
 
 typedef enum { PAYER_UNKNOWN, PAYER_ITSELF, PAYER_CALLER, PAYER_NOBODY } payer_t;
 
-static struct {
-    rs_recording_t *recording;
-    rs_stack_copy_t *copy;
-    step_t *steps; /* the first stands for the thread */
-    size_t depth;
-    VALUE thread;
-    RS_VECTOR(uint8_t) payers; /* by frame */
-    uint32_t outside_frame, cut_frame, code_class, variables_class;
-} paths;
-
 static uint32_t
-class_frame(uint32_t function)
+class_frame(rs_allocation_stacks_t *stacks, uint32_t function)
 {
-    return rs_names_frame(&paths.recording->names, (rs_frame_t){.kind = RS_FRAME_CLASS, .subject = function});
+    return rs_names_frame(&stacks->recording->names, (rs_frame_t){.kind = RS_FRAME_CLASS, .subject = function});
 }
 
 bool
-rs_memory_paths_start(rs_recording_t *recording)
+rs_allocation_stacks_start(rs_allocation_stacks_t *stacks, rs_recording_t *recording)
 {
     rs_names_t *names = &recording->names;
 
-    paths.recording = recording;
-    paths.copy = malloc(sizeof(*paths.copy));
-    paths.steps = malloc((RS_MAX_DEPTH + 1) * sizeof(*paths.steps));
-    paths.outside_frame = rs_paths_pseudo_frame(recording, "(outside Ruby code)");
-    paths.cut_frame = rs_paths_pseudo_frame(recording, "(stack cut)");
-    paths.code_class = class_frame(rs_names_pseudo_function(names, "(compiled code)"));
-    paths.variables_class = class_frame(rs_names_pseudo_function(names, "(captured variables)"));
-    return paths.copy && paths.steps;
+    stacks->recording = recording;
+    stacks->copy = malloc(sizeof(*stacks->copy));
+    stacks->steps = malloc((RS_MAX_DEPTH + 1) * sizeof(*stacks->steps));
+    stacks->outside_frame = rs_paths_pseudo_frame(recording, "(outside Ruby code)");
+    stacks->cut_frame = rs_paths_pseudo_frame(recording, "(stack cut)");
+    stacks->code_class = class_frame(stacks, rs_names_pseudo_function(names, "(compiled code)"));
+    stacks->variables_class = class_frame(stacks, rs_names_pseudo_function(names, "(captured variables)"));
+    return stacks->copy && stacks->steps;
 }
 
 void
-rs_memory_paths_forget(void)
+rs_allocation_stacks_drop_last(rs_allocation_stacks_t *stacks)
 {
-    paths.thread = 0;
+    stacks->thread = 0;
 }
 
 /* Ruby 3.1 compacts in steps, so addresses may have been cached since the marking. */
 void
-rs_memory_paths_forget_addresses(void)
+rs_allocation_stacks_drop_addresses(rs_allocation_stacks_t *stacks)
 {
-    rs_map_clear(&paths.recording->frame_cache);
-    rs_memory_paths_forget();
+    rs_map_clear(&stacks->recording->frame_cache);
+    rs_allocation_stacks_drop_last(stacks);
 }
 
 void
-rs_memory_paths_free(void)
+rs_allocation_stacks_free(rs_allocation_stacks_t *stacks)
 {
-    free(paths.copy);
-    free(paths.steps);
-    RS_RELEASE(paths.payers);
-    memset(&paths, 0, sizeof(paths));
+    free(stacks->copy);
+    free(stacks->steps);
+    RS_RELEASE(stacks->payers);
 }
 
 /* What a core method makes counts toward the line that called it. Whether such a method has a frame at all depends
  * on the Ruby and on the JIT, and Class#new would lead every report. */
 static payer_t
-choose_payer(uint32_t frame)
+choose_payer(rs_allocation_stacks_t *stacks, uint32_t frame)
 {
     static const char CORE[] = "<internal:";
-    const rs_names_t *names = &paths.recording->names;
+    const rs_names_t *names = &stacks->recording->names;
     const rs_function_t *function = rs_names_function_of(names, frame);
 
     if (!function) return PAYER_ITSELF;
@@ -85,30 +66,30 @@ choose_payer(uint32_t frame)
 }
 
 static uint32_t
-payer_at(uint32_t node, const step_t *caller)
+payer_at(rs_allocation_stacks_t *stacks, uint32_t node, const rs_allocation_step_t *caller)
 {
-    uint32_t frame = paths.recording->tree.nodes.items[node].frame;
+    uint32_t frame = stacks->recording->tree.nodes.items[node].frame;
 
-    if (!RS_RESERVE(paths.payers, frame + 1)) return node;
-    while (paths.payers.count <= frame) paths.payers.items[paths.payers.count++] = PAYER_UNKNOWN;
-    if (!paths.payers.items[frame]) paths.payers.items[frame] = (uint8_t)choose_payer(frame);
+    if (!RS_RESERVE(stacks->payers, frame + 1)) return node;
+    while (stacks->payers.count <= frame) stacks->payers.items[stacks->payers.count++] = PAYER_UNKNOWN;
+    if (!stacks->payers.items[frame]) stacks->payers.items[frame] = (uint8_t)choose_payer(stacks, frame);
 
-    payer_t payer = paths.payers.items[frame];
+    payer_t payer = stacks->payers.items[frame];
     return payer == PAYER_NOBODY ? 0 : payer == PAYER_CALLER ? caller->payer : node;
 }
 
 static bool
-begin_at_thread(VALUE handle, bool cut)
+begin_at_thread(rs_allocation_stacks_t *stacks, VALUE handle, bool cut)
 {
-    rs_recording_t *recording = paths.recording;
+    rs_recording_t *recording = stacks->recording;
     const rs_thread_t *thread = rs_threads_register(&recording->threads, handle);
     uint32_t root = thread ? rs_recording_thread_root(recording, thread) : 0;
 
-    if (root && cut) root = rs_recording_child(recording, root, paths.cut_frame);
+    if (root && cut) root = rs_recording_child(recording, root, stacks->cut_frame);
     recording->losses[RS_LOSS_OUT_OF_MEMORY] += !root;
-    paths.steps[0] = (step_t){.node = root, .payer = root};
-    paths.depth = 0;
-    paths.thread = root && !cut ? handle : 0;
+    stacks->steps[0] = (rs_allocation_step_t){.node = root, .payer = root};
+    stacks->depth = 0;
+    stacks->thread = root && !cut ? handle : 0;
     return root;
 }
 
@@ -119,63 +100,63 @@ is_same_frame(const rs_vm_frame_t *one, const rs_vm_frame_t *other)
 }
 
 static uint32_t
-find_payer(rb_trace_arg_t *event)
+find_payer(rs_allocation_stacks_t *stacks, rb_trace_arg_t *event)
 {
-    rs_stack_copy_t *copy = paths.copy;
+    rs_stack_copy_t *copy = stacks->copy;
     VALUE thread = rb_thread_current();
     size_t depth = 0;
 
     rs_allocation_copy_stack(event, copy);
-    if ((thread != paths.thread || copy->cut) && !begin_at_thread(thread, copy->cut)) return 0;
+    if ((thread != stacks->thread || copy->cut) && !begin_at_thread(stacks, thread, copy->cut)) return 0;
 
-    size_t most = copy->count < paths.depth ? copy->count : paths.depth;
-    while (depth < most && is_same_frame(&copy->frames[depth], &paths.steps[depth + 1].frame)) depth++;
-    if (depth < copy->count) paths.depth = copy->count;
+    size_t most = copy->count < stacks->depth ? copy->count : stacks->depth;
+    while (depth < most && is_same_frame(&copy->frames[depth], &stacks->steps[depth + 1].frame)) depth++;
+    if (depth < copy->count) stacks->depth = copy->count;
     for (; depth < copy->count; depth++) {
-        const step_t *caller = &paths.steps[depth];
+        const rs_allocation_step_t *caller = &stacks->steps[depth];
         rs_vm_frame_t placed = copy->frames[depth];
 
         rs_vm_place_frame(&placed);
 
-        uint32_t node = rs_paths_descend(paths.recording, caller->node, &placed);
-        paths.steps[depth + 1] = (step_t){copy->frames[depth], node, payer_at(node, caller)};
+        uint32_t node = rs_paths_descend(stacks->recording, caller->node, &placed);
+        stacks->steps[depth + 1] = (rs_allocation_step_t){copy->frames[depth], node, payer_at(stacks, node, caller)};
     }
 
-    uint32_t payer = paths.steps[depth].payer;
+    uint32_t payer = stacks->steps[depth].payer;
     size_t inherited = 0;
     while (inherited < depth && rs_vm_is_label_frame(&copy->frames[inherited])) inherited++;
-    return payer && payer == paths.steps[inherited].node
-               ? rs_recording_child(paths.recording, payer, paths.outside_frame)
+    return payer && payer == stacks->steps[inherited].node
+               ? rs_recording_child(stacks->recording, payer, stacks->outside_frame)
                : payer;
 }
 
 static uint32_t
-frame_of_class(VALUE klass)
+frame_of_class(rs_allocation_stacks_t *stacks, VALUE klass)
 {
     enum { CLASS_KEY = 2 }; /* apart from the keys of recording/paths.c */
-    rs_recording_t *recording = paths.recording;
+    rs_recording_t *recording = stacks->recording;
     const uint64_t *cached = rs_map_find(&recording->frame_cache, klass, CLASS_KEY);
 
     if (cached) return (uint32_t)*cached;
 
-    uint32_t frame = class_frame(rs_names_class(&recording->names, rb_class_real(klass)));
+    uint32_t frame = class_frame(stacks, rs_names_class(&recording->names, rb_class_real(klass)));
     rs_recording_cache(recording, klass, CLASS_KEY, frame, klass, 0);
     return frame;
 }
 
 uint32_t
-rs_memory_paths_count(rb_trace_arg_t *event, VALUE object)
+rs_allocation_stacks_count(rs_allocation_stacks_t *stacks, rb_trace_arg_t *event, VALUE object)
 {
-    rs_recording_t *recording = paths.recording;
+    rs_recording_t *recording = stacks->recording;
     VALUE klass = 0;
     rs_allocated_t kind = rs_allocation_classify(object, &klass);
-    uint32_t payer = kind == RS_ALLOCATED_INTERNAL ? 0 : find_payer(event);
+    uint32_t payer = kind == RS_ALLOCATED_INTERNAL ? 0 : find_payer(stacks, event);
 
     if (!payer) return 0;
 
-    uint32_t frame = kind == RS_ALLOCATED_OBJECT ? frame_of_class(klass)
-                     : kind == RS_ALLOCATED_CODE ? paths.code_class
-                                                 : paths.variables_class;
+    uint32_t frame = kind == RS_ALLOCATED_OBJECT ? frame_of_class(stacks, klass)
+                     : kind == RS_ALLOCATED_CODE ? stacks->code_class
+                                                 : stacks->variables_class;
     uint32_t node = rs_tree_child(&recording->tree, payer, frame);
     rs_node_t *nodes = recording->tree.nodes.items;
 
@@ -183,6 +164,6 @@ rs_memory_paths_count(rb_trace_arg_t *event, VALUE object)
     if (!node || kind != RS_ALLOCATED_OBJECT) return node;
     nodes[node].count++;
     recording->losses[RS_LOSS_TRUNCATED_OBJECTS] += nodes[payer].frame == RS_TRUNCATED;
-    recording->losses[RS_LOSS_CUT_OBJECTS] += paths.copy->cut;
+    recording->losses[RS_LOSS_CUT_OBJECTS] += stacks->copy->cut;
     return node;
 }

@@ -3,15 +3,33 @@
 #define RS_MEMORY_ALLOCATION_STACKS_H
 
 #include "recording/recording.h"
+#include "vm/private/stack_copy.h"
+
+/* A frame of the last stack. Most allocations share all but the innermost few with the one before. */
+typedef struct {
+    rs_vm_frame_t frame; /* as read, with its pc */
+    uint32_t node;
+    uint32_t payer; /* the node that objects made here count toward; 0 if they are rbsight's own */
+} rs_allocation_step_t;
+
+typedef struct {
+    rs_recording_t *recording;
+    rs_stack_copy_t *copy;
+    rs_allocation_step_t *steps; /* the first stands for the thread */
+    size_t depth;
+    VALUE thread;
+    RS_VECTOR(uint8_t) payers; /* by frame */
+    uint32_t outside_frame, cut_frame, code_class, variables_class;
+} rs_allocation_stacks_t;
 
 /* False when memory runs out. */
-bool rs_memory_paths_start(rs_recording_t *recording);
+bool rs_allocation_stacks_start(rs_allocation_stacks_t *stacks, rs_recording_t *recording);
 /* Adds the object to its node's `count`, and returns the node; 0 for an object that is not recorded. */
-uint32_t rs_memory_paths_count(rb_trace_arg_t *event, VALUE object);
+uint32_t rs_allocation_stacks_count(rs_allocation_stacks_t *stacks, rb_trace_arg_t *event, VALUE object);
 /* Call in each GC, and when the tree is cleared: the last stack is remembered by addresses and nodes. */
-void rs_memory_paths_forget(void);
+void rs_allocation_stacks_drop_last(rs_allocation_stacks_t *stacks);
 /* After objects have moved. */
-void rs_memory_paths_forget_addresses(void);
-void rs_memory_paths_free(void);
+void rs_allocation_stacks_drop_addresses(rs_allocation_stacks_t *stacks);
+void rs_allocation_stacks_free(rs_allocation_stacks_t *stacks);
 
 #endif

@@ -2,11 +2,9 @@
  * measured, which is not so in a hook on freeing; and objects that are not followed cost nothing. */
 #include "memory/objects.h"
 
-#include "memory/allocation_stacks.h"
 #include "vm/hooks.h"
 #include "vm/private/heap.h"
 
-#ifdef RS_PRIVATE_VM
 typedef struct {
     VALUE object;
     uint32_t node;  /* that counted it */
@@ -16,61 +14,65 @@ typedef struct {
 typedef RS_VECTOR(followed_t) generation_t;
 enum { OLD, YOUNG, GENERATIONS };
 
-static struct {
+typedef struct {
     rs_recording_t *recording;
     generation_t generations[GENERATIONS];
     rs_map_t makers; /* during a pass: the address of contents => the node of the oldest object that has them */
     bool listening;
     size_t awaited_gc; /* the GC whose end of marking we are yet to hear of, by its count plus one; or 0 */
-} objects;
+} objects_t;
 
-#define EACH_FOLLOWED(followed)                                                                                        \
-    for (generation_t *in = objects.generations; in < objects.generations + GENERATIONS; in++)                         \
+#define EACH_FOLLOWED(objects, followed)                                                                               \
+    for (generation_t *in = (objects)->generations; in < (objects)->generations + GENERATIONS; in++)                   \
         for (size_t at = 0; at < in->count; at++)                                                                      \
             for (followed_t * (followed) = &in->items[at]; (followed); (followed) = NULL)
 
 static size_t
-followed_count(void)
+followed_count(objects_t *objects)
 {
-    return objects.generations[YOUNG].count + objects.generations[OLD].count;
+    return objects->generations[YOUNG].count + objects->generations[OLD].count;
 }
 
 static void
-forget(void)
+reset(void *state)
 {
-    RS_RELEASE(objects.generations[YOUNG]);
-    RS_RELEASE(objects.generations[OLD]);
-    objects.awaited_gc = 0;
+    objects_t *objects = state;
+
+    RS_RELEASE(objects->generations[YOUNG]);
+    RS_RELEASE(objects->generations[OLD]);
+    objects->awaited_gc = 0;
 }
 
 /* Another Ractor can switch our hooks off unseen. After a sweep that we missed, no address can be trusted. */
 static void
-forget_if_gc_was_missed(void)
+forget_if_gc_was_missed(objects_t *objects)
 {
-    if (!objects.awaited_gc) return;
-    objects.recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += followed_count();
-    forget();
+    if (!objects->awaited_gc) return;
+    objects->recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += followed_count(objects);
+    reset(objects);
 }
 
 static void
-join(int age, followed_t followed)
+join(objects_t *objects, int age, followed_t followed)
 {
-    if (!RS_APPEND(objects.generations[age], followed)) objects.recording->losses[RS_LOSS_UNMEASURED_OBJECTS]++;
+    if (!RS_APPEND(objects->generations[age], followed)) objects->recording->losses[RS_LOSS_UNMEASURED_OBJECTS]++;
 }
 
 static void
-follow(VALUE object, uint32_t node)
+follow(void *state, VALUE object, uint32_t node)
 {
-    join(YOUNG, (followed_t){object, node, 0});
+    objects_t *objects = state;
+
+    join(objects, YOUNG, (followed_t){object, node, 0});
 }
 
 /* When a string is copied or matched, or an array copied, Ruby hands its contents to a new hidden object for both to
  * share. Those bytes belong to the line that made the original. Call on the objects from oldest to youngest. */
 static void
-find_maker(followed_t *followed)
+find_maker(objects_t *objects, followed_t *followed)
 {
     uintptr_t contents = rs_heap_large_contents(followed->object);
-    uint64_t *maker = contents ? rs_map_slot(&objects.makers, contents, 0) : NULL;
+    uint64_t *maker = contents ? rs_map_slot(&objects->makers, contents, 0) : NULL;
 
     if (!maker) return;
     if (!*maker) {
@@ -87,30 +89,30 @@ owner_of_bytes(const followed_t *followed)
 }
 
 static void
-add_size(const followed_t *followed)
+add_size(objects_t *objects, const followed_t *followed)
 {
-    objects.recording->tree.nodes.items[owner_of_bytes(followed)].amount += rs_heap_size_of(followed->object);
+    objects->recording->tree.nodes.items[owner_of_bytes(followed)].amount += rs_heap_size_of(followed->object);
 }
 
 /* An old object is made young again if C code takes its write barrier away. */
 static void
-account_freed(int age)
+account_freed(objects_t *objects, int age)
 {
     enum { LOOK_AHEAD = 8 };
-    generation_t *generation = &objects.generations[age];
+    generation_t *generation = &objects->generations[age];
     size_t kept = 0;
 
     for (size_t i = 0; i < generation->count; i++) {
         followed_t followed = generation->items[i];
 
         if (i + LOOK_AHEAD < generation->count) __builtin_prefetch((void *)generation->items[i + LOOK_AHEAD].object);
-        find_maker(&followed);
+        find_maker(objects, &followed);
         if (!rs_heap_is_marked(followed.object)) {
-            add_size(&followed);
+            add_size(objects, &followed);
         } else if (rs_vm_is_old(followed.object) == (age == OLD)) {
             generation->items[kept++] = followed;
         } else {
-            join(age == OLD ? YOUNG : OLD, followed);
+            join(objects, age == OLD ? YOUNG : OLD, followed);
         }
     }
     generation->count = kept;
@@ -118,122 +120,135 @@ account_freed(int age)
 
 /* Inside the GC. */
 static void
-on_end_of_marking(VALUE unused, rb_trace_arg_t *event)
+on_end_of_marking(VALUE data, rb_trace_arg_t *event)
 {
-    objects.awaited_gc = 0;
-    if (rs_recording_gc_is_major()) account_freed(OLD);
-    account_freed(YOUNG);
-    rs_map_free(&objects.makers);
+    objects_t *objects = rs_hook_state(data);
+
+    objects->awaited_gc = 0;
+    if (rs_recording_gc_is_major()) account_freed(objects, OLD);
+    account_freed(objects, YOUNG);
+    rs_map_free(&objects->makers);
 }
 
 /* In a GC that we will not hear of, the objects live on until the next. */
 static void
-mark(void *unused)
+mark(void *state)
 {
-    if (!objects.recording || !rb_during_gc()) return;
-    if (objects.awaited_gc != rb_gc_count() + 1) forget_if_gc_was_missed();
-    objects.awaited_gc = objects.listening && rs_heap_gc_is_heard() ? rb_gc_count() + 1 : 0;
-    if (objects.awaited_gc) return;
-    EACH_FOLLOWED(followed) rb_gc_mark_movable(followed->object);
+    objects_t *objects = state;
+
+    if (!rb_during_gc()) return;
+    if (objects->awaited_gc != rb_gc_count() + 1) forget_if_gc_was_missed(objects);
+    objects->awaited_gc = objects->listening && rs_heap_gc_is_heard() ? rb_gc_count() + 1 : 0;
+    if (objects->awaited_gc) return;
+    EACH_FOLLOWED (objects, followed) rb_gc_mark_movable(followed->object);
 }
 
 static void
-update_addresses(void *unused)
+update_addresses(void *state)
 {
-    if (!objects.recording) return;
-    forget_if_gc_was_missed();
-    EACH_FOLLOWED(followed) followed->object = rb_gc_location(followed->object);
-    rs_memory_paths_forget_addresses();
+    objects_t *objects = state;
+
+    forget_if_gc_was_missed(objects);
+    EACH_FOLLOWED (objects, followed) followed->object = rb_gc_location(followed->object);
 }
 
-static void
-start(rs_recording_t *recording)
+static rs_failure_t
+start(void *state, rs_recording_t *recording)
 {
-    RS_HEAP_FOLLOW_GC("rbsight/objects", mark, update_addresses);
+    objects_t *objects = state;
+
+    objects->recording = recording;
     rs_heap_init();
-    rs_vm_add_hook(on_end_of_marking, RUBY_INTERNAL_EVENT_GC_END_MARK);
-    objects.recording = recording;
-    objects.listening = true;
-    if (!rs_heap_gc_is_heard()) rb_raise(rb_eRuntimeError, "rbsight: the GC's hooks are not where the VM headers say");
+    rs_vm_add_hook_with(on_end_of_marking, RUBY_INTERNAL_EVENT_GC_END_MARK, objects);
+    objects->listening = true;
+    if (!rs_heap_gc_is_heard()) return (rs_failure_t){0, "rbsight: the GC's hooks are not where the VM headers say"};
+    return (rs_failure_t){0};
 }
 
 static void
-stop_listening(void)
+stop_listening(void *state)
 {
-    if (objects.listening) rs_vm_remove_hook(on_end_of_marking);
-    objects.listening = false;
+    objects_t *objects = state;
+
+    if (objects->listening) rs_vm_remove_hook(on_end_of_marking);
+    objects->listening = false;
 }
 
 static void
-free_all(void)
+free_all(void *state)
 {
-    stop_listening();
-    forget();
-    objects.recording = NULL;
+    objects_t *objects = state;
+
+    stop_listening(objects);
+    reset(objects);
 }
 
 /* Disabling the GC also finishes a collection that is under way. True if it was enabled. */
 static bool
-hold_gc(void)
+hold_gc(objects_t *objects)
 {
     bool was_enabled = !RTEST(rb_gc_disable());
 
-    forget_if_gc_was_missed();
+    forget_if_gc_was_missed(objects);
     return was_enabled;
 }
 
 static void
-drop_if_hooks_lost(void)
+drop_if_hooks_lost(void *state)
 {
-    if (objects.listening || !followed_count()) return;
+    objects_t *objects = state;
 
-    bool was_enabled = hold_gc();
-    EACH_FOLLOWED(followed) add_size(followed);
-    objects.recording->losses[RS_LOSS_UNKNOWN_RETENTION] += followed_count();
-    forget();
+    if (objects->listening || !followed_count(objects)) return;
+
+    bool was_enabled = hold_gc(objects);
+    EACH_FOLLOWED (objects, followed) add_size(objects, followed);
+    objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] += followed_count(objects);
+    reset(objects);
     if (was_enabled) rb_gc_enable();
 }
 
 static void
-add_survivor(followed_t *followed, bool retained, rs_survivors_t *by_node)
+add_survivor(objects_t *objects, followed_t *followed, bool retained, rs_survivors_t *by_node)
 {
     int64_t size = (int64_t)rs_heap_size_of(followed->object);
 
-    find_maker(followed);
+    find_maker(objects, followed);
     by_node[owner_of_bytes(followed)].bytes += size;
     by_node[owner_of_bytes(followed)].retained_bytes += retained ? size : 0;
     by_node[followed->node].retained_objects += retained;
 }
 
 static rs_survivors_t *
-survey(void)
+survey(void *state)
 {
-    bool was_enabled = hold_gc();
-    rs_survivors_t *by_node = calloc(objects.recording->tree.nodes.count, sizeof(*by_node));
+    objects_t *objects = state;
+    bool was_enabled = hold_gc(objects);
+    rs_survivors_t *by_node = calloc(objects->recording->tree.nodes.count, sizeof(*by_node));
     rs_address_set_t reachable = {0};
 
-    if (by_node && followed_count()) {
+    if (by_node && followed_count(objects)) {
         bool known = !rs_heap_other_ractors_run() && rs_heap_find_reachable(&reachable);
 
-        objects.recording->losses[RS_LOSS_UNKNOWN_RETENTION] = known ? 0 : followed_count();
-        EACH_FOLLOWED(followed)
-        {
-            add_survivor(followed, known && rs_address_set_has(&reachable, followed->object), by_node);
+        objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] = known ? 0 : followed_count(objects);
+        EACH_FOLLOWED (objects, followed) {
+            add_survivor(objects, followed, known && rs_address_set_has(&reachable, followed->object), by_node);
         }
     }
     rs_address_set_free(&reachable);
-    rs_map_free(&objects.makers);
+    rs_map_free(&objects->makers);
     if (was_enabled) rb_gc_enable();
     return by_node;
 }
 
 const rs_objects_t rs_objects_by_marks = {
+    .state_size = sizeof(objects_t),
     .start = start,
     .follow = follow,
     .stop_listening = stop_listening,
     .job = drop_if_hooks_lost,
-    .forget = forget,
+    .mark = mark,
+    .compact = update_addresses,
+    .reset = reset,
     .free = free_all,
     .survey = survey,
 };
-#endif

@@ -1,17 +1,17 @@
 /* memory/objects.h through the public API, which tells of a death only as the sweep frees the object. What it
  * refers to may be gone by then, so only types whose size lies in themselves are measured there. The others are
  * measured at the first safepoint of their lives. */
-#include "memory/allocation_stacks.h"
 #include "memory/objects.h"
+#include "recording/session.h"
 #include "vm/hooks.h"
 #include "vm/private/heap.h"
 
-static struct {
+typedef struct {
     rs_recording_t *recording;
     rs_map_t followed;            /* object => its node, and above that its early size */
     RS_VECTOR(VALUE) unmeasured;  /* kept alive until the job */
     bool listening, hears_the_gc; /* the second, during a step of the GC that our hooks were told of */
-} objects;
+} objects_t;
 
 static bool
 can_be_measured_dead(VALUE object)
@@ -39,129 +39,144 @@ last_size(VALUE object, uint64_t entry)
 }
 
 static uint64_t *
-bytes_of_node(uint64_t entry)
+bytes_of_node(objects_t *objects, uint64_t entry)
 {
-    return &objects.recording->tree.nodes.items[(uint32_t)entry].amount;
+    return &objects->recording->tree.nodes.items[(uint32_t)entry].amount;
 }
 
 static void
-follow(VALUE object, uint32_t node)
+follow(void *state, VALUE object, uint32_t node)
 {
-    uint64_t *entry = rs_map_slot(&objects.followed, object, 0);
+    objects_t *objects = state;
+    uint64_t *entry = rs_map_slot(&objects->followed, object, 0);
 
     if (entry) *entry = node;
     if (entry && can_be_measured_dead(object)) return;
-    objects.recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += !entry || !RS_APPEND(objects.unmeasured, object);
+    objects->recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += !entry || !RS_APPEND(objects->unmeasured, object);
     rs_vm_trigger_job();
 }
 
 static void
-measure_newcomers(void)
+measure_newcomers(void *state)
 {
-    for (size_t i = 0; i < objects.unmeasured.count; i++) {
-        uint64_t size = rs_heap_size_of(objects.unmeasured.items[i]);
-        uint64_t *entry = rs_map_find(&objects.followed, objects.unmeasured.items[i], 0);
+    objects_t *objects = state;
+
+    for (size_t i = 0; i < objects->unmeasured.count; i++) {
+        uint64_t size = rs_heap_size_of(objects->unmeasured.items[i]);
+        uint64_t *entry = rs_map_find(&objects->followed, objects->unmeasured.items[i], 0);
 
         if (entry) *entry = (uint32_t)*entry | (size < UINT32_MAX ? size : UINT32_MAX) << 32;
     }
-    objects.unmeasured.count = 0;
+    objects->unmeasured.count = 0;
 }
 
 /* Inside the GC. */
 static void
-on_free(VALUE unused, rb_trace_arg_t *event)
+on_free(VALUE data, rb_trace_arg_t *event)
 {
+    objects_t *objects = rs_hook_state(data);
     VALUE object = rb_tracearg_object(event);
-    const uint64_t *entry = rs_map_find(&objects.followed, object, 0);
+    const uint64_t *entry = rs_map_find(&objects->followed, object, 0);
 
     if (!entry) return;
-    *bytes_of_node(*entry) += last_size(object, *entry);
-    rs_map_delete(&objects.followed, object, 0);
+    *bytes_of_node(objects, *entry) += last_size(object, *entry);
+    rs_map_delete(&objects->followed, object, 0);
 }
 
 static void
-on_gc_step(VALUE unused, rb_trace_arg_t *event)
+on_gc_step(VALUE data, rb_trace_arg_t *event)
 {
-    objects.hears_the_gc = rb_tracearg_event_flag(event) == RUBY_INTERNAL_EVENT_GC_ENTER;
+    objects_t *objects = rs_hook_state(data);
+
+    objects->hears_the_gc = rb_tracearg_event_flag(event) == RUBY_INTERNAL_EVENT_GC_ENTER;
 }
 
 /* In a GC that we do not hear of, the objects live on until the next. */
 static void
-mark(void *unused)
+mark(void *state)
 {
-    if (!objects.recording || !rb_during_gc()) return;
-    for (size_t i = 0; i < objects.unmeasured.count; i++) rb_gc_mark(objects.unmeasured.items[i]);
-    if (objects.hears_the_gc) return;
-    RS_MAP_EACH (&objects.followed, entry) rb_gc_mark_movable(entry->first);
+    objects_t *objects = state;
+
+    if (!rb_during_gc()) return;
+    for (size_t i = 0; i < objects->unmeasured.count; i++) rb_gc_mark(objects->unmeasured.items[i]);
+    if (objects->hears_the_gc) return;
+    RS_MAP_EACH (&objects->followed, entry) rb_gc_mark_movable(entry->first);
 }
 
 static void
-update_addresses(void *unused)
+update_addresses(void *state)
 {
+    objects_t *objects = state;
     rs_map_t moved = {0};
 
-    if (!objects.recording) return;
-    RS_MAP_EACH (&objects.followed, entry) {
+    RS_MAP_EACH (&objects->followed, entry) {
         uint64_t *slot = rs_map_slot(&moved, rb_gc_location(entry->first), 0);
 
         if (slot) *slot = entry->value;
-        objects.recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += !slot;
+        objects->recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += !slot;
     }
-    rs_map_free(&objects.followed);
-    objects.followed = moved;
-    rs_memory_paths_forget_addresses();
+    rs_map_free(&objects->followed);
+    objects->followed = moved;
 }
 
 static void
-forget(void)
+reset(void *state)
 {
-    rs_map_free(&objects.followed);
-    RS_RELEASE(objects.unmeasured);
+    objects_t *objects = state;
+
+    rs_map_free(&objects->followed);
+    RS_RELEASE(objects->unmeasured);
 }
 
 /* A sweep that is under way would free objects unseen, so all are let go at once. */
 static void
-stop_listening(void)
+stop_listening(void *state)
 {
-    if (!objects.listening) return;
+    objects_t *objects = state;
+
+    if (!objects->listening) return;
     rs_vm_remove_hook(on_free);
     rs_vm_remove_hook(on_gc_step);
-    objects.listening = false;
-    RS_MAP_EACH (&objects.followed, entry) *bytes_of_node(entry->value) += last_size(entry->first, entry->value);
-    objects.recording->losses[RS_LOSS_UNKNOWN_RETENTION] += objects.followed.count;
-    forget();
+    objects->listening = false;
+    RS_MAP_EACH (&objects->followed, entry)
+        *bytes_of_node(objects, entry->value) += last_size(entry->first, entry->value);
+    objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] += objects->followed.count;
+    reset(objects);
 }
 
 static void
-free_all(void)
+free_all(void *state)
 {
-    forget();
-    stop_listening();
-    objects.recording = NULL;
+    objects_t *objects = state;
+
+    reset(objects);
+    stop_listening(objects);
 }
 
 /* Ruby removes all hooks before the finalizer that saves the profile, and no sweep should be under way then. */
 static void
 finish_sweep_at_exit(VALUE unused)
 {
-    if (objects.recording) rs_weak_finish_sweep();
+    if (rs_session_recording()) rs_weak_finish_sweep();
 }
 
-static void
-start(rs_recording_t *recording)
+static rs_failure_t
+start(void *state, rs_recording_t *recording)
 {
+    objects_t *objects = state;
     static bool awaits_exit;
 
-    RS_HEAP_FOLLOW_GC("rbsight/objects", mark, update_addresses);
     if (!awaits_exit) rb_set_end_proc(finish_sweep_at_exit, Qnil);
     awaits_exit = true;
-    objects.recording = recording;
-    objects.listening = true;
-    rs_vm_add_hook(on_free, RUBY_INTERNAL_EVENT_FREEOBJ);
-    rs_vm_add_hook(on_gc_step, RUBY_INTERNAL_EVENT_GC_ENTER | RUBY_INTERNAL_EVENT_GC_EXIT);
+    objects->recording = recording;
+    objects->listening = true;
+    rs_vm_add_hook_with(on_free, RUBY_INTERNAL_EVENT_FREEOBJ, objects);
+    rs_vm_add_hook_with(on_gc_step, RUBY_INTERNAL_EVENT_GC_ENTER | RUBY_INTERNAL_EVENT_GC_EXIT, objects);
+    return (rs_failure_t){0};
 }
 
 typedef struct {
+    const rs_map_t *followed;
     rs_survivors_t *by_node;
     rs_address_set_t reachable;
     bool known;
@@ -172,7 +187,7 @@ static void
 add_if_followed(VALUE object, void *data)
 {
     survey_t *survey = data;
-    const uint64_t *entry = rs_map_find(&objects.followed, object, 0);
+    const uint64_t *entry = rs_map_find(survey->followed, object, 0);
 
     if (!entry) return;
 
@@ -187,17 +202,19 @@ add_if_followed(VALUE object, void *data)
 
 /* Only what a walk of the heap finds is touched, in case a sweep has gone unheard after all. */
 static rs_survivors_t *
-survey_all(void)
+survey_all(void *state)
 {
+    objects_t *objects = state;
     bool was_enabled = !RTEST(rb_gc_disable());
-    uint64_t *losses = objects.recording->losses;
-    survey_t survey = {.by_node = calloc(objects.recording->tree.nodes.count, sizeof(rs_survivors_t))};
+    uint64_t *losses = objects->recording->losses;
+    survey_t survey = {.followed = &objects->followed,
+                       .by_node = calloc(objects->recording->tree.nodes.count, sizeof(rs_survivors_t))};
 
-    if (survey.by_node && objects.followed.count) {
+    if (survey.by_node && objects->followed.count) {
         survey.known = rs_heap_find_reachable(&survey.reachable);
         rs_heap_each_object(add_if_followed, &survey);
         losses[RS_LOSS_UNKNOWN_RETENTION] = survey.known ? 0 : survey.found;
-        losses[RS_LOSS_UNMEASURED_OBJECTS] += objects.followed.count - survey.found;
+        losses[RS_LOSS_UNMEASURED_OBJECTS] += objects->followed.count - survey.found;
     }
     rs_address_set_free(&survey.reachable);
     if (was_enabled) rb_gc_enable();
@@ -205,11 +222,14 @@ survey_all(void)
 }
 
 const rs_objects_t rs_objects_by_sweeps = {
+    .state_size = sizeof(objects_t),
     .start = start,
     .follow = follow,
     .stop_listening = stop_listening,
     .job = measure_newcomers,
-    .forget = forget,
+    .mark = mark,
+    .compact = update_addresses,
+    .reset = reset,
     .free = free_all,
     .survey = survey_all,
 };

@@ -11,19 +11,21 @@ typedef struct {
 } rs_survivors_t;
 
 typedef struct {
-    /* May raise. */
-    void (*start)(rs_recording_t *recording);
+    size_t state_size;
+    rs_failure_t (*start)(void *state, rs_recording_t *recording);
     /* From the allocation hook. At its death, the object's size is added to the `amount` of the node. */
-    void (*follow)(VALUE object, uint32_t node);
+    void (*follow)(void *state, VALUE object, uint32_t node);
     /* Takes the hooks off the GC. By the end of the next job the objects have their present sizes added, as if they
      * had died, and are counted as a loss. */
-    void (*stop_listening)(void);
-    void (*job)(void);
-    void (*forget)(void);
-    void (*free)(void);
+    void (*stop_listening)(void *state);
+    void (*job)(void *state);
+    void (*mark)(void *state);
+    void (*compact)(void *state);
+    void (*reset)(void *state);
+    void (*free)(void *state);
     /* Measures the objects as they are now, and goes on following them. The caller frees the result, which is NULL
      * when memory runs out. */
-    rs_survivors_t *(*survey)(void);
+    rs_survivors_t *(*survey)(void *state);
 } rs_objects_t;
 
 /* The first needs RS_VM_FRAMES. */

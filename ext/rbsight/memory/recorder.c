@@ -1,5 +1,7 @@
 #include "memory/recorder.h"
 
+#include <errno.h>
+
 #include "memory/allocation_stacks.h"
 #include "memory/objects.h"
 #include "os/clock.h"
@@ -11,207 +13,249 @@
 #include "vm/ractors.h"
 #include "vm/thread_states.h"
 
-static struct {
+typedef struct {
     rs_allocation_sampler_t sampler;
     rs_recording_t *recording;
     const rs_objects_t *objects;
+    void *objects_state;
+    rs_allocation_stacks_t stacks;
+    rs_hook_t hook;
     bool direct;               /* RS_VM_FRAMES */
-    rs_survivors_t *survivors; /* from conclude(), for the export that follows it */
+    rs_survivors_t *survivors; /* for the snapshot that is being taken */
     bool hooked_to_eval, gave_up;
     bool in_own_work;
-} memory;
-
-static void on_allocation(VALUE unused, rb_trace_arg_t *event);
+} memory_t;
 
 static void
-stop_counting(void)
+stop_counting(memory_t *memory)
 {
-    rs_allocation_hook_remove(on_allocation);
+    if (memory->hook) rs_allocation_hook_remove(memory->hook);
 }
 
 static void
-give_up(void)
+give_up(memory_t *memory)
 {
-    stop_counting();
-    memory.objects->stop_listening();
-    memory.gave_up = true;
-    memory.recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = 1;
+    stop_counting(memory);
+    memory->objects->stop_listening(memory->objects_state);
+    memory->gave_up = true;
+    memory->recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = 1;
     rs_vm_trigger_job();
 }
 
 /* The public API does not tell whether our hooks will hear of a sweep on another Ractor. */
 static bool
-bears_ractors(void)
+bears_ractors(memory_t *memory)
 {
-    return memory.direct && !RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS;
+    return memory->direct && !RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS;
 }
 
 /* The Ractor's thread has not been started yet. */
 static RS_COLD void
-note_ractor(rb_trace_arg_t *event)
+note_ractor(memory_t *memory, rb_trace_arg_t *event)
 {
-    if (!rs_allocation_is_in_main_ractor(event, memory.direct)) return;
-    if (memory.recording->forked) rs_recording_restart(memory.recording);
-    memory.recording->losses[RS_LOSS_RACTORS]++;
-    if (!bears_ractors()) {
-        give_up();
+    if (memory->recording->forked) rs_recording_restart(memory->recording);
+    memory->recording->losses[RS_LOSS_RACTORS]++;
+    if (!bears_ractors(memory)) {
+        give_up(memory);
     } else {
-        rs_ractors_keep(rs_event_data(event));
+        rs_ractors_keep(rs_allocation_object(event, true));
     }
 }
 
 static __attribute__((noinline)) void
-count(rb_trace_arg_t *event)
+count(memory_t *memory, rb_trace_arg_t *event)
 {
-    rs_recording_t *recording = memory.recording;
+    rs_recording_t *recording = memory->recording;
 
-    if (!rs_allocation_is_in_main_ractor(event, memory.direct) || recording->paused || memory.in_own_work) return;
+    if (recording->paused || memory->in_own_work) return;
     if (recording->forked) {
         rs_recording_restart(recording);
-        if (!rs_allocation_sampler_picks(&memory.sampler)) return;
+        if (!rs_allocation_sampler_picks(&memory->sampler)) return;
     }
 
-    VALUE object = rs_allocation_object(event, memory.direct);
-    uint32_t node = rs_memory_paths_count(event, object);
-    if (node) memory.objects->follow(object, node);
+    VALUE object = rs_allocation_object(event, memory->direct);
+    uint32_t node = rs_allocation_stacks_count(&memory->stacks, event, object);
+    if (node) memory->objects->follow(memory->objects_state, object, node);
     if (recording->names.loosened < recording->names.watches.count) rs_vm_trigger_job();
 }
 
 /* Inside the allocator, which with several Ractors holds the VM's lock. */
-static void
-on_allocation(VALUE unused, rb_trace_arg_t *event)
+RS_INLINE void
+on_allocation(memory_t *memory, rb_trace_arg_t *event, bool direct)
 {
-    if (!rs_allocation_hooks_must_leave() && rs_allocation_sampler_picks(&memory.sampler)) count(event);
-    if (rs_allocation_is_ractor(event, memory.direct)) note_ractor(event);
+    if (!rs_allocation_hooks_must_leave() && rs_allocation_sampler_picks(&memory->sampler)) count(memory, event);
+    if (rs_allocation_is_ractor(event, direct)) note_ractor(memory, event);
+}
+
+/* On another Ractor the state must not be touched: the main one may be freeing it. */
+static void
+hook_with_frames(VALUE data, rb_trace_arg_t *event)
+{
+    memory_t *memory = rs_hook_state(data);
+
+    if (rs_allocation_is_in_main_ractor(event)) on_allocation(memory, event, true);
+}
+
+/* This one is gone before a second Ractor starts. */
+static void
+hook_with_public_api(VALUE data, rb_trace_arg_t *event)
+{
+    memory_t *memory = rs_hook_state(data);
+
+    on_allocation(memory, event, false);
 }
 
 static void
-on_compiled(VALUE unused, rb_trace_arg_t *event)
+on_compiled(VALUE data, rb_trace_arg_t *event)
 {
-    rs_sources_note_compiled(&memory.recording->sources, &memory.recording->names, rs_event_data(event));
+    memory_t *memory = rs_hook_state(data);
+
+    rs_sources_note_compiled(&memory->recording->sources, &memory->recording->names, rs_vm_event_data(event));
 }
 
-static void
-start(rs_recording_t *recording)
+static rs_failure_t
+start(void *state, rs_recording_t *recording)
 {
-    memory.recording = recording;
-    memory.direct = rs_vm_can_read(RS_VM_FRAMES);
-    memory.objects = &rs_objects_by_sweeps;
-#ifdef RS_PRIVATE_VM
-    if (memory.direct) memory.objects = &rs_objects_by_marks;
-#endif
-    if (!rs_memory_paths_start(recording)) rb_memerror();
+    memory_t *memory = state;
+    const rs_objects_t *by_marks = RS_IF_PRIVATE_VM(&rs_objects_by_marks);
+
+    memory->recording = recording;
+    memory->direct = rs_vm_can_read(RS_VM_FRAMES);
+    memory->objects = by_marks && memory->direct ? by_marks : &rs_objects_by_sweeps;
+    memory->objects_state = calloc(1, memory->objects->state_size);
+    if (!memory->objects_state || !rs_allocation_stacks_start(&memory->stacks, recording))
+        return (rs_failure_t){.error = ENOMEM};
     rs_allocation_init();
     rs_ractors_keep_all();
     rs_recording_restart(recording);
 
-    bool ractors_run = memory.direct ? rs_heap_other_ractors_run() : rs_vm_ask_other_ractors() > 0;
-    memory.objects->start(recording);
-    if (ractors_run && !bears_ractors()) {
-        give_up();
-        return;
+    bool ractors_run = memory->direct ? rs_heap_other_ractors_run() : rs_vm_ask_other_ractors() > 0;
+    rs_failure_t failure = memory->objects->start(memory->objects_state, recording);
+    if (failure.message) return failure;
+    if (ractors_run && !bears_ractors(memory)) {
+        give_up(memory);
+        return failure;
     }
     recording->losses[RS_LOSS_RACTORS] = ractors_run;
-    memory.hooked_to_eval = recording->options.source && memory.direct;
-    if (memory.hooked_to_eval) rs_vm_add_hook(on_compiled, RUBY_EVENT_SCRIPT_COMPILED);
-    rs_allocation_hook_add(on_allocation);
+    memory->hooked_to_eval = recording->options.source && memory->direct;
+    if (memory->hooked_to_eval) rs_vm_add_hook_with(on_compiled, RUBY_EVENT_SCRIPT_COMPILED, memory);
+    memory->hook = memory->direct ? hook_with_frames : hook_with_public_api;
+    rs_allocation_hook_add(memory->hook, memory);
+    return failure;
 }
 
 static void
-job(void)
+job(void *state)
 {
-    memory.in_own_work = true;
-    rs_names_make_weak(&memory.recording->names);
-    memory.in_own_work = false;
-    memory.objects->job();
+    memory_t *memory = state;
+
+    memory->in_own_work = true;
+    rs_names_make_weak(&memory->recording->names);
+    memory->in_own_work = false;
+    memory->objects->job(memory->objects_state);
     rs_ractors_rearm();
 }
 
 static void
-conclude(void)
+before_snapshot(void *state, rs_snapshot_kind_t kind)
 {
-    job();
-    free(memory.survivors);
-    memory.survivors = memory.objects->survey();
+    memory_t *memory = state;
+
+    if (kind == RS_SNAPSHOT_FINAL) job(memory); /* a checkpoint follows one */
+    free(memory->survivors);
+    memory->survivors = memory->objects->survey(memory->objects_state);
 }
 
 static void
-nothing(void)
+reset(void *state)
 {
+    memory_t *memory = state;
+
+    if (memory->objects_state) memory->objects->reset(memory->objects_state);
+    rs_allocation_stacks_drop_last(&memory->stacks);
+    free(memory->survivors);
+    memory->survivors = NULL;
 }
 
 static void
-forget(void)
+begin(void *state)
 {
-    memory.objects->forget();
-    rs_memory_paths_forget();
-    free(memory.survivors);
-    memory.survivors = NULL;
-}
+    memory_t *memory = state;
+    uint64_t seed = rs_clock_epoch_ns() ^ (uint64_t)memory->recording->pid << 40;
 
-static void
-begin(void)
-{
-    uint64_t seed = rs_clock_epoch_ns() ^ (uint64_t)memory.recording->pid << 40;
-
-    memory.sampler = rs_allocation_sampler_new(memory.recording->options.every, seed);
-    memory.recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = memory.gave_up;
+    memory->sampler = rs_allocation_sampler_new(memory->recording->options.every, seed);
+    memory->recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = memory->gave_up;
 }
 
 /* The hook on the GC stays until the objects have been measured. */
 static void
-stop(void)
+stop(void *state)
 {
-    stop_counting();
-    if (memory.hooked_to_eval) rs_vm_remove_hook(on_compiled);
-    memory.hooked_to_eval = false;
+    memory_t *memory = state;
+
+    stop_counting(memory);
+    if (memory->hooked_to_eval) rs_vm_remove_hook(on_compiled);
+    memory->hooked_to_eval = false;
 }
 
 static void
-free_all(void)
+free_all(void *state)
 {
-    forget();
-    memory.objects->free();
-    rs_memory_paths_free();
+    memory_t *memory = state;
+
+    reset(memory);
+    if (memory->objects_state) memory->objects->free(memory->objects_state);
+    free(memory->objects_state);
+    rs_allocation_stacks_free(&memory->stacks);
     rs_ractors_release();
-    memset(&memory, 0, sizeof(memory));
 }
 
 /* The next object restarts the recording, with random numbers of its own. */
 static void
-forked(void)
+forked(void *state)
 {
-    memory.sampler.left = 1;
+    memory_t *memory = state;
+
+    memory->sampler.left = 1;
 }
 
 static void
-on_thread_exit(rs_thread_t *thread)
+mark(void *state)
 {
-}
+    memory_t *memory = state;
 
-static void
-mark(void)
-{
-    rs_memory_paths_forget();
-    rs_threads_mark(&memory.recording->threads, on_thread_exit);
+    rs_allocation_stacks_drop_last(&memory->stacks);
+    rs_threads_mark(&memory->recording->threads, NULL, NULL);
     if (rb_during_gc()) rs_ractors_mark();
+    if (memory->objects_state) memory->objects->mark(memory->objects_state);
 }
 
 static void
-measure(rs_metrics_t *metrics, rs_buffer_t *details)
+compact(void *state)
 {
-    const rs_recording_t *recording = memory.recording;
+    memory_t *memory = state;
+
+    if (!memory->objects_state || !memory->stacks.recording) return;
+    memory->objects->compact(memory->objects_state);
+    rs_allocation_stacks_drop_addresses(&memory->stacks);
+}
+
+static void
+measure(void *state, rs_metrics_t *metrics, rs_buffer_t *details)
+{
+    memory_t *memory = state;
+    const rs_recording_t *recording = memory->recording;
     int64_t *bytes = rs_recording_add_metric(recording, metrics, "bytes");
     int64_t *allocations = rs_recording_add_metric(recording, metrics, "allocations");
     int64_t *retained_bytes = rs_recording_add_metric(recording, metrics, "retained_bytes");
     int64_t *retained_objects = rs_recording_add_metric(recording, metrics, "retained_objects");
     int64_t every = recording->options.every;
 
-    details->failed |= !bytes || !allocations || !retained_bytes || !retained_objects || !memory.survivors;
+    details->failed |= !bytes || !allocations || !retained_bytes || !retained_objects || !memory->survivors;
     if (details->failed) return;
     for (size_t i = 1; i < recording->tree.nodes.count; i++) {
         const rs_node_t *node = &recording->tree.nodes.items[i];
-        const rs_survivors_t *survivors = &memory.survivors[i];
+        const rs_survivors_t *survivors = &memory->survivors[i];
 
         bytes[i] = every * ((int64_t)node->amount + survivors->bytes);
         allocations[i] = every * (int64_t)node->count;
@@ -226,17 +270,17 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
 
 const rs_recorder_t rs_memory_recorder = {
     .mode = "memory",
-    .thread_record_size = sizeof(rs_thread_t),
+    .state_size = sizeof(memory_t),
+    .checkpoints_at_safepoint = true,
     .start = start,
-    .conclude = conclude,
-    .settle = nothing,
-    .pause_or_resume = nothing,
-    .forget = forget,
+    .before_snapshot = before_snapshot,
+    .reset = reset,
     .begin = begin,
     .stop = stop,
     .free = free_all,
     .forked = forked,
     .mark = mark,
+    .compact = compact,
     .job = job,
     .measure = measure,
 };

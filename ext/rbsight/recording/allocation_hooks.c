@@ -4,6 +4,7 @@
 
 static struct {
     rs_hook_t all[2]; /* a recorder's, and the one that counts by line */
+    void *states[2];
     bool are_aside;
     size_t allocated_before;
 } hooks;
@@ -15,24 +16,27 @@ allocated_so_far(void)
 }
 
 static void
-replace(rs_hook_t old, rs_hook_t hook)
+replace(rs_hook_t old, rs_hook_t hook, void *state)
 {
-    hooks.all[hooks.all[0] != old] = hook;
+    size_t at = hooks.all[0] != old;
+
+    hooks.all[at] = hook;
+    hooks.states[at] = state;
 }
 
 void
-rs_allocation_hook_add(rs_hook_t hook)
+rs_allocation_hook_add(rs_hook_t hook, void *state)
 {
     allocated_so_far(); /* its first call allocates */
-    replace(NULL, hook);
-    if (!hooks.are_aside) rs_vm_add_hook(hook, RUBY_INTERNAL_EVENT_NEWOBJ);
+    replace(NULL, hook, state);
+    if (!hooks.are_aside) rs_vm_add_hook_with(hook, RUBY_INTERNAL_EVENT_NEWOBJ, state);
 }
 
 void
 rs_allocation_hook_remove(rs_hook_t hook)
 {
     if (hooks.all[0] != hook && hooks.all[1] != hook) return;
-    replace(hook, NULL);
+    replace(hook, NULL, NULL);
     rs_vm_remove_hook(hook);
     hooks.are_aside &= hooks.all[0] || hooks.all[1];
 }
@@ -62,6 +66,6 @@ rs_allocation_hooks_return(rs_recording_t *recording)
     if (!recording->paused)
         recording->losses[RS_LOSS_OBJECTS_AFTER_OVERFLOW] += allocated_so_far() - hooks.allocated_before;
     for (size_t i = 0; i < RS_LENGTH(hooks.all); i++) {
-        if (hooks.all[i]) rs_vm_add_hook(hooks.all[i], RUBY_INTERNAL_EVENT_NEWOBJ);
+        if (hooks.all[i]) rs_vm_add_hook_with(hooks.all[i], RUBY_INTERNAL_EVENT_NEWOBJ, hooks.states[i]);
     }
 }

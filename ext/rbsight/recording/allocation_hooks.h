@@ -7,7 +7,7 @@
 #include "vm/hooks.h"
 #include "vm/overflow.h"
 
-void rs_allocation_hook_add(rs_hook_t hook);
+void rs_allocation_hook_add(rs_hook_t hook, void *state);
 void rs_allocation_hook_remove(rs_hook_t hook);
 
 void rs_allocation_hooks_step_aside(void);

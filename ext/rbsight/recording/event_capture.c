@@ -40,7 +40,7 @@ rs_notes_are_wanted(const rs_recording_t *recording)
 static uint32_t
 thread_group(rs_recording_t *recording)
 {
-    const char *mode = recording->recorder->mode;
+    const char *mode = rs_recording_mode(recording);
     VALUE handle = strcmp(mode, "sites") ? rb_thread_current() : recording->threads.main;
     const uint64_t *found = rs_map_find(&recording->threads.by_handle, handle, 0);
     const rs_thread_t *thread = found ? (const rs_thread_t *)(uintptr_t)*found : NULL;

@@ -1,8 +1,10 @@
 #include "recording/recording.h"
 
+#include <errno.h>
 #include <unistd.h>
 
 #include "os/clock.h"
+#include "recording/serialize.h"
 #include "vm/label_entries.h"
 
 const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT] = {
@@ -31,8 +33,19 @@ start_clock(rs_recording_t *recording)
     recording->earlier_duration_ns = 0;
 }
 
+static bool
+add_recorders(rs_recording_t *recording, const rs_recorder_t *const *recorders)
+{
+    for (; *recorders; recorders++) {
+        if (!RS_APPEND(recording->recorders, (rs_recorder_slot_t){*recorders, NULL})) return false;
+        if ((*recorders)->thread_record_size > recording->threads.record_size)
+            recording->threads.record_size = (*recorders)->thread_record_size;
+    }
+    return true;
+}
+
 rs_recording_t *
-rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options)
+rs_recording_new(const rs_recorder_t *const *recorders, const rs_options_t *options)
 {
     rs_recording_t *recording = calloc(1, sizeof(*recording));
 
@@ -41,13 +54,12 @@ rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options)
         free(options->jit);
         return NULL;
     }
-    recording->recorder = recorder;
     recording->options = *options;
     recording->timeline.limit = MAX_SPANS;
     rs_event_table_clear(&recording->events);
-    recording->threads = (rs_threads_t){.names = &recording->names, .record_size = recorder->thread_record_size};
+    recording->threads = (rs_threads_t){.names = &recording->names, .record_size = sizeof(rs_thread_t)};
     if (!options->own_folder || !options->jit || !rs_names_init(&recording->names, options->own_folder) ||
-        !rs_tree_init(&recording->tree, 1000)) {
+        !rs_tree_init(&recording->tree, 1000) || !add_recorders(recording, recorders)) {
         rs_recording_free(recording);
         return NULL;
     }
@@ -60,9 +72,57 @@ rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options)
     return recording;
 }
 
+rs_failure_t
+rs_recording_start(rs_recording_t *recording)
+{
+    rs_failure_t failure = {0};
+
+    for (size_t i = 0; i < recording->recorders.count && !failure.error && !failure.message; i++) {
+        rs_recorder_slot_t *slot = &recording->recorders.items[i];
+
+        slot->state = calloc(1, slot->type->state_size);
+        failure = slot->state ? slot->type->start(slot->state, recording) : (rs_failure_t){.error = ENOMEM};
+    }
+    return failure;
+}
+
+void *
+rs_recording_state_of(const rs_recording_t *recording, const rs_recorder_t *recorder)
+{
+    if (!recording) return NULL;
+    RS_EACH_RECORDER (recording, slot) {
+        if (slot->type == recorder) return slot->state;
+    }
+    return NULL;
+}
+
+void
+rs_recording_snapshot(rs_recording_t *recording, rs_snapshot_kind_t kind, rs_buffer_t *doc)
+{
+    uint64_t losses[RS_LOSS_COUNT];
+
+    if (kind == RS_SNAPSHOT_CHECKPOINT_WITHOUT_GVL) {
+        rs_export(recording, false, doc);
+        return;
+    }
+    memcpy(losses, recording->losses, sizeof(losses));
+    RS_CALL_RECORDERS(recording, before_snapshot, kind);
+    if (recording->names.watches.count) rs_weak_finish_sweep();
+    rs_names_update(&recording->names);
+    rs_threads_update_names(&recording->threads);
+    rs_export(recording, kind != RS_SNAPSHOT_CHECKPOINT, doc);
+    /* What could not be measured for one checkpoint is no loss of the recording's. */
+    if (kind == RS_SNAPSHOT_CHECKPOINT) memcpy(recording->losses, losses, sizeof(losses));
+    RS_CALL_RECORDERS(recording, after_snapshot, kind);
+}
+
 void
 rs_recording_free(rs_recording_t *recording)
 {
+    RS_CALL_RECORDERS(recording, free);
+    RS_EACH_RECORDER (recording, slot) free(slot->state);
+    RS_RELEASE(recording->recorders);
+    rs_buffer_free(&recording->command);
     rs_vm_stop_inheriting_labels();
     rs_threads_stop_watching();
     rs_threads_clear(&recording->threads);
@@ -82,14 +142,14 @@ rs_recording_restart(rs_recording_t *recording)
 {
     if (!recording->forked) recording->warm_at_ns = rs_clock_monotonic_ns() + recording->options.after_ns;
     recording->forked = false;
-    recording->recorder->forget();
+    RS_CALL_RECORDERS(recording, reset);
     rs_threads_clear(&recording->threads);
     rs_tree_clear(&recording->tree);
     rs_timeline_clear(&recording->timeline);
     rs_event_table_clear(&recording->events);
     memset(recording->losses, 0, sizeof(recording->losses));
     start_clock(recording);
-    recording->recorder->begin();
+    RS_CALL_RECORDERS(recording, begin);
 }
 
 uint64_t
@@ -102,11 +162,13 @@ void
 rs_recording_set_paused(rs_recording_t *recording, bool paused)
 {
     if (paused == recording->paused) return;
-    if (paused) recording->recorder->settle();
+    if (paused) {
+        RS_CALL_RECORDERS(recording, flush);
+    }
     recording->earlier_duration_ns = rs_recording_duration_ns(recording);
     recording->resumed_ns = rs_clock_monotonic_ns();
     recording->paused = paused;
-    recording->recorder->pause_or_resume();
+    RS_CALL_RECORDERS(recording, pause_or_resume);
     if (paused) rs_threads_ask_ruby();
 }
 
@@ -125,7 +187,7 @@ rs_recording_gc_is_major(void)
 void
 rs_recording_mark(rs_recording_t *recording)
 {
-    recording->recorder->mark();
+    RS_CALL_RECORDERS(recording, mark);
     rs_names_mark(&recording->names);
     if (rs_recording_gc_is_major()) {
         rs_map_clear(&recording->frame_cache);

@@ -1,8 +1,9 @@
-/* One recording: the tables that every recorder fills, and the interface that every recorder implements. */
+/* One recording: its recorders, and the tables that they fill. */
 #ifndef RS_RECORDING_RECORDING_H
 #define RS_RECORDING_RECORDING_H
 
 #include "recording/event_table.h"
+#include "recording/recorder.h"
 #include "recording/sources.h"
 #include "recording/threads.h"
 #include "tables/timeline.h"
@@ -60,58 +61,13 @@ typedef struct {
     VALUE inline_script; /* the text given with -e, or nil; like `probes`, valid only while starting */
 } rs_options_t;
 
-/* One value for each node of the tree. */
 typedef struct {
-    const char *name;
-    int64_t *values;
-} rs_metric_t;
-
-typedef RS_VECTOR(rs_metric_t) rs_metrics_t;
-typedef struct rs_recording rs_recording_t;
-typedef struct rs_export rs_export_t;
-
-/* Only one recording runs in a process, so recorders keep their state in statics. All run with the GVL. */
-typedef struct {
-    const char *mode;
-    size_t thread_record_size;
-    bool chooses_source; /* else the profile carries that of every frame */
-    /* May raise, and stop() is called even then. */
-    void (*start)(rs_recording_t *recording);
-    /* Optional: called with the GVL before a complete profile is written. */
-    void (*conclude)(void);
-    /* Brings the tables up to this moment. */
-    void (*settle)(void);
-    /* Optional: the same for a checkpoint, on its thread and with the tables locked. False if it is to be called again
-     * a little later, with the same `*asked_ns`, which is 0 at first. */
-    bool (*settle_without_gvl)(uint64_t *asked_ns);
-    /* Called after `paused` has changed. */
-    void (*pause_or_resume)(void);
-    /* Forgets what was recorded: the tree and the threads are about to be cleared. */
-    void (*forget)(void);
-    /* Called once they have been, in a new recording and again in a forked child. */
-    void (*begin)(void);
-    void (*stop)(void);
-    void (*free)(void);
-    /* In a child, straight after fork(): only async-signal-safe work. */
-    void (*forked)(void);
-    void (*mark)(void);
-    /* At a safepoint after rs_vm_trigger_job(). */
-    void (*job)(void);
-    /* Optional: around the block of Rbsight.label; with nil, before the block of Rbsight.profile. */
-    void (*enter_block)(VALUE labels);
-    void (*leave_block)(bool had_heirs);
-    /* Optional: before the block of a label ends that other threads or fibers have inherited. */
-    void (*before_label_ends)(void);
-    /* Adds the recorder's metrics, and writes its entries of the process's details. */
-    void (*measure)(rs_metrics_t *metrics, rs_buffer_t *details);
-    /* For RS_FRAME_NATIVE: the frame of code that a place stands for. It may add to the names. */
-    rs_frame_t (*name_address)(uint32_t place, bool complete, uint64_t *address);
-    /* Optional: writes tables of its own, as entries of the document. */
-    void (*write_tables)(rs_export_t *export, rs_buffer_t *doc);
-} rs_recorder_t;
+    const rs_recorder_t *type;
+    void *state; /* NULL until it starts */
+} rs_recorder_slot_t;
 
 struct rs_recording {
-    const rs_recorder_t *recorder;
+    RS_VECTOR(rs_recorder_slot_t) recorders; /* the first gives the recording its mode */
     rs_options_t options;
     rs_names_t names;
     rs_threads_t threads;
@@ -123,22 +79,39 @@ struct rs_recording {
     rs_map_t frame_cache;
     size_t young_cache_entries;
     uint64_t losses[RS_LOSS_COUNT];
-    long pid;
+    long pid, main_pid;  /* the second is the process that was started */
+    rs_buffer_t command; /* with a NUL at its end */
     uint64_t started_epoch_ns, started_ns;
     uint64_t resumed_ns, earlier_duration_ns;
     uint64_t warm_at_ns; /* when `after_ns` is over; a forked child keeps its parent's */
     bool paused;
     bool program_failed;  /* it is exiting with an error */
     volatile bool forked; /* the tables are still the parent's */
-    /* If set, these keep a copy for the case that the process is killed. They need no GVL, and only the first reads
-     * the tables. */
-    void (*export_checkpoint)(rs_buffer_t *doc);
-    void (*save_checkpoint)(const rs_buffer_t *doc);
 };
 
+#define RS_EACH_RECORDER(recording, slot)                                                                              \
+    for (const rs_recorder_slot_t *(slot) = (recording)->recorders.items;                                              \
+         (slot) < (recording)->recorders.items + (recording)->recorders.count; (slot)++)
+
+/* Calls a function of each started recorder that has it. */
+#define RS_CALL_RECORDERS(recording, function, ...)                                                                    \
+    RS_EACH_RECORDER (recording, each_)                                                                                \
+        if (each_->state && each_->type->function) each_->type->function(each_->state, ##__VA_ARGS__)
+
+static inline const char *
+rs_recording_mode(const rs_recording_t *recording)
+{
+    return recording->recorders.items[0].type->mode;
+}
+
 void rs_recording_init(void);
-/* Takes over the strings of `options`. NULL when memory runs out. */
-rs_recording_t *rs_recording_new(const rs_recorder_t *recorder, const rs_options_t *options);
+/* NULL ends `recorders`. Takes over the strings of `options`. Returns NULL when memory runs out. */
+rs_recording_t *rs_recording_new(const rs_recorder_t *const *recorders, const rs_options_t *options);
+rs_failure_t rs_recording_start(rs_recording_t *recording);
+/* NULL unless there is a recording, and such a recorder has started in it. */
+void *rs_recording_state_of(const rs_recording_t *recording, const rs_recorder_t *recorder);
+/* Writes what there is so far as a profile's document. Sets `doc->failed` when memory runs out. */
+void rs_recording_snapshot(rs_recording_t *recording, rs_snapshot_kind_t kind, rs_buffer_t *doc);
 void rs_recording_free(rs_recording_t *recording);
 void rs_recording_mark(rs_recording_t *recording);
 /* Of the GC that is under way, or else the last. */

@@ -148,14 +148,16 @@ export_frame(export_t *export, uint32_t id)
         exported_frame_t frame = {0};
         rs_frame_t code = info->frame;
 
-        if (code.kind == RS_FRAME_NATIVE)
-            code = export->recording->recorder->name_address(code.subject, export->complete, &frame.address);
+        RS_EACH_RECORDER (export->recording, slot) {
+            if (info->frame.kind == RS_FRAME_NATIVE && slot->type->name_address)
+                code = slot->type->name_address(slot->state, info->frame.subject, export->complete, &frame.address);
+        }
 
         const rs_function_t *function = &export->recording->names.functions.items[code.subject];
         frame.function = rs_export_function(export, code.subject);
         if (function->key.kind != RS_FUNCTION_VM) frame.line = code.line;
         if (function->key.file && function->key.kind != RS_FUNCTION_NATIVE && !export->doc->failed &&
-            !export->recording->recorder->chooses_source)
+            !export->recording->recorders.items[0].type->chooses_source)
             want_source_around(export, frame.function, frame.line);
         info->exported = checked(export, rs_pool_intern(&export->frames, &frame, sizeof(frame))) + 1;
     }
@@ -336,14 +338,14 @@ static void
 write_meta(const rs_recording_t *recording, rs_buffer_t *doc)
 {
     rs_doc_open(doc, "meta", RS_DOC_MAP);
-    rs_doc_put_text(doc, "mode", recording->recorder->mode);
+    rs_doc_put_text(doc, "mode", rs_recording_mode(recording));
     rs_doc_put_text(doc, "measure", RS_MEASURE_NAMES[recording->options.measure]);
     if (recording->program_failed) rs_doc_put_text(doc, "outcome", "failed");
     rs_doc_tag(doc, RS_DOC_END);
 }
 
 static void
-write_process(export_t *export, const rs_process_t *process)
+write_process(export_t *export)
 {
     rs_recording_t *recording = export->recording;
     rs_buffer_t *doc = export->doc;
@@ -351,22 +353,22 @@ write_process(export_t *export, const rs_process_t *process)
     rs_doc_open(doc, "processes", RS_DOC_LIST);
     rs_doc_tag(doc, RS_DOC_MAP);
     rs_doc_put_integer(doc, "pid", recording->pid);
-    rs_doc_put_flag(doc, "main", process->main);
-    rs_doc_put_text(doc, "command", process->command);
+    rs_doc_put_flag(doc, "main", recording->pid == recording->main_pid);
+    rs_doc_put_text(doc, "command", recording->command.failed ? "" : (const char *)recording->command.bytes);
     rs_doc_put_text(doc, "ruby", ruby_version);
     if (*recording->options.jit) rs_doc_put_text(doc, "jit", recording->options.jit);
     rs_doc_put_integer(doc, "started_at_ns", (int64_t)recording->started_epoch_ns);
     rs_doc_put_integer(doc, "duration_ns", (int64_t)rs_recording_duration_ns(recording));
     rs_doc_open(doc, "details", RS_DOC_MAP);
     if (recording->options.native) rs_doc_put_flag(doc, "source", recording->options.source);
-    recording->recorder->measure(&export->metrics, doc);
+    RS_CALL_RECORDERS(recording, measure, &export->metrics, doc);
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_open(doc, "losses", RS_DOC_MAP);
     for (int i = 0; i < RS_LOSS_COUNT; i++) put_loss(doc, LOSS_NAMES[i], recording->losses[i]);
     put_loss(doc, "functions_past_limit", recording->names.lost_functions);
     put_loss(doc, "labels_past_limit", recording->names.lost_label_sets);
     rs_event_table_write_losses(&recording->events, doc);
-    put_loss(doc, "killed_processes", !process->complete);
+    put_loss(doc, "killed_processes", !export->complete);
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_tag(doc, RS_DOC_END);
@@ -393,14 +395,13 @@ prepare(export_t *export)
 }
 
 void
-rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *doc)
+rs_export(rs_recording_t *recording, bool complete, rs_buffer_t *doc)
 {
-    export_t export = {
-        .recording = recording, .doc = doc, .complete = process->complete, .contexts = {.recording = recording}};
+    export_t export = {.recording = recording, .doc = doc, .complete = complete, .contexts = {.recording = recording}};
 
     rs_doc_tag(doc, RS_DOC_MAP);
     write_meta(recording, doc);
-    write_process(&export, process);
+    write_process(&export);
     doc->failed |= !prepare(&export);
     if (!doc->failed) {
         choose_nodes(&export);
@@ -408,7 +409,7 @@ rs_export(rs_recording_t *recording, const rs_process_t *process, rs_buffer_t *d
         write_measurements(&export);
         rs_event_table_write(&recording->events, &export.contexts, doc);
         rs_contexts_write(&export.contexts, doc);
-        if (recording->recorder->write_tables) recording->recorder->write_tables(&export, doc);
+        RS_CALL_RECORDERS(recording, write_tables, &export, doc);
         write_frames(&export);
         write_functions(&export);
         if (recording->timeline.spans.count) write_timeline(&export);

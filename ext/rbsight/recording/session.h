@@ -1,44 +1,65 @@
-/* The one recording that runs in this process, carried through GC, fork and the end of the process. */
+/* The life cycle of the one recording that runs in this process, through GC, fork and the end of the process.
+ *
+ *     IDLE --> STARTING --> RUNNING --> IN_BLOCK
+ *                            ^   |         |
+ *                            |   v         |
+ *                           STOPPING <-----+
+ *
+ * Every state can also go back to IDLE. Ruby code, and so other threads, may run in each of them. A pause is no state
+ * of its own: it belongs to the recording. */
 #ifndef RS_RECORDING_SESSION_H
 #define RS_RECORDING_SESSION_H
 
 #include "recording/destination.h"
 
-/* What has started the recording and ends it, if that is not the program. */
-typedef struct {
+typedef enum {
+    RS_SESSION_IDLE,
+    RS_SESSION_STARTING,
+    RS_SESSION_RUNNING,
+    RS_SESSION_IN_BLOCK, /* of Rbsight.profile, whose end alone stops it */
+    RS_SESSION_STOPPING,
+    RS_SESSION_STATE_COUNT
+} rs_session_state_t;
+
+/* What starts a recording and ends it, if that is not the program. It is suspended while the program records. */
+typedef struct rs_owner {
     const char *purpose; /* follows "is being recorded" */
     /* Optional. Without the GVL. */
     void (*save_checkpoint)(const rs_buffer_t *doc);
-    /* Optional: ends the recording, since the program wants one of its own. */
-    void (*give_way)(void);
-    /* Optional: starts another once that one has ended. */
-    void (*take_up)(void);
+    /* Ends its recording. */
+    void (*suspend)(void);
+    /* Optional: starts another. */
+    void (*resume)(void);
 } rs_owner_t;
 
 void rs_session_init(void);
 bool rs_session_on_main_ractor(void);
 /* `listener` is called after each rs_vm_trigger_job() that reaches the main Ractor, recording or not. */
 void rs_session_on_job(void (*listener)(void));
+
+rs_session_state_t rs_session_state(void);
 /* NULL when nothing is being recorded, or on another Ractor than the main one. */
 rs_recording_t *rs_session_recording(void);
-/* Takes over the first two; the caller then starts the recorder. With an `output`, the profile is saved as the process
- * ends. `owner` may be NULL. */
-void rs_session_open(rs_recording_t *recording, rs_destination_t destination, const rs_owner_t *owner);
-/* Whether the recording is not the program's to stop. */
-bool rs_session_saves_at_end(void);
-/* Hands the recording that has just started to a service. */
-void rs_session_lend(const rs_owner_t *owner, long main_pid);
-bool rs_session_is_lent_to(const rs_owner_t *owner);
+/* NULL if the recording is the program's own, or there is none. */
+const rs_owner_t *rs_session_owner(void);
 const char *rs_session_purpose(void);
-/* Whether the program can start a recording, after ending one that gives way. */
-bool rs_session_make_room(void);
-/* Unless a recording is running, lets the owner that gave way go on. */
-void rs_session_take_up(void);
+
+/* False, and nothing changes, if that state cannot follow the present one. */
+bool rs_session_move_to(rs_session_state_t next);
+/* From IDLE to STARTING. Takes over the first two. With an `output`, the profile is saved as the process ends. */
+void rs_session_open(rs_recording_t *recording, rs_destination_t destination, const rs_owner_t *owner);
+/* On to RUNNING. If it fails, or Ruby raises in it, discard the recording. */
+rs_failure_t rs_session_start(void);
 void rs_session_set_paused(bool paused);
-/* Ends the recording and writes it to `doc`. */
+/* To IDLE, with the recording written to `doc` or without. */
 void rs_session_finish(rs_buffer_t *doc);
 void rs_session_discard(void);
-/* Pauses, saves what there is so far if there is a destination, and with `last` ends the recording. */
+/* Pauses, saves what there is so far if there is a destination, and with `last` goes to IDLE. */
 void rs_session_save(bool last);
+
+/* Suspends the owner of a RUNNING recording. Returns whether the program can now start its own. */
+bool rs_session_suspend_outer(void);
+/* When IDLE, resumes the owner that was suspended. */
+void rs_session_resume_outer(void);
 
 #endif

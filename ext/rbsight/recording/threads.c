@@ -207,26 +207,27 @@ rs_threads_stop_watching(void)
 
 typedef struct {
     rs_threads_t *threads;
-    void (*farewell)(rs_thread_t *);
-} parting_t;
+    void (*on_exit)(rs_thread_t *, void *);
+    void *data;
+} sweep_t;
 
 static bool
-part_if_ended(const rs_map_entry_t *entry, void *data)
+drop_if_ended(const rs_map_entry_t *entry, void *data)
 {
     rs_thread_t *thread = (rs_thread_t *)(uintptr_t)entry->value;
-    const parting_t *parting = data;
+    const sweep_t *sweep = data;
 
-    if (thread->handle == parting->threads->main || !rs_threads_has_ended(thread)) return false;
-    update_name(parting->threads, thread);
-    parting->farewell(thread);
+    if (thread->handle == sweep->threads->main || !rs_threads_has_ended(thread)) return false;
+    update_name(sweep->threads, thread);
+    if (sweep->on_exit) sweep->on_exit(thread, sweep->data);
     free(thread);
     return true;
 }
 
 void
-rs_threads_mark(rs_threads_t *threads, void (*farewell)(rs_thread_t *))
+rs_threads_mark(rs_threads_t *threads, void (*on_exit)(rs_thread_t *, void *), void *data)
 {
-    rs_map_delete_if(&threads->by_handle, part_if_ended, &(parting_t){threads, farewell});
+    rs_map_delete_if(&threads->by_handle, drop_if_ended, &(sweep_t){threads, on_exit, data});
     RS_EACH_THREAD (threads, rs_thread_t, thread) rb_gc_mark(thread->handle);
     rb_gc_mark(threads->main);
 }

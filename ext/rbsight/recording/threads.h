@@ -51,8 +51,8 @@ void rs_threads_watch(rs_threads_t *threads);
 void rs_threads_stop_watching(void);
 void rs_threads_ask_ruby(void);
 void rs_threads_update_names(rs_threads_t *threads);
-/* Forgets the threads that have ended, after passing each to `farewell`, and marks the others. */
-void rs_threads_mark(rs_threads_t *threads, void (*farewell)(rs_thread_t *));
+/* Forgets the threads that have ended, after passing each to `on_exit` if that is given, and marks the others. */
+void rs_threads_mark(rs_threads_t *threads, void (*on_exit)(rs_thread_t *, void *), void *data);
 /* Forgets all threads and groups. */
 void rs_threads_clear(rs_threads_t *threads);
 

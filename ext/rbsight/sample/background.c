@@ -60,7 +60,7 @@ run(void *data)
     uint64_t random = rs_clock_monotonic_ns(), rest_ns = FIRST_REST_NS, due_ns = 0, asked_ns = 0;
 
     rs_thread_detach_from_program();
-    rs_machine_enter_background();
+    if (sampler->machine) sampler->machine->enter_background();
     rs_sampler_lock_log();
     while (!sampler->background.stopping) {
         uint64_t now_ns = rs_clock_monotonic_ns();
@@ -81,7 +81,7 @@ run(void *data)
         }
     }
     rs_sampler_unlock_log();
-    rs_machine_leave_background();
+    if (sampler->machine) sampler->machine->leave_background();
     return NULL;
 }
 

@@ -106,6 +106,7 @@ static bool
 write_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *context, rs_execution_context_t fiber)
 {
     bool wants_frames = sample.stack == RS_STACK_OWN || sample.stack == RS_STACK_ASLEEP;
+    rs_machine_t *machine = thread->sampler->machine;
     size_t room;
     rs_capture_t *capture =
         rs_ring_claim(&thread->ring, sizeof(*capture) + (wants_frames ? sizeof(rs_stack_copy_t) : 0), &room);
@@ -117,7 +118,7 @@ write_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *conte
     capture->sample = sample;
     capture->sample.spent = thread->clock.spent;
     capture->frame_count = 0;
-    capture->has_registers = context && rs_machine_is_on();
+    capture->has_registers = context && machine;
     capture->fiber = fiber || !thread->vm ? fiber : rs_vm_fiber_of(thread->vm);
 
     uint8_t *end = wants_frames ? add_frames(thread, capture) : (uint8_t *)(capture + 1);
@@ -130,8 +131,8 @@ write_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *conte
         end = (uint8_t *)(capture + 1);
     }
     if (capture->has_registers)
-        end += rs_machine_copy(context, capture->fiber, end, room - (size_t)(end - (uint8_t *)capture),
-                               &capture->registers);
+        end += machine->copy(machine, context, capture->fiber, end, room - (size_t)(end - (uint8_t *)capture),
+                             &capture->registers);
     capture->size = (uint32_t)(end - (uint8_t *)capture);
     thread->clock.spent = (rs_spent_t){0};
     rs_ring_publish(&thread->ring, capture->size);

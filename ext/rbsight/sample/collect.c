@@ -32,16 +32,16 @@ shared_frames(const rs_sampled_thread_t *thread, const rs_stack_copy_t *copy, ui
 
 /* Leaves the sample's whole stack in the scratch copy. False if it has none of its own. */
 static bool
-complete(const rs_capture_t *capture, rs_sample_t *sample, rs_stack_copy_t *copy)
+complete(rs_machine_t *machine, const rs_capture_t *capture, rs_sample_t *sample, rs_stack_copy_t *copy)
 {
     bool has_frames = sample->stack == RS_STACK_OWN || sample->stack == RS_STACK_ASLEEP;
     rs_state_t gc_state = sample->state == RS_STATE_GC_MARK || sample->state == RS_STATE_GC_SWEEP ? sample->state : 0;
 
-    if (capture->has_registers) rs_machine_load(&capture->registers, capture->fiber);
-    if (!has_frames) return capture->has_registers && rs_machine_complete_collector(copy, gc_state);
+    if (capture->has_registers) machine->load(machine, &capture->registers, capture->fiber);
+    if (!has_frames) return capture->has_registers && machine->complete_collector(machine, copy, gc_state);
     unpack(capture, copy);
 
-    rs_tier_t tier = capture->has_registers ? rs_machine_complete(copy, gc_state) : RS_TIER_NONE;
+    rs_tier_t tier = capture->has_registers ? machine->complete(machine, copy, gc_state) : RS_TIER_NONE;
     sample->tier = gc_state ? RS_TIER_NONE : tier;
     for (size_t i = 0; i < copy->count; i++) rs_vm_place_frame(&copy->frames[i]);
     return true;
@@ -54,7 +54,8 @@ log_capture(rs_sampler_t *sampler, rs_sampled_thread_t *thread, const rs_capture
     rs_stack_copy_t *copy = sampler->copy;
     rs_log_entry_t entry = {.thread = thread, .sample = capture->sample};
     bool has_room = sampler->log.size < MAX_LOG_SIZE;
-    bool has_stack = has_room && complete(capture, &entry.sample, copy) && RS_RESERVE(thread->stack, copy->count + 1);
+    bool has_stack = has_room && complete(sampler->machine, capture, &entry.sample, copy) &&
+                     RS_RESERVE(thread->stack, copy->count + 1);
 
     if (has_stack) {
         entry.sample.stack = RS_STACK_OWN;
@@ -93,7 +94,7 @@ rs_collect(rs_sampler_t *sampler)
         }
         if (had_ended) rs_sampled_thread_free_ring(thread);
     }
-    rs_machine_rest();
+    if (sampler->machine) sampler->machine->rest();
 }
 
 static void

@@ -1,10 +1,12 @@
 #include "sample/sampler.h"
 
+#include <errno.h>
+
 #include "os/clock.h"
-#include "recording/checkpoints.h"
 #include "sample/gc_pauses.h"
 #include "sample/jit_totals.h"
 #include "sample/triggers/triggers.h"
+#include "unwind/registers.h"
 #include "vm/hooks.h"
 #include "vm/label_entries.h"
 #include "vm/thread_states.h"
@@ -12,12 +14,10 @@
 /* Below this, the thread that ticks for safepoints costs too much to be a default. */
 enum { FINEST_SAFEPOINTS_NS = 1000000 };
 
-static rs_sampler_t *sampler;
 static enum { UNHOOKED, HOOKED, KEPT } hook;
-static int start_error;
 
 static void
-on_thread_begin(void)
+on_thread_begin(rs_sampler_t *sampler)
 {
     /* Events are kept by thread, and may come before any sample. */
     rs_tables_lock();
@@ -29,13 +29,14 @@ on_thread_begin(void)
 static void
 on_event(VALUE unused, rb_trace_arg_t *event)
 {
+    rs_sampler_t *sampler = rs_sampler_current(); /* the hook may outlive it */
     rb_event_flag_t kind = rb_tracearg_event_flag(event);
 
-    if (!sampler || !rs_sampler_current()) return;
+    if (!sampler) return;
     if (kind == RUBY_EVENT_FIBER_SWITCH) {
         if (sampler->fibers) rs_fibers_note_switch(sampler);
     } else if (kind == RUBY_EVENT_THREAD_BEGIN) {
-        on_thread_begin();
+        on_thread_begin(sampler);
     } else if (kind == RUBY_EVENT_THREAD_END) {
         if (!sampler->hears_of_waits) rs_waits_end_own_thread(rs_waits_own_thread(rb_thread_current()));
     } else if (sampler->recording->options.source && rs_vm_can_read(RS_VM_FRAMES)) {
@@ -66,11 +67,32 @@ rs_sampler_keep_hook(void)
 uint64_t
 rs_sampler_running_samples(void)
 {
+    const rs_sampler_t *sampler = rs_sampler_current();
+
     return sampler ? sampler->running_samples : 0;
 }
 
+const char *
+rs_sampler_unwinder_unavailable_reason(void)
+{
+    return RS_CAN_UNWIND ? rs_vm_unavailable_reason(RS_VM_EXECUTION) : "the unwinder needs Linux on x86-64";
+}
+
+/* False when memory runs out. */
+static bool
+start_unwinder(rs_sampler_t *sampler)
+{
+#if RS_CAN_UNWIND
+    rs_machine_t *(*new_machine)(rs_recording_t *) = RS_IF_PRIVATE_VM(rs_machine_new);
+
+    if (new_machine && sampler->has_timers && !rs_sampler_unwinder_unavailable_reason())
+        return (sampler->machine = new_machine(sampler->recording)) != NULL;
+#endif
+    return true;
+}
+
 static void
-choose_triggers(void)
+choose_triggers(rs_sampler_t *sampler)
 {
     const rs_options_t *options = &sampler->recording->options;
     const rs_trigger_t **next = sampler->triggers;
@@ -95,32 +117,32 @@ choose_triggers(void)
 }
 
 static void
-note_queued(VALUE handle, void *unused)
+note_queued(VALUE handle, void *state)
 {
+    rs_sampler_t *sampler = state;
     rs_sampled_thread_t *thread = rs_sampled_threads_find(sampler, handle);
 
     if (thread && !thread->ready_ns) thread->ready_ns = 1;
 }
 
 static void
-resume(void)
+resume(rs_sampler_t *sampler)
 {
     rs_waits_own_thread(rb_thread_current());
     rs_sampler_lock_log();
     rs_gc_set_counting(true);
     sampler->resumed_ns = sampler->polled_ns = rs_sampler_now_ns(sampler);
-    if (sampler->hears_of_waits && rs_vm_can_read(RS_VM_SCHEDULER)) rs_vm_each_gvl_waiter(note_queued, NULL);
+    if (sampler->hears_of_waits && rs_vm_can_read(RS_VM_SCHEDULER)) rs_vm_each_gvl_waiter(note_queued, sampler);
     RS_EACH_SAMPLED_THREAD (sampler, thread) rs_sampled_thread_set_sampled(thread, true);
     sampler->is_running = true;
     RS_CALL_TRIGGERS(sampler, start, sampler);
     pthread_cond_signal(&sampler->background.wake);
     rs_sampler_unlock_log();
-    rs_checkpoints_start(sampler->recording);
 }
 
 /* With the log locked. Without the VM's own structures, only Ruby can tell that a thread was killed. */
 static void
-end_killed_threads(void)
+end_killed_threads(rs_sampler_t *sampler)
 {
     RS_EACH_SAMPLED_THREAD (sampler, thread) {
         uint64_t *found = thread->vm || !thread->handle
@@ -134,7 +156,7 @@ end_killed_threads(void)
 /* The log is let go meanwhile, since the public API may wait for another Ractor's GC. The tables' lock keeps the
  * threads in their places. */
 static void
-stop_threads(void)
+stop_threads(rs_sampler_t *sampler)
 {
     for (size_t i = 0; i < sampler->threads.count; i++) {
         rs_sampled_thread_t *thread = sampler->threads.items[i];
@@ -150,43 +172,48 @@ stop_threads(void)
 
 /* With both locks. */
 static void
-weigh_samples(void)
+weigh_samples(rs_sampler_t *sampler)
 {
     if (!sampler->log.size) rs_sampled_threads_drop_ended(sampler);
     rs_consumer_flush(sampler);
 }
 
 static void
-settle(void)
+flush(void *state)
 {
+    rs_sampler_t *sampler = state;
+
     if (!sampler->is_running) return;
-    rs_checkpoints_stop();
     if (!sampler->hears_of_waits) rs_threads_ask_ruby();
-    if (!sampler || !sampler->is_running) return;
+    if (rs_sampler_current() != sampler || !sampler->is_running) return;
     rs_tables_lock();
     rs_sampler_lock_log();
     RS_CALL_TRIGGERS(sampler, stop, sampler);
     sampler->is_running = false;
-    end_killed_threads();
-    stop_threads();
+    end_killed_threads(sampler);
+    stop_threads(sampler);
     rs_collect(sampler);
     rs_consumer_name_log(sampler, true);
-    weigh_samples();
+    weigh_samples(sampler);
     rs_gc_set_counting(false);
     rs_sampler_unlock_log();
     rs_tables_unlock();
 }
 
 static void
-pause_or_resume(void)
+pause_or_resume(void *state)
 {
-    if (!sampler->recording->paused) resume();
+    rs_sampler_t *sampler = state;
+
+    if (!sampler->recording->paused) resume(sampler);
 }
 
 /* The waits that are still open would otherwise be missing, however long they are. */
 static bool
-settle_without_gvl(uint64_t *asked_ns)
+flush_without_gvl(void *state, uint64_t *asked_ns)
 {
+    rs_sampler_t *sampler = state;
+
     rs_sampler_lock_log();
     RS_EACH_SAMPLED_THREAD (sampler, thread) {
         if (*asked_ns || !rs_sampled_thread_try(thread)) continue;
@@ -202,56 +229,59 @@ settle_without_gvl(uint64_t *asked_ns)
 }
 
 static void
-add_thread(VALUE handle, void *unused)
+add_thread(VALUE handle, void *state)
 {
+    rs_sampler_t *sampler = state;
+
     rs_sampled_threads_add(sampler, handle);
 }
 
 static void
-begin(void)
+begin(void *state)
 {
+    rs_sampler_t *sampler = state;
     rs_threads_t *threads = &sampler->recording->threads;
 
     rs_jit_totals_begin();
     rs_sampler_lock_log();
     rs_sampler_set_current(sampler);
-    add_thread(rb_thread_current(), NULL);
-    if (rs_vm_can_read(RS_VM_SCHEDULER) && !sampler->fake_clocks) rs_vm_each_thread(add_thread, NULL);
+    add_thread(rb_thread_current(), sampler);
+    if (rs_vm_can_read(RS_VM_SCHEDULER) && !sampler->fake_clocks) rs_vm_each_thread(add_thread, sampler);
     for (long i = 0; RTEST(sampler->first_threads) && i < RARRAY_LEN(sampler->first_threads); i++)
-        add_thread(RARRAY_AREF(sampler->first_threads, i), NULL);
+        add_thread(RARRAY_AREF(sampler->first_threads, i), sampler);
     sampler->first_threads = Qfalse;
     rs_threads_register(threads, threads->main);
     RS_EACH_SAMPLED_THREAD (sampler, thread) rs_threads_register(threads, thread->handle);
     rs_sampler_unlock_log();
-    start_error = rs_background_start(sampler);
-    sampler->recording->losses[RS_LOSS_OUT_OF_MEMORY] += start_error != 0;
-    pause_or_resume();
+    sampler->start_error = rs_background_start(sampler);
+    sampler->recording->losses[RS_LOSS_OUT_OF_MEMORY] += sampler->start_error != 0;
+    pause_or_resume(sampler);
 }
 
-static void
-start(rs_recording_t *recording)
+static rs_failure_t
+start(void *state, rs_recording_t *recording)
 {
-    sampler = calloc(1, sizeof(*sampler));
-    if (!sampler) rb_memerror();
+    rs_sampler_t *sampler = state;
+
     sampler->recording = recording;
     sampler->interval.given_ns = recording->options.interval_ns;
     sampler->measures_waits = recording->options.measure == RS_MEASURE_WALL;
     sampler->copy = malloc(sizeof(*sampler->copy));
-    choose_triggers();
-    if (!sampler->copy || (sampler->has_timers && !rs_machine_start(recording))) rb_memerror();
+    choose_triggers(sampler);
+    if (!sampler->copy || !start_unwinder(sampler)) return (rs_failure_t){.error = ENOMEM};
     if (rs_vm_can_read(RS_VM_SCHEDULER)) rs_vm_watch_ractors();
     rs_vm_prepare_foreign_triggers();
     add_hook();
     rs_gc_start(recording);
     if (!rs_vm_can_read(RS_VM_SCHEDULER) && !sampler->fake_clocks) sampler->first_threads = rs_vm_ask_threads();
     rs_recording_restart(recording);
-    if (start_error) rb_syserr_fail(start_error, "rbsight cannot start its sampling thread");
+    if (sampler->start_error) return (rs_failure_t){sampler->start_error, "rbsight cannot start its sampling thread"};
+    return (rs_failure_t){0};
 }
 
 static void
-stop_sampling(void)
+stop_sampling(rs_sampler_t *sampler)
 {
-    rs_checkpoints_stop();
     rs_background_stop(sampler);
     rs_sampler_lock_log();
     rs_sampler_set_current(NULL);
@@ -261,23 +291,27 @@ stop_sampling(void)
 }
 
 static void
-forget(void)
+reset(void *state)
 {
-    stop_sampling();
+    rs_sampler_t *sampler = state;
+
+    stop_sampling(sampler);
     rs_sampler_lock_log();
     rs_sampled_threads_clear(sampler);
     rs_consumer_clear(sampler);
     rs_gc_forget();
-    rs_machine_forget();
+    if (sampler->machine) sampler->machine->reset(sampler->machine);
     sampler->interval.samples = sampler->running_samples = sampler->dropped_samples = 0;
     sampler->cost_ns = sampler->background.cpu_ns = sampler->alert_until_ns = sampler->rest_until_ns = 0;
     rs_sampler_unlock_log();
 }
 
 static void
-stop(void)
+stop(void *state)
 {
-    if (sampler) stop_sampling();
+    rs_sampler_t *sampler = state;
+
+    stop_sampling(sampler);
     rs_gc_stop();
     if (hook != HOOKED) return;
     rs_vm_remove_hook(on_event);
@@ -285,75 +319,70 @@ stop(void)
 }
 
 static void
-free_all(void)
+free_all(void *state)
 {
-    if (!sampler) return;
-    forget();
-    rs_machine_free();
+    rs_sampler_t *sampler = state;
+
+    reset(sampler);
+    if (sampler->machine) sampler->machine->free(sampler->machine);
     rs_jit_totals_free();
     rs_buffer_free(&sampler->snapshot);
     free(sampler->copy);
-    free(sampler);
-    sampler = NULL;
 }
 
 static void
-forked(void)
+forked(void *state)
 {
-    if (sampler) sampler->is_running = false;
+    rs_sampler_t *sampler = state;
+
+    sampler->is_running = false;
 }
 
 /* While objects may be moving no stack can be read, so the samples that fall into this GC get the one from now. */
 static void
-capture_collector(void)
+capture_collector(rs_sampler_t *sampler)
 {
     rs_sampled_thread_t *thread = rs_sampled_threads_find(sampler, rb_thread_current());
 
     if (!sampler->has_timers || !thread || !rs_sampled_thread_try(thread)) return;
     if (thread->is_sampled) {
         rs_capture(thread, (rs_sample_t){.kind = RS_EVENT_TIME}, NULL, NULL);
-        rs_machine_keep_collector(sampler->copy);
+        if (sampler->machine) sampler->machine->keep_collector(sampler->machine, sampler->copy);
     }
     rs_sampled_thread_unlock(thread);
 }
 
-static void
-ignore_thread(rs_thread_t *thread)
-{
-}
-
 /* If a checkpoint has the tables, the GC does not wait for it: what is logged is kept alive until the next GC. */
 static void
-collect_for_gc(void)
+collect_for_gc(rs_sampler_t *sampler)
 {
     rs_threads_t *threads = &sampler->recording->threads;
     bool has_tables = rs_tables_try_lock();
 
     rs_sampler_lock_log();
     sampler->settled_epoch = sampler->epoch; /* nothing moves during a marking */
-    if (rs_recording_gc_is_major()) capture_collector();
+    if (rs_recording_gc_is_major()) capture_collector(sampler);
     rs_capture_exclude_gc(sampler, rs_recording_gc_is_major());
     rs_collect(sampler);
     sampler->log_epoch++;
     if (has_tables) {
         rs_consumer_name_log(sampler, false);
-        end_killed_threads();
+        end_killed_threads(sampler);
         rs_sampled_threads_drop_ended(sampler);
-        rs_threads_mark(threads, ignore_thread);
+        rs_threads_mark(threads, NULL, NULL);
         rs_tables_unlock();
     }
     rs_sampler_unlock_log();
 }
 
 static void
-mark(void)
+mark(void *state)
 {
-    if (!sampler) return;
-
+    rs_sampler_t *sampler = state;
     const rs_recording_t *recording = sampler->recording;
     uint64_t start_ns = rs_clock_monotonic_ns();
     /* Outside a GC, someone is only asking what we refer to. */
-    if (rb_during_gc() && !recording->forked) collect_for_gc();
+    if (rb_during_gc() && !recording->forked) collect_for_gc(sampler);
     rs_sampler_lock_log();
     rs_collect_mark_logs(sampler);
     RS_EACH_SAMPLED_THREAD (sampler, thread) rb_gc_mark(thread->handle);
@@ -372,8 +401,9 @@ mark(void)
 }
 
 static void
-job(void)
+job(void *state)
 {
+    rs_sampler_t *sampler = state;
     uint64_t start_ns = rs_clock_monotonic_ns();
 
     if (sampler->is_running) RS_CALL_TRIGGERS(sampler, job, sampler);
@@ -393,8 +423,10 @@ job(void)
 
 /* A wait gets its labels as it ends, so those of the label's heirs are cut in two. */
 static void
-before_label_ends(void)
+before_label_ends(void *state)
 {
+    rs_sampler_t *sampler = state;
+
     rs_sampler_lock_log();
     RS_EACH_SAMPLED_THREAD (sampler, thread) {
         if (!thread->vm || thread->handle == rb_thread_current()) continue;
@@ -409,8 +441,9 @@ before_label_ends(void)
 }
 
 static void
-measure(rs_metrics_t *metrics, rs_buffer_t *details)
+measure(void *state, rs_metrics_t *metrics, rs_buffer_t *details)
 {
+    rs_sampler_t *sampler = state;
     rs_recording_t *recording = sampler->recording;
     int64_t *samples = rs_recording_add_metric(recording, metrics, "samples");
     int64_t *time = rs_recording_add_metric(recording, metrics, "time");
@@ -432,44 +465,50 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
     rs_jit_totals_write(details);
     rs_sampler_lock_log();
     rs_gc_write_details(details);
-    rs_machine_write_details(details);
+    if (sampler->machine) sampler->machine->write_details(sampler->machine, details);
     rs_sampler_unlock_log();
 }
 
 static void
-conclude(void)
+before_snapshot(void *state, rs_snapshot_kind_t kind)
 {
+    rs_sampler_t *sampler = state;
+
     rs_jit_totals_conclude(sampler->recording);
 }
 
 static rs_frame_t
-name_address(uint32_t place, bool complete, uint64_t *address)
+name_address(void *state, uint32_t id, bool complete, uint64_t *address)
 {
+    rs_sampler_t *sampler = state;
+
     rs_sampler_lock_log();
 
-    rs_frame_t frame = rs_machine_name_address(place, complete, address);
+    rs_frame_t frame = sampler->machine->name_address(sampler->machine, id, complete, address);
     rs_sampler_unlock_log();
     return frame;
 }
 
 static void
-write_tables(rs_export_t *export, rs_buffer_t *doc)
+write_tables(void *state, rs_export_t *export, rs_buffer_t *doc)
 {
+    rs_sampler_t *sampler = state;
+
     rs_sampler_lock_log();
     rs_gc_write_pauses(export, doc);
-    rs_machine_write_code(export, doc);
+    if (sampler->machine) sampler->machine->write_code(sampler->machine, export, doc);
     rs_sampler_unlock_log();
 }
 
 const rs_recorder_t rs_sample_recorder = {
     .mode = "sample",
-    .thread_record_size = sizeof(rs_thread_t),
+    .state_size = sizeof(rs_sampler_t),
     .start = start,
-    .conclude = conclude,
-    .settle = settle,
-    .settle_without_gvl = settle_without_gvl,
+    .before_snapshot = before_snapshot,
+    .flush = flush,
+    .flush_without_gvl = flush_without_gvl,
     .pause_or_resume = pause_or_resume,
-    .forget = forget,
+    .reset = reset,
     .begin = begin,
     .stop = stop,
     .free = free_all,

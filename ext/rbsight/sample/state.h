@@ -135,6 +135,8 @@ struct rs_sampler {
     rs_recording_t *recording;
     const rs_trigger_t *triggers[5];         /* the first samples running time; NULL ends them */
     rs_reading_t *fake_clocks, fake_reading; /* in a test */
+    rs_machine_t *machine;                   /* NULL without timers or an unwinder */
+    int start_error;
     rs_interval_t interval;
     bool has_timers, hears_of_waits, can_poll, measures_waits;
 

@@ -4,12 +4,12 @@
 #include "recording/paths.h"
 #include "recording/serialize.h"
 #include "recording/session.h"
+#include "sites/recorder.h"
 #include "sites/state.h"
 #include "vm/intercept.h"
 #include "vm/label_entries.h"
 #include "vm/modules.h"
 
-#ifdef RS_PRIVATE_VM
 #define MAX_ROWS 200000
 
 typedef enum {
@@ -71,37 +71,42 @@ static struct {
 } watches[WATCH_COUNT];
 
 static uint32_t
-name_of(VALUE subject)
+name_of(rs_sites_t *sites, VALUE subject)
 {
-    rs_names_t *names = &rs_sites.recording->names;
+    rs_names_t *names = &sites->recording->names;
 
-    if (rs_sites.invalidations.count >= MAX_ROWS) return rs_names_string(names, "(other)");
+    if (sites->invalidations.count >= MAX_ROWS) return rs_names_string(names, "(other)");
     if (SYMBOL_P(subject)) return rs_names_ruby_string(names, rb_sym2str(subject));
     if (!rs_vm_is_module(subject)) return rs_names_ruby_string(names, subject);
     rs_vm_add_module_name(&names->scratch, subject);
     return rs_names_take_scratch(names);
 }
 
+typedef struct {
+    rs_recording_t *recording;
+    uint32_t node;
+} descent_t;
+
 static void
 enter_labels(VALUE labels, void *data)
 {
-    uint32_t *node = data;
+    descent_t *descent = data;
 
-    *node = rs_paths_descend(rs_sites.recording, *node, &(rs_vm_frame_t){.method = labels});
+    descent->node = rs_paths_descend(descent->recording, descent->node, &(rs_vm_frame_t){.method = labels});
 }
 
 static void
-remember_change(uint32_t name, uint32_t node)
+remember_change(rs_sites_t *sites, uint32_t name, uint32_t node)
 {
-    uint64_t *latest = rs_map_slot(&rs_sites.changes, name + 1, 0);
+    uint64_t *latest = rs_map_slot(&sites->changes, name + 1, 0);
 
-    if (latest) *latest = (uint64_t)++rs_sites.change_count << 32 | node;
+    if (latest) *latest = (uint64_t)++sites->change_count << 32 | node;
 }
 
 static uint64_t
-latest_change(uint32_t name)
+latest_change(rs_sites_t *sites, uint32_t name)
 {
-    const uint64_t *latest = name ? rs_map_find(&rs_sites.changes, name + 1, 0) : NULL;
+    const uint64_t *latest = name ? rs_map_find(&sites->changes, name + 1, 0) : NULL;
 
     return latest ? *latest : 0;
 }
@@ -109,39 +114,40 @@ latest_change(uint32_t name)
 /* The cause is the latest of three: a change of that name, the mixing in of the method's module, and a prepend to the
  * receiver's class, which moves all its methods. */
 void
-rs_invalidations_blame(ID name, VALUE owner, VALUE receiver_class)
+rs_invalidations_blame(rs_sites_t *sites, ID name, VALUE owner, VALUE receiver_class)
 {
-    const uint32_t suspects[] = {rs_names_id(&rs_sites.recording->names, name),
-                                 name_of(RB_TYPE_P(owner, T_ICLASS) ? RBASIC(owner)->klass : owner),
-                                 name_of(receiver_class)};
+    const uint32_t suspects[] = {rs_names_id(&sites->recording->names, name),
+                                 name_of(sites, RB_TYPE_P(owner, T_ICLASS) ? RBASIC(owner)->klass : owner),
+                                 name_of(sites, receiver_class)};
     uint64_t latest = 0;
 
     for (size_t i = 0; i < RS_LENGTH(suspects); i++) {
-        if (latest_change(suspects[i]) > latest) latest = latest_change(suspects[i]);
+        if (latest_change(sites, suspects[i]) > latest) latest = latest_change(sites, suspects[i]);
     }
-    if (latest) rs_sites.recording->tree.nodes.items[(uint32_t)latest].amount++;
+    if (latest) sites->recording->tree.nodes.items[(uint32_t)latest].amount++;
 }
 
 /* Returns the node of the stack. */
 static uint32_t
-note(cause_t cause, VALUE subject, rs_frame_address_t innermost)
+note(rs_sites_t *sites, cause_t cause, VALUE subject, rs_frame_address_t innermost)
 {
-    rs_recording_t *recording = rs_sites.recording;
-    uint32_t node = rs_sites.root;
+    rs_recording_t *recording = sites->recording;
+    descent_t descent = {recording, sites->root};
     rs_vm_frame_t frame;
 
-    rs_vm_each_label(rs_vm_inherited_entry(rs_sites.fiber), enter_labels, &node);
-    for (rs_frame_address_t depth = rs_vm_outermost(rs_sites.fiber); depth >= innermost;
-         depth = rs_vm_callee_of(depth)) {
+    rs_vm_each_label(rs_vm_inherited_entry(sites->fiber), enter_labels, &descent);
+
+    uint32_t node = descent.node;
+    for (rs_frame_address_t depth = rs_vm_outermost(sites->fiber); depth >= innermost; depth = rs_vm_callee_of(depth)) {
         if (!rs_vm_read_frame(depth, &frame)) continue;
         rs_vm_place_frame(&frame);
         node = rs_paths_descend(recording, node, &frame);
     }
 
-    uint64_t *count = rs_map_slot(&rs_sites.invalidations, node + 1, (uintptr_t)name_of(subject) << 8 | cause);
+    uint64_t *count = rs_map_slot(&sites->invalidations, node + 1, (uintptr_t)name_of(sites, subject) << 8 | cause);
     recording->tree.nodes.items[node].count++;
     if (count) ++*count;
-    if (cause < CONSTANT_SET && cause != SINGLETON_CLASS) remember_change(name_of(subject), node);
+    if (cause < CONSTANT_SET && cause != SINGLETON_CLASS) remember_change(sites, name_of(sites, subject), node);
     rs_names_make_weak(&recording->names);
     return node;
 }
@@ -156,17 +162,19 @@ cause_for(watch_t watch, VALUE self)
 static void
 note_call(watch_t watch, VALUE self, VALUE subject, VALUE target)
 {
-    if (!rs_sites.recording || !rs_session_recording() || !rs_sites_are_counting()) return;
+    rs_sites_t *sites = rs_recording_state_of(rs_session_recording(), &rs_site_recorder);
 
-    rs_frame_address_t depth = rs_vm_innermost(rs_sites.fiber);
+    if (!sites || !rs_sites_are_counting(sites)) return;
+
+    rs_frame_address_t depth = rs_vm_innermost(sites->fiber);
     bool is_hook = watch < FIRST_REAL_METHOD;
     /* An override has been noted already. The hooks themselves say nothing in a stack. */
     if (is_hook && rs_vm_is_in_method(rs_vm_caller_of(depth), watches[watch].id)) return;
 
     uint64_t start_ns = rs_clock_monotonic_ns();
-    uint32_t node = note(cause_for(watch, self), subject, is_hook ? rs_vm_caller_of(depth) : depth);
-    if (watches[watch].cause == PREPEND) remember_change(name_of(target), node);
-    rs_sites.unusual_ns += rs_clock_monotonic_ns() - start_ns;
+    uint32_t node = note(sites, cause_for(watch, self), subject, is_hook ? rs_vm_caller_of(depth) : depth);
+    if (watches[watch].cause == PREPEND) remember_change(sites, name_of(sites, target), node);
+    sites->unusual_ns += rs_clock_monotonic_ns() - start_ns;
 }
 
 #define ORIGINAL(watch, ...) ((VALUE(*)(__VA_ARGS__))(void (*)(void))watches[watch].intercept.original)
@@ -274,32 +282,32 @@ hook_named(ID name)
 }
 
 void
-rs_invalidations_note_call(ID name, VALUE self, rs_frame_address_t depth)
+rs_invalidations_note_call(rs_sites_t *sites, ID name, VALUE self, rs_frame_address_t depth)
 {
     watch_t watch = hook_named(name);
 
-    if (watch < FIRST_REAL_METHOD) note(cause_for(watch, self), rs_vm_first_argument(depth), rs_vm_caller_of(depth));
+    if (watch < FIRST_REAL_METHOD)
+        note(sites, cause_for(watch, self), rs_vm_first_argument(depth), rs_vm_caller_of(depth));
 }
 
 void
-rs_invalidations_write(rs_export_t *export, rs_buffer_t *doc)
+rs_invalidations_write(rs_sites_t *sites, rs_export_t *export, rs_buffer_t *doc)
 {
     rs_doc_open(doc, "invalidations", RS_DOC_LIST);
-    RS_MAP_EACH (&rs_sites.invalidations, entry) {
+    RS_MAP_EACH (&sites->invalidations, entry) {
         uint32_t node = (uint32_t)entry->first - 1;
 
         if (rs_export_stack(export, node) < 0) continue;
         /* No report shows what is defined once, such as a constant that holds a key. */
-        if (entry->value > 1 || rs_sites.recording->tree.nodes.items[node].amount)
+        if (entry->value > 1 || sites->recording->tree.nodes.items[node].amount)
             rs_export_source_of_stack(export, node);
         rs_doc_tag(doc, RS_DOC_MAP);
         rs_doc_put_integer(doc, "stack", rs_export_stack(export, node));
         rs_doc_put_integer(doc, "context", rs_export_context(export, node));
         rs_doc_put_text(doc, "cause", CAUSE_NAMES[entry->second & 0xFF]);
-        rs_names_put(&rs_sites.recording->names, doc, "name", (uint32_t)(entry->second >> 8));
+        rs_names_put(&sites->recording->names, doc, "name", (uint32_t)(entry->second >> 8));
         rs_doc_put_integer(doc, "times", (int64_t)entry->value);
         rs_doc_tag(doc, RS_DOC_END);
     }
     rs_doc_tag(doc, RS_DOC_END);
 }
-#endif

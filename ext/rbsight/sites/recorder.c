@@ -5,72 +5,65 @@
 #include "vm/label_entries.h"
 #include "vm/ractors.h"
 
-#ifdef RS_PRIVATE_VM
-rs_sites_t rs_sites;
-
-static struct {
-    VALUE costs; /* name => nanoseconds, from Rbsight::MissCosts */
-    uint64_t event_ps;
-    bool hooked, collected;
-} recorder;
-
 static void
-note_warm_site(VALUE iseq, size_t position, rs_site_t site, void *unused)
+note_warm_site(VALUE iseq, size_t position, rs_site_t site, void *state)
 {
-    const uint64_t *found = rs_map_find(&rs_sites.sites, (uintptr_t)site, 0);
+    rs_sites_t *sites = state;
+    const uint64_t *found = rs_map_find(&sites->records, (uintptr_t)site, 0);
     const rs_call_cache_t *cache = rs_vm_cache_is_filled(site->cache) ? site->cache : NULL;
-    uint64_t *warm = cache ? rs_map_slot(&rs_sites.warm, (uintptr_t)site, 0) : NULL;
+    uint64_t *warm = cache ? rs_map_slot(&sites->warm, (uintptr_t)site, 0) : NULL;
 
     if (warm) *warm = (uintptr_t)cache;
     if (found) ((rs_site_record_t *)(uintptr_t)*found)->last_cache = cache;
 }
 
 static void
-note_warm_sites(VALUE iseq)
+note_warm_sites(VALUE iseq, void *state)
 {
-    rs_vm_each_site(iseq, note_warm_site, NULL);
+    rs_vm_each_site(iseq, note_warm_site, state);
 }
 
 static void
-narrow_context(VALUE labels, void *unused)
+narrow_context(VALUE labels, void *state)
 {
-    rs_recording_t *recording = rs_sites.recording;
+    rs_sites_t *sites = state;
+    rs_recording_t *recording = sites->recording;
 
-    rs_sites.context =
-        rs_recording_child(recording, rs_sites.context, rs_names_labels_frame(&recording->names, labels));
+    sites->context = rs_recording_child(recording, sites->context, rs_names_labels_frame(&recording->names, labels));
 }
 
 bool
-rs_sites_are_counting(void)
+rs_sites_are_counting(rs_sites_t *sites)
 {
-    rs_recording_t *recording = rs_sites.recording;
+    rs_recording_t *recording = sites->recording;
 
     if (recording->forked) rs_recording_restart(recording);
-    if (recording->paused || !recorder.hooked) return false;
-    if (!rs_sites.counting) {
-        if (rs_sites.counts_from_ns && rs_clock_monotonic_ns() < rs_sites.counts_from_ns) return false;
+    if (recording->paused || !sites->hooked) return false;
+    if (!sites->counting) {
+        if (sites->counts_from_ns && rs_clock_monotonic_ns() < sites->counts_from_ns) return false;
         /* Without this, a site that is already warm would show a miss. */
-        rs_vm_each_iseq(note_warm_sites);
-        rs_sites.counting = true;
-        rs_sites.events = rs_sites.counted_events;
+        rs_vm_each_iseq(note_warm_sites, sites);
+        sites->counting = true;
+        sites->events = sites->counted_events;
         recording->resumed_ns = rs_clock_monotonic_ns();
     }
-    if (rs_sites.fiber != rs_vm_current_fiber()) {
-        rs_sites.fiber = rs_vm_current_fiber();
-        rs_sites.context = rs_sites.root;
-        rs_vm_each_label(rs_vm_own_entry(), narrow_context, NULL);
+    if (sites->fiber != rs_vm_current_fiber()) {
+        sites->fiber = rs_vm_current_fiber();
+        sites->context = sites->root;
+        rs_vm_each_label(rs_vm_own_entry(), narrow_context, sites);
     }
     return true;
 }
 
 static void
-begin(void)
+begin(void *state)
 {
-    rs_recording_t *recording = rs_sites.recording;
+    rs_sites_t *sites = state;
+    rs_recording_t *recording = sites->recording;
     /* Caches belong to the process, so the counts are not kept by thread. */
     const rs_thread_t *thread = rs_threads_register(&recording->threads, recording->threads.main);
 
-    rs_sites.root = thread ? rs_recording_thread_root(recording, thread) : RS_TREE_TOP;
+    sites->root = thread ? rs_recording_thread_root(recording, thread) : RS_TREE_TOP;
 }
 
 static uint64_t
@@ -92,127 +85,150 @@ time_probes_ns(VALUE probes)
     return best_ns * ROUNDS;
 }
 
-static void
-start(rs_recording_t *recording)
+static rs_failure_t
+start(void *state, rs_recording_t *recording)
 {
+    rs_sites_t *sites = state;
     const rs_options_t *options = &recording->options;
     rb_event_flag_t events = RUBY_EVENT_CALL | RUBY_EVENT_RAISE | RUBY_EVENT_FIBER_SWITCH | RUBY_EVENT_THREAD_BEGIN |
                              (options->c_calls ? RUBY_EVENT_C_CALL : 0) |
                              (options->source ? RUBY_EVENT_SCRIPT_COMPILED : 0);
 
-    rs_sites = (rs_sites_t){.recording = recording, .counting = true};
-    rs_sites.id_initialize = rb_intern("initialize");
-    rs_sites.id_method_missing = rb_intern("method_missing");
-    recorder.costs = options->miss_costs;
+    sites->recording = recording;
+    sites->counting = true;
+    sites->id_initialize = rb_intern("initialize");
+    sites->id_method_missing = rb_intern("method_missing");
+    sites->costs = options->miss_costs;
     rs_invalidations_watch();
     rs_ractors_keep_all();
-    rs_sites_start_retiring();
-    begin();
+    rs_sites_start_retiring(sites);
+    begin(sites);
 
     /* What an event costs, so that reports can tell how long the program would have taken by itself. */
     uint64_t untraced_ns = time_probes_ns(options->probes);
-    rs_vm_add_hook(rs_sites_hook, events);
-    recorder.hooked = true;
+    rs_vm_add_hook_with(rs_sites_hook, events, sites);
+    sites->hooked = true;
     uint64_t traced_ns = time_probes_ns(options->probes);
-    recorder.event_ps =
-        traced_ns > untraced_ns && rs_sites.events ? (traced_ns - untraced_ns) * 1000 / rs_sites.events : 0;
+    sites->event_ps = traced_ns > untraced_ns && sites->events ? (traced_ns - untraced_ns) * 1000 / sites->events : 0;
 
     rs_recording_restart(recording);
-    rs_sites.counts_from_ns = options->after_ns ? recording->started_ns + options->after_ns : 0;
-    rs_sites.saw_whole_run = options->from_require && !options->after_ns;
-    rs_sites_are_counting();
+    sites->counts_from_ns = options->after_ns ? recording->started_ns + options->after_ns : 0;
+    sites->saw_whole_run = options->from_require && !options->after_ns;
+    rs_sites_are_counting(sites);
+    return (rs_failure_t){0};
 }
 
 static void
-settle(void)
+flush(void *state)
 {
-    if (rs_sites.counting) {
-        rs_sites.counted_events = rs_sites.events;
+    rs_sites_t *sites = state;
+
+    if (sites->counting) {
+        sites->counted_events = sites->events;
     } else {
-        rs_sites.recording->resumed_ns = rs_clock_monotonic_ns();
+        sites->recording->resumed_ns = rs_clock_monotonic_ns();
     }
 }
 
 static void
-pause_or_resume(void)
+pause_or_resume(void *state)
 {
-    rs_sites.fiber = NULL;
-    if (rs_sites.recording->paused) return;
-    rs_sites.counting = rs_sites.saw_whole_run = false;
-    rs_sites_are_counting();
+    rs_sites_t *sites = state;
+
+    sites->fiber = NULL;
+    if (sites->recording->paused) return;
+    sites->counting = sites->saw_whole_run = false;
+    rs_sites_are_counting(sites);
 }
 
 static void
-forget(void)
+reset(void *state)
 {
-    rs_sites_free_table();
-    rs_sites.fiber = NULL;
-    rs_sites.counting = rs_sites.saw_whole_run = rs_sites.methods_lost = false;
-    rs_sites.events = rs_sites.counted_events = rs_sites.unusual_ns = 0;
+    rs_sites_t *sites = state;
+
+    rs_sites_free_table(sites);
+    sites->fiber = NULL;
+    sites->counting = sites->saw_whole_run = sites->methods_lost = false;
+    sites->events = sites->counted_events = sites->unusual_ns = 0;
 }
 
 static void
-stop(void)
+stop(void *state)
 {
-    if (recorder.hooked) rs_vm_remove_hook(rs_sites_hook);
-    recorder.hooked = false;
-    rs_sites_stop_retiring();
+    rs_sites_t *sites = state;
+
+    if (sites->hooked) rs_vm_remove_hook(rs_sites_hook);
+    sites->hooked = false;
+    rs_sites_stop_retiring(sites);
 }
 
 static void
-free_all(void)
+free_all(void *state)
 {
-    forget();
+    rs_sites_t *sites = state;
+
+    reset(sites);
     rs_ractors_release();
-    rs_sites.recording = NULL;
-    recorder.costs = Qnil;
 }
 
 static void
-leave_fiber(void)
+leave_fiber(void *state)
 {
-    rs_sites.fiber = NULL;
+    rs_sites_t *sites = state;
+
+    sites->fiber = NULL;
 }
 
 static void
-enter_block(VALUE labels)
+enter_block(void *state, VALUE labels)
 {
-    leave_fiber();
+    rs_sites_t *sites = state;
+
+    leave_fiber(sites);
 }
 
 static void
-leave_block(bool had_heirs)
+leave_block(void *state, bool had_heirs)
 {
-    leave_fiber();
+    rs_sites_t *sites = state;
+
+    leave_fiber(sites);
 }
 
 static void
-ignore_thread(rs_thread_t *thread)
+mark(void *state)
 {
-}
+    rs_sites_t *sites = state;
 
-static void
-mark(void)
-{
-    if (!rs_sites.recording) return;
-    rs_threads_mark(&rs_sites.recording->threads, ignore_thread);
-    rb_gc_mark(recorder.costs);
+    rs_threads_mark(&sites->recording->threads, NULL, NULL);
+    rs_sites_mark(sites);
+    rb_gc_mark(sites->costs);
     rs_ractors_mark();
-    recorder.collected = true;
+    sites->collected = true;
     rs_vm_trigger_job();
 }
 
 static void
-job(void)
+job(void *state)
 {
+    rs_sites_t *sites = state;
+
     /* From 3.4 the GC empties valid caches. The next call may get the very same one back, and that is still a miss. */
-    if (recorder.collected && RS_RUBY_SERIES >= 304) {
-        RS_EACH_SITE_RECORD (record) {
+    if (sites->collected && RS_RUBY_SERIES >= 304) {
+        RS_EACH_SITE_RECORD (sites, record) {
             if (record->last_cache && !record->site->cache->method) record->last_cache = NULL;
         }
     }
-    recorder.collected = false;
+    sites->collected = false;
     rs_ractors_rearm();
+}
+
+static void
+before_snapshot(void *state, rs_snapshot_kind_t kind)
+{
+    rs_sites_t *sites = state;
+
+    rs_sites_add_uncalled(sites);
 }
 
 static int
@@ -223,9 +239,10 @@ write_cost(VALUE name, VALUE nanoseconds, VALUE details)
 }
 
 static void
-measure(rs_metrics_t *metrics, rs_buffer_t *details)
+measure(void *state, rs_metrics_t *metrics, rs_buffer_t *details)
 {
-    const rs_recording_t *recording = rs_sites.recording;
+    rs_sites_t *sites = state;
+    const rs_recording_t *recording = sites->recording;
     int64_t *invalidations = rs_recording_add_metric(recording, metrics, "invalidations");
     int64_t *emptied = rs_recording_add_metric(recording, metrics, "emptied_caches");
 
@@ -237,28 +254,28 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
     rs_doc_put_flag(details, "c_calls", recording->options.c_calls);
     rs_doc_put_integer(details, "after_ns", (int64_t)recording->options.after_ns);
     rs_doc_put_integer(details, "cost_ns",
-                       (int64_t)(rs_sites.counted_events * recorder.event_ps / 1000 + rs_sites.unusual_ns));
-    if (RB_TYPE_P(recorder.costs, T_HASH)) rb_hash_foreach(recorder.costs, write_cost, (VALUE)details);
+                       (int64_t)(sites->counted_events * sites->event_ps / 1000 + sites->unusual_ns));
+    if (RB_TYPE_P(sites->costs, T_HASH)) rb_hash_foreach(sites->costs, write_cost, (VALUE)details);
 }
 
 const rs_recorder_t rs_site_recorder = {
     .mode = "sites",
-    .thread_record_size = sizeof(rs_thread_t),
+    .state_size = sizeof(rs_sites_t),
     .chooses_source = true,
     .start = start,
-    .conclude = rs_sites_add_uncalled,
-    .settle = settle,
+    .before_snapshot = before_snapshot,
+    .flush = flush,
     .pause_or_resume = pause_or_resume,
-    .forget = forget,
+    .reset = reset,
     .begin = begin,
     .stop = stop,
     .free = free_all,
     .forked = leave_fiber,
     .mark = mark,
+    .compact = rs_sites_update_addresses,
     .job = job,
     .enter_block = enter_block,
     .leave_block = leave_block,
     .measure = measure,
     .write_tables = rs_sites_write,
 };
-#endif

@@ -74,14 +74,15 @@ typedef struct {
     rs_recording_t *recording;
     rs_execution_context_t fiber; /* NULL sends the next event down the slow path */
     uint32_t root, context;       /* the tree's nodes for no labels, and for that fiber's */
-    rs_map_t sites;               /* rs_site_t => rs_site_record_t */
+    rs_map_t records;             /* rs_site_t => rs_site_record_t */
     rs_map_t tallies;             /* (record, context and name called from C) => rs_tally_t */
     rs_map_t shapes;              /* iseq of a method that has been called => its rs_shapes_t, or 0 */
     rs_map_t warm;                /* rs_site_t => the cache that it had when recording began */
     rs_map_t bodies; /* function + 1 => the first iseq of a file or class body, kept for its uncalled sites */
-    rs_map_t retired, retired_shapes;   /* as `sites` and `shapes`, of freed code, by its place in the source */
+    rs_map_t retired, retired_shapes;   /* as `records` and `shapes`, of freed code, by its place in the source */
     RS_VECTOR(rs_site_record_t *) dead; /* during a GC */
-    rs_map_t changes;                   /* the name of a method or module + 1 => its latest change's number and node */
+    RS_VECTOR(rs_map_entry_t) dead_tallies;
+    rs_map_t changes; /* the name of a method or module + 1 => its latest change's number and node */
     uint32_t change_count;
     rs_map_t invalidations; /* (node + 1, cause and name) => count */
     uint64_t events, counted_events, counts_from_ns;
@@ -89,55 +90,59 @@ typedef struct {
     ID id_initialize, id_method_missing;
     bool counting;
     bool saw_whole_run, methods_lost; /* whether `shapes` has every method that ran */
+
+    VALUE costs; /* name => nanoseconds, from Rbsight::MissCosts */
+    uint64_t event_ps;
+    bool hooked, collected, hears_of_gc;
 } rs_sites_t;
 
-extern rs_sites_t rs_sites;
+#define RS_EACH_SITE_RECORD(sites, record) RS_MAP_EACH_POINTER (&(sites)->records, rs_site_record_t, record)
 
-#define RS_EACH_SITE_RECORD(record) RS_MAP_EACH_POINTER (&rs_sites.sites, rs_site_record_t, record)
-
-/* site_recorder.c */
+/* recorder.c */
 
 /* Whether calls and invalidations count just now. Brings `fiber` and `context` up to date. */
-bool rs_sites_are_counting(void);
+bool rs_sites_are_counting(rs_sites_t *sites);
 
-/* site_hook.c */
+/* hook.c */
 
-void rs_sites_hook(VALUE unused, rb_trace_arg_t *event);
+void rs_sites_hook(VALUE data, rb_trace_arg_t *event);
 
-/* site_table.c */
+/* table.c */
 
 /* Finds or adds. NULL past the limit on sites. `caller` may hold the iseq alone. */
-rs_site_record_t *rs_sites_record(rs_site_t site, const rs_vm_frame_t *caller, size_t position);
-rs_tally_t *rs_sites_tally(rs_site_record_t *record, ID called_from_c);
+rs_site_record_t *rs_sites_record(rs_sites_t *sites, rs_site_t site, const rs_vm_frame_t *caller, size_t position);
+rs_tally_t *rs_sites_tally(rs_sites_t *sites, rs_site_record_t *record, ID called_from_c);
 /* The row of the tally's receivers for this class and target. */
-uint32_t rs_sites_receiver(rs_tally_t *tally, VALUE klass, uint32_t target);
-uint32_t rs_sites_receiver_row(rs_tally_t *tally, rs_receiver_t receiver);
+uint32_t rs_sites_receiver(rs_sites_t *sites, rs_tally_t *tally, VALUE klass, uint32_t target);
+uint32_t rs_sites_receiver_row(rs_sites_t *sites, rs_tally_t *tally, rs_receiver_t receiver);
 /* NULL if the method has no instance variables. */
-rs_shapes_t *rs_sites_shapes(VALUE iseq, uint32_t function);
-void rs_sites_note_shape(rs_shapes_t *shapes, VALUE object);
+rs_shapes_t *rs_sites_shapes(rs_sites_t *sites, VALUE iseq, uint32_t function);
+void rs_sites_note_shape(rs_sites_t *sites, rs_shapes_t *shapes, VALUE object);
 bool rs_sites_is_object_singleton(VALUE klass);
 void rs_sites_free_tally(rs_tally_t *tally);
-void rs_sites_free_table(void);
+void rs_sites_free_table(rs_sites_t *sites);
 
-/* site_retirement.c */
+/* retirement.c */
 
-void rs_sites_start_retiring(void);
+void rs_sites_start_retiring(rs_sites_t *sites);
 /* Also before a Ractor starts, which could crash in the hook or switch it off. */
-void rs_sites_stop_retiring(void);
+void rs_sites_stop_retiring(rs_sites_t *sites);
+void rs_sites_mark(rs_sites_t *sites);
+void rs_sites_update_addresses(void *state);
 
-/* site_invalidations.c */
+/* invalidations.c */
 
 void rs_invalidations_watch(void);
 /* For a Ruby method that C has called: it may be the program's override of a hook such as method_added. */
-void rs_invalidations_note_call(ID name, VALUE self, rs_frame_address_t depth);
+void rs_invalidations_note_call(rs_sites_t *sites, ID name, VALUE self, rs_frame_address_t depth);
 /* A site has found its cache stale, and now calls the method of this name and owner. */
-void rs_invalidations_blame(ID name, VALUE owner, VALUE receiver_class);
-void rs_invalidations_write(rs_export_t *export, rs_buffer_t *doc);
+void rs_invalidations_blame(rs_sites_t *sites, ID name, VALUE owner, VALUE receiver_class);
+void rs_invalidations_write(rs_sites_t *sites, rs_export_t *export, rs_buffer_t *doc);
 
-/* site_export.c */
+/* serialize.c */
 
 /* Adds the sites of the project's own files that have no calls. */
-void rs_sites_add_uncalled(void);
-void rs_sites_write(rs_export_t *export, rs_buffer_t *doc);
+void rs_sites_add_uncalled(rs_sites_t *sites);
+void rs_sites_write(void *state, rs_export_t *export, rs_buffer_t *doc);
 
 #endif

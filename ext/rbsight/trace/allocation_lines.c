@@ -68,7 +68,7 @@ rs_allocation_lines_count(bool on)
     if (on == lines.hooked) return;
     lines.incomplete = on && RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS && rs_ractors_were_seen();
     lines.hooked = on && !lines.incomplete;
-    if (lines.hooked) rs_allocation_hook_add(on_allocation);
+    if (lines.hooked) rs_allocation_hook_add(on_allocation, NULL);
     if (!on) rs_allocation_hook_remove(on_allocation);
 }
 

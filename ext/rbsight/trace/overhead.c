@@ -1,16 +1,13 @@
 #include "trace/overhead.h"
 
 #include "os/clock.h"
-#include "trace/state.h"
 
 /* Untraced, the interpreter runs operators, attribute readers and the simplest builtins without a frame. The kinds
  * before C_CALL are those that fire Ruby's events. */
 typedef enum { RUBY_CALL, BUILTIN, C_CALL, OPERATOR, ATTRIBUTE, BLOCK, KIND_COUNT, NO_CALL = KIND_COUNT } kind_t;
 
-/* The clock is read inside the hook, so one part of a call's cost lands in the callee and the rest in the caller. */
-typedef struct {
-    double in_callee, in_caller;
-} cost_t;
+typedef rs_call_cost_t cost_t;
+_Static_assert(RS_CALL_KINDS == NO_CALL + 1, "a cost for each kind");
 
 enum { ROUNDS = 7, RUNS_PER_ROUND = 24, CALLS_PER_RUN = 6, ENOUGH_CALLS = 2000 };
 
@@ -34,9 +31,6 @@ static const char *const OTHER_OPERATORS[] = {
 };
 
 static double untraced_ns[KIND_COUNT];
-static cost_t costs[KIND_COUNT + 1];
-/* What such a call takes untraced when the callee does nothing. No estimate of the cost may eat into this. */
-static cost_t least[KIND_COUNT + 1];
 
 static int
 compare_doubles(const void *left, const void *right)
@@ -136,7 +130,7 @@ at_least_zero(double value)
 }
 
 void
-rs_costs_calibrate(rs_recording_t *recording)
+rs_costs_calibrate(rs_trace_t *trace, rs_recording_t *recording)
 {
     int kinds = recording->options.c_calls ? KIND_COUNT : C_CALL;
     double in_callee[KIND_COUNT][ROUNDS], in_caller[KIND_COUNT][ROUNDS];
@@ -151,23 +145,24 @@ rs_costs_calibrate(rs_recording_t *recording)
     }
 
     double units_per_ns = 1;
-    if (rs_trace.now == rs_trace_tsc) {
+    if (trace->now == rs_trace_tsc) {
         units_per_ns = (double)(rs_clock_tsc() - start_tsc) / (double)(rs_clock_monotonic_ns() - start_ns);
     }
     for (int kind = 0; kind < kinds; kind++) {
         double own = at_least_zero(untraced_ns[kind]) * units_per_ns, own_in_callee = kind >= OPERATOR ? 0 : own / 2;
 
-        least[kind] = (cost_t){own_in_callee, own - own_in_callee};
-        costs[kind].in_callee = at_least_zero(median(in_callee[kind]) - least[kind].in_callee);
+        trace->costs.least[kind] = (cost_t){own_in_callee, own - own_in_callee};
+        trace->costs.traced[kind].in_callee =
+            at_least_zero(median(in_callee[kind]) - trace->costs.least[kind].in_callee);
         /* The probe is a Ruby method itself, and holds the cost of its own call too. */
-        costs[kind].in_caller =
-            at_least_zero(median(in_caller[kind]) - least[kind].in_caller -
-                          (costs[RUBY_CALL].in_callee + least[RUBY_CALL].in_callee) / CALLS_PER_RUN);
+        trace->costs.traced[kind].in_caller = at_least_zero(
+            median(in_caller[kind]) - trace->costs.least[kind].in_caller -
+            (trace->costs.traced[RUBY_CALL].in_callee + trace->costs.least[RUBY_CALL].in_callee) / CALLS_PER_RUN);
     }
 }
 
 void
-rs_costs_split(bool keep_system)
+rs_costs_split(rs_trace_t *trace, bool keep_system)
 {
     enum { READS = 64 };
     uint64_t start = rs_clock_cpu_ns();
@@ -176,20 +171,13 @@ rs_costs_split(bool keep_system)
 
     double system_call = (double)(rs_clock_cpu_ns() - start) / READS;
     for (int kind = 0; kind < KIND_COUNT; kind++) {
-        cost_t rest = {at_least_zero(costs[kind].in_callee - system_call),
-                       at_least_zero(costs[kind].in_caller - system_call)};
+        cost_t rest = {at_least_zero(trace->costs.traced[kind].in_callee - system_call),
+                       at_least_zero(trace->costs.traced[kind].in_caller - system_call)};
         cost_t in_kernel = kind == BLOCK ? (cost_t){0} : (cost_t){system_call, system_call};
 
-        if (keep_system) least[kind] = (cost_t){0};
-        if (keep_system || kind != BLOCK) costs[kind] = keep_system ? in_kernel : rest;
+        if (keep_system) trace->costs.least[kind] = (cost_t){0};
+        if (keep_system || kind != BLOCK) trace->costs.traced[kind] = keep_system ? in_kernel : rest;
     }
-}
-
-void
-rs_costs_forget(void)
-{
-    memset(costs, 0, sizeof(costs));
-    memset(least, 0, sizeof(least));
 }
 
 static bool
@@ -227,9 +215,9 @@ classify(const rs_names_t *names, uint32_t frame)
 /* The probes ran for a millisecond, with warm caches. The program's own trivial operators show how much dearer or
  * cheaper an event was on average while it ran. Those that took far longer did real work, on big integers say. */
 static double
-drift(const rs_tree_t *tree, const frame_cost_t *frames, const int64_t *waited)
+drift(rs_trace_t *trace, const rs_tree_t *tree, const frame_cost_t *frames, const int64_t *waited)
 {
-    double expected = costs[OPERATOR].in_callee, calls = 0, spent = 0;
+    double expected = trace->costs.traced[OPERATOR].in_callee, calls = 0, spent = 0;
 
     for (size_t i = 1; i < tree->nodes.count; i++) {
         const rs_node_t *node = &tree->nodes.items[i];
@@ -244,7 +232,7 @@ drift(const rs_tree_t *tree, const frame_cost_t *frames, const int64_t *waited)
 
 /* Calls past the node limit have their time in a "(truncated)" node, and their counts in a list without time. */
 static cost_t
-cost_of_truncated_calls(const rs_tree_t *tree, const frame_cost_t *frames)
+cost_of_truncated_calls(rs_trace_t *trace, const rs_tree_t *tree, const frame_cost_t *frames)
 {
     double calls = 0;
     cost_t sum = {0};
@@ -253,14 +241,14 @@ cost_of_truncated_calls(const rs_tree_t *tree, const frame_cost_t *frames)
         const rs_node_t *node = &tree->nodes.items[i];
         if (node->amount || frames[node->frame].kind == NO_CALL) continue;
         calls += (double)node->count;
-        sum.in_callee += (double)node->count * costs[frames[node->frame].kind].in_callee;
-        sum.in_caller += (double)node->count * costs[frames[node->frame].kind].in_caller;
+        sum.in_callee += (double)node->count * trace->costs.traced[frames[node->frame].kind].in_callee;
+        sum.in_caller += (double)node->count * trace->costs.traced[frames[node->frame].kind].in_caller;
     }
     return calls > 0 ? (cost_t){(sum.in_callee + sum.in_caller) / calls, 0} : sum;
 }
 
 void
-rs_costs_estimate(const rs_recording_t *recording, const int64_t *waited, int64_t *overhead)
+rs_costs_estimate(rs_trace_t *trace, const rs_recording_t *recording, const int64_t *waited, int64_t *overhead)
 {
     const rs_tree_t *tree = &recording->tree;
     size_t frame_count = rs_pool_count(&recording->names.frames);
@@ -271,27 +259,28 @@ rs_costs_estimate(const rs_recording_t *recording, const int64_t *waited, int64_
 
     for (uint32_t i = 0; of_callees && i < frame_count; i++) frames[i] = classify(&recording->names, i);
 
-    double scale = of_callees ? drift(tree, frames, waited) : 1;
+    double scale = of_callees ? drift(trace, tree, frames, waited) : 1;
     bool any_truncated = of_callees && recording->losses[RS_LOSS_TRUNCATED_CALLS];
-    cost_t truncated = any_truncated ? cost_of_truncated_calls(tree, frames) : (cost_t){0};
+    cost_t truncated = any_truncated ? cost_of_truncated_calls(trace, tree, frames) : (cost_t){0};
     for (size_t i = tree->nodes.count - 1; of_callees && i; i--) {
         const rs_node_t *node = &tree->nodes.items[i];
         kind_t kind = frames[node->frame].kind;
         if (kind == BUILTIN && of_callees[i].cost > 0) kind = RUBY_CALL; /* it calls others, so it has a frame */
 
-        cost_t cost = node->frame == RS_TRUNCATED ? truncated : costs[kind];
+        cost_t cost = node->frame == RS_TRUNCATED ? truncated : trace->costs.traced[kind];
         double calls = scale * (double)node->count, spent = (double)((int64_t)node->amount - waited[i]);
-        double blocks = i < rs_trace.blocks.count ? scale * (double)rs_trace.blocks.items[i] : 0;
+        double blocks = i < trace->blocks.count ? scale * (double)trace->blocks.items[i] : 0;
 
         if (spent <= 0) continue;
 
-        double real = calls * least[kind].in_callee + blocks * least[BLOCK].in_caller + of_callees[i].least;
+        double real = calls * trace->costs.least[kind].in_callee + blocks * trace->costs.least[BLOCK].in_caller +
+                      of_callees[i].least;
         double removable = at_least_zero(spent - LEAST_SHARE * real);
-        double estimate = calls * cost.in_callee + blocks * costs[BLOCK].in_caller + of_callees[i].cost;
+        double estimate = calls * cost.in_callee + blocks * trace->costs.traced[BLOCK].in_caller + of_callees[i].cost;
         overhead[i] = (int64_t)(estimate < removable ? estimate : removable);
         /* Where the split between callee and caller is off, what the callee cannot pay the caller does. */
         of_callees[node->parent].cost += calls * cost.in_caller + at_least_zero(calls * cost.in_callee - removable);
-        of_callees[node->parent].least += calls * least[kind].in_caller;
+        of_callees[node->parent].least += calls * trace->costs.least[kind].in_caller;
     }
     free(of_callees);
     free(frames);

@@ -20,67 +20,67 @@ top_node(const rs_shadow_t *shadow)
 }
 
 static void
-load(rs_shadow_t *shadow)
+load(rs_trace_t *trace, rs_shadow_t *shadow)
 {
-    rs_trace.fiber = shadow->fiber;
-    rs_trace.top = &shadow->frames.items[shadow->frames.count - 1];
-    rs_trace.last_frame = &shadow->frames.items[shadow->frames.capacity - 1];
+    trace->fiber = shadow->fiber;
+    trace->top = &shadow->frames.items[shadow->frames.count - 1];
+    trace->last_frame = &shadow->frames.items[shadow->frames.capacity - 1];
 }
 
 static void
-unload(void)
+unload(rs_trace_t *trace)
 {
-    rs_shadow_t *shadow = rs_trace.thread->shadow;
+    rs_shadow_t *shadow = trace->thread->shadow;
 
-    shadow->frames.count = (size_t)(rs_trace.top - shadow->frames.items) + 1;
-    rs_trace.fiber = NULL;
+    shadow->frames.count = (size_t)(trace->top - shadow->frames.items) + 1;
+    trace->fiber = NULL;
 }
 
 bool
-rs_trace_push(rs_frame_address_t depth, uintptr_t key, uint32_t frame)
+rs_trace_push(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, uint32_t frame)
 {
-    if (rs_trace.top == rs_trace.last_frame) {
-        rs_shadow_t *shadow = rs_trace.thread->shadow;
+    if (trace->top == trace->last_frame) {
+        rs_shadow_t *shadow = trace->thread->shadow;
 
-        unload();
+        unload(trace);
         bool grown = RS_RESERVE(shadow->frames, shadow->frames.count + 1);
-        load(shadow);
-        rs_trace.recording->losses[RS_LOSS_OUT_OF_MEMORY] += !grown;
+        load(trace, shadow);
+        trace->recording->losses[RS_LOSS_OUT_OF_MEMORY] += !grown;
         if (!grown) return false;
     }
 
-    uint32_t node = rs_recording_child(rs_trace.recording, rs_trace.top->node, frame);
-    *++rs_trace.top = (rs_shadow_frame_t){depth, key, node};
+    uint32_t node = rs_recording_child(trace->recording, trace->top->node, frame);
+    *++trace->top = (rs_shadow_frame_t){depth, key, node};
     return true;
 }
 
 static void
-push_real_frame(rs_frame_address_t depth)
+push_real_frame(rs_trace_t *trace, rs_frame_address_t depth)
 {
-    rs_names_t *names = &rs_trace.recording->names;
+    rs_names_t *names = &trace->recording->names;
     rs_vm_frame_t real;
     rs_code_t code;
 
     if (!rs_vm_read_frame(depth, &real)) return;
     if (rs_vm_is_label_frame(&real)) {
-        rs_trace_push(depth, RS_KEY_BLOCK, rs_names_labels_frame(names, real.method));
+        rs_trace_push(trace, depth, RS_KEY_BLOCK, rs_names_labels_frame(names, real.method));
     } else if (rs_vm_describe(&real, &code) && (code.kind == RS_CODE_METHOD || code.kind == RS_CODE_C)) {
-        uint32_t frame = rs_trace_frame_of(&real);
-        bool traced = code.kind == RS_CODE_METHOD || rs_trace.recording->options.c_calls;
+        uint32_t frame = rs_trace_frame_of(trace, &real);
+        bool traced = code.kind == RS_CODE_METHOD || trace->recording->options.c_calls;
 
         if (traced || rs_names_function_of(names, frame)->role == RS_ROLE_BASE) {
-            rs_trace_push(depth, real.iseq ? real.iseq : code.name, frame);
+            rs_trace_push(trace, depth, real.iseq ? real.iseq : code.name, frame);
         }
     }
 }
 
 void
-rs_trace_rebuild(rs_frame_address_t floor)
+rs_trace_rebuild(rs_trace_t *trace, rs_frame_address_t floor)
 {
-    rs_trace.top = rs_trace.thread->shadow->frames.items;
-    if (!rs_trace.reads_frames) return;
-    for (rs_frame_address_t depth = rs_vm_outermost(rs_trace.fiber); depth > floor; depth = rs_vm_callee_of(depth)) {
-        push_real_frame(depth);
+    trace->top = trace->thread->shadow->frames.items;
+    if (!trace->reads_frames) return;
+    for (rs_frame_address_t depth = rs_vm_outermost(trace->fiber); depth > floor; depth = rs_vm_callee_of(depth)) {
+        push_real_frame(trace, depth);
     }
 }
 
@@ -92,9 +92,9 @@ free_shadow(rs_shadow_t *shadow)
 }
 
 static void
-drop_shadow(rs_shadow_t *shadow)
+drop_shadow(rs_trace_t *trace, rs_shadow_t *shadow)
 {
-    rs_map_delete(&rs_trace.shadows, (uintptr_t)shadow->fiber, shadow->thread_serial);
+    rs_map_delete(&trace->shadows, (uintptr_t)shadow->fiber, shadow->thread_serial);
     free_shadow(shadow);
 }
 
@@ -109,27 +109,27 @@ drop_if_suspended(const rs_map_entry_t *entry, void *unused)
 }
 
 static const char *
-root_name(const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_meeting_t meeting)
+root_name(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_meeting_t meeting)
 {
-    bool root_fiber = rs_trace.reads_frames ? rs_vm_is_root_fiber(fiber) : meeting != RS_MET_FIBER_SWITCH;
+    bool root_fiber = trace->reads_frames ? rs_vm_is_root_fiber(fiber) : meeting != RS_MET_FIBER_SWITCH;
 
     if (!root_fiber) return "(fiber)";
-    return thread->base.handle == rs_trace.recording->threads.main ? "(main)" : "(thread)";
+    return thread->base.handle == trace->recording->threads.main ? "(main)" : "(thread)";
 }
 
 static rs_shadow_t *
-new_shadow(const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_meeting_t meeting)
+new_shadow(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_meeting_t meeting)
 {
-    rs_recording_t *recording = rs_trace.recording;
-    uint32_t function = rs_names_pseudo_function(&recording->names, root_name(thread, fiber, meeting));
+    rs_recording_t *recording = trace->recording;
+    uint32_t function = rs_names_pseudo_function(&recording->names, root_name(trace, thread, fiber, meeting));
     uint32_t root = rs_tree_child(&recording->tree, rs_recording_thread_root(recording, &thread->base),
                                   rs_names_code_frame(&recording->names, function, 0));
     rs_shadow_t *shadow = calloc(1, sizeof(*shadow));
     uint64_t *slot = NULL;
 
-    if (rs_trace.shadows.count >= MAX_SHADOWS) rs_map_delete_if(&rs_trace.shadows, drop_if_suspended, NULL);
+    if (trace->shadows.count >= MAX_SHADOWS) rs_map_delete_if(&trace->shadows, drop_if_suspended, NULL);
     if (shadow && RS_APPEND(shadow->frames, (rs_shadow_frame_t){.depth = UINTPTR_MAX, .node = root})) {
-        slot = rs_map_slot(&rs_trace.shadows, (uintptr_t)fiber, thread->base.serial);
+        slot = rs_map_slot(&trace->shadows, (uintptr_t)fiber, thread->base.serial);
     }
     if (!slot) {
         if (shadow) free_shadow(shadow);
@@ -142,29 +142,38 @@ new_shadow(const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_me
     return shadow;
 }
 
+typedef struct {
+    rs_recording_t *recording;
+    uint32_t node;
+} descent_t;
+
 static void
 enter_labels(VALUE labels, void *data)
 {
-    uint32_t *node = data;
+    descent_t *descent = data;
 
-    *node = rs_tree_child(&rs_trace.recording->tree, *node, rs_names_labels_frame(&rs_trace.recording->names, labels));
+    descent->node = rs_tree_child(&descent->recording->tree, descent->node,
+                                  rs_names_labels_frame(&descent->recording->names, labels));
 }
 
 /* Puts the stack below its thread and the inherited labels that are still open. */
 static void
-inherit(rs_shadow_t *shadow, VALUE entry)
+inherit(rs_trace_t *trace, rs_shadow_t *shadow, VALUE entry)
 {
-    rs_tree_t *tree = &rs_trace.recording->tree;
+    rs_tree_t *tree = &trace->recording->tree;
     uint32_t node = shadow->frames.items[0].node;
 
     if (NIL_P(entry) && NIL_P(shadow->inherited)) return;
     while (tree->nodes.items[node].parent != RS_TREE_TOP) node = tree->nodes.items[node].parent;
     shadow->inherited = entry;
-    rs_vm_each_label(entry, enter_labels, &node);
+
+    descent_t descent = {trace->recording, node};
+    rs_vm_each_label(entry, enter_labels, &descent);
+    node = descent.node;
     for (size_t i = 0; i < shadow->frames.count; i++) {
         uint32_t frame = tree->nodes.items[shadow->frames.items[i].node].frame;
 
-        node = i ? rs_recording_child(rs_trace.recording, node, frame) : rs_tree_child(tree, node, frame);
+        node = i ? rs_recording_child(trace->recording, node, frame) : rs_tree_child(tree, node, frame);
         shadow->frames.items[i].node = node;
     }
 }
@@ -178,151 +187,154 @@ has_just_begun(rs_meeting_t meeting)
 }
 
 static bool
-enter_fiber(rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_meeting_t meeting, rs_frame_address_t floor,
-            uint64_t now)
+enter_fiber(rs_trace_t *trace, rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_meeting_t meeting,
+            rs_frame_address_t floor, uint64_t now)
 {
     rs_shadow_t *left = thread->shadow;
 
     if (left && left->fiber == fiber) {
-        load(left);
+        load(trace, left);
         return true;
     }
     if (left) left->suspended_at = now | 1;
     /* Without real frames to rebuild from, the stack is also the only record of which root the fiber has. */
-    if (left && left->frames.count == 1 && rs_trace.reads_frames) drop_shadow(left);
+    if (left && left->frames.count == 1 && trace->reads_frames) drop_shadow(trace, left);
 
-    const uint64_t *found = rs_map_find(&rs_trace.shadows, (uintptr_t)fiber, thread->base.serial);
+    const uint64_t *found = rs_map_find(&trace->shadows, (uintptr_t)fiber, thread->base.serial);
     rs_shadow_t *shadow = thread->shadow =
-        found ? (rs_shadow_t *)(uintptr_t)*found : new_shadow(thread, fiber, meeting);
+        found ? (rs_shadow_t *)(uintptr_t)*found : new_shadow(trace, thread, fiber, meeting);
     if (!shadow) return false;
     if (has_just_begun(meeting)) {
         shadow->frames.count = 1; /* an abandoned fiber may have had this address */
-        inherit(shadow, rs_vm_inherit_labels());
-        rs_trace.recording->tree.nodes.items[top_node(shadow)].count++;
+        inherit(trace, shadow, rs_vm_inherit_labels());
+        trace->recording->tree.nodes.items[top_node(shadow)].count++;
     } else if (!found) {
-        if (rs_trace.reads_frames) inherit(shadow, rs_vm_inherited_entry(fiber));
-    } else if (!rs_trace.clock_per_thread) {
-        add_to(&rs_trace.suspended, top_node(shadow), (now | 1) - shadow->suspended_at);
+        if (trace->reads_frames) inherit(trace, shadow, rs_vm_inherited_entry(fiber));
+    } else if (!trace->clock_per_thread) {
+        add_to(&trace->suspended, top_node(shadow), (now | 1) - shadow->suspended_at);
     }
     shadow->suspended_at = 0;
-    rs_trace.thread = thread;
-    load(shadow);
-    if (!found) rs_trace_rebuild(floor);
+    trace->thread = thread;
+    load(trace, shadow);
+    if (!found) rs_trace_rebuild(trace, floor);
     return true;
 }
 
-static bool
-is_finished(const rs_traced_thread_t *thread)
+bool
+rs_trace_has_finished(rs_trace_t *trace, const rs_traced_thread_t *thread)
 {
-    return thread->base.handle != rs_trace.recording->threads.main &&
+    return thread->base.handle != trace->recording->threads.main &&
            (thread->finished || rs_threads_has_ended(&thread->base));
 }
 
 static void
-leave_thread(const rs_traced_thread_t *next, uint64_t now)
+leave_thread(rs_trace_t *trace, const rs_traced_thread_t *next, uint64_t now)
 {
-    rs_traced_thread_t *thread = rs_trace.thread;
-    bool same_clock = !rs_trace.clock_per_thread || pthread_equal(thread->native, pthread_self());
+    rs_traced_thread_t *thread = trace->thread;
+    bool same_clock = !trace->clock_per_thread || pthread_equal(thread->native, pthread_self());
 
-    if (same_clock && (thread == next || !is_finished(thread))) rs_trace_charge(now);
-    thread->left_at = rs_trace.last;
+    if (same_clock && (thread == next || !rs_trace_has_finished(trace, thread))) rs_trace_charge(trace, now);
+    thread->left_at = trace->last;
     thread->clock_shared = same_clock && thread != next;
-    unload();
-    rs_trace.thread = NULL;
+    unload(trace);
+    trace->thread = NULL;
 }
 
 /* Charges the time since the thread's last event to `node`, where it has been all along. */
 static void
-catch_up(rs_traced_thread_t *thread, uint32_t node, uint64_t now)
+catch_up(rs_trace_t *trace, rs_traced_thread_t *thread, uint32_t node, uint64_t now)
 {
     uint64_t elapsed = now - thread->left_at;
 
-    if (rs_trace.clock_per_thread && (thread->clock_shared || !pthread_equal(thread->native, pthread_self()))) return;
-    rs_trace.recording->tree.nodes.items[node].amount += elapsed;
-    if (elapsed && !rs_trace.clock_per_thread) add_to(&rs_trace.waited, node, elapsed);
+    if (trace->clock_per_thread && (thread->clock_shared || !pthread_equal(thread->native, pthread_self()))) return;
+    trace->recording->tree.nodes.items[node].amount += elapsed;
+    if (elapsed && !trace->clock_per_thread) add_to(&trace->waited, node, elapsed);
     thread->left_at = now;
 }
 
 rs_execution_context_t
-rs_trace_current_fiber(void)
+rs_trace_current_fiber(rs_trace_t *trace)
 {
-    return rs_trace.reads_frames ? rs_vm_current_fiber() : (rs_execution_context_t)rb_fiber_current();
+    return trace->reads_frames ? rs_vm_current_fiber() : (rs_execution_context_t)rb_fiber_current();
 }
 
 bool
-rs_trace_switch(rs_execution_context_t fiber, rs_meeting_t meeting, rs_frame_address_t floor, uint64_t now)
+rs_trace_switch(rs_trace_t *trace, rs_execution_context_t fiber, rs_meeting_t meeting, rs_frame_address_t floor,
+                uint64_t now)
 {
-    rs_recording_t *recording = rs_trace.recording;
+    rs_recording_t *recording = trace->recording;
 
     if (recording->forked) {
         rs_recording_restart(recording);
-        now = rs_trace.resumed_at;
+        now = trace->resumed_at;
     }
     if (recording->paused) return false;
 
     rs_traced_thread_t *thread = (rs_traced_thread_t *)rs_threads_register(&recording->threads, rb_thread_current());
-    if (rs_trace.thread) leave_thread(thread, now);
+    if (trace->thread) leave_thread(trace, thread, now);
 
     bool known = thread && thread->shadow;
-    if (known) catch_up(thread, top_node(thread->shadow), now);
-    if (!thread || !enter_fiber(thread, fiber, meeting, floor, now)) {
+    if (known) catch_up(trace, thread, top_node(thread->shadow), now);
+    if (!thread || !enter_fiber(trace, thread, fiber, meeting, floor, now)) {
         recording->losses[RS_LOSS_OUT_OF_MEMORY]++;
         return false;
     }
-    if (!known && meeting != RS_MET_THREAD_BEGIN && !rs_trace.clock_per_thread) {
-        thread->left_at = rs_trace.resumed_at;
-        catch_up(thread, rs_trace.top->node, now);
+    if (!known && meeting != RS_MET_THREAD_BEGIN && !trace->clock_per_thread) {
+        thread->left_at = trace->resumed_at;
+        catch_up(trace, thread, trace->top->node, now);
     }
     thread->native = pthread_self();
-    rs_trace.thread = thread;
-    rs_trace.last = now;
+    trace->thread = thread;
+    trace->last = now;
     return true;
 }
 
 void
-rs_trace_settle_waits(uint64_t now)
+rs_trace_settle_waits(rs_trace_t *trace, uint64_t now)
 {
-    if (rs_trace.clock_per_thread) return;
-    RS_EACH_THREAD (&rs_trace.recording->threads, rs_traced_thread_t, thread) {
-        if (thread == rs_trace.thread || !thread->shadow) continue;
+    if (trace->clock_per_thread) return;
+    RS_EACH_THREAD (&trace->recording->threads, rs_traced_thread_t, thread) {
+        if (thread == trace->thread || !thread->shadow) continue;
         /* A thread that was killed as the process ended got no events, so its calls are still on its stack. */
-        if (thread->shadow->frames.count > 1 || !is_finished(thread)) catch_up(thread, top_node(thread->shadow), now);
+        if (thread->shadow->frames.count > 1 || !rs_trace_has_finished(trace, thread))
+            catch_up(trace, thread, top_node(thread->shadow), now);
     }
 }
 
 void
-rs_trace_drop_ended_labels(void)
+rs_trace_drop_ended_labels(rs_trace_t *trace)
 {
-    rs_trace_settle_waits(rs_trace.last);
-    RS_MAP_EACH_POINTER (&rs_trace.shadows, rs_shadow_t, shadow) {
-        if (shadow != rs_trace.thread->shadow) inherit(shadow, rs_vm_first_open_entry(shadow->inherited));
+    rs_trace_settle_waits(trace, trace->last);
+    RS_MAP_EACH_POINTER (&trace->shadows, rs_shadow_t, shadow) {
+        if (shadow != trace->thread->shadow) inherit(trace, shadow, rs_vm_first_open_entry(shadow->inherited));
     }
 }
 
 void
-rs_trace_mark_shadows(void)
+rs_trace_mark_shadows(rs_trace_t *trace)
 {
-    RS_MAP_EACH_POINTER (&rs_trace.shadows, rs_shadow_t, shadow) rb_gc_mark(shadow->inherited);
+    RS_MAP_EACH_POINTER (&trace->shadows, rs_shadow_t, shadow) rb_gc_mark(shadow->inherited);
 }
 
 void
-rs_trace_drop_thread(rs_thread_t *base)
+rs_trace_drop_thread(rs_thread_t *base, void *state)
 {
+    rs_trace_t *trace = state;
     rs_traced_thread_t *thread = (rs_traced_thread_t *)base;
 
-    if (thread == rs_trace.thread) {
-        rs_trace.thread = NULL;
-        rs_trace.fiber = NULL;
+    if (thread == trace->thread) {
+        trace->thread = NULL;
+        trace->fiber = NULL;
     }
-    if (thread->shadow) drop_shadow(thread->shadow);
+    if (thread->shadow) drop_shadow(trace, thread->shadow);
 }
 
 void
-rs_trace_drop_shadows(void)
+rs_trace_drop_shadows(rs_trace_t *trace)
 {
-    RS_MAP_EACH (&rs_trace.shadows, entry) free_shadow((rs_shadow_t *)(uintptr_t)entry->value);
-    rs_map_free(&rs_trace.shadows);
-    RS_EACH_THREAD (&rs_trace.recording->threads, rs_traced_thread_t, thread) thread->shadow = NULL;
-    rs_trace.thread = NULL;
-    rs_trace.fiber = NULL;
+    RS_MAP_EACH (&trace->shadows, entry) free_shadow((rs_shadow_t *)(uintptr_t)entry->value);
+    rs_map_free(&trace->shadows);
+    RS_EACH_THREAD (&trace->recording->threads, rs_traced_thread_t, thread) thread->shadow = NULL;
+    trace->thread = NULL;
+    trace->fiber = NULL;
 }

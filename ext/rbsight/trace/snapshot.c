@@ -1,44 +1,65 @@
-#include "trace/snapshot.h"
-
-#include "recording/serialize.h"
+/* The tracer's part in a snapshot that is taken while it runs. */
 #include "trace/state.h"
-#include "vm/weak.h"
 
-/* The tracer adds a suspension when it ends, which would put all of it into a later lap. */
+/* The tracer adds a suspension when it ends, which would put all of it into a later snapshot. */
 static void
-settle_suspensions(uint64_t now)
+settle_suspensions(rs_trace_t *trace, uint64_t now)
 {
-    RS_MAP_EACH (&rs_trace.shadows, entry) {
+    RS_MAP_EACH (&trace->shadows, entry) {
         rs_shadow_t *shadow = (rs_shadow_t *)(uintptr_t)entry->value;
         if (!shadow->suspended_at) continue;
 
         uint32_t node = shadow->frames.items[shadow->frames.count - 1].node;
-        uint64_t *sum = rs_map_slot(&rs_trace.suspended, (uintptr_t)node + 1, 0);
+        uint64_t *sum = rs_map_slot(&trace->suspended, (uintptr_t)node + 1, 0);
         if (sum) *sum += (now | 1) - shadow->suspended_at;
         shadow->suspended_at = now | 1;
     }
 }
 
 static void
-zero_figures(rs_tree_t *tree)
+zero_figures(rs_trace_t *trace, rs_tree_t *tree)
 {
     for (size_t i = 0; i < tree->nodes.count; i++) {
         tree->nodes.items[i].amount = 0;
         tree->nodes.items[i].count = 0;
     }
-    rs_map_free(&rs_trace.waited);
-    rs_map_free(&rs_trace.suspended);
-    rs_trace.blocks.count = 0;
+    rs_map_free(&trace->waited);
+    rs_map_free(&trace->suspended);
+    trace->blocks.count = 0;
+}
+
+/* A safepoint may come between a call and its event, so this looks at no real frame. It charges the time as the next
+ * event would. */
+static void
+charge_until_now(rs_trace_t *trace)
+{
+    const rs_traced_thread_t *thread = trace->thread;
+
+    if (!trace->fiber || (trace->clock_per_thread && !pthread_equal(thread->native, pthread_self()))) return;
+
+    uint64_t now = trace->now();
+    if (!rs_trace_has_finished(trace, thread) && now > trace->last) rs_trace_charge(trace, now);
+    rs_trace_settle_waits(trace, now);
 }
 
 void
-rs_trace_snapshot_and_reset(rs_recording_t *recording, rs_buffer_t *doc)
+rs_trace_before_snapshot(void *state, rs_snapshot_kind_t kind)
 {
-    if (!recording->paused) recording->recorder->settle();
-    if (!recording->paused && !rs_trace.clock_per_thread) settle_suspensions(rs_trace.last);
-    if (recording->names.watches.count) rs_weak_finish_sweep();
-    rs_names_update(&recording->names);
-    rs_export(recording, &(rs_process_t){true, true, ""}, doc);
-    zero_figures(&recording->tree);
-    rs_trace.last = rs_trace.now();
+    rs_trace_t *trace = state;
+
+    if (kind == RS_SNAPSHOT_CHECKPOINT) charge_until_now(trace);
+    if (kind != RS_SNAPSHOT_AND_RESET || trace->recording->paused) return;
+    rs_trace_flush(trace);
+    if (!trace->clock_per_thread) settle_suspensions(trace, trace->last);
+}
+
+/* Taking it is no part of any method's time, unless another thread took it during that method's wait. */
+void
+rs_trace_after_snapshot(void *state, rs_snapshot_kind_t kind)
+{
+    rs_trace_t *trace = state;
+
+    if (kind == RS_SNAPSHOT_AND_RESET) zero_figures(trace, &trace->recording->tree);
+    if (kind == RS_SNAPSHOT_AND_RESET || (trace->fiber && trace->thread->base.handle == rb_thread_current()))
+        trace->last = trace->now();
 }

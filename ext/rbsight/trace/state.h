@@ -16,6 +16,20 @@ typedef struct {
     uint32_t node;
 } rs_shadow_frame_t;
 
+/* The clock is read inside the hook, so one part of a call's cost lands in the callee and the rest in the caller. */
+typedef struct {
+    double in_callee, in_caller;
+} rs_call_cost_t;
+
+enum { RS_CALL_KINDS = 7 };
+
+/* By the kinds of call in overhead.c. */
+typedef struct {
+    rs_call_cost_t traced[RS_CALL_KINDS];
+    /* What such a call takes untraced when the callee does nothing. No estimate of the cost may eat into this. */
+    rs_call_cost_t least[RS_CALL_KINDS];
+} rs_costs_t;
+
 /* The calls in progress on one fiber. Frame 0 is the fiber's root and is never popped. */
 typedef struct {
     RS_VECTOR(rs_shadow_frame_t) frames; /* `count` is stale while this is the current one: see `top` */
@@ -51,45 +65,74 @@ typedef struct {
     bool clock_per_thread;
     bool skipped_returns; /* on the public API, since the last call: its caller may be gone too */
     bool reads_frames;    /* RS_VM_FRAMES */
+
+    rs_hook_t hook; /* while it is installed */
+    uint64_t start_ns, start_tsc;
+    rs_execution_context_t base_fiber;
+    bool counts_allocations;
+    rs_costs_t costs;
 } rs_trace_t;
 
-extern rs_trace_t rs_trace;
-
 static inline void
-rs_trace_charge(uint64_t now)
+rs_trace_charge(rs_trace_t *trace, uint64_t now)
 {
-    rs_trace.recording->tree.nodes.items[rs_trace.top->node].amount += now - rs_trace.last;
-    rs_trace.last = now;
+    trace->recording->tree.nodes.items[trace->top->node].amount += now - trace->last;
+    trace->last = now;
 }
 
-/* trace_stacks.c */
+/* shadow_stack.c */
 
 typedef enum { RS_MET_RUNNING, RS_MET_THREAD_BEGIN, RS_MET_FIBER_SWITCH } rs_meeting_t;
 
 /* Makes this the current fiber and charges the time up to `now`. A fiber met for the first time gets the real frames
  * above `floor`. False while paused, or when memory runs out. */
-bool rs_trace_switch(rs_execution_context_t fiber, rs_meeting_t meeting, rs_frame_address_t floor, uint64_t now);
-rs_execution_context_t rs_trace_current_fiber(void);
+bool rs_trace_switch(rs_trace_t *trace, rs_execution_context_t fiber, rs_meeting_t meeting, rs_frame_address_t floor,
+                     uint64_t now);
+rs_execution_context_t rs_trace_current_fiber(rs_trace_t *trace);
 /* Replaces the current shadow stack by the real frames above `floor`. */
-void rs_trace_rebuild(rs_frame_address_t floor);
-bool rs_trace_push(rs_frame_address_t depth, uintptr_t key, uint32_t frame);
+void rs_trace_rebuild(rs_trace_t *trace, rs_frame_address_t floor);
+bool rs_trace_push(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, uint32_t frame);
+bool rs_trace_has_finished(rs_trace_t *trace, const rs_traced_thread_t *thread);
 /* Charges the threads that are not running with their wait so far. */
-void rs_trace_settle_waits(uint64_t now);
+void rs_trace_settle_waits(rs_trace_t *trace, uint64_t now);
 /* Moves the calls in progress out from under the inherited labels whose blocks have ended. */
-void rs_trace_drop_ended_labels(void);
-void rs_trace_mark_shadows(void);
-void rs_trace_drop_thread(rs_thread_t *thread);
-void rs_trace_drop_shadows(void);
+void rs_trace_drop_ended_labels(rs_trace_t *trace);
+void rs_trace_mark_shadows(rs_trace_t *trace);
+void rs_trace_drop_thread(rs_thread_t *thread, void *state);
+void rs_trace_drop_shadows(rs_trace_t *trace);
 
-/* trace_hook.c */
+/* frame_hook.c, which needs RS_VM_FRAMES, and public_hook.c */
 
-rs_hook_t rs_trace_hook(void);
+rs_hook_t rs_trace_frame_hook(rs_trace_t *trace);
+void rs_trace_public_hook(VALUE data, rb_trace_arg_t *event);
+
+/* calls.c: what both hooks do off their fast paths. */
+
+#define RS_TRACE_CALLS (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL)
+#define RS_TRACE_RETURNS (RUBY_EVENT_RETURN | RUBY_EVENT_C_RETURN)
+#define RS_TRACE_C_EVENTS (RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN)
+
+rs_function_t *rs_trace_function_of(rs_trace_t *trace, uint32_t frame);
+uint32_t rs_trace_name_and_cache(rs_trace_t *trace, rs_method_key_t key, const rs_code_t *code);
+const uint64_t *rs_trace_cached(rs_trace_t *trace, rs_method_key_t key);
+uint32_t rs_trace_c_frame_of(rs_trace_t *trace, rs_method_key_t key);
+void rs_trace_count_call(rs_trace_t *trace, uint32_t frame);
+void rs_trace_call(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, uint32_t frame);
+void rs_trace_exclude_bookkeeping(rs_trace_t *trace);
+void rs_trace_switch_context(rs_trace_t *trace, rs_execution_context_t fiber, rb_event_flag_t kind,
+                             rs_frame_address_t floor, uint64_t now);
 /* The frame of a method, named now if the cache does not have it. */
-uint32_t rs_trace_frame_of(const rs_vm_frame_t *frame);
+uint32_t rs_trace_frame_of(rs_trace_t *trace, const rs_vm_frame_t *frame);
+
+/* snapshot.c */
+
+void rs_trace_before_snapshot(void *state, rs_snapshot_kind_t kind);
+void rs_trace_after_snapshot(void *state, rs_snapshot_kind_t kind);
 
 /* tracer.c */
 
 uint64_t rs_trace_tsc(void);
-void rs_trace_note_ractor_start(void);
+void rs_trace_flush(void *state);
+void rs_trace_note_ractor_start(rs_trace_t *trace);
 
 #endif

@@ -7,14 +7,8 @@
 #include "vm/own_stack.h"
 #include "vm/ractors.h"
 
-rs_trace_t rs_trace;
-
-static struct {
-    uint64_t start_ns, start_tsc;
-    double ns_per_tick; /* a first estimate */
-    rs_execution_context_t base_fiber;
-    bool counts_allocations, hooked;
-} tracer;
+/* A first estimate of the TSC's rate, for the clock below. */
+static double first_ns_per_tick;
 
 static _Thread_local uint64_t allocations;
 static _Thread_local struct {
@@ -35,7 +29,7 @@ cpu_ns_by_tsc(void)
 {
     const double SHORT_NS = 10000;
     uint64_t tsc = rs_clock_tsc();
-    double step_ns = (double)(tsc - cpu_clock.tsc) * tracer.ns_per_tick;
+    double step_ns = (double)(tsc - cpu_clock.tsc) * first_ns_per_tick;
 
     if (step_ns < SHORT_NS) {
         cpu_clock.ns += step_ns;
@@ -49,9 +43,9 @@ cpu_ns_by_tsc(void)
 }
 
 static double
-ns_per_tick_so_far(void)
+ns_per_tick_so_far(rs_trace_t *trace)
 {
-    return (double)(rs_clock_monotonic_ns() - tracer.start_ns) / (double)(rs_clock_tsc() - tracer.start_tsc);
+    return (double)(rs_clock_monotonic_ns() - trace->start_ns) / (double)(rs_clock_tsc() - trace->start_tsc);
 }
 
 static uint64_t
@@ -68,83 +62,85 @@ on_allocation(VALUE unused, rb_trace_arg_t *event)
 }
 
 static void
-stop_counting_allocations(void)
+stop_counting_allocations(rs_trace_t *trace)
 {
     rs_allocation_hook_remove(on_allocation);
-    tracer.counts_allocations = false;
+    trace->counts_allocations = false;
 }
 
 static void
-give_up_allocations(void)
+give_up_allocations(rs_trace_t *trace)
 {
-    rs_trace.recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] += tracer.counts_allocations;
-    stop_counting_allocations();
+    trace->recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] += trace->counts_allocations;
+    stop_counting_allocations(trace);
 }
 
 void
-rs_trace_note_ractor_start(void)
+rs_trace_note_ractor_start(rs_trace_t *trace)
 {
-    rs_trace.recording->losses[RS_LOSS_RACTORS]++;
-    if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS) give_up_allocations();
+    trace->recording->losses[RS_LOSS_RACTORS]++;
+    if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS) give_up_allocations(trace);
     rs_ractors_keep_next();
 }
 
 static bool
-meet_current_fiber_at(uint64_t now)
+meet_current_fiber_at(rs_trace_t *trace, uint64_t now)
 {
-    rs_execution_context_t fiber = rs_trace_current_fiber();
-    rs_frame_address_t floor = rs_trace.reads_frames ? rs_vm_callee_of(rs_vm_innermost(fiber)) : 0;
+    rs_execution_context_t fiber = rs_trace_current_fiber(trace);
+    rs_frame_address_t floor = trace->reads_frames ? rs_vm_callee_of(rs_vm_innermost(fiber)) : 0;
 
-    return rs_trace_switch(fiber, RS_MET_RUNNING, floor, now);
+    return rs_trace_switch(trace, fiber, RS_MET_RUNNING, floor, now);
 }
 
 static bool
-meet_current_fiber(void)
+meet_current_fiber(rs_trace_t *trace)
 {
-    return meet_current_fiber_at(rs_trace.now());
+    return meet_current_fiber_at(trace, trace->now());
 }
 
 /* Stands in for the real frame, where that cannot be read. */
 static void
-push_base(void)
+push_base(rs_trace_t *trace)
 {
-    rs_names_t *names = &rs_trace.recording->names;
+    rs_names_t *names = &trace->recording->names;
 
-    tracer.base_fiber = rs_trace.fiber;
-    rs_trace_push(0, RS_KEY_BLOCK,
+    trace->base_fiber = trace->fiber;
+    rs_trace_push(trace, 0, RS_KEY_BLOCK,
                   rs_names_code_frame(names, rs_names_pseudo_function(names, "Rbsight::Native.profile"), 0));
 }
 
 static void
-pause_or_resume(void)
+pause_or_resume(void *state)
 {
-    rs_trace_drop_shadows();
-    rs_trace.resumed_at = rs_trace.now();
-    meet_current_fiber_at(rs_trace.resumed_at);
-    if (rs_trace.fiber && rs_trace.fiber == tracer.base_fiber) push_base();
-    rs_trace.last = rs_trace.now();
+    rs_trace_t *trace = state;
+
+    rs_trace_drop_shadows(trace);
+    trace->resumed_at = trace->now();
+    meet_current_fiber_at(trace, trace->resumed_at);
+    if (trace->fiber && trace->fiber == trace->base_fiber) push_base(trace);
+    trace->last = trace->now();
 }
 
 static bool
-is_loader(const rs_function_t *function)
+is_loader(rs_trace_t *trace, const rs_function_t *function)
 {
-    const char *name = rs_names_text(&rs_trace.recording->names, function->key.name);
+    const char *name = rs_names_text(&trace->recording->names, function->key.name);
 
     return function->role == RS_ROLE_OWN || !strncmp(name, "Kernel#require", 14) || !strcmp(name, "Kernel.require") ||
            !strcmp(name, "Monitor#synchronize");
 }
 
 static uint32_t
-function_of_public_frame(const rs_vm_frame_t *frame, rs_code_t *code)
+function_of_public_frame(rs_trace_t *trace, const rs_vm_frame_t *frame, rs_code_t *code)
 {
-    return frame->iseq && rs_vm_describe(frame, code) ? rs_names_function(&rs_trace.recording->names, code) : 0;
+    return frame->iseq && rs_vm_describe(frame, code) ? rs_names_function(&trace->recording->names, code) : 0;
 }
 
 /* On the public API the calls in progress are not on the shadow stack, but these must be, to be hidden. */
 static void
-push_loader(void)
+push_loader(rs_trace_t *trace)
 {
-    rs_names_t *names = &rs_trace.recording->names;
+    rs_names_t *names = &trace->recording->names;
     rs_stack_copy_t *copy = malloc(sizeof(*copy));
     rs_code_t code = {0};
 
@@ -153,176 +149,202 @@ push_loader(void)
 
     size_t at = copy->count;
     for (; at; at--) {
-        uint32_t function = function_of_public_frame(&copy->frames[at - 1], &code);
-        if (!is_loader(&names->functions.items[function])) break;
+        uint32_t function = function_of_public_frame(trace, &copy->frames[at - 1], &code);
+        if (!is_loader(trace, &names->functions.items[function])) break;
     }
     for (; at < copy->count; at++) {
-        uint32_t function = function_of_public_frame(&copy->frames[at], &code);
+        uint32_t function = function_of_public_frame(trace, &copy->frames[at], &code);
 
-        if (code.name && (code.kind != RS_CODE_C || rs_trace.recording->options.c_calls))
-            rs_trace_push(0, ID2SYM(code.name), rs_names_code_frame(names, function, 0));
+        if (code.name && (code.kind != RS_CODE_C || trace->recording->options.c_calls))
+            rs_trace_push(trace, 0, ID2SYM(code.name), rs_names_code_frame(names, function, 0));
     }
     free(copy);
 }
 
 /* What `require "rbsight/auto"` still does after the start is not the program's work. */
 static void
-hide_loader(void)
+hide_loader(rs_trace_t *trace)
 {
-    rs_recording_t *recording = rs_trace.recording;
+    rs_recording_t *recording = trace->recording;
     rs_names_t *names = &recording->names;
     uint32_t own = rs_names_code_frame(names, rs_names_pseudo_function(names, "Rbsight::Loader"), 0);
-    rs_shadow_frame_t *outer = rs_trace.top;
+    rs_shadow_frame_t *outer = trace->top;
 
     for (;; outer--) {
         const rs_function_t *function = rs_names_function_of(names, recording->tree.nodes.items[outer->node].frame);
-        if (!function || !is_loader(function)) break;
+        if (!function || !is_loader(trace, function)) break;
     }
 
     uint32_t hidden = rs_recording_child(recording, outer->node, own);
-    while (outer < rs_trace.top) (++outer)->node = hidden;
+    while (outer < trace->top) (++outer)->node = hidden;
 }
 
 static void
-choose_clock(rs_measure_t measure)
+choose_clock(rs_trace_t *trace, rs_measure_t measure)
 {
     bool tsc = measure == RS_MEASURE_CYCLES || (measure == RS_MEASURE_WALL && rs_clock_tsc_is_invariant());
 
-    rs_trace.clock_per_thread = measure != RS_MEASURE_WALL && measure != RS_MEASURE_CYCLES;
-    rs_trace.now = tsc                                 ? rs_trace_tsc
-                   : measure == RS_MEASURE_WALL        ? rs_clock_fine_ns
-                   : measure == RS_MEASURE_USER        ? rs_clock_user_ns
-                   : measure == RS_MEASURE_SYSTEM      ? rs_clock_system_ns
-                   : measure == RS_MEASURE_ALLOCATIONS ? allocations_so_far
-                   : rs_clock_tsc_is_invariant()       ? cpu_ns_by_tsc
-                                                       : rs_clock_cpu_ns;
+    trace->clock_per_thread = measure != RS_MEASURE_WALL && measure != RS_MEASURE_CYCLES;
+    trace->now = tsc                                 ? rs_trace_tsc
+                 : measure == RS_MEASURE_WALL        ? rs_clock_fine_ns
+                 : measure == RS_MEASURE_USER        ? rs_clock_user_ns
+                 : measure == RS_MEASURE_SYSTEM      ? rs_clock_system_ns
+                 : measure == RS_MEASURE_ALLOCATIONS ? allocations_so_far
+                 : rs_clock_tsc_is_invariant()       ? cpu_ns_by_tsc
+                                                     : rs_clock_cpu_ns;
 }
 
 static void
-calibrate(rs_recording_t *recording)
+calibrate(rs_trace_t *trace, rs_recording_t *recording)
 {
     rs_measure_t measure = recording->options.measure;
     size_t max_nodes = recording->options.max_nodes;
     /* The kernel splits CPU time into user and system by the tick, which is longer than the probes run. */
     bool split = measure == RS_MEASURE_USER || measure == RS_MEASURE_SYSTEM;
 
-    if (split) rs_trace.now = rs_clock_cpu_ns;
+    if (split) trace->now = rs_clock_cpu_ns;
     recording->options.max_nodes = SIZE_MAX;
-    rs_costs_calibrate(recording);
+    rs_costs_calibrate(trace, recording);
     recording->options.max_nodes = max_nodes;
-    if (split) rs_costs_split(measure == RS_MEASURE_SYSTEM);
-    choose_clock(measure);
+    if (split) rs_costs_split(trace, measure == RS_MEASURE_SYSTEM);
+    choose_clock(trace, measure);
 }
 
-static void
-start(rs_recording_t *recording)
+static rs_failure_t
+start(void *state, rs_recording_t *recording)
 {
+    rs_trace_t *trace = state;
+
+    rs_hook_t (*frame_hook)(rs_trace_t *) = RS_IF_PRIVATE_VM(rs_trace_frame_hook);
     rb_event_flag_t events =
         RUBY_EVENT_CALL | RUBY_EVENT_RETURN | RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH;
 
-    rs_trace = (rs_trace_t){.recording = recording, .reads_frames = rs_vm_can_read(RS_VM_FRAMES)};
-    memset(&tracer, 0, sizeof(tracer));
-    tracer.start_ns = rs_clock_monotonic_ns();
-    tracer.start_tsc = rs_clock_tsc();
-    choose_clock(recording->options.measure);
-    rs_costs_forget();
+    trace->recording = recording;
+    trace->reads_frames = rs_vm_can_read(RS_VM_FRAMES);
+    trace->start_ns = rs_clock_monotonic_ns();
+    trace->start_tsc = rs_clock_tsc();
+    choose_clock(trace, recording->options.measure);
     rs_costs_time_untraced(recording->options.probes);
     rs_ractors_keep_all();
-    if (rs_trace.now == cpu_ns_by_tsc) {
+    if (trace->now == cpu_ns_by_tsc) {
         const uint64_t ENOUGH_NS = 300000; /* for the rate to be right to a part in a thousand */
-        while (rs_clock_monotonic_ns() - tracer.start_ns < ENOUGH_NS) continue;
-        tracer.ns_per_tick = ns_per_tick_so_far();
+        while (rs_clock_monotonic_ns() - trace->start_ns < ENOUGH_NS) continue;
+        first_ns_per_tick = ns_per_tick_so_far(trace);
     }
 
-    tracer.counts_allocations = recording->options.measure == RS_MEASURE_ALLOCATIONS;
+    trace->counts_allocations = recording->options.measure == RS_MEASURE_ALLOCATIONS;
     if (recording->options.c_calls) events |= RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN;
-    if (recording->options.c_calls && rs_trace.reads_frames && !tracer.counts_allocations) events |= RUBY_EVENT_B_CALL;
-    rs_vm_add_hook(rs_trace_hook(), events);
-    tracer.hooked = true;
-    if (!tracer.counts_allocations) calibrate(recording);
+    if (recording->options.c_calls && trace->reads_frames && !trace->counts_allocations) events |= RUBY_EVENT_B_CALL;
+    trace->hook = frame_hook && trace->reads_frames ? frame_hook(trace) : rs_trace_public_hook;
+    rs_vm_add_hook_with(trace->hook, events, trace);
+    if (!trace->counts_allocations) calibrate(trace, recording);
     rs_recording_restart(recording);
-    if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS && rs_ractors_were_seen()) give_up_allocations();
-    if (tracer.counts_allocations) rs_allocation_hook_add(on_allocation);
-    pause_or_resume();
-    if (!recording->options.from_require || !rs_trace.fiber) return;
-    if (!rs_trace.reads_frames) push_loader();
-    hide_loader();
+    if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS && rs_ractors_were_seen()) give_up_allocations(trace);
+    if (trace->counts_allocations) rs_allocation_hook_add(on_allocation, NULL);
+    pause_or_resume(trace);
+    if (!recording->options.from_require || !trace->fiber) return (rs_failure_t){0};
+    if (!trace->reads_frames) push_loader(trace);
+    hide_loader(trace);
+    return (rs_failure_t){0};
+}
+
+void
+rs_trace_flush(void *state)
+{
+    rs_trace_t *trace = state;
+
+    if (meet_current_fiber(trace)) rs_trace_settle_waits(trace, trace->last);
 }
 
 static void
-settle(void)
+reset(void *state)
 {
-    if (meet_current_fiber()) rs_trace_settle_waits(rs_trace.last);
-}
+    rs_trace_t *trace = state;
 
-static void
-forget(void)
-{
-    rs_trace_drop_shadows();
-    rs_map_free(&rs_trace.waited);
-    rs_map_free(&rs_trace.suspended);
-    RS_RELEASE(rs_trace.blocks);
+    rs_trace_drop_shadows(trace);
+    rs_map_free(&trace->waited);
+    rs_map_free(&trace->suspended);
+    RS_RELEASE(trace->blocks);
     memset(&cpu_clock, 0, sizeof(cpu_clock)); /* a child's starts at 0 */
 }
 
 static void
-begin(void)
+begin(void *state)
 {
-    rs_trace.resumed_at = rs_trace.now();
+    rs_trace_t *trace = state;
+
+    trace->resumed_at = trace->now();
 }
 
 static void
-stop(void)
+stop(void *state)
 {
-    if (tracer.hooked) rs_vm_remove_hook(rs_trace_hook());
-    tracer.hooked = false;
-    stop_counting_allocations();
+    rs_trace_t *trace = state;
+
+    if (trace->hook) rs_vm_remove_hook(trace->hook);
+    trace->hook = NULL;
+    stop_counting_allocations(trace);
 }
 
 static void
-free_all(void)
+free_all(void *state)
 {
-    forget();
+    rs_trace_t *trace = state;
+
+    reset(trace);
     rs_ractors_release();
 }
 
 static void
-forked(void)
+forked(void *state)
 {
-    rs_trace.fiber = NULL;
+    rs_trace_t *trace = state;
+
+    trace->fiber = NULL;
 }
 
 static void
-mark(void)
+mark(void *state)
 {
-    rs_threads_mark(&rs_trace.recording->threads, rs_trace_drop_thread);
-    rs_trace_mark_shadows();
+    rs_trace_t *trace = state;
+
+    rs_threads_mark(&trace->recording->threads, rs_trace_drop_thread, trace);
+    rs_trace_mark_shadows(trace);
     rs_ractors_mark();
 }
 
 static void
-enter_block(VALUE labels)
+job(void *state)
 {
-    rs_names_t *names = &rs_trace.recording->names;
-
-    if (NIL_P(labels) && !rs_trace.reads_frames && rs_trace.fiber) push_base();
-    if (NIL_P(labels) || !meet_current_fiber()) return;
-
-    rs_frame_address_t depth = rs_trace.reads_frames ? rs_vm_innermost(rs_trace.fiber) : 0;
-    bool read_from_real_frames = depth && rs_trace.top->depth == depth && rs_trace.top->key == RS_KEY_BLOCK;
-    if (!read_from_real_frames) rs_trace_push(depth, RS_KEY_BLOCK, rs_names_labels_frame(names, labels));
+    rs_ractors_rearm();
 }
 
 static void
-leave_block(bool had_heirs)
+enter_block(void *state, VALUE labels)
 {
-    if (!meet_current_fiber()) return;
-    if (had_heirs) rs_trace_drop_ended_labels();
+    rs_trace_t *trace = state;
+    rs_names_t *names = &trace->recording->names;
 
-    rs_frame_address_t depth = rs_trace.reads_frames ? rs_vm_innermost(rs_trace.fiber) : 0;
-    for (rs_shadow_frame_t *frame = rs_trace.top; frame->depth <= depth; frame--) {
+    if (NIL_P(labels) && !trace->reads_frames && trace->fiber) push_base(trace);
+    if (NIL_P(labels) || !meet_current_fiber(trace)) return;
+
+    rs_frame_address_t depth = trace->reads_frames ? rs_vm_innermost(trace->fiber) : 0;
+    bool read_from_real_frames = depth && trace->top->depth == depth && trace->top->key == RS_KEY_BLOCK;
+    if (!read_from_real_frames) rs_trace_push(trace, depth, RS_KEY_BLOCK, rs_names_labels_frame(names, labels));
+}
+
+static void
+leave_block(void *state, bool had_heirs)
+{
+    rs_trace_t *trace = state;
+
+    if (!meet_current_fiber(trace)) return;
+    if (had_heirs) rs_trace_drop_ended_labels(trace);
+
+    rs_frame_address_t depth = trace->reads_frames ? rs_vm_innermost(trace->fiber) : 0;
+    for (rs_shadow_frame_t *frame = trace->top; frame->depth <= depth; frame--) {
         if (frame->key != RS_KEY_BLOCK || frame->depth != depth) continue;
-        rs_trace.top = frame - 1;
+        trace->top = frame - 1;
         break;
     }
 }
@@ -348,9 +370,10 @@ count_calls(const rs_recording_t *recording, int64_t *calls)
 }
 
 static void
-measure(rs_metrics_t *metrics, rs_buffer_t *details)
+measure(void *state, rs_metrics_t *metrics, rs_buffer_t *details)
 {
-    rs_recording_t *recording = rs_trace.recording;
+    rs_trace_t *trace = state;
+    rs_recording_t *recording = trace->recording;
     rs_measure_t measured = recording->options.measure;
     const char *name = measured == RS_MEASURE_CYCLES        ? "cycles"
                        : measured == RS_MEASURE_ALLOCATIONS ? "allocations"
@@ -364,11 +387,11 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
     details->failed |= !calls || !amount || !overhead || !waited || !suspended;
     if (details->failed) return;
     count_calls(recording, calls);
-    spread(&rs_trace.waited, waited);
-    spread(&rs_trace.suspended, suspended);
-    if (measured != RS_MEASURE_ALLOCATIONS) rs_costs_estimate(recording, waited, overhead);
+    spread(&trace->waited, waited);
+    spread(&trace->suspended, suspended);
+    if (measured != RS_MEASURE_ALLOCATIONS) rs_costs_estimate(trace, recording, waited, overhead);
 
-    double ns_per_tick = rs_trace.now == rs_trace_tsc ? ns_per_tick_so_far() : 1;
+    double ns_per_tick = trace->now == rs_trace_tsc ? ns_per_tick_so_far(trace) : 1;
     double scale = measured == RS_MEASURE_CYCLES ? 1 : ns_per_tick;
     for (size_t i = 1; i < recording->tree.nodes.count; i++) {
         int64_t own = (int64_t)recording->tree.nodes.items[i].amount - waited[i] - overhead[i];
@@ -389,17 +412,21 @@ measure(rs_metrics_t *metrics, rs_buffer_t *details)
 
 const rs_recorder_t rs_tracer = {
     .mode = "trace",
+    .state_size = sizeof(rs_trace_t),
     .thread_record_size = sizeof(rs_traced_thread_t),
+    .checkpoints_at_safepoint = true,
     .start = start,
-    .settle = settle,
+    .flush = rs_trace_flush,
+    .before_snapshot = rs_trace_before_snapshot,
+    .after_snapshot = rs_trace_after_snapshot,
     .pause_or_resume = pause_or_resume,
-    .forget = forget,
+    .reset = reset,
     .begin = begin,
     .stop = stop,
     .free = free_all,
     .forked = forked,
     .mark = mark,
-    .job = rs_ractors_rearm,
+    .job = job,
     .enter_block = enter_block,
     .leave_block = leave_block,
     .measure = measure,

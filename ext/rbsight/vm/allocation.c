@@ -120,20 +120,19 @@ rs_allocation_init(void)
 {
 }
 
-static void
-mend_position(const rb_trace_arg_t *event, rs_vm_frame_t *frame)
-{
-}
+#define mend_position(event, frame) ((void)0)
 #endif
 
 void
 rs_allocation_copy_stack(rb_trace_arg_t *event, rs_stack_copy_t *copy)
 {
+#ifdef RS_PRIVATE_VM
     if (rs_vm_can_read(RS_VM_FRAMES)) {
-        rs_vm_copy_stack(rs_event_fiber(event), copy);
+        rs_vm_copy_stack(event->ec, copy);
         if (copy->count) mend_position(event, &copy->frames[copy->count - 1]);
         return;
     }
+#endif
     rs_public_copy_stack(copy);
 
     /* rb_profile_frames() gives no line for the innermost frame of JIT code, which does note it before it allocates. */

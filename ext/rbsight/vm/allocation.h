@@ -6,7 +6,7 @@
 #include <ruby.h>
 #include <ruby/ractor.h>
 
-#include "vm/private/event.h"
+#include "vm/private/headers.h"
 #include "vm/private/stack_copy.h"
 
 typedef enum {
@@ -28,16 +28,18 @@ void rs_allocation_copy_stack(rb_trace_arg_t *event, rs_stack_copy_t *copy);
 RS_INLINE VALUE
 rs_allocation_object(rb_trace_arg_t *event, bool direct)
 {
-    return direct ? rs_event_data(event) : rb_tracearg_object(event);
+#ifdef RS_PRIVATE_VM
+    if (direct) return event->data;
+#endif
+    return rb_tracearg_object(event);
 }
 
-/* From 4.0 the hook hears of every Ractor's objects. Without `direct` it is gone before a second Ractor starts. */
+/* From 4.0 the hook hears of every Ractor's objects. Needs RS_VM_FRAMES. */
 RS_INLINE bool
-rs_allocation_is_in_main_ractor(const rb_trace_arg_t *event, bool direct)
+rs_allocation_is_in_main_ractor(const rb_trace_arg_t *event)
 {
 #ifdef RS_PRIVATE_VM
-    if (RS_RUBY_SERIES >= 400 && direct)
-        return event->ec->thread_ptr->ractor == event->ec->thread_ptr->vm->ractor.main_ractor;
+    if (RS_RUBY_SERIES >= 400) return event->ec->thread_ptr->ractor == event->ec->thread_ptr->vm->ractor.main_ractor;
 #endif
     return true;
 }

@@ -9,9 +9,10 @@ untyped(rs_hook_t hook)
 }
 
 static void
-add_raw(rs_hook_t hook, rb_event_flag_t events)
+add_raw(rs_hook_t hook, rb_event_flag_t events, void *state)
 {
-    rb_add_event_hook2(untyped(hook), events, Qnil, RUBY_EVENT_HOOK_FLAG_SAFE | RUBY_EVENT_HOOK_FLAG_RAW_ARG);
+    rb_add_event_hook2(untyped(hook), events, (VALUE)state + RUBY_FIXNUM_FLAG,
+                       RUBY_EVENT_HOOK_FLAG_SAFE | RUBY_EVENT_HOOK_FLAG_RAW_ARG);
 }
 
 static void
@@ -22,11 +23,17 @@ ignore_event(VALUE unused, rb_trace_arg_t *event)
 void
 rs_vm_add_hook(rs_hook_t hook, rb_event_flag_t events)
 {
+    rs_vm_add_hook_with(hook, events, NULL);
+}
+
+void
+rs_vm_add_hook_with(rs_hook_t hook, rb_event_flag_t events, void *state)
+{
     /* From 3.4, update_global_event_hook() clears the caches of inlined builtins only when `call` comes on alone. */
     bool call_first = RS_RUBY_SERIES >= 304 && events & RUBY_EVENT_CALL && events & RUBY_EVENT_C_CALL;
 
-    if (call_first) add_raw(ignore_event, RUBY_EVENT_CALL);
-    add_raw(hook, events);
+    if (call_first) add_raw(ignore_event, RUBY_EVENT_CALL, NULL);
+    add_raw(hook, events, state);
     if (call_first) rs_vm_remove_hook(ignore_event);
 }
 
@@ -40,7 +47,7 @@ rs_vm_remove_hook(rs_hook_t hook)
 void
 rs_vm_rearm_hooks(void)
 {
-    add_raw(ignore_event, RUBY_EVENT_THREAD_END);
+    add_raw(ignore_event, RUBY_EVENT_THREAD_END, NULL);
     rs_vm_remove_hook(ignore_event);
 }
 

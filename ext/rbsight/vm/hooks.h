@@ -4,10 +4,18 @@
 
 #include "vm/layout.h"
 
-typedef void (*rs_hook_t)(VALUE unused, rb_trace_arg_t *event);
+typedef void (*rs_hook_t)(VALUE data, rb_trace_arg_t *event);
 
 void rs_vm_add_hook(rs_hook_t hook, rb_event_flag_t events);
+/* The hook gets `state` from rs_hook_state(). It travels as a Fixnum, which the GC leaves alone. */
+void rs_vm_add_hook_with(rs_hook_t hook, rb_event_flag_t events, void *state);
 void rs_vm_remove_hook(rs_hook_t hook);
+
+RS_INLINE void *
+rs_hook_state(VALUE data)
+{
+    return (void *)(data - RUBY_FIXNUM_FLAG);
+}
 
 /* Before 4.0, freeing a Ractor switches off the events of every other (ractor_free() in ractor.c). */
 #define RS_VM_RACTORS_DISARM_HOOKS (RS_RUBY_SERIES < 400)

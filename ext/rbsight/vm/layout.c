@@ -1,6 +1,7 @@
 #include "vm/private/headers.h"
 
 #include "os/probe.h"
+#include "vm/backend.h"
 
 static char faults[RS_VM_LAYOUT_COUNT][320];
 static bool checked;
@@ -77,4 +78,5 @@ rs_vm_check_layouts(VALUE receiver, VALUE (*probe)(VALUE))
         check_all(receiver, probe);
     }
     checked = true;
+    rs_vm_choose_backend();
 }

@@ -10,6 +10,13 @@
 
 #define RS_RUBY_SERIES (RUBY_API_VERSION_MAJOR * 100 + RUBY_API_VERSION_MINOR)
 
+/* For what needs the private headers. Without them extconf.rb leaves its files out, and it is NULL. */
+#ifdef RS_PRIVATE_VM
+#define RS_IF_PRIVATE_VM(pointer) (pointer)
+#else
+#define RS_IF_PRIVATE_VM(pointer) NULL
+#endif
+
 /* Exported by every CRuby for the objspace extension, but declared in no installed header. */
 void rb_objspace_each_objects(int (*visit)(void *start, void *end, size_t stride, void *data), void *data);
 

@@ -3,7 +3,7 @@
 #include "unwind/rust_demangle.h"
 #include "vm/private/execution.h"
 
-#if defined(RS_PRIVATE_VM) && RS_CAN_UNWIND
+#if RS_CAN_UNWIND
 enum { MAX_PLACES = 1000000 };
 
 static rs_vm_function_kind_t

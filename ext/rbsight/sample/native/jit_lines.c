@@ -2,16 +2,15 @@
 #include "sample/native/machine_state.h"
 #include "unwind/jit_code.h"
 
-#if defined(RS_PRIVATE_VM) && RS_CAN_UNWIND
+#if RS_CAN_UNWIND
 /* A JIT that runs out of memory reuses addresses, so what is known of them is dropped from time to time. */
 enum { WINDOW_SIZE = 512, WINDOW_COUNT = 4, ANSWERS_PER_MEMORY = 4096, MAX_PIECES = 50000 };
 
+/* Scratch for one question: the reader's callback takes no state. */
 static struct {
     uint8_t bytes[WINDOW_COUNT][WINDOW_SIZE];
     rs_region_t windows[WINDOW_COUNT];
-    size_t next_window, answers;
-    rs_map_t positions; /* an address and its method's bytecode => the position */
-    rs_map_t kept;      /* the addresses of the instructions in the pieces */
+    size_t next_window;
 } memory;
 
 static rs_region_t
@@ -37,14 +36,14 @@ open_method(const rs_vm_frame_t *frame, rs_jit_method_t *method)
 }
 
 bool
-rs_jit_lines_correct(rs_vm_frame_t *frame, uint64_t address, bool is_return)
+rs_jit_lines_correct(rs_native_t *native, rs_vm_frame_t *frame, uint64_t address, bool is_return)
 {
     rs_jit_method_t method;
 
     if (!open_method(frame, &method)) return false;
-    if (++memory.answers % ANSWERS_PER_MEMORY == 0) rs_map_clear(&memory.positions);
+    if (++native->jit_answers % ANSWERS_PER_MEMORY == 0) rs_map_clear(&native->jit_positions);
 
-    uint64_t *known = rs_map_slot(&memory.positions, address, method.bytecode + is_return);
+    uint64_t *known = rs_map_slot(&native->jit_positions, address, method.bytecode + is_return);
     if (!known) return false;
     if (!*known) *known = 1 + (is_return ? rs_jit_position_of_call : rs_jit_position_at)(&method, address);
     if (*known > 1) frame->position = method.bytecode + (*known - 1) * sizeof(VALUE);
@@ -53,19 +52,19 @@ rs_jit_lines_correct(rs_vm_frame_t *frame, uint64_t address, bool is_return)
 
 /* Only forward from a sample is it certain where instructions start. */
 void
-rs_jit_lines_keep_code(const rs_vm_frame_t *frame, uint64_t address)
+rs_jit_lines_keep_code(rs_native_t *native, const rs_vm_frame_t *frame, uint64_t address)
 {
     rs_jit_piece_t piece = {.address = address};
     rs_jit_method_t method;
 
-    if (rs_map_find(&memory.kept, address, 0) || !open_method(frame, &method)) return;
-    if (rs_machine.jit_pieces.count == MAX_PIECES) return;
-    for (bool ended = false; !ended && !rs_map_find(&memory.kept, address, 0);) {
+    if (rs_map_find(&native->jit_kept, address, 0) || !open_method(frame, &method)) return;
+    if (native->jit_pieces.count == MAX_PIECES) return;
+    for (bool ended = false; !ended && !rs_map_find(&native->jit_kept, address, 0);) {
         rs_region_t code = read_code(address);
         rs_x86_instruction_t instruction = rs_x86_decode(code);
         size_t size = instruction.kind || piece.size || code.size < RS_X86_LONGEST ? instruction.size : RS_X86_LONGEST;
 
-        if (!size || piece.size + size > sizeof(piece.bytes) || !rs_map_slot(&memory.kept, address, 0)) break;
+        if (!size || piece.size + size > sizeof(piece.bytes) || !rs_map_slot(&native->jit_kept, address, 0)) break;
         memcpy(piece.bytes + piece.size, code.bytes, size);
         if (instruction.kind == RS_X86_BRANCH && piece.exit_count < sizeof(piece.exits) &&
             rs_jit_is_exit(&method, instruction.value))
@@ -76,14 +75,14 @@ rs_jit_lines_keep_code(const rs_vm_frame_t *frame, uint64_t address)
                 instruction.kind == RS_X86_LEAVE ||
                 rs_jit_ends_with_frame_push((rs_region_t){piece.bytes, piece.size, piece.address});
     }
-    if (piece.size) (void)RS_APPEND(rs_machine.jit_pieces, piece);
+    if (piece.size) (void)RS_APPEND(native->jit_pieces, piece);
 }
 
 void
-rs_jit_lines_forget(void)
+rs_jit_lines_forget(rs_native_t *native)
 {
-    rs_map_free(&memory.positions);
-    rs_map_free(&memory.kept);
-    RS_RELEASE(rs_machine.jit_pieces);
+    rs_map_free(&native->jit_positions);
+    rs_map_free(&native->jit_kept);
+    RS_RELEASE(native->jit_pieces);
 }
 #endif

@@ -2,123 +2,110 @@
 
 #include "unwind/x86.h"
 
-#if defined(RS_PRIVATE_VM) && RS_CAN_UNWIND
+#if RS_CAN_UNWIND
 /* A tier needs only the frames up to the nearest Ruby code. */
 enum { TIER_STACK_SIZE = 16 << 10, WHOLE_STACK_SIZE = 4 << 20 };
 
-rs_machine_t rs_machine;
-
-const char *
-rs_machine_unavailable_reason(void)
+static void
+reset(rs_machine_t *machine)
 {
-    return rs_vm_unavailable_reason(RS_VM_EXECUTION);
+    rs_native_t *native = (rs_native_t *)machine;
+
+    rs_jit_lines_forget(native);
+    rs_native_stacks_free(native);
+    for (size_t i = 0; i < native->addresses.all.count; i++) native->addresses.all.items[i].was_innermost = false;
+    native->samples = native->jit_samples = native->unplaced_jit_samples = 0;
 }
 
-bool
-rs_machine_start(rs_recording_t *recording)
+static void
+free_all(rs_machine_t *machine)
 {
-    const char *debug_folder = getenv("RBSIGHT_DEBUG_DIR");
+    rs_native_t *native = (rs_native_t *)machine;
 
-    if (rs_machine_unavailable_reason()) return true;
-    rs_machine.is_zjit = !strcmp(recording->options.jit, "ZJIT");
-    rs_machine.addresses.debug_folder = debug_folder ? strdup(debug_folder) : NULL;
-    rs_machine.most_stack_size = recording->options.native ? WHOLE_STACK_SIZE : TIER_STACK_SIZE;
-    rs_machine.recording = recording;
-    return true;
-}
-
-bool
-rs_machine_is_on(void)
-{
-    return rs_machine.recording;
-}
-
-void
-rs_machine_forget(void)
-{
-    rs_jit_lines_forget();
-    rs_native_stacks_free();
-    for (size_t i = 0; i < rs_machine.addresses.all.count; i++) rs_machine.addresses.all.items[i].was_innermost = false;
-    rs_machine.samples = rs_machine.jit_samples = rs_machine.unplaced_jit_samples = 0;
-}
-
-void
-rs_machine_free(void)
-{
-    rs_machine_forget();
-    rs_native_export_free();
-    rs_code_addresses_free(&rs_machine.addresses);
-    RS_RELEASE(rs_machine.native_frames);
-    rs_machine = (rs_machine_t){0};
+    reset(machine);
+    rs_native_export_free(native);
+    rs_code_addresses_free(&native->addresses);
+    RS_RELEASE(native->native_frames);
+    free(native);
 }
 
 /* The sampler's own thread has descriptors of its own. On any other, the program must not find ours open. */
 static _Thread_local bool is_background;
 
-void
-rs_machine_enter_background(void)
+static void
+enter_background(void)
 {
     is_background = true;
 }
 
-void
-rs_machine_leave_background(void)
+static void
+leave_background(void)
 {
     rs_machine_close_probe();
 }
 
-void
-rs_machine_rest(void)
+static void
+rest(void)
 {
     if (!is_background) rs_machine_close_probe();
 }
 
-size_t
-rs_machine_copy(const void *context, rs_execution_context_t fiber, uint8_t *room, size_t room_size, rs_unwinder_t *copy)
+static size_t
+copy_stack(rs_machine_t *machine, const void *context, rs_execution_context_t fiber, uint8_t *room, size_t room_size,
+           rs_unwinder_t *copy)
 {
-    if (room_size > rs_machine.most_stack_size) room_size = rs_machine.most_stack_size;
+    rs_native_t *native = (rs_native_t *)machine;
+
+    if (room_size > native->most_stack_size) room_size = native->most_stack_size;
     rs_machine_capture(context, rs_vm_machine_stack(fiber), room, room_size, copy);
     if (!fiber) rs_machine_capture_unknown_stack(room, room_size, copy);
     return copy->stack.size;
 }
 
-void
-rs_machine_load(const rs_unwinder_t *copy, rs_execution_context_t fiber)
+static void
+load(rs_machine_t *machine, const rs_unwinder_t *copy, rs_execution_context_t fiber)
 {
-    rs_machine.unwinder = *copy;
-    rs_machine.fiber = fiber;
+    rs_native_t *native = (rs_native_t *)machine;
+
+    native->unwinder = *copy;
+    native->fiber = fiber;
 }
+
+/* For classify_return(), which is a callback without state. */
+static const rs_native_t *unwinding;
 
 /* Ruby's own code stays mapped, so it can be read where it is. */
 static rs_return_kind_t
 classify_return(uint64_t address)
 {
     enum { CALL_SIZE = 7, FIRST_PAGE = 4096 };
-    const rs_code_addresses_t *places = &rs_machine.addresses;
+    const rs_code_addresses_t *places = &unwinding->addresses;
 
     if (rs_code_addresses_in_ruby(places, address) && rs_code_addresses_in_ruby(places, address - CALL_SIZE)) {
         rs_region_t call = {(const uint8_t *)(address - CALL_SIZE), CALL_SIZE, 0};
         return rs_x86_ends_with_indirect_call(call) ? RS_CALLS_JIT_CODE : RS_NOT_CODE;
     }
-    if (!rs_machine.is_zjit || address < FIRST_PAGE) return RS_NOT_CODE;
+    if (!unwinding->is_zjit || address < FIRST_PAGE) return RS_NOT_CODE;
     return rs_libraries_find(&places->libraries, address) == RS_NONE ? RS_GENERATED_CODE : RS_NOT_CODE;
 }
 
 /* FFI stubs and other JITs generate code too. Ruby's JITs keep the fiber in r12, but for the first and last few
  * instructions, which Ruby's own code calls and returns to. */
 static rs_step_t
-step_over_generated_code(rs_code_address_t *place)
+step_over_generated_code(rs_native_t *native, rs_code_address_t *place)
 {
-    rs_unwinder_t *unwinder = &rs_machine.unwinder;
-    bool holds_fiber = rs_machine.fiber && unwinder->registers[RS_R12] == (uintptr_t)rs_machine.fiber;
-    bool may_be_edge = rs_machine.fiber && rs_machine.native_frames.count == 1 &&
-                       (rs_machine.jit_samples || *rs_machine.recording->options.jit);
+    rs_unwinder_t *unwinder = &native->unwinder;
+    bool holds_fiber = native->fiber && unwinder->registers[RS_R12] == (uintptr_t)native->fiber;
+    bool may_be_edge =
+        native->fiber && native->native_frames.count == 1 && (native->jit_samples || *native->recording->options.jit);
     uint64_t pointer = unwinder->registers[RS_RSP];
 
     if (!holds_fiber && !may_be_edge && place->landmark != RS_VM_FUNCTION_JIT_CODE)
-        return rs_machine.native_frames.count == 1 ? rs_unwind_bare_step(unwinder) : RS_STUCK;
+        return native->native_frames.count == 1 ? rs_unwind_bare_step(unwinder) : RS_STUCK;
 
-    bool by_frame_pointer = rs_machine.is_zjit && (holds_fiber || place->landmark == RS_VM_FUNCTION_JIT_CODE);
+    unwinding = native;
+
+    bool by_frame_pointer = native->is_zjit && (holds_fiber || place->landmark == RS_VM_FUNCTION_JIT_CODE);
     rs_step_t step = (by_frame_pointer ? rs_unwind_zjit_step : rs_unwind_yjit_step)(unwinder, classify_return);
     if (holds_fiber || (step == RS_STEPPED && unwinder->registers[RS_RSP] - pointer <= 48))
         place->landmark = RS_VM_FUNCTION_JIT_CODE;
@@ -126,34 +113,33 @@ step_over_generated_code(rs_code_address_t *place)
 }
 
 static void
-unwind(size_t most_frames)
+unwind(rs_native_t *native, size_t most_frames)
 {
-    rs_code_addresses_t *places = &rs_machine.addresses;
-    bool is_return = false, after_interpreter = false, whole = rs_machine.recording->options.native;
+    rs_code_addresses_t *places = &native->addresses;
+    bool is_return = false, after_interpreter = false, whole = native->recording->options.native;
     rs_step_t step = RS_STEPPED;
 
     rs_code_addresses_refresh(places);
-    for (rs_machine.native_frames.count = 0; step == RS_STEPPED && rs_machine.native_frames.count < most_frames;) {
+    for (native->native_frames.count = 0; step == RS_STEPPED && native->native_frames.count < most_frames;) {
         /* A return address may lie past the end of the function that made the call. */
-        rs_code_address_t *place = rs_code_addresses_at(places, rs_machine.unwinder.registers[RS_RIP] - is_return);
+        rs_code_address_t *place = rs_code_addresses_at(places, native->unwinder.registers[RS_RIP] - is_return);
 
-        if (!place || !RS_APPEND(rs_machine.native_frames, (uint32_t)(place - places->all.items))) break;
+        if (!place || !RS_APPEND(native->native_frames, (uint32_t)(place - places->all.items))) break;
         if (after_interpreter && !places->knows_run) rs_code_addresses_learn_run(places, place);
         if (place->has_rule) {
-            step = rs_unwind_step(&rs_machine.unwinder, &place->rule);
+            step = rs_unwind_step(&native->unwinder, &place->rule);
         } else if (place->library == RS_NONE) {
-            step = step_over_generated_code(place);
+            step = step_over_generated_code(native, place);
         } else {
-            step = is_return ? RS_STUCK : rs_unwind_bare_step(&rs_machine.unwinder);
+            step = is_return ? RS_STUCK : rs_unwind_bare_step(&native->unwinder);
         }
         /* Where the guess was wrong, this is no code at all. */
-        rs_machine.native_frames.count -=
-            step == RS_STUCK && is_return && place->library == RS_NONE && !place->landmark;
+        native->native_frames.count -= step == RS_STUCK && is_return && place->library == RS_NONE && !place->landmark;
         is_return = !place->rule.is_signal_frame;
         after_interpreter = place->landmark == RS_VM_FUNCTION_INTERPRETER;
         if (!whole && (rs_code_address_runs_ruby(place) || place->landmark == RS_VM_FUNCTION_RUN)) break;
     }
-    rs_machine.reached_root = step == RS_AT_ROOT;
+    native->reached_root = step == RS_AT_ROOT;
 }
 
 static rs_vm_frame_t *
@@ -163,33 +149,33 @@ innermost_of(const rs_stack_copy_t *stack)
 }
 
 static rs_tier_t
-tier_of_c_code(const rs_stack_copy_t *stack)
+tier_of_c_code(rs_native_t *native, const rs_stack_copy_t *stack)
 {
-    if (!rs_machine.fiber) return RS_TIER_EXTENSION;
+    if (!native->fiber) return RS_TIER_EXTENSION;
 
     uint64_t function = stack->count ? rs_vm_c_function(innermost_of(stack)) : 0;
-    return function && !rs_code_addresses_in_ruby(&rs_machine.addresses, function) ? RS_TIER_EXTENSION : RS_TIER_VM;
+    return function && !rs_code_addresses_in_ruby(&native->addresses, function) ? RS_TIER_EXTENSION : RS_TIER_VM;
 }
 
 /* The depth of the code that runs the innermost Ruby frame, or of the trail's end. Sets the landmarks on the way. */
 static size_t
-find_runner(unsigned *landmarks)
+find_runner(rs_native_t *native, unsigned *landmarks)
 {
     size_t depth = 0;
 
-    for (*landmarks = 0; depth < rs_machine.native_frames.count; depth++) {
-        if (rs_code_address_runs_ruby(rs_machine_address(depth)) ||
-            rs_machine_address(depth)->landmark == RS_VM_FUNCTION_RUN)
+    for (*landmarks = 0; depth < native->native_frames.count; depth++) {
+        if (rs_code_address_runs_ruby(rs_machine_address(native, depth)) ||
+            rs_machine_address(native, depth)->landmark == RS_VM_FUNCTION_RUN)
             break;
-        *landmarks |= 1U << rs_machine_address(depth)->landmark;
+        *landmarks |= 1U << rs_machine_address(native, depth)->landmark;
     }
     return depth;
 }
 
 static void
-correct_jit_frame(rs_stack_copy_t *stack, size_t depth)
+correct_jit_frame(rs_native_t *native, rs_stack_copy_t *stack, size_t depth)
 {
-    uint64_t address = rs_machine_address(depth)->address;
+    uint64_t address = rs_machine_address(native, depth)->address;
 
     /* JIT code pushes and pops the frames of C methods itself. */
     if (!depth && stack->count > 1 && !innermost_of(stack)->iseq) {
@@ -200,82 +186,114 @@ correct_jit_frame(rs_stack_copy_t *stack, size_t depth)
     }
     if (!stack->count || !innermost_of(stack)->iseq) return;
 
-    bool placed = rs_jit_lines_correct(innermost_of(stack), address + (depth > 0), depth > 0);
+    bool placed = rs_jit_lines_correct(native, innermost_of(stack), address + (depth > 0), depth > 0);
     if (depth) return;
-    rs_machine.jit_samples++;
-    rs_machine.unplaced_jit_samples += !placed;
-    if (rs_machine.recording->options.native) rs_jit_lines_keep_code(innermost_of(stack), address);
+    native->jit_samples++;
+    native->unplaced_jit_samples += !placed;
+    if (native->recording->options.native) rs_jit_lines_keep_code(native, innermost_of(stack), address);
 }
 
 /* YJIT leaves its return address in the frames that it enters. ZJIT does not, but it compiles whole methods. */
 static bool
-has_left_jit(const rs_stack_copy_t *stack)
+has_left_jit(rs_native_t *native, const rs_stack_copy_t *stack)
 {
-    return rs_machine.is_zjit ? stack->count && rs_vm_is_compiled(innermost_of(stack)) : stack->has_jit_return;
+    return native->is_zjit ? stack->count && rs_vm_is_compiled(innermost_of(stack)) : stack->has_jit_return;
 }
 
 static void
-count_sample(void)
+count_sample(rs_native_t *native)
 {
-    rs_machine.samples++;
-    rs_machine.recording->losses[RS_LOSS_CUT_NATIVE_STACKS] += !rs_machine.reached_root;
+    native->samples++;
+    native->recording->losses[RS_LOSS_CUT_NATIVE_STACKS] += !native->reached_root;
 }
 
 static size_t
-room_beside(const rs_stack_copy_t *stack)
+room_beside(rs_native_t *native, const rs_stack_copy_t *stack)
 {
-    size_t taken = rs_machine.recording->options.native ? stack->count + RS_PSEUDO_FRAMES : 0;
+    size_t taken = native->recording->options.native ? stack->count + RS_PSEUDO_FRAMES : 0;
 
     return taken < RS_MAX_DEPTH ? RS_MAX_DEPTH - taken : 0;
 }
 
-rs_tier_t
-rs_machine_complete(rs_stack_copy_t *stack, rs_state_t gc_state)
+static rs_tier_t
+complete(rs_machine_t *machine, rs_stack_copy_t *stack, rs_state_t gc_state)
 {
+    rs_native_t *native = (rs_native_t *)machine;
     unsigned landmarks;
 
-    if (!rs_machine.recording) return RS_TIER_NONE;
-    unwind(room_beside(stack));
+    unwind(native, room_beside(native, stack));
 
-    size_t depth = find_runner(&landmarks);
+    size_t depth = find_runner(native, &landmarks);
     rs_vm_function_kind_t runner =
-        depth < rs_machine.native_frames.count ? rs_machine_address(depth)->landmark : RS_VM_FUNCTION_NONE;
+        depth < native->native_frames.count ? rs_machine_address(native, depth)->landmark : RS_VM_FUNCTION_NONE;
     bool compiling = landmarks & 1U << RS_VM_FUNCTION_COMPILER;
-    if (runner == RS_VM_FUNCTION_JIT_CODE && !compiling) correct_jit_frame(stack, depth);
+    if (runner == RS_VM_FUNCTION_JIT_CODE && !compiling) correct_jit_frame(native, stack, depth);
 
-    rs_tier_t tier = tier_of_c_code(stack);
+    rs_tier_t tier = tier_of_c_code(native, stack);
     if (landmarks & 1U << RS_VM_FUNCTION_LOOKUP) tier = RS_TIER_LOOKUP;
     if (compiling) tier = RS_TIER_COMPILER;
     if (!depth && runner == RS_VM_FUNCTION_JIT_CODE) tier = RS_TIER_JIT;
     if (!depth && runner == RS_VM_FUNCTION_INTERPRETER)
-        tier = has_left_jit(stack) ? RS_TIER_SIDE_EXIT : RS_TIER_INTERPRETER;
-    if (rs_machine.recording->options.native) {
-        count_sample();
-        rs_native_stacks_merge(stack, gc_state, tier == RS_TIER_LOOKUP && !gc_state, false);
+        tier = has_left_jit(native, stack) ? RS_TIER_SIDE_EXIT : RS_TIER_INTERPRETER;
+    if (native->recording->options.native) {
+        count_sample(native);
+        rs_native_stacks_merge(native, stack, gc_state, tier == RS_TIER_LOOKUP && !gc_state, false);
     }
     return tier;
 }
 
-bool
-rs_machine_complete_collector(rs_stack_copy_t *stack, rs_state_t gc_state)
+static bool
+complete_collector(rs_machine_t *machine, rs_stack_copy_t *stack, rs_state_t gc_state)
 {
-    if (!rs_machine.fiber || !rs_native_stacks_restore_collector(stack)) return false;
-    unwind(room_beside(stack));
-    count_sample();
-    rs_native_stacks_merge(stack, gc_state, false, true);
+    rs_native_t *native = (rs_native_t *)machine;
+
+    if (!native->fiber || !rs_native_stacks_restore_collector(native, stack)) return false;
+    unwind(native, room_beside(native, stack));
+    count_sample(native);
+    rs_native_stacks_merge(native, stack, gc_state, false, true);
     return true;
 }
 
-void
-rs_machine_write_details(rs_buffer_t *details)
+static void
+write_details(rs_machine_t *machine, rs_buffer_t *details)
 {
-    if (!rs_machine.recording) return;
-    rs_doc_put_integer(details, "samples_in_jit_code", (int64_t)rs_machine.jit_samples);
-    rs_doc_put_integer(details, "samples_without_jit_line", (int64_t)rs_machine.unplaced_jit_samples);
-    if (rs_machine.addresses.is_surveyed)
-        rs_doc_put_flag(details, "ruby_has_symbols", rs_machine.addresses.ruby_has_symbols);
-    if (!rs_machine.recording->options.native) return;
+    rs_native_t *native = (rs_native_t *)machine;
+
+    rs_doc_put_integer(details, "samples_in_jit_code", (int64_t)native->jit_samples);
+    rs_doc_put_integer(details, "samples_without_jit_line", (int64_t)native->unplaced_jit_samples);
+    if (native->addresses.is_surveyed) rs_doc_put_flag(details, "ruby_has_symbols", native->addresses.ruby_has_symbols);
+    if (!native->recording->options.native) return;
     rs_doc_put_flag(details, "native", true);
-    rs_doc_put_integer(details, "native_samples", (int64_t)rs_machine.samples);
+    rs_doc_put_integer(details, "native_samples", (int64_t)native->samples);
+}
+
+rs_machine_t *
+rs_machine_new(rs_recording_t *recording)
+{
+    static const rs_machine_t INTERFACE = {
+        .reset = reset,
+        .free = free_all,
+        .enter_background = enter_background,
+        .leave_background = leave_background,
+        .rest = rest,
+        .copy = copy_stack,
+        .load = load,
+        .complete = complete,
+        .keep_collector = rs_machine_keep_collector,
+        .complete_collector = complete_collector,
+        .write_details = write_details,
+        .name_address = rs_machine_name_address,
+        .write_code = rs_machine_write_code,
+    };
+    const char *debug_folder = getenv("RBSIGHT_DEBUG_DIR");
+    rs_native_t *native = calloc(1, sizeof(*native));
+
+    if (!native) return NULL;
+    native->interface = INTERFACE;
+    native->recording = recording;
+    native->is_zjit = !strcmp(recording->options.jit, "ZJIT");
+    native->addresses.debug_folder = debug_folder ? strdup(debug_folder) : NULL;
+    native->most_stack_size = recording->options.native ? WHOLE_STACK_SIZE : TIER_STACK_SIZE;
+    return &native->interface;
 }
 #endif

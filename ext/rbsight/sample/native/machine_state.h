@@ -18,6 +18,25 @@ typedef struct {
 } rs_jit_piece_t;
 
 typedef struct {
+    rs_symbols_t symbols;
+    uint32_t build; /* as a string of the names, once it is open */
+    bool is_open;
+} rs_symbol_source_t;
+
+typedef struct {
+    uint32_t function;
+    bool is_final;
+} rs_naming_t;
+
+typedef struct {
+    uint64_t address;
+    uint32_t id;
+} rs_sorted_address_t;
+
+typedef RS_VECTOR(uint64_t) rs_links_t;
+
+typedef struct {
+    rs_machine_t interface;
     rs_recording_t *recording;
     rs_code_addresses_t addresses;
     bool is_zjit;
@@ -31,14 +50,32 @@ typedef struct {
 
     RS_VECTOR(rs_jit_piece_t) jit_pieces;
     uint64_t samples, jit_samples, unplaced_jit_samples;
-} rs_machine_t;
+    rs_map_t jit_positions; /* an address and its method's bytecode => the position */
+    rs_map_t jit_kept;      /* the addresses of the instructions in the pieces */
+    size_t jit_answers;
 
-extern rs_machine_t rs_machine;
+    struct {
+        rs_links_t ruby;
+        RS_VECTOR(rs_native_link_t) native;
+        RS_VECTOR(uint32_t) outside;
+    } scratch;
+    /* The stack that the GC last started from. */
+    struct {
+        rs_execution_context_t fiber;
+        RS_VECTOR(rs_vm_frame_t) frames;
+        rs_links_t links;
+        bool cut;
+    } collector;
+
+    RS_VECTOR(rs_symbol_source_t) sources; /* by library */
+    RS_VECTOR(rs_naming_t) namings;        /* by address */
+    RS_VECTOR(rs_sorted_address_t) in_order;
+} rs_native_t;
 
 static inline rs_code_address_t *
-rs_machine_address(size_t depth)
+rs_machine_address(rs_native_t *native, size_t depth)
 {
-    return &rs_machine.addresses.all.items[rs_machine.native_frames.items[depth]];
+    return &native->addresses.all.items[native->native_frames.items[depth]];
 }
 
 static inline bool
@@ -50,30 +87,34 @@ rs_code_address_runs_ruby(const rs_code_address_t *place)
 /* jit_lines.c */
 
 /* Points `frame`, the innermost, at the bytecode that the JIT code at this address runs. False if that is not known. */
-bool rs_jit_lines_correct(rs_vm_frame_t *frame, uint64_t address, bool is_return);
-void rs_jit_lines_keep_code(const rs_vm_frame_t *frame, uint64_t address);
-void rs_jit_lines_forget(void);
+bool rs_jit_lines_correct(rs_native_t *native, rs_vm_frame_t *frame, uint64_t address, bool is_return);
+void rs_jit_lines_keep_code(rs_native_t *native, const rs_vm_frame_t *frame, uint64_t address);
+void rs_jit_lines_forget(rs_native_t *native);
 
-/* native_stacks.c */
+/* stacks.c */
 
 /* Merges the native frames into the stack. */
-void rs_native_stacks_merge(rs_stack_copy_t *stack, rs_state_t gc_state, bool in_lookup, bool is_collector);
+void rs_native_stacks_merge(rs_native_t *native, rs_stack_copy_t *stack, rs_state_t gc_state, bool in_lookup,
+                            bool is_collector);
 /* Makes it the stack that was kept for the collector, if that is the captured fiber's. */
-bool rs_native_stacks_restore_collector(rs_stack_copy_t *stack);
-void rs_native_stacks_free(void);
+bool rs_native_stacks_restore_collector(rs_native_t *native, rs_stack_copy_t *stack);
+void rs_native_stacks_free(rs_native_t *native);
+void rs_machine_keep_collector(rs_machine_t *machine, rs_stack_copy_t *stack);
 
-/* native_export.c */
+/* serialize.c */
 
 /* NULL when memory runs out. */
-rs_symbols_t *rs_native_symbols(uint32_t library);
+rs_symbols_t *rs_native_symbols(rs_native_t *native, uint32_t library);
 /* As a string of the recording's names. */
-uint32_t rs_native_symbol_name(const rs_symbol_t *symbol);
-void rs_native_export_free(void);
+uint32_t rs_native_symbol_name(rs_native_t *native, const rs_symbol_t *symbol);
+void rs_native_export_free(rs_native_t *native);
+rs_frame_t rs_machine_name_address(rs_machine_t *machine, uint32_t id, bool complete, uint64_t *address);
+void rs_machine_write_code(rs_machine_t *machine, rs_export_t *export, rs_buffer_t *doc);
 
 /* callees.c */
 
 /* Adds an entry to a row of machine code, given at its address in this process. */
-void rs_callees_write(rs_buffer_t *doc, rs_region_t code);
+void rs_callees_write(rs_native_t *native, rs_buffer_t *doc, rs_region_t code);
 /* After the last row. */
 void rs_callees_end(void);
 

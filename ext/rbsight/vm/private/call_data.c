@@ -1,10 +1,10 @@
 #include "vm/private/call_data.h"
+#include "vm/backend.h"
 
 const char *const RS_SITE_KIND_NAMES[RS_SITE_KIND_COUNT] = {
     "fixed", "variadic", "send", "super", "zsuper", "respond_to", "kind_of", "method_missing", "operator",
 };
 
-#ifdef RS_PRIVATE_VM
 /* Exported, but missing from some versions of iseq.h. */
 int rb_iseq_node_id(const rb_iseq_t *iseq, size_t position);
 
@@ -188,22 +188,29 @@ rs_vm_each_site(VALUE iseq, rs_site_visitor_t visit, void *data)
     }
 }
 
+typedef struct {
+    void (*visit)(VALUE iseq, void *data);
+    void *data;
+} iseq_search_t;
+
 static int
-visit_iseqs(void *start, void *end, size_t stride, void *visit)
+visit_iseqs(void *start, void *end, size_t stride, void *data)
 {
+    const iseq_search_t *search = data;
+
     for (VALUE object = (VALUE)start; object != (VALUE)end; object += stride) {
         const rb_iseq_t *iseq = (const rb_iseq_t *)object;
 
         if (!rs_vm_is_imemo(object, imemo_iseq) || !ISEQ_EXECUTABLE_P(iseq)) continue;
-        if (iseq->body && iseq->body->iseq_encoded && iseq->body->call_data) (*(void (**)(VALUE))visit)(object);
+        if (iseq->body && iseq->body->iseq_encoded && iseq->body->call_data) search->visit(object, search->data);
     }
     return 0;
 }
 
 void
-rs_vm_each_iseq(void (*visit)(VALUE iseq))
+rs_vm_each_iseq(void (*visit)(VALUE iseq, void *data), void *data)
 {
-    rb_objspace_each_objects(visit_iseqs, &visit);
+    rb_objspace_each_objects(visit_iseqs, &(iseq_search_t){visit, data});
 }
 
 typedef struct {
@@ -221,9 +228,10 @@ visit_methods(void *start, void *end, size_t stride, void *data)
         if (!rs_vm_is_imemo(object, imemo_ment) || !method->def) continue;
 
         int type = method->def->type;
-        bool in_c = type == VM_METHOD_TYPE_CFUNC || type == VM_METHOD_TYPE_IVAR || type == VM_METHOD_TYPE_ATTRSET ||
-                    type == VM_METHOD_TYPE_ALIAS || type == VM_METHOD_TYPE_NOTIMPLEMENTED ||
-                    (type == VM_METHOD_TYPE_ISEQ && rs_vm_is_inlined_builtin((VALUE)method->def->body.iseq.iseqptr));
+        bool in_c =
+            type == VM_METHOD_TYPE_CFUNC || type == VM_METHOD_TYPE_IVAR || type == VM_METHOD_TYPE_ATTRSET ||
+            type == VM_METHOD_TYPE_ALIAS || type == VM_METHOD_TYPE_NOTIMPLEMENTED ||
+            (type == VM_METHOD_TYPE_ISEQ && rs_private_is_inlined_builtin((VALUE)method->def->body.iseq.iseqptr));
         if (type == VM_METHOD_TYPE_OPTIMIZED || (in_c && !search->c_calls_traced)) search->visit(method->called_id);
     }
     return 0;
@@ -287,7 +295,7 @@ rs_vm_site_calls_attribute(rs_site_t site, ID name)
 const char *
 rs_vm_check_call_sites(VALUE receiver)
 {
-    const rb_control_frame_t *cfp = (const rb_control_frame_t *)rs_vm_innermost(rs_vm_current_fiber());
+    const rb_control_frame_t *cfp = (const rb_control_frame_t *)rs_private_innermost(rs_private_current_fiber());
     const struct rb_iseq_constant_body *body = cfp[1].iseq->body;
     rs_call_cache_t cache;
     rs_call_data_t site;
@@ -302,4 +310,3 @@ rs_vm_check_call_sites(VALUE receiver)
     if (!RS_PEEK(site.cache, cache) || cache.klass != CLASS_OF(receiver)) return "callcache.klass";
     return (VALUE)cache.method == cfp->ep[VM_ENV_DATA_INDEX_ME_CREF] ? NULL : "callcache.cme";
 }
-#endif

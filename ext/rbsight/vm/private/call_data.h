@@ -126,7 +126,7 @@ rs_site_t rs_vm_inlined_new(VALUE iseq, size_t *position);
 typedef void (*rs_site_visitor_t)(VALUE iseq, size_t position, rs_site_t site, void *data);
 void rs_vm_each_site(VALUE iseq, rs_site_visitor_t visit, void *data);
 /* These two walk the heap, so their `visit` must allocate no object. */
-void rs_vm_each_iseq(void (*visit)(VALUE iseq));
+void rs_vm_each_iseq(void (*visit)(VALUE iseq, void *data), void *data);
 /* The names of the methods that run without a call event: Proc#call, for one. */
 void rs_vm_each_silent_method(bool c_calls_traced, void (*visit)(ID name));
 

@@ -5,13 +5,6 @@
 #include "vm/private/frames.h"
 #include "vm/private/headers.h"
 
-/* A method as an event names it: (method entry, 0) for Ruby and (owner, id) for C. Valid until the next GC. */
-typedef struct {
-    VALUE object;
-    ID name;
-} rs_method_key_t;
-
-#ifdef RS_PRIVATE_VM
 #define rs_event_kind(event) ((event)->event)
 #define rs_event_fiber(event) ((rs_execution_context_t)(event)->ec)
 /* The Ruby method's own frame; for a C method, whose frame is not there yet or any more, its caller's. */
@@ -25,15 +18,5 @@ typedef struct {
 #define rs_event_c_key(event) ((rs_method_key_t){(event)->klass, (event)->id})
 /* Of a script_compiled event: the iseq, or for eval an Array of the text and the iseq. */
 #define rs_event_data(event) ((event)->data)
-#else
-#define rs_event_data(event) Qnil
-#define rs_event_kind(event) ((rb_event_flag_t)0)
-#define rs_event_fiber(event) ((rs_execution_context_t)NULL)
-#define rs_event_depth(event) ((rs_frame_address_t)0)
-#define rs_event_callee_depth(event) ((rs_frame_address_t)0)
-#define rs_event_iseq(event) Qfalse
-#define rs_event_ruby_key(event) ((rs_method_key_t){0})
-#define rs_event_c_key(event) ((rs_method_key_t){0})
-#endif
 
 #endif

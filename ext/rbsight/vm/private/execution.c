@@ -1,8 +1,8 @@
 #include "vm/private/execution.h"
 
 #include "vm/private/call_data.h"
+#include "vm/backend.h"
 
-#ifdef RS_PRIVATE_VM
 static uint64_t interpreter_address;
 
 uint64_t
@@ -76,7 +76,7 @@ rs_vm_name_being_called(const rs_vm_frame_t *frame)
 const char *
 rs_vm_check_execution(void)
 {
-    const rb_execution_context_t *ec = rs_vm_current_fiber();
+    const rb_execution_context_t *ec = rs_private_current_fiber();
     const struct rb_iseq_constant_body *body = ec->cfp[1].iseq->body;
     rs_stack_bounds_t bounds = rs_vm_machine_stack(ec);
     uint8_t code;
@@ -86,4 +86,3 @@ rs_vm_check_execution(void)
     interpreter_address = body->iseq_encoded[body->iseq_size - 1];
     return RS_PEEK((const void *)interpreter_address, code) ? NULL : "the interpreter's code";
 }
-#endif

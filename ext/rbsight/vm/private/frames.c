@@ -1,8 +1,7 @@
 #include "vm/modules.h"
 #include "vm/private/frame_reader.h"
-#include "vm/public/frames.h"
+#include "vm/backend.h"
 
-#ifdef RS_PRIVATE_VM
 VALUE rs_vm_label_method;
 
 static const rb_execution_context_t *
@@ -12,13 +11,13 @@ context_of(rs_execution_context_t fiber)
 }
 
 rs_execution_context_t
-rs_vm_current_fiber(void)
+rs_private_current_fiber(void)
 {
     return rs_vm_thread_struct(rb_thread_current())->ec;
 }
 
 bool
-rs_vm_is_root_fiber(rs_execution_context_t fiber)
+rs_private_is_root_fiber(rs_execution_context_t fiber)
 {
     const rb_fiber_t *root = context_of(fiber)->thread_ptr->root_fiber;
 
@@ -26,19 +25,19 @@ rs_vm_is_root_fiber(rs_execution_context_t fiber)
 }
 
 rs_frame_address_t
-rs_vm_outermost(rs_execution_context_t fiber)
+rs_private_outermost(rs_execution_context_t fiber)
 {
     return (rs_frame_address_t)(RUBY_VM_END_CONTROL_FRAME(context_of(fiber)) - 1);
 }
 
 rs_frame_address_t
-rs_vm_innermost(rs_execution_context_t fiber)
+rs_private_innermost(rs_execution_context_t fiber)
 {
     return (rs_frame_address_t)context_of(fiber)->cfp;
 }
 
 rs_frame_address_t
-rs_vm_callee_of(rs_frame_address_t depth)
+rs_private_callee_of(rs_frame_address_t depth)
 {
     return depth - sizeof(rb_control_frame_t);
 }
@@ -50,15 +49,15 @@ rs_vm_caller_of(rs_frame_address_t depth)
 }
 
 bool
-rs_vm_read_frame(rs_frame_address_t depth, rs_vm_frame_t *frame)
+rs_private_read_frame(rs_frame_address_t depth, rs_vm_frame_t *frame)
 {
     return rs_vm_read_control_frame((const rb_control_frame_t *)depth, (rs_relocation_t){0}, frame);
 }
 
 void
-rs_vm_label_frame(VALUE labels)
+rs_private_label_frame(VALUE labels)
 {
-    rb_control_frame_t *cfp = context_of(rs_vm_current_fiber())->cfp;
+    rb_control_frame_t *cfp = context_of(rs_private_current_fiber())->cfp;
 
     if (!rs_vm_label_method) rb_gc_register_address(&rs_vm_label_method);
     rs_vm_label_method = cfp->ep[VM_ENV_DATA_INDEX_ME_CREF];
@@ -67,17 +66,17 @@ rs_vm_label_frame(VALUE labels)
 }
 
 void
-rs_vm_set_inherited_entry(VALUE entry)
+rs_private_set_inherited_entry(VALUE entry)
 {
-    rb_control_frame_t *outermost = (rb_control_frame_t *)rs_vm_outermost(rs_vm_current_fiber());
+    rb_control_frame_t *outermost = (rb_control_frame_t *)rs_private_outermost(rs_private_current_fiber());
 
     if (!outermost->iseq) outermost->self = entry;
 }
 
 VALUE
-rs_vm_inherited_entry(rs_execution_context_t fiber)
+rs_private_inherited_entry(rs_execution_context_t fiber)
 {
-    return rs_vm_entry_in((const rb_control_frame_t *)rs_vm_outermost(fiber));
+    return rs_vm_entry_in((const rb_control_frame_t *)rs_private_outermost(fiber));
 }
 
 static bool
@@ -107,7 +106,7 @@ kind_of(const rb_iseq_t *iseq, const rb_callable_method_entry_t *method)
 }
 
 bool
-rs_vm_is_inlined_builtin(VALUE iseq)
+rs_private_is_inlined_builtin(VALUE iseq)
 {
 #if RS_RUBY_SERIES >= 303
     enum { SINGLE_NOARG_LEAF = RS_RUBY_SERIES == 303 ? 0x04 : 0x02 }; /* its name differs between patch releases */
@@ -128,12 +127,11 @@ locate(const rb_iseq_t *iseq, rs_code_t *code)
 }
 
 bool
-rs_vm_describe(const rs_vm_frame_t *frame, rs_code_t *code)
+rs_private_describe(const rs_vm_frame_t *frame, rs_code_t *code)
 {
     const rb_callable_method_entry_t *method = (const void *)frame->method;
     const rb_iseq_t *iseq = (const void *)frame->iseq;
 
-    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_describe(frame, code);
     *code = (rs_code_t){.kind = RS_CODE_C, .label = Qnil, .path = Qnil};
     if (method && (!rs_vm_is_imemo(frame->method, imemo_ment) || !method->def)) return false;
     if (method) {
@@ -153,29 +151,29 @@ rs_vm_is_in_method(rs_frame_address_t depth, ID name)
     rs_vm_frame_t frame;
     rs_code_t code;
 
-    return rs_vm_read_frame(depth, &frame) && rs_vm_describe(&frame, &code) && code.name == name;
+    return rs_private_read_frame(depth, &frame) && rs_private_describe(&frame, &code) && code.name == name;
 }
 
 VALUE
-rs_vm_event_data(const rb_trace_arg_t *event)
+rs_private_event_data(const rb_trace_arg_t *event)
 {
     return event->data;
 }
 
 bool
-rs_vm_describe_eval(VALUE data, VALUE *text, rs_code_t *code)
+rs_private_describe_eval(VALUE data, VALUE *text, rs_code_t *code)
 {
     if (!RB_TYPE_P(data, T_ARRAY) || RARRAY_LEN(data) != 2) return false;
     *text = RARRAY_AREF(data, 0);
-    return RB_TYPE_P(*text, T_STRING) && rs_vm_describe(&(rs_vm_frame_t){.iseq = RARRAY_AREF(data, 1)}, code);
+    return RB_TYPE_P(*text, T_STRING) && rs_private_describe(&(rs_vm_frame_t){.iseq = RARRAY_AREF(data, 1)}, code);
 }
 
 void
-rs_vm_place_frame(rs_vm_frame_t *frame)
+rs_private_place_frame(rs_vm_frame_t *frame)
 {
     const rb_iseq_t *iseq = (const void *)frame->iseq;
 
-    if (!iseq || !rs_vm_can_read(RS_VM_FRAMES)) return;
+    if (!iseq) return;
 
     const struct rb_iseq_constant_body *body = rs_vm_is_imemo(frame->iseq, imemo_iseq) ? iseq->body : NULL;
     size_t position = body ? (frame->position - (uintptr_t)body->iseq_encoded) / sizeof(VALUE) : 0;
@@ -184,10 +182,8 @@ rs_vm_place_frame(rs_vm_frame_t *frame)
 }
 
 int
-rs_vm_line_of(const rs_vm_frame_t *frame)
+rs_private_line_of(const rs_vm_frame_t *frame)
 {
-    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_line_of(frame);
-
     const rb_iseq_t *iseq = (const void *)frame->iseq;
     /* The position is past the instruction that runs. */
     int line = frame->position ? (int)rb_iseq_line_no(iseq, frame->position - 1) : 0;
@@ -196,19 +192,19 @@ rs_vm_line_of(const rs_vm_frame_t *frame)
 }
 
 bool
-rs_vm_thread_has_ended(VALUE thread)
+rs_private_thread_has_ended(VALUE thread)
 {
     return rs_vm_thread_struct(thread)->status == THREAD_KILLED;
 }
 
 VALUE
-rs_vm_thread_name(VALUE thread)
+rs_private_thread_name(VALUE thread)
 {
     return rs_vm_thread_struct(thread)->name;
 }
 
 bool
-rs_vm_thread_origin(VALUE thread, rs_code_t *code)
+rs_private_thread_origin(VALUE thread, rs_code_t *code)
 {
     const rb_thread_t *th = rs_vm_thread_struct(thread);
 
@@ -268,4 +264,3 @@ rs_vm_check_frames(VALUE receiver, VALUE (*probe)(VALUE))
     }
     return check_caller(&frames[1]);
 }
-#endif

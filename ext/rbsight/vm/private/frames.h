@@ -25,6 +25,12 @@ typedef enum {
     RS_CODE_BODY    /* of a file, class or module */
 } rs_code_kind_t;
 
+/* A method as an event names it: (method entry, 0) for Ruby and (owner, id) for C. Valid until the next GC. */
+typedef struct {
+    VALUE object;
+    ID name;
+} rs_method_key_t;
+
 /* What a frame runs. */
 typedef struct {
     rs_code_kind_t kind;

@@ -3,8 +3,8 @@
 #include "vm/private/frames.h"
 #include "vm/private/headers.h"
 
-#ifdef RS_PRIVATE_VM
 #include "internal/gc.h"
+#include "vm/backend.h"
 
 #if RS_RUBY_SERIES < 303
 /* Exported for the objspace extension, and declared in a header that these Rubies' gem lacks. */
@@ -16,7 +16,7 @@ static ID id_marked;
 static const rb_execution_context_t *
 current_context(void)
 {
-    return rs_vm_current_fiber();
+    return rs_private_current_fiber();
 }
 
 void
@@ -73,8 +73,7 @@ rs_heap_gc_is_heard(void)
 }
 
 bool
-rs_heap_other_ractors_run(void)
+rs_private_other_ractors_run(void)
 {
     return current_context()->thread_ptr->vm->ractor.cnt > 1;
 }
-#endif

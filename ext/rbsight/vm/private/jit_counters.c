@@ -2,8 +2,8 @@
 
 #include "vm/private/frames.h"
 #include "vm/private/headers.h"
+#include "vm/backend.h"
 
-#ifdef RS_PRIVATE_VM
 static const struct {
     const char *module, *reader;
 } JITS[] = {{"YJIT", "runtime_stats"}, {"ZJIT", "stats"}};
@@ -63,9 +63,9 @@ read_counters(VALUE data)
 }
 
 const char *
-rs_vm_read_jit_counters(rs_jit_counters_t *counters)
+rs_private_read_jit_counters(rs_jit_counters_t *counters)
 {
-    rb_execution_context_t *ec = (rb_execution_context_t *)rs_vm_current_fiber();
+    rb_execution_context_t *ec = (rb_execution_context_t *)rs_private_current_fiber();
     rb_trace_arg_t *tracing = ec->trace_arg, quiet = {.ec = ec, .cfp = ec->cfp};
     rb_atomic_t mask = ec->interrupt_mask;
     reading_t reading = {counters, NULL};
@@ -81,4 +81,3 @@ rs_vm_read_jit_counters(rs_jit_counters_t *counters)
     ec->errinfo = error;
     return reading.jit;
 }
-#endif

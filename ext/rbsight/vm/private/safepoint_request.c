@@ -8,8 +8,8 @@
 #include "vm/hooks.h"
 #include "vm/private/headers.h"
 #include "vm/private/scheduler.h"
+#include "vm/backend.h"
 
-#ifdef RS_PRIVATE_VM
 #include <dlfcn.h>
 
 /* Ruby's methods that wait again when they are interrupted. Others, such as IO#sysread, raise. */
@@ -38,7 +38,7 @@ finds_own_unblock(void *thread)
 }
 
 bool
-rs_vm_prepare_safepoint_requests(void)
+rs_private_prepare_safepoint_requests(void)
 {
     rb_thread_t *current = rs_vm_thread_struct(rb_thread_current());
 
@@ -114,7 +114,7 @@ will_wait_again(const rb_thread_t *thread)
     if (!thread->blocking_region_buffer) return true;
     if (thread->unblock.arg != thread) return false;
 
-    rs_system_call_t call = rs_system_call_of(rs_vm_kernel_id(thread));
+    rs_system_call_t call = rs_system_call_of(rs_private_kernel_id(thread));
     if (call != RS_CALL_OTHER && call != RS_CALL_UNKNOWN) return call == RS_CALL_PPOLL;
 
     rs_probe_t probe;
@@ -139,22 +139,22 @@ wake_main_thread(void)
 }
 
 void
-rs_vm_request_safepoint(void)
+rs_private_request_safepoint(void)
 {
-    rs_vm_thread_t holder = rs_vm_gvl_holder();
+    rs_vm_thread_t holder = rs_private_gvl_holder();
 
-    if (rs_vm_has_mn_threads()) {
+    if (rs_private_has_mn_threads()) {
         rs_vm_trigger_job();
-    } else if (rs_vm_lock_scheduler()) {
-        holder = rs_vm_gvl_holder();
+    } else if (rs_private_lock_scheduler()) {
+        holder = rs_private_gvl_holder();
         if (holder) rs_vm_trigger_job_on(holder);
-        rs_vm_unlock_scheduler();
+        rs_private_unlock_scheduler();
     }
     if (!holder) wake_main_thread();
 }
 
 bool
-rs_vm_run_undisturbed(void (*work)(void))
+rs_private_run_undisturbed(void (*work)(void))
 {
     rb_execution_context_t *fiber = rs_vm_thread_struct(rb_thread_current())->ec;
     rb_atomic_t mask = fiber->interrupt_mask;
@@ -167,4 +167,3 @@ rs_vm_run_undisturbed(void (*work)(void))
     fiber->interrupt_mask = mask;
     return true;
 }
-#endif

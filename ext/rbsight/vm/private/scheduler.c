@@ -9,8 +9,8 @@
 #include "vm/hooks.h"
 #include "vm/private/headers.h"
 
-#ifdef RS_PRIVATE_VM
 #include "ractor_core.h"
+#include "vm/backend.h"
 
 #if RS_RUBY_SERIES >= 303
 #define SCHEDULER(ractor) ((ractor)->threads.sched)
@@ -46,7 +46,7 @@ thread_at(const node_t *node, size_t offset)
 }
 
 rs_vm_thread_t
-rs_vm_thread(VALUE thread)
+rs_private_thread(VALUE thread)
 {
     return rs_vm_thread_struct(thread);
 }
@@ -61,7 +61,7 @@ lock_within(pthread_mutex_t *lock, uint64_t patience_ns)
 }
 
 void
-rs_vm_each_thread(void (*visit)(VALUE thread, void *data), void *data)
+rs_private_each_thread(void (*visit)(VALUE thread, void *data), void *data)
 {
     const uint64_t PATIENCE_NS = 2000000;
     rb_vm_t *vm = ractor->threads.main->vm;
@@ -79,7 +79,7 @@ rs_vm_each_thread(void (*visit)(VALUE thread, void *data), void *data)
 }
 
 bool
-rs_vm_lock_scheduler(void)
+rs_private_lock_scheduler(void)
 {
     const uint64_t PATIENCE_NS = 50000;
 
@@ -87,33 +87,33 @@ rs_vm_lock_scheduler(void)
 }
 
 void
-rs_vm_unlock_scheduler(void)
+rs_private_unlock_scheduler(void)
 {
     pthread_mutex_unlock(&SCHEDULER(ractor).LOCK);
 }
 
 rs_vm_thread_t
-rs_vm_gvl_holder(void)
+rs_private_gvl_holder(void)
 {
     return __atomic_load_n(&SCHEDULER(ractor).HOLDER, __ATOMIC_RELAXED);
 }
 
 void
-rs_vm_each_gvl_waiter(void (*visit)(VALUE thread, void *data), void *data)
+rs_private_each_gvl_waiter(void (*visit)(VALUE thread, void *data), void *data)
 {
     const node_t *head = &SCHEDULER(ractor).QUEUE.n;
     unsigned left = ractor->threads.cnt;
 
-    if (head->next == head || rs_vm_has_mn_threads() || !rs_vm_lock_scheduler()) return;
+    if (head->next == head || rs_private_has_mn_threads() || !rs_private_lock_scheduler()) return;
     /* Bounded, since a thread that Ruby has queued twice makes a loop that misses the head. */
     for (const node_t *node = head->next; node && node != head && left--; node = node->next) {
         visit(thread_at(node, offsetof(rb_thread_t, QUEUE_NODE))->self, data);
     }
-    rs_vm_unlock_scheduler();
+    rs_private_unlock_scheduler();
 }
 
 long
-rs_vm_kernel_id(rs_vm_thread_t thread)
+rs_private_kernel_id(rs_vm_thread_t thread)
 {
 #ifdef RB_THREAD_T_HAS_NATIVE_ID
     const rb_thread_t *th = thread;
@@ -128,31 +128,31 @@ rs_vm_kernel_id(rs_vm_thread_t thread)
 }
 
 bool
-rs_vm_holds_gvl(rs_vm_thread_t thread)
+rs_private_holds_gvl(rs_vm_thread_t thread)
 {
     return __atomic_load_n(&SCHEDULER(((const rb_thread_t *)thread)->ractor).HOLDER, __ATOMIC_RELAXED) == thread;
 }
 
 bool
-rs_vm_runs_ruby(rs_vm_thread_t thread)
+rs_private_runs_ruby(rs_vm_thread_t thread)
 {
-    return rs_vm_holds_gvl(thread) && !rs_vm_is_in_blocking_region(thread);
+    return rs_private_holds_gvl(thread) && !rs_private_is_in_blocking_region(thread);
 }
 
 bool
-rs_vm_has_fiber_scheduler(rs_vm_thread_t thread)
+rs_private_has_fiber_scheduler(rs_vm_thread_t thread)
 {
     return RTEST(((const rb_thread_t *)thread)->scheduler);
 }
 
 bool
-rs_vm_runs_blocking_fiber(rs_vm_thread_t thread)
+rs_private_runs_blocking_fiber(rs_vm_thread_t thread)
 {
     return ((const rb_thread_t *)thread)->blocking;
 }
 
 bool
-rs_vm_is_inside_scheduler(rs_execution_context_t fiber)
+rs_private_is_inside_scheduler(rs_execution_context_t fiber)
 {
     enum { FRAMES = 10 };
     const rb_execution_context_t *ec = fiber;
@@ -167,7 +167,7 @@ rs_vm_is_inside_scheduler(rs_execution_context_t fiber)
 }
 
 bool
-rs_vm_shares_native_thread(rs_vm_thread_t thread)
+rs_private_shares_native_thread(rs_vm_thread_t thread)
 {
 #if RS_RUBY_SERIES >= 303
     return !((const rb_thread_t *)thread)->has_dedicated_nt;
@@ -177,19 +177,19 @@ rs_vm_shares_native_thread(rs_vm_thread_t thread)
 }
 
 bool
-rs_vm_is_in_blocking_region(rs_vm_thread_t thread)
+rs_private_is_in_blocking_region(rs_vm_thread_t thread)
 {
     return ((const rb_thread_t *)thread)->blocking_region_buffer != NULL;
 }
 
 bool
-rs_vm_has_ended(rs_vm_thread_t thread)
+rs_private_has_ended(rs_vm_thread_t thread)
 {
     return ((const rb_thread_t *)thread)->status == THREAD_KILLED;
 }
 
 bool
-rs_vm_has_stack(rs_vm_thread_t thread)
+rs_private_has_stack(rs_vm_thread_t thread)
 {
     const rb_thread_t *th = thread;
 
@@ -197,7 +197,7 @@ rs_vm_has_stack(rs_vm_thread_t thread)
 }
 
 rs_execution_context_t
-rs_vm_fiber_of(rs_vm_thread_t thread)
+rs_private_fiber_of(rs_vm_thread_t thread)
 {
     return ((const rb_thread_t *)thread)->ec;
 }
@@ -212,7 +212,7 @@ rs_vm_trigger_job_on(rs_vm_thread_t holder)
 }
 
 bool
-rs_vm_has_mn_threads(void)
+rs_private_has_mn_threads(void)
 {
     return SCHEDULER(ractor).enable_mn_threads;
 }
@@ -236,7 +236,7 @@ note_vm_lock(void *start, void *end, size_t stride, void *unused)
 /* These hooks are never removed. That takes a lock which a forked child may have inherited from a thread that it
  * does not have, and the child would hang. */
 void
-rs_vm_watch_ractors(void)
+rs_private_watch_ractors(void)
 {
     static bool watching;
 
@@ -247,13 +247,13 @@ rs_vm_watch_ractors(void)
 }
 
 unsigned
-rs_vm_other_ractors(void)
+rs_private_other_ractors(void)
 {
     return other_ractors;
 }
 #else
 bool
-rs_vm_has_mn_threads(void)
+rs_private_has_mn_threads(void)
 {
     return false;
 }
@@ -270,12 +270,12 @@ rs_vm_trigger_job_on(rs_vm_thread_t holder)
 }
 
 void
-rs_vm_watch_ractors(void)
+rs_private_watch_ractors(void)
 {
 }
 
 unsigned
-rs_vm_other_ractors(void)
+rs_private_other_ractors(void)
 {
     return ruby_single_main_ractor == NULL;
 }
@@ -302,4 +302,3 @@ rs_vm_check_scheduler(void)
     ractor = found;
     return NULL;
 }
-#endif

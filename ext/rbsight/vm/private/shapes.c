@@ -2,7 +2,7 @@
 
 #include "vm/private/headers.h"
 
-#if defined(RS_PRIVATE_VM) && RS_VM_HAS_SHAPES
+#if RS_VM_HAS_SHAPES
 #include "shape.h"
 
 bool

@@ -2,8 +2,8 @@
 
 #include "vm/label_entries.h"
 #include "vm/private/frame_reader.h"
+#include "vm/backend.h"
 
-#ifdef RS_PRIVATE_VM
 /* Heads a snapshot, whose bytes then lie as those of the stack do. */
 typedef struct {
     uintptr_t start, size;
@@ -90,19 +90,19 @@ copy_stack(rs_execution_context_t fiber, bool with_entries, rs_stack_copy_t *cop
 }
 
 void
-rs_vm_copy_stack(rs_execution_context_t fiber, rs_stack_copy_t *copy)
+rs_private_copy_stack(rs_execution_context_t fiber, rs_stack_copy_t *copy)
 {
     copy_stack(fiber, false, copy);
 }
 
 void
-rs_vm_copy_stack_with_entries(rs_execution_context_t fiber, rs_stack_copy_t *copy)
+rs_private_copy_stack_with_entries(rs_execution_context_t fiber, rs_stack_copy_t *copy)
 {
     copy_stack(fiber, true, copy);
 }
 
 bool
-rs_vm_snapshot_stack(rs_execution_context_t fiber, rs_buffer_t *snapshot)
+rs_private_snapshot_stack(rs_execution_context_t fiber, rs_buffer_t *snapshot)
 {
     const rb_execution_context_t ec = *(const rb_execution_context_t *)fiber;
     const uint8_t *stack = (const uint8_t *)ec.vm_stack;
@@ -124,7 +124,7 @@ rs_vm_snapshot_stack(rs_execution_context_t fiber, rs_buffer_t *snapshot)
 }
 
 void
-rs_vm_copy_snapshot(const rs_buffer_t *snapshot, rs_stack_copy_t *copy)
+rs_private_copy_snapshot(const rs_buffer_t *snapshot, rs_stack_copy_t *copy)
 {
     const uint8_t *stack = snapshot->bytes + sizeof(snapshot_t);
     snapshot_t head;
@@ -139,7 +139,7 @@ rs_vm_copy_snapshot(const rs_buffer_t *snapshot, rs_stack_copy_t *copy)
 }
 
 uint64_t
-rs_vm_stack_fingerprint(rs_execution_context_t fiber)
+rs_private_stack_fingerprint(rs_execution_context_t fiber)
 {
     const volatile rb_execution_context_t *ec = fiber;
     const VALUE *stack = ec->vm_stack;
@@ -154,4 +154,3 @@ rs_vm_stack_fingerprint(rs_execution_context_t fiber)
     for (int i = 0; i < 3 && cfp + i < end; i++) print = print * 31 + (uintptr_t)cfp[i].pc;
     return print;
 }
-#endif

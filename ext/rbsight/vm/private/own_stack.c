@@ -1,31 +1,22 @@
-#include "vm/own_stack.h"
-
+/* vm/own_stack.h from the real frames. */
 #include "util/map.h"
 #include "vm/private/frame_reader.h"
 #include "vm/private/heap.h"
-#include "vm/public/frames.h"
+#include "vm/backend.h"
 
 void
-rs_vm_copy_own_stack(rs_stack_copy_t *copy)
+rs_private_copy_own_stack(rs_stack_copy_t *copy)
 {
-    if (rs_vm_can_read(RS_VM_FRAMES)) {
-        rs_vm_copy_stack(rs_vm_current_fiber(), copy);
-    } else {
-        rs_public_copy_stack(copy);
-    }
+    rs_private_copy_stack(rs_private_current_fiber(), copy);
 }
 
 bool
-rs_vm_copy_stack_of(VALUE thread, rs_stack_copy_t *copy)
+rs_private_copy_stack_of(VALUE thread, rs_stack_copy_t *copy)
 {
-    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_copy_stack_of(thread, copy);
-#ifdef RS_PRIVATE_VM
-    rs_vm_copy_stack(rs_vm_thread_struct(thread)->ec, copy);
-#endif
+    rs_private_copy_stack(rs_vm_thread_struct(thread)->ec, copy);
     return true;
 }
 
-#ifdef RS_PRIVATE_VM
 enum { UNKNOWN, ACCEPTED, REFUSED };
 
 /* By instruction sequence: finding the file of each frame of a deep stack would miss the CPU's cache every time. */
@@ -36,16 +27,12 @@ forget_verdicts(void *unused)
 {
     rs_map_clear(&verdicts);
 }
-#endif
 
 bool
-rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame)
+rs_private_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame)
 {
     rs_code_t code;
-
-    if (!rs_vm_can_read(RS_VM_FRAMES)) return rs_public_find_frame(accepts, frame, &code);
-#ifdef RS_PRIVATE_VM
-    const rb_execution_context_t *ec = rs_vm_current_fiber();
+    const rb_execution_context_t *ec = rs_private_current_fiber();
 
     RS_HEAP_FOLLOW_GC("rbsight/verdicts", forget_verdicts, forget_verdicts);
     for (const rb_control_frame_t *cfp = ec->cfp; cfp < RUBY_VM_END_CONTROL_FRAME(ec); cfp++) {
@@ -53,17 +40,16 @@ rs_vm_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame)
         uint64_t verdict = known ? *known : UNKNOWN;
 
         if (!cfp->iseq || verdict == REFUSED || !VM_FRAME_RUBYFRAME_P(cfp)) continue;
-        if (!rs_vm_read_frame((rs_frame_address_t)cfp, frame)) continue;
+        if (!rs_private_read_frame((rs_frame_address_t)cfp, frame)) continue;
         if (verdict == UNKNOWN) {
             uint64_t *slot = rs_map_slot(&verdicts, (uintptr_t)cfp->iseq, 0);
 
-            verdict = rs_vm_describe(frame, &code) && accepts(code.path) ? ACCEPTED : REFUSED;
+            verdict = rs_private_describe(frame, &code) && accepts(code.path) ? ACCEPTED : REFUSED;
             if (slot) *slot = verdict;
         }
         if (verdict == REFUSED) continue;
-        rs_vm_place_frame(frame);
+        rs_private_place_frame(frame);
         return true;
     }
-#endif
     return false;
 }

@@ -1,16 +1,14 @@
-/* Continuous mode: ends the recording after each period and starts the next. A thread of its own saves the files. */
-#include "agent/period_files.h"
-#include "binding/live.h"
+#include "agent/continuous.h"
+
 #include "os/clock.h"
 #include "os/thread.h"
 
-#ifdef RS_HAVE_SERVICES
 static const uint64_t EXIT_PATIENCE_NS = 5 * RS_NS_PER_SECOND;
 
 static void end(void);
-static void take_up(void);
+static void resume(void);
 
-static const rs_owner_t OWNER = {.purpose = "in continuous mode", .give_way = end, .take_up = take_up};
+static const rs_owner_t OWNER = {.purpose = "in continuous mode", .suspend = end, .resume = resume};
 
 typedef struct {
     rs_buffer_t doc;
@@ -21,12 +19,12 @@ typedef struct {
 static struct {
     rs_period_folder_t folder;
     uint64_t period_ns;
-    VALUE planner;
+    rs_starter_t starter;
     long main_pid;
     bool paused, has_thread, complained;
     uint64_t recorded_until_ns; /* the end of this process's last period; 0 before its first */
     /* The rest is under the services' lock. */
-    uint64_t due_ns; /* 0 once the services have been step_requested for it */
+    uint64_t due_ns; /* 0 once the services have been asked to step */
     period_t unsaved;
     bool saving;
     uint64_t lost_ns;
@@ -101,19 +99,19 @@ finish_period(void)
     return period;
 }
 
-static bool
-start_period(rs_buffer_t *fault)
+bool
+rs_continuous_start_period(rs_buffer_t *reason)
 {
-    if (rs_session_recording()) return rs_session_is_lent_to(&OWNER);
-    if (!rs_live_start(&OWNER, periods.planner, "", periods.main_pid, fault)) return false;
+    if (rs_session_recording()) return rs_session_owner() == &OWNER;
+    if (!periods.starter.start(periods.starter.planner, "", &OWNER, periods.main_pid, reason)) return false;
     if (periods.paused) rs_session_set_paused(true);
     return true;
 }
 
 static void
-take_up(void)
+resume(void)
 {
-    start_period(NULL);
+    rs_continuous_start_period(NULL);
 }
 
 static void
@@ -133,7 +131,7 @@ static void
 begin(void)
 {
     periods.has_thread = periods.has_thread || !rs_services_start_thread(run);
-    start_period(NULL);
+    rs_continuous_start_period(NULL);
     hand_over(NULL);
 }
 
@@ -146,9 +144,9 @@ step(void)
     rs_services_unlock();
     if (!due) return;
 
-    bool ours = rs_session_is_lent_to(&OWNER);
+    bool ours = rs_session_owner() == &OWNER;
     period_t period = ours ? finish_period() : (period_t){0};
-    start_period(NULL);
+    rs_continuous_start_period(NULL);
     hand_over(ours ? &period : NULL);
 }
 
@@ -162,8 +160,8 @@ end(void)
 
     bool disk_answers = !periods.saving;
     rs_services_unlock();
-    if (!disk_answers) rs_live_discard(&OWNER);
-    if (!rs_session_is_lent_to(&OWNER)) return;
+    if (!disk_answers && rs_session_owner() == &OWNER) rs_session_discard();
+    if (rs_session_owner() != &OWNER) return;
 
     period_t period = finish_period();
     save(&period);
@@ -177,29 +175,14 @@ forked(void)
     periods.recorded_until_ns = periods.lost_ns = 0;
 }
 
-static VALUE
-record_periods(VALUE self, VALUE folder, VALUE period_ns, VALUE keep, VALUE main_pid, VALUE planner)
+const rs_service_t *
+rs_continuous_configure(rs_period_folder_t folder, uint64_t period_ns, long main_pid, rs_starter_t starter)
 {
     static const rs_service_t SERVICE = {begin, step, end, forked};
-    rs_buffer_t *fault;
-    VALUE owner = rs_owned_buffer(&fault);
 
-    if (periods.folder.path) return Qnil;
-    if (rs_session_recording()) rs_raise("Error", "it is already being recorded %s", rs_session_purpose());
-    periods.period_ns = NUM2ULL(period_ns);
-    periods.main_pid = NUM2LONG(main_pid);
-    periods.folder.keep = NUM2SIZET(keep);
-    if (!(periods.folder.path = strdup(StringValueCStr(folder)))) rb_memerror();
-    rb_gc_register_mark_object(periods.planner = planner);
-    rs_live_add(&SERVICE);
-    if (!start_period(fault)) rs_raise("Error", "%.*s", (int)fault->size, (const char *)fault->bytes);
-    RB_GC_GUARD(owner);
-    return Qnil;
+    periods.folder = folder;
+    periods.period_ns = period_ns;
+    periods.main_pid = main_pid;
+    periods.starter = starter;
+    return &SERVICE;
 }
-
-void
-rs_define_continuous(void)
-{
-    rb_define_singleton_method(rs_native_module, "record_periods", record_periods, 5);
-}
-#endif

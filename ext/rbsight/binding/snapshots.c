@@ -1,10 +1,7 @@
-/* What ruby-prof's interface needs of a running trace: laps, the threads' rows and allocations by line. */
-#include "binding/laps.h"
-
+/* What ruby-prof's interface needs of a running trace: snapshots, the threads' rows and allocations by line. */
 #include "binding/binding.h"
 #include "recording/session.h"
 #include "trace/allocation_lines.h"
-#include "trace/snapshot.h"
 #include "trace/tracer.h"
 
 static rs_recording_t *
@@ -12,7 +9,7 @@ running_trace(void)
 {
     rs_recording_t *recording = rs_session_recording();
 
-    if (!recording || recording->recorder != &rs_tracer) rs_raise("Error", "the trace has been stopped from elsewhere");
+    if (!rs_recording_state_of(recording, &rs_tracer)) rs_raise("Error", "the trace has been stopped from elsewhere");
     return recording;
 }
 
@@ -33,7 +30,7 @@ lap(VALUE self)
     rs_buffer_t *trace, *allocations;
     VALUE trace_owner = rs_owned_buffer(&trace), allocations_owner = rs_owned_buffer(&allocations);
 
-    rs_trace_snapshot_and_reset(recording, trace);
+    rs_recording_snapshot(recording, RS_SNAPSHOT_AND_RESET, trace);
     rs_allocation_lines_take(allocations);
 
     VALUE documents = rb_assoc_new(decode(trace), decode(allocations));
@@ -62,7 +59,7 @@ count_allocation_lines(VALUE self, VALUE on)
 }
 
 void
-rs_define_laps(void)
+rs_define_snapshots(void)
 {
     rb_define_singleton_method(rs_native_module, "lap", lap, 0);
     rb_define_singleton_method(rs_native_module, "thread_row", thread_row, 1);

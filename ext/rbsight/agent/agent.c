@@ -1,14 +1,10 @@
-/* The agent: starts, cuts and stops a recording as the client on its socket asks. */
-#include <unistd.h>
+#include "agent/agent.h"
 
 #include "agent/channel.h"
-#include "binding/live.h"
-#include "os/socket.h"
 
-#ifdef RS_HAVE_SERVICES
 static struct {
     char *folder;
-    VALUE planner;
+    rs_starter_t starter;
     /* For whom this process records. It is inherited: a forked child records on, and calls the same client. */
     rs_client_t client;
     char options[RS_MAX_REQUEST_SIZE];
@@ -23,17 +19,17 @@ send_checkpoint(const rs_buffer_t *doc)
     rs_channel_post(agent.client, RS_REPLY_CHECKPOINT, copy);
 }
 
-static void give_way(void);
+static void suspend(void);
 
 static const rs_owner_t OWNER = {
-    .purpose = "by another rbsight attach or top", .save_checkpoint = send_checkpoint, .give_way = give_way};
+    .purpose = "by another rbsight attach or top", .save_checkpoint = send_checkpoint, .suspend = suspend};
 
 static void
 send_part(rs_message_t type)
 {
     rs_buffer_t doc = {0};
 
-    if (!rs_session_is_lent_to(&OWNER)) return;
+    if (rs_session_owner() != &OWNER) return;
     rs_session_finish(&doc);
     rs_channel_post(agent.client, type, doc);
 }
@@ -46,7 +42,7 @@ refuse(rs_buffer_t why)
 }
 
 static void
-give_way(void)
+suspend(void)
 {
     rs_buffer_t why = {0};
 
@@ -65,7 +61,7 @@ start(void)
         rs_buffer_add_text(&why, rs_session_purpose());
     } else {
         rs_buffer_add_text(&why, "cannot be recorded: ");
-        if (rs_live_start(&OWNER, agent.planner, agent.options, 0, &why)) {
+        if (agent.starter.start(agent.starter.planner, agent.options, &OWNER, 0, &why)) {
             rs_buffer_free(&why);
             rs_channel_post(agent.client, RS_REPLY_STARTED, (rs_buffer_t){0});
             return;
@@ -81,14 +77,14 @@ open_channel(void)
 
     if (!agent.client.pid || agent.client.serial) return;
     agent.client.serial = client.serial;
-    if (rs_session_is_lent_to(&OWNER)) rs_channel_post(agent.client, RS_REPLY_STARTED, (rs_buffer_t){0});
+    if (rs_session_owner() == &OWNER) rs_channel_post(agent.client, RS_REPLY_STARTED, (rs_buffer_t){0});
 }
 
 static void
 begin(void)
 {
     open_channel();
-    if (agent.client.serial && !rs_session_is_lent_to(&OWNER)) start();
+    if (agent.client.serial && rs_session_owner() != &OWNER) start();
 }
 
 static void
@@ -98,7 +94,7 @@ step(void)
 
     rs_channel_take_orders(&orders);
     if (!agent.client.serial || orders.client.serial != agent.client.serial) {
-        rs_live_discard(&OWNER);
+        if (rs_session_owner() == &OWNER) rs_session_discard();
         agent.client = (rs_client_t){0};
     }
     if (orders.start) {
@@ -119,7 +115,7 @@ step(void)
 static void
 end(void)
 {
-    if (rs_session_is_lent_to(&OWNER)) {
+    if (rs_session_owner() == &OWNER) {
         open_channel();
         send_part(RS_REPLY_LAST_PART);
     }
@@ -134,24 +130,12 @@ forked(void)
     agent.client.serial = 0;
 }
 
-static VALUE
-listen_in(VALUE self, VALUE folder, VALUE planner)
+const rs_service_t *
+rs_agent_configure(char *folder, rs_starter_t starter)
 {
     static const rs_service_t SERVICE = {begin, step, end, forked};
-    const char *path = StringValueCStr(folder), *fault = rs_socket_folder_fault(path);
 
-    if (agent.folder) return Qnil;
-    if (fault) rs_raise("Error", "cannot keep sockets in %s: %s", path, fault);
-    if (!(agent.folder = strdup(path))) rb_memerror();
-    rb_gc_register_mark_object(agent.planner = planner);
-    rs_live_add(&SERVICE);
-    if (!rs_channel_await_socket()) rs_raise("Error", "cannot listen on %s/%ld.sock", agent.folder, (long)getpid());
-    return Qnil;
+    agent.folder = folder;
+    agent.starter = starter;
+    return &SERVICE;
 }
-
-void
-rs_define_agent(void)
-{
-    rb_define_singleton_method(rs_native_module, "listen_in", listen_in, 2);
-}
-#endif

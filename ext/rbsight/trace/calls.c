@@ -1,0 +1,102 @@
+/* Names the methods that the hooks see, and counts their calls. */
+#include "trace/state.h"
+
+rs_function_t *
+rs_trace_function_of(rs_trace_t *trace, uint32_t frame)
+{
+    rs_names_t *names = &trace->recording->names;
+
+    return &names->functions.items[rs_names_frame_at(names, frame).subject];
+}
+
+uint32_t
+rs_trace_name_and_cache(rs_trace_t *trace, rs_method_key_t key, const rs_code_t *code)
+{
+    rs_recording_t *recording = trace->recording;
+    uint32_t frame = rs_names_code_frame(&recording->names, rs_names_function(&recording->names, code), 0);
+
+    /* Ractor.new stays out of the cache, so that each call of it comes down the slow path. */
+    if (rs_trace_function_of(trace, frame)->role != RS_ROLE_RACTOR_NEW)
+        rs_recording_cache(recording, key.object, key.name, frame, key.object, 0);
+    return frame;
+}
+
+const uint64_t *
+rs_trace_cached(rs_trace_t *trace, rs_method_key_t key)
+{
+    return rs_map_find(&trace->recording->frame_cache, key.object, key.name);
+}
+
+uint32_t
+rs_trace_frame_of(rs_trace_t *trace, const rs_vm_frame_t *frame)
+{
+    rs_method_key_t key = {frame->method, 0};
+    const uint64_t *found = rs_trace_cached(trace, key);
+    rs_code_t code;
+
+    if (found) return (uint32_t)*found;
+    if (!rs_vm_describe(frame, &code)) return RS_TRUNCATED;
+
+    uint32_t named = rs_trace_name_and_cache(trace, key, &code);
+    /* Only some of its calls are seen, so it is left out as the C methods are. */
+    if (frame->iseq && !trace->recording->options.c_calls && rs_vm_is_inlined_builtin(frame->iseq)) {
+        rs_trace_function_of(trace, named)->role = RS_ROLE_THROUGH;
+    }
+    return named;
+}
+
+uint32_t
+rs_trace_c_frame_of(rs_trace_t *trace, rs_method_key_t key)
+{
+    const uint64_t *found = rs_trace_cached(trace, key);
+
+    if (found) return (uint32_t)*found;
+    return rs_trace_name_and_cache(
+        trace, key, &(rs_code_t){.kind = RS_CODE_C, .owner = key.object, .name = key.name, .path = Qnil});
+}
+
+/* Past the node limit the time goes to "(truncated)", and the call is counted for its method in a flat list. */
+void
+rs_trace_count_call(rs_trace_t *trace, uint32_t frame)
+{
+    rs_recording_t *recording = trace->recording;
+    rs_tree_t *tree = &recording->tree;
+
+    tree->nodes.items[trace->top->node].count++;
+    if (tree->nodes.items[trace->top->node].frame == frame) return;
+
+    uint32_t root = trace->thread->shadow->frames.items[0].node;
+    uint32_t list = rs_tree_child(tree, root, rs_names_code_frame(&recording->names, RS_TRUNCATED, -1));
+    uint32_t node = rs_tree_child(tree, list, frame);
+    tree->nodes.items[node].count++;
+    recording->losses[RS_LOSS_TRUNCATED_CALLS]++;
+}
+
+void
+rs_trace_call(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, uint32_t frame)
+{
+    if (rs_trace_function_of(trace, frame)->role == RS_ROLE_RACTOR_NEW) rs_trace_note_ractor_start(trace);
+    if (rs_trace_push(trace, depth, key, frame)) rs_trace_count_call(trace, frame);
+}
+
+/* Naming methods and growing tables is no part of any method's time. */
+void
+rs_trace_exclude_bookkeeping(rs_trace_t *trace)
+{
+    rs_names_t *names = &trace->recording->names;
+
+    if (names->loosened < names->watches.count) rs_names_make_weak(names);
+    trace->last = trace->now();
+}
+
+void
+rs_trace_switch_context(rs_trace_t *trace, rs_execution_context_t fiber, rb_event_flag_t kind, rs_frame_address_t floor,
+                        uint64_t now)
+{
+    rs_meeting_t meeting = kind & RUBY_EVENT_THREAD_BEGIN   ? RS_MET_THREAD_BEGIN
+                           : kind & RUBY_EVENT_FIBER_SWITCH ? RS_MET_FIBER_SWITCH
+                                                            : RS_MET_RUNNING;
+
+    if (!rs_trace_switch(trace, fiber, meeting, floor, now) || !(kind & RUBY_EVENT_THREAD_END)) return;
+    trace->thread->finished = true;
+}
