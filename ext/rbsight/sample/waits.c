@@ -247,16 +247,11 @@ rs_waits_end_own_thread(rs_sampled_thread_t *thread)
     rs_sampler_unlock_log();
 }
 
-/* On any thread of any Ractor, under its scheduler's lock. Ruby 3.2 does not say which thread it means, but there it
- * is the calling one. */
+/* On any thread of any Ractor, under its scheduler's lock. */
 static void
 on_thread_state(VALUE handle, rs_thread_state_t entered)
 {
     if (!rs_sampler_current() || is_by_hand) return;
-
-    bool is_own = !handle;
-    if (is_own) handle = entered == RS_THREAD_RUNS ? rb_thread_current() : last_here ? last_here->handle : 0;
-    if (!handle) return;
     if (entered == RS_THREAD_RUNS) {
         rs_waits_own_thread(handle);
         return;
@@ -266,7 +261,7 @@ on_thread_state(VALUE handle, rs_thread_state_t entered)
     if (!lock_as(thread, handle)) return;
 
     bool ends = entered == RS_THREAD_ENDS || (entered == RS_THREAD_BLOCKS && thread->vm && rs_vm_has_ended(thread->vm));
-    if (!ends && (entered == RS_THREAD_BLOCKS || (is_own && !thread->is_suspended))) rs_waits_suspend(thread);
+    if (!ends && entered == RS_THREAD_BLOCKS) rs_waits_suspend(thread);
     if (entered == RS_THREAD_QUEUES) thread->ready_ns = rs_sampler_now_ns(thread->sampler) | 1;
     rs_sampled_thread_unlock(thread);
     if (ends) rs_waits_end_own_thread(thread);

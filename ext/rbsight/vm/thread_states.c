@@ -5,9 +5,8 @@
 
 #include "os/system.h"
 
+/* The hooks of Ruby 3.2 do not say which thread they mean, and run on a new one before it can be asked. */
 #if defined(HAVE_RB_INTERNAL_THREAD_ADD_EVENT_HOOK) && RS_RUBY_SERIES >= 303 && !RS_WINDOWS
-#define THREAD_OF(data) ((data)->thread)
-
 static rb_internal_thread_specific_key_t key;
 static bool has_key;
 
@@ -18,9 +17,6 @@ create_key(VALUE unused)
     has_key = true;
     return Qnil;
 }
-
-/* Ruby has only a few keys for all libraries. */
-#define prepare_thread_data() rb_rescue(create_key, Qnil, NULL, Qnil)
 
 void *
 rs_vm_thread_data(VALUE thread)
@@ -33,32 +29,16 @@ rs_vm_set_thread_data(VALUE thread, void *data)
 {
     if (has_key) rb_internal_thread_specific_set(thread, key, data);
 }
-#else
-#define THREAD_OF(data) 0
-#define prepare_thread_data() ((void)0)
 
-void *
-rs_vm_thread_data(VALUE thread)
-{
-    return NULL;
-}
-
-void
-rs_vm_set_thread_data(VALUE thread, void *data)
-{
-}
-#endif
-
-#if defined(HAVE_RB_INTERNAL_THREAD_ADD_EVENT_HOOK) && !RS_WINDOWS
 static void (*the_listener)(VALUE, rs_thread_state_t);
 
 static void
 on_thread_event(rb_event_flag_t event, const rb_internal_thread_event_data_t *data, void *unused)
 {
-    the_listener(THREAD_OF(data), event == (RUBY_INTERNAL_THREAD_EVENT_RESUMED)     ? RS_THREAD_RUNS
-                                  : event == (RUBY_INTERNAL_THREAD_EVENT_READY)     ? RS_THREAD_QUEUES
-                                  : event == (RUBY_INTERNAL_THREAD_EVENT_SUSPENDED) ? RS_THREAD_BLOCKS
-                                                                                    : RS_THREAD_ENDS);
+    the_listener(data->thread, event == (RUBY_INTERNAL_THREAD_EVENT_RESUMED)     ? RS_THREAD_RUNS
+                               : event == (RUBY_INTERNAL_THREAD_EVENT_READY)     ? RS_THREAD_QUEUES
+                               : event == (RUBY_INTERNAL_THREAD_EVENT_SUSPENDED) ? RS_THREAD_BLOCKS
+                                                                                 : RS_THREAD_ENDS);
 }
 
 /* Removing the hook would take a lock that a forked child may have inherited from a thread that it does not have. */
@@ -69,11 +49,22 @@ rs_vm_watch_thread_states(void (*listener)(VALUE thread, rs_thread_state_t enter
                                    (RUBY_INTERNAL_THREAD_EVENT_SUSPENDED) | (RUBY_INTERNAL_THREAD_EVENT_EXITED);
 
     if (the_listener) return true;
-    prepare_thread_data();
+    rb_rescue(create_key, Qnil, NULL, Qnil); /* Ruby has only a few keys for all libraries */
     the_listener = listener;
     return rb_internal_thread_add_event_hook(on_thread_event, EVENTS, NULL) != NULL;
 }
 #else
+void *
+rs_vm_thread_data(VALUE thread)
+{
+    return NULL;
+}
+
+void
+rs_vm_set_thread_data(VALUE thread, void *data)
+{
+}
+
 bool
 rs_vm_watch_thread_states(void (*listener)(VALUE thread, rs_thread_state_t entered))
 {

@@ -6,8 +6,8 @@
 
 typedef enum { RS_THREAD_RUNS, RS_THREAD_QUEUES, RS_THREAD_BLOCKS, RS_THREAD_ENDS } rs_thread_state_t;
 
-/* `listener`, always the same, hears of every Ractor's threads for ever, under the scheduler's lock. On Ruby 3.2
- * `thread` is 0, and means the calling one. False on 3.1 and on Windows, where it hears nothing. */
+/* `listener`, always the same, hears of every Ractor's threads for ever, under the scheduler's lock. False before
+ * Ruby 3.3 and on Windows, where it hears nothing. */
 bool rs_vm_watch_thread_states(void (*listener)(VALUE thread, rs_thread_state_t entered));
 /* One pointer for each thread, which is safe to use in the listener. Before Ruby 3.3 it stays NULL. */
 void *rs_vm_thread_data(VALUE thread);
