@@ -6,6 +6,7 @@ class InvisibilityTest < SampleCase
   FAST = %w[--interval 100us].freeze
   AWAIT_CHECKPOINT = 'def checkpoint? = Dir.children(ENV["RBSIGHT_SPOOL"]).any?(/\.rbsight\z/)'
 
+  tag :linux
   def test_system_calls_in_c_code_are_not_interrupted
     build_waits
     program = "require './waits'\np [true, false].map { |keep_gvl| spin(0.02); count_interruptions(keep_gvl) }"
@@ -121,6 +122,7 @@ class InvisibilityTest < SampleCase
     assert_at_least 35, total(saved, "Object#meanwhile")
   end
 
+  tag :signals
   def test_a_process_killed_in_one_long_sleep_leaves_its_checkpoint
     result = run_sampled(<<~RUBY, timeout: 60)
       def nap = sleep

@@ -9,6 +9,7 @@ class LabelTest < SampleCase
               labels_set_before_the_start odd_values labels_follow_work a_pool_s_thread_loses_the_label].freeze
 
   CHECKS.product(%i[sample trace]) do |check, mode|
+    tag :calls_in_progress if check.to_s.end_with?("before_the_start") && mode == :trace
     define_method(:"test_#{check}_in_#{mode}_mode") { __send__(check, mode) }
   end
 

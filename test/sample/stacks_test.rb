@@ -39,6 +39,7 @@ class SampleStacksTest < SampleCase
   RUBY
   DIVE = "def dive(depth) = depth == 1 ? spin : dive(depth - 1)\n"
 
+  tag :real_frames
   def test_stacks_agree_with_caller_locations
     expected = output_of(SHAPES).lines.map { |line| line.split.map { _1.split(/:(?=\d+\z)/) } }
     found = stacks_to("Object#probe")
@@ -107,6 +108,7 @@ class SampleStacksTest < SampleCase
     assert_equal([%w[after before], %w[child]], ["main", pid].map { methods_in(saved, process: _1) })
   end
 
+  tag :calls_in_progress
   def test_nothing_is_sampled_while_paused
     profile = sampled(<<~RUBY)
       def before = spin

@@ -36,10 +36,12 @@ class SampleStatesTest < SampleCase
     assert_includes json(profile, timeline: true)["timeline"]["spans"].map { _1["state"] }, "gvl_wait"
   end
 
+  tag :thread_states
   def test_c_code_without_the_gvl_is_running
     assert_at_least 100, total(sampled(DEFLATE), "Zlib.deflate", state: :running)
   end
 
+  tag :thread_states
   def test_c_code_without_the_gvl_uses_cpu_time
     assert_at_least 100, total(sampled(DEFLATE, "--measure", "cpu"), "Zlib.deflate")
   end
