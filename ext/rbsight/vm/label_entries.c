@@ -61,11 +61,12 @@ rs_vm_enter_label(VALUE labels)
         id_root_entry = rb_intern("__rbsight_root_label__");
         id_entry = rb_intern("__rbsight_label__");
     }
-    (rs_vm_can_read(RS_VM_FRAMES) ? rs_vm_label_frame : rs_public_label_frame)(labels);
 
     VALUE entry =
         rb_obj_hide(rb_ary_new_from_args(RS_ENTRY_SLOTS, labels, rs_vm_first_open_entry(rs_vm_own_entry()), Qfalse));
     set_own_entry(entry);
+    /* Last, or the objects above would count as the program's. */
+    (rs_vm_can_read(RS_VM_FRAMES) ? rs_vm_label_frame : rs_public_label_frame)(labels);
     return entry;
 }
 
