@@ -47,20 +47,20 @@ module Rbsight
 
       to_profile(Native.profile(prepare(options), &block))
     ensure
-      Native.hand_back
+      Native.resume_outer
     end
 
     def start(**options)
       Native.start(prepare(options))
     rescue StandardError
-      Native.hand_back
+      Native.resume_outer
       raise
     end
 
     def stop
       to_profile(Native.stop)
     ensure
-      Native.hand_back
+      Native.resume_outer
     end
 
     def pause = Native.pause
@@ -73,10 +73,10 @@ module Rbsight
 
     private
 
-    # A recording of the whole process gives way first, so that its hooks are not in the costs that sites mode times.
+    # A recording of the whole process is suspended first, so that its hooks are not in the costs that sites mode times.
     def prepare(options)
       parsed = Recording::OutsideTrap.run { Recording::Options.new(**options) }
-      Native.make_room
+      Native.suspend_outer
       jit = Recording::Options.jit
       if parsed.disables_jit? && jit && !recording? && !@warned_of_jit
         @warned_of_jit = true

@@ -159,7 +159,7 @@ open_sockets(void)
 {
     char path[MAX_PATH_SIZE];
 
-    if (rs_socket_folder_fault(channel.folder)) return;
+    if (rs_socket_folder_unusable_reason(channel.folder)) return;
     if (channel.orders.client.pid) {
         (void)snprintf(path, sizeof(path), "%s/%ld.client", channel.folder, channel.orders.client.pid);
         channel.peer = rs_socket_connect(path);

@@ -17,7 +17,8 @@ static struct {
     uint64_t warm_at_ns;
     bool paused;
 } whole_process;
-/* From the end of a recording until Native.hand_back, while Ruby makes a profile of it. Signals are held meanwhile. */
+/* From the end of a recording until Native.resume_outer, while Ruby makes a profile of it. Signals are held meanwhile.
+ */
 static struct {
     rs_buffer_t doc;
     bool is_held;
@@ -211,7 +212,7 @@ resume_whole_process(void)
 }
 
 static VALUE
-make_room(VALUE self)
+suspend_outer(VALUE self)
 {
     rs_session_suspend_outer();
     return Qnil;
@@ -243,7 +244,7 @@ resume_owner(VALUE unused)
 }
 
 static VALUE
-hand_back(VALUE self)
+resume_outer(VALUE self)
 {
     if (!rs_session_on_main_ractor()) return Qnil;
     return rb_ensure(resume_owner, Qnil, release_stopped, Qnil);
@@ -347,8 +348,8 @@ void
 rs_define_recording(void)
 {
     rb_gc_register_address(&whole_process.options);
-    rb_define_singleton_method(rs_native_module, "make_room", make_room, 0);
-    rb_define_singleton_method(rs_native_module, "hand_back", hand_back, 0);
+    rb_define_singleton_method(rs_native_module, "suspend_outer", suspend_outer, 0);
+    rb_define_singleton_method(rs_native_module, "resume_outer", resume_outer, 0);
     rb_define_singleton_method(rs_native_module, "measures_objects?", measures_objects_p, 0);
     rb_define_singleton_method(rs_native_module, "start", start, 1);
     rb_define_singleton_method(rs_native_module, "stop", stop, 0);

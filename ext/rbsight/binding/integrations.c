@@ -83,7 +83,7 @@ note_event(VALUE self, VALUE kind, VALUE name, VALUE dialect, VALUE start, VALUE
     rs_sql_text_t sql;
 
     Check_Type(kind, T_STRING);
-    if (!rs_notes_are_wanted(recording) || !RB_TYPE_P(name, T_STRING)) return Qnil;
+    if (!rs_events_are_wanted(recording) || !RB_TYPE_P(name, T_STRING)) return Qnil;
 
     uint64_t now_ns = rs_clock_monotonic_ns();
     uint64_t start_ns = nanoseconds(start, now_ns), end_ns = nanoseconds(finish, now_ns);
@@ -97,8 +97,8 @@ note_event(VALUE self, VALUE kind, VALUE name, VALUE dialect, VALUE start, VALUE
         rs_sql_remove_values(RSTRING_PTR(name), (size_t)RSTRING_LEN(name), dialect_of(dialect), &sql);
         rs_utf8_add_scrubbed(&text, sql.bytes, sql.size);
     }
-    rs_note_event(recording, (rs_text_t){RSTRING_PTR(kind), (size_t)RSTRING_LEN(kind)},
-                  (rs_text_t){(const char *)text.bytes, text.size}, start_ns, end_ns);
+    rs_events_count_event(recording, (rs_text_t){RSTRING_PTR(kind), (size_t)RSTRING_LEN(kind)},
+                          (rs_text_t){(const char *)text.bytes, text.size}, start_ns, end_ns);
     return Qnil;
 }
 

@@ -86,7 +86,7 @@ count_entry(VALUE self, VALUE labels)
     rs_recording_t *recording = rs_session_recording();
 
     if (!is_encoded(labels)) rb_raise(rb_eTypeError, "labels must be encoded");
-    if (rs_notes_are_wanted(recording)) rs_note_entry(recording, labels);
+    if (rs_events_are_wanted(recording)) rs_events_count_entry(recording, labels);
     return Qnil;
 }
 

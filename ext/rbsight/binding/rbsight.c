@@ -34,13 +34,13 @@ static VALUE
 layout_faults(VALUE self)
 {
     static const char *const NAMES[RS_VM_LAYOUT_COUNT] = {"frames", "scheduler", "call_sites", "execution"};
-    VALUE faults = rb_hash_new();
+    VALUE reasons = rb_hash_new();
 
     for (int i = 0; i < RS_VM_LAYOUT_COUNT; i++) {
-        const char *fault = rs_vm_unavailable_reason((rs_vm_layout_t)i);
-        rb_hash_aset(faults, ID2SYM(rb_intern(NAMES[i])), fault ? rb_utf8_str_new_cstr(fault) : Qnil);
+        const char *reason = rs_vm_unavailable_reason((rs_vm_layout_t)i);
+        rb_hash_aset(reasons, ID2SYM(rb_intern(NAMES[i])), reason ? rb_utf8_str_new_cstr(reason) : Qnil);
     }
-    return faults;
+    return reasons;
 }
 
 static VALUE

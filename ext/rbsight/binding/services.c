@@ -73,7 +73,7 @@ static VALUE
 listen_in(VALUE self, VALUE folder, VALUE planner)
 {
     static char *kept_path;
-    const char *path = StringValueCStr(folder), *reason = rs_socket_folder_fault(path);
+    const char *path = StringValueCStr(folder), *reason = rs_socket_folder_unusable_reason(path);
 
     if (kept_path) return Qnil;
     if (reason) rs_raise("Error", "cannot keep sockets in %s: %s", path, reason);

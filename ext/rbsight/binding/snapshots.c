@@ -24,7 +24,7 @@ decode(rs_buffer_t *doc)
 }
 
 static VALUE
-lap(VALUE self)
+snapshot_and_reset(VALUE self)
 {
     rs_recording_t *recording = running_trace();
     rs_buffer_t *trace, *allocations;
@@ -61,7 +61,7 @@ count_allocation_lines(VALUE self, VALUE on)
 void
 rs_define_snapshots(void)
 {
-    rb_define_singleton_method(rs_native_module, "lap", lap, 0);
+    rb_define_singleton_method(rs_native_module, "snapshot_and_reset", snapshot_and_reset, 0);
     rb_define_singleton_method(rs_native_module, "thread_row", thread_row, 1);
     rb_define_singleton_method(rs_native_module, "count_allocation_lines", count_allocation_lines, 1);
 }

@@ -3,7 +3,7 @@
 #include "recording/paths.h"
 #include "vm/allocation.h"
 
-typedef enum { PAYER_UNKNOWN, PAYER_ITSELF, PAYER_CALLER, PAYER_NOBODY } payer_t;
+typedef enum { ATTRIBUTION_UNKNOWN, ATTRIBUTE_TO_ITSELF, ATTRIBUTE_TO_CALLER, ATTRIBUTE_TO_NOBODY } attribution_t;
 
 static uint32_t
 class_frame(rs_allocation_stacks_t *stacks, uint32_t function)
@@ -45,37 +45,41 @@ rs_allocation_stacks_free(rs_allocation_stacks_t *stacks)
 {
     free(stacks->copy);
     free(stacks->steps);
-    RS_RELEASE(stacks->payers);
+    RS_RELEASE(stacks->attributions);
 }
 
 /* What a core method makes counts toward the line that called it. Whether such a method has a frame at all depends
  * on the Ruby and on the JIT, and Class#new would lead every report. */
-static payer_t
-choose_payer(rs_allocation_stacks_t *stacks, uint32_t frame)
+static attribution_t
+choose_attribution(rs_allocation_stacks_t *stacks, uint32_t frame)
 {
     static const char CORE[] = "<internal:";
     const rs_names_t *names = &stacks->recording->names;
     const rs_function_t *function = rs_names_function_of(names, frame);
 
-    if (!function) return PAYER_ITSELF;
-    if (function->role == RS_ROLE_OWN || function->role == RS_ROLE_THROUGH) return PAYER_NOBODY;
-    if (function->role == RS_ROLE_BASE || function->key.kind == RS_FUNCTION_VM) return PAYER_ITSELF;
+    if (!function) return ATTRIBUTE_TO_ITSELF;
+    if (function->visibility == RS_HIDDEN_WITH_CALLEES || function->visibility == RS_HIDDEN_ALONE)
+        return ATTRIBUTE_TO_NOBODY;
+    if (function->visibility == RS_HIDDEN_WITH_CALLERS || function->key.kind == RS_FUNCTION_VM)
+        return ATTRIBUTE_TO_ITSELF;
 
     bool core = !strncmp(rs_names_text(names, function->key.file), CORE, strlen(CORE));
-    return core || function->key.kind == RS_FUNCTION_C ? PAYER_CALLER : PAYER_ITSELF;
+    return core || function->key.kind == RS_FUNCTION_C ? ATTRIBUTE_TO_CALLER : ATTRIBUTE_TO_ITSELF;
 }
 
 static uint32_t
-payer_at(rs_allocation_stacks_t *stacks, uint32_t node, const rs_allocation_step_t *caller)
+attributed_node_at(rs_allocation_stacks_t *stacks, uint32_t node, const rs_allocation_step_t *caller)
 {
     uint32_t frame = stacks->recording->tree.nodes.items[node].frame;
 
-    if (!RS_RESERVE(stacks->payers, frame + 1)) return node;
-    while (stacks->payers.count <= frame) stacks->payers.items[stacks->payers.count++] = PAYER_UNKNOWN;
-    if (!stacks->payers.items[frame]) stacks->payers.items[frame] = (uint8_t)choose_payer(stacks, frame);
+    if (!RS_RESERVE(stacks->attributions, frame + 1)) return node;
+    while (stacks->attributions.count <= frame)
+        stacks->attributions.items[stacks->attributions.count++] = ATTRIBUTION_UNKNOWN;
+    if (!stacks->attributions.items[frame])
+        stacks->attributions.items[frame] = (uint8_t)choose_attribution(stacks, frame);
 
-    payer_t payer = stacks->payers.items[frame];
-    return payer == PAYER_NOBODY ? 0 : payer == PAYER_CALLER ? caller->payer : node;
+    attribution_t attribution = stacks->attributions.items[frame];
+    return attribution == ATTRIBUTE_TO_NOBODY ? 0 : attribution == ATTRIBUTE_TO_CALLER ? caller->attributed_node : node;
 }
 
 static bool
@@ -87,7 +91,7 @@ begin_at_thread(rs_allocation_stacks_t *stacks, VALUE handle, bool cut)
 
     if (root && cut) root = rs_recording_child(recording, root, stacks->cut_frame);
     recording->losses[RS_LOSS_OUT_OF_MEMORY] += !root;
-    stacks->steps[0] = (rs_allocation_step_t){.node = root, .payer = root};
+    stacks->steps[0] = (rs_allocation_step_t){.node = root, .attributed_node = root};
     stacks->depth = 0;
     stacks->thread = root && !cut ? handle : 0;
     return root;
@@ -100,7 +104,7 @@ is_same_frame(const rs_vm_frame_t *one, const rs_vm_frame_t *other)
 }
 
 static uint32_t
-find_payer(rs_allocation_stacks_t *stacks, rb_trace_arg_t *event)
+find_attributed_node(rs_allocation_stacks_t *stacks, rb_trace_arg_t *event)
 {
     rs_stack_copy_t *copy = stacks->copy;
     VALUE thread = rb_thread_current();
@@ -119,15 +123,16 @@ find_payer(rs_allocation_stacks_t *stacks, rb_trace_arg_t *event)
         rs_vm_place_frame(&placed);
 
         uint32_t node = rs_paths_descend(stacks->recording, caller->node, &placed);
-        stacks->steps[depth + 1] = (rs_allocation_step_t){copy->frames[depth], node, payer_at(stacks, node, caller)};
+        stacks->steps[depth + 1] =
+            (rs_allocation_step_t){copy->frames[depth], node, attributed_node_at(stacks, node, caller)};
     }
 
-    uint32_t payer = stacks->steps[depth].payer;
+    uint32_t attributed_node = stacks->steps[depth].attributed_node;
     size_t inherited = 0;
     while (inherited < depth && rs_vm_is_label_frame(&copy->frames[inherited])) inherited++;
-    return payer && payer == stacks->steps[inherited].node
-               ? rs_recording_child(stacks->recording, payer, stacks->outside_frame)
-               : payer;
+    return attributed_node && attributed_node == stacks->steps[inherited].node
+               ? rs_recording_child(stacks->recording, attributed_node, stacks->outside_frame)
+               : attributed_node;
 }
 
 static uint32_t
@@ -150,20 +155,20 @@ rs_allocation_stacks_count(rs_allocation_stacks_t *stacks, rb_trace_arg_t *event
     rs_recording_t *recording = stacks->recording;
     VALUE klass = 0;
     rs_allocated_t kind = rs_allocation_classify(object, &klass);
-    uint32_t payer = kind == RS_ALLOCATED_INTERNAL ? 0 : find_payer(stacks, event);
+    uint32_t attributed_node = kind == RS_ALLOCATED_INTERNAL ? 0 : find_attributed_node(stacks, event);
 
-    if (!payer) return 0;
+    if (!attributed_node) return 0;
 
     uint32_t frame = kind == RS_ALLOCATED_OBJECT ? frame_of_class(stacks, klass)
                      : kind == RS_ALLOCATED_CODE ? stacks->code_class
                                                  : stacks->variables_class;
-    uint32_t node = rs_tree_child(&recording->tree, payer, frame);
+    uint32_t node = rs_tree_child(&recording->tree, attributed_node, frame);
     rs_node_t *nodes = recording->tree.nodes.items;
 
     recording->losses[RS_LOSS_OUT_OF_MEMORY] += !node;
     if (!node || kind != RS_ALLOCATED_OBJECT) return node;
     nodes[node].count++;
-    recording->losses[RS_LOSS_TRUNCATED_OBJECTS] += nodes[payer].frame == RS_TRUNCATED;
+    recording->losses[RS_LOSS_TRUNCATED_OBJECTS] += nodes[attributed_node].frame == RS_TRUNCATED;
     recording->losses[RS_LOSS_CUT_OBJECTS] += stacks->copy->cut;
     return node;
 }

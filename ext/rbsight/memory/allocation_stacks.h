@@ -9,7 +9,7 @@
 typedef struct {
     rs_vm_frame_t frame; /* as read, with its pc */
     uint32_t node;
-    uint32_t payer; /* the node that objects made here count toward; 0 if they are rbsight's own */
+    uint32_t attributed_node; /* the node that objects made here count toward; 0 if they are rbsight's own */
 } rs_allocation_step_t;
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     rs_allocation_step_t *steps; /* the first stands for the thread */
     size_t depth;
     VALUE thread;
-    RS_VECTOR(uint8_t) payers; /* by frame */
+    RS_VECTOR(uint8_t) attributions; /* by frame */
     uint32_t outside_frame, cut_frame, code_class, variables_class;
 } rs_allocation_stacks_t;
 

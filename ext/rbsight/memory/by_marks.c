@@ -1,5 +1,5 @@
 /* The dead are found when marking ends. The sweep has not begun then, so they and all that they refer to can still be
- * measured, which is not so in a hook on freeing; and objects that are not followed cost nothing. */
+ * measured, which is not so in a hook on freeing; and objects that are not tracked cost nothing. */
 #include "memory/objects.h"
 
 #include "vm/hooks.h"
@@ -7,28 +7,29 @@
 
 typedef struct {
     VALUE object;
-    uint32_t node;  /* that counted it */
-    uint32_t maker; /* the node that first made its contents, if it holds them for an older object; or 0 */
-} followed_t;
+    uint32_t node;               /* that counted it */
+    uint32_t original_allocator; /* the node that first made its contents, if it holds them for an older object; or 0 */
+} tracked_t;
 
-typedef RS_VECTOR(followed_t) generation_t;
+typedef RS_VECTOR(tracked_t) generation_t;
 enum { OLD, YOUNG, GENERATIONS };
 
 typedef struct {
     rs_recording_t *recording;
     generation_t generations[GENERATIONS];
-    rs_map_t makers; /* during a pass: the address of contents => the node of the oldest object that has them */
+    rs_map_t
+        original_allocators; /* during a pass: the address of contents => the node of the oldest object that has them */
     bool listening;
     size_t awaited_gc; /* the GC whose end of marking we are yet to hear of, by its count plus one; or 0 */
 } objects_t;
 
-#define EACH_FOLLOWED(objects, followed)                                                                               \
+#define EACH_TRACKED(objects, tracked)                                                                                 \
     for (generation_t *in = (objects)->generations; in < (objects)->generations + GENERATIONS; in++)                   \
         for (size_t at = 0; at < in->count; at++)                                                                      \
-            for (followed_t * (followed) = &in->items[at]; (followed); (followed) = NULL)
+            for (tracked_t * (tracked) = &in->items[at]; (tracked); (tracked) = NULL)
 
 static size_t
-followed_count(objects_t *objects)
+tracked_count(objects_t *objects)
 {
     return objects->generations[YOUNG].count + objects->generations[OLD].count;
 }
@@ -45,53 +46,53 @@ reset(void *state)
 
 /* Another Ractor can switch our hooks off unseen. After a sweep that we missed, no address can be trusted. */
 static void
-forget_if_gc_was_missed(objects_t *objects)
+reset_if_gc_was_missed(objects_t *objects)
 {
     if (!objects->awaited_gc) return;
-    objects->recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += followed_count(objects);
+    objects->recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += tracked_count(objects);
     reset(objects);
 }
 
 static void
-join(objects_t *objects, int age, followed_t followed)
+join(objects_t *objects, int age, tracked_t tracked)
 {
-    if (!RS_APPEND(objects->generations[age], followed)) objects->recording->losses[RS_LOSS_UNMEASURED_OBJECTS]++;
+    if (!RS_APPEND(objects->generations[age], tracked)) objects->recording->losses[RS_LOSS_UNMEASURED_OBJECTS]++;
 }
 
 static void
-follow(void *state, VALUE object, uint32_t node)
+track(void *state, VALUE object, uint32_t node)
 {
     objects_t *objects = state;
 
-    join(objects, YOUNG, (followed_t){object, node, 0});
+    join(objects, YOUNG, (tracked_t){object, node, 0});
 }
 
 /* When a string is copied or matched, or an array copied, Ruby hands its contents to a new hidden object for both to
  * share. Those bytes belong to the line that made the original. Call on the objects from oldest to youngest. */
 static void
-find_maker(objects_t *objects, followed_t *followed)
+find_original_allocator(objects_t *objects, tracked_t *tracked)
 {
-    uintptr_t contents = rs_heap_large_contents(followed->object);
-    uint64_t *maker = contents ? rs_map_slot(&objects->makers, contents, 0) : NULL;
+    uintptr_t contents = rs_heap_large_contents(tracked->object);
+    uint64_t *original_allocator = contents ? rs_map_slot(&objects->original_allocators, contents, 0) : NULL;
 
-    if (!maker) return;
-    if (!*maker) {
-        *maker = followed->node;
-    } else if (!followed->maker && rs_heap_size_of(followed->object) >= RS_HEAP_LARGE_SIZE) {
-        followed->maker = (uint32_t)*maker;
+    if (!original_allocator) return;
+    if (!*original_allocator) {
+        *original_allocator = tracked->node;
+    } else if (!tracked->original_allocator && rs_heap_size_of(tracked->object) >= RS_HEAP_LARGE_SIZE) {
+        tracked->original_allocator = (uint32_t)*original_allocator;
     }
 }
 
 static uint32_t
-owner_of_bytes(const followed_t *followed)
+owner_of_bytes(const tracked_t *tracked)
 {
-    return followed->maker ? followed->maker : followed->node;
+    return tracked->original_allocator ? tracked->original_allocator : tracked->node;
 }
 
 static void
-add_size(objects_t *objects, const followed_t *followed)
+add_size(objects_t *objects, const tracked_t *tracked)
 {
-    objects->recording->tree.nodes.items[owner_of_bytes(followed)].amount += rs_heap_size_of(followed->object);
+    objects->recording->tree.nodes.items[owner_of_bytes(tracked)].amount += rs_heap_size_of(tracked->object);
 }
 
 /* An old object is made young again if C code takes its write barrier away. */
@@ -103,16 +104,16 @@ account_freed(objects_t *objects, int age)
     size_t kept = 0;
 
     for (size_t i = 0; i < generation->count; i++) {
-        followed_t followed = generation->items[i];
+        tracked_t tracked = generation->items[i];
 
         if (i + LOOK_AHEAD < generation->count) __builtin_prefetch((void *)generation->items[i + LOOK_AHEAD].object);
-        find_maker(objects, &followed);
-        if (!rs_heap_is_marked(followed.object)) {
-            add_size(objects, &followed);
-        } else if (rs_vm_is_old(followed.object) == (age == OLD)) {
-            generation->items[kept++] = followed;
+        find_original_allocator(objects, &tracked);
+        if (!rs_heap_is_marked(tracked.object)) {
+            add_size(objects, &tracked);
+        } else if (rs_vm_is_old(tracked.object) == (age == OLD)) {
+            generation->items[kept++] = tracked;
         } else {
-            join(objects, age == OLD ? YOUNG : OLD, followed);
+            join(objects, age == OLD ? YOUNG : OLD, tracked);
         }
     }
     generation->count = kept;
@@ -127,7 +128,7 @@ on_end_of_marking(VALUE data, rb_trace_arg_t *event)
     objects->awaited_gc = 0;
     if (rs_recording_gc_is_major()) account_freed(objects, OLD);
     account_freed(objects, YOUNG);
-    rs_map_free(&objects->makers);
+    rs_map_free(&objects->original_allocators);
 }
 
 /* In a GC that we will not hear of, the objects live on until the next. */
@@ -137,10 +138,10 @@ mark(void *state)
     objects_t *objects = state;
 
     if (!rb_during_gc()) return;
-    if (objects->awaited_gc != rb_gc_count() + 1) forget_if_gc_was_missed(objects);
+    if (objects->awaited_gc != rb_gc_count() + 1) reset_if_gc_was_missed(objects);
     objects->awaited_gc = objects->listening && rs_heap_gc_is_heard() ? rb_gc_count() + 1 : 0;
     if (objects->awaited_gc) return;
-    EACH_FOLLOWED (objects, followed) rb_gc_mark_movable(followed->object);
+    EACH_TRACKED (objects, tracked) rb_gc_mark_movable(tracked->object);
 }
 
 static void
@@ -148,8 +149,8 @@ update_addresses(void *state)
 {
     objects_t *objects = state;
 
-    forget_if_gc_was_missed(objects);
-    EACH_FOLLOWED (objects, followed) followed->object = rb_gc_location(followed->object);
+    reset_if_gc_was_missed(objects);
+    EACH_TRACKED (objects, tracked) tracked->object = rb_gc_location(tracked->object);
 }
 
 static rs_failure_t
@@ -189,7 +190,7 @@ hold_gc(objects_t *objects)
 {
     bool was_enabled = !RTEST(rb_gc_disable());
 
-    forget_if_gc_was_missed(objects);
+    reset_if_gc_was_missed(objects);
     return was_enabled;
 }
 
@@ -198,44 +199,44 @@ drop_if_hooks_lost(void *state)
 {
     objects_t *objects = state;
 
-    if (objects->listening || !followed_count(objects)) return;
+    if (objects->listening || !tracked_count(objects)) return;
 
     bool was_enabled = hold_gc(objects);
-    EACH_FOLLOWED (objects, followed) add_size(objects, followed);
-    objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] += followed_count(objects);
+    EACH_TRACKED (objects, tracked) add_size(objects, tracked);
+    objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] += tracked_count(objects);
     reset(objects);
     if (was_enabled) rb_gc_enable();
 }
 
 static void
-add_survivor(objects_t *objects, followed_t *followed, bool retained, rs_survivors_t *by_node)
+add_survivor(objects_t *objects, tracked_t *tracked, bool retained, rs_survivors_t *by_node)
 {
-    int64_t size = (int64_t)rs_heap_size_of(followed->object);
+    int64_t size = (int64_t)rs_heap_size_of(tracked->object);
 
-    find_maker(objects, followed);
-    by_node[owner_of_bytes(followed)].bytes += size;
-    by_node[owner_of_bytes(followed)].retained_bytes += retained ? size : 0;
-    by_node[followed->node].retained_objects += retained;
+    find_original_allocator(objects, tracked);
+    by_node[owner_of_bytes(tracked)].bytes += size;
+    by_node[owner_of_bytes(tracked)].retained_bytes += retained ? size : 0;
+    by_node[tracked->node].retained_objects += retained;
 }
 
 static rs_survivors_t *
-survey(void *state)
+measure_live(void *state)
 {
     objects_t *objects = state;
     bool was_enabled = hold_gc(objects);
     rs_survivors_t *by_node = calloc(objects->recording->tree.nodes.count, sizeof(*by_node));
     rs_address_set_t reachable = {0};
 
-    if (by_node && followed_count(objects)) {
+    if (by_node && tracked_count(objects)) {
         bool known = !rs_heap_other_ractors_run() && rs_heap_find_reachable(&reachable);
 
-        objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] = known ? 0 : followed_count(objects);
-        EACH_FOLLOWED (objects, followed) {
-            add_survivor(objects, followed, known && rs_address_set_has(&reachable, followed->object), by_node);
+        objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] = known ? 0 : tracked_count(objects);
+        EACH_TRACKED (objects, tracked) {
+            add_survivor(objects, tracked, known && rs_address_set_has(&reachable, tracked->object), by_node);
         }
     }
     rs_address_set_free(&reachable);
-    rs_map_free(&objects->makers);
+    rs_map_free(&objects->original_allocators);
     if (was_enabled) rb_gc_enable();
     return by_node;
 }
@@ -243,12 +244,12 @@ survey(void *state)
 const rs_objects_t rs_objects_by_marks = {
     .state_size = sizeof(objects_t),
     .start = start,
-    .follow = follow,
+    .track = track,
     .stop_listening = stop_listening,
     .job = drop_if_hooks_lost,
     .mark = mark,
     .compact = update_addresses,
     .reset = reset,
     .free = free_all,
-    .survey = survey,
+    .measure_live = measure_live,
 };

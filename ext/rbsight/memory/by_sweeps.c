@@ -8,7 +8,7 @@
 
 typedef struct {
     rs_recording_t *recording;
-    rs_map_t followed;            /* object => its node, and above that its early size */
+    rs_map_t tracked;             /* object => its node, and above that its early size */
     RS_VECTOR(VALUE) unmeasured;  /* kept alive until the job */
     bool listening, hears_the_gc; /* the second, during a step of the GC that our hooks were told of */
 } objects_t;
@@ -45,10 +45,10 @@ bytes_of_node(objects_t *objects, uint64_t entry)
 }
 
 static void
-follow(void *state, VALUE object, uint32_t node)
+track(void *state, VALUE object, uint32_t node)
 {
     objects_t *objects = state;
-    uint64_t *entry = rs_map_slot(&objects->followed, object, 0);
+    uint64_t *entry = rs_map_slot(&objects->tracked, object, 0);
 
     if (entry) *entry = node;
     if (entry && can_be_measured_dead(object)) return;
@@ -63,7 +63,7 @@ measure_newcomers(void *state)
 
     for (size_t i = 0; i < objects->unmeasured.count; i++) {
         uint64_t size = rs_heap_size_of(objects->unmeasured.items[i]);
-        uint64_t *entry = rs_map_find(&objects->followed, objects->unmeasured.items[i], 0);
+        uint64_t *entry = rs_map_find(&objects->tracked, objects->unmeasured.items[i], 0);
 
         if (entry) *entry = (uint32_t)*entry | (size < UINT32_MAX ? size : UINT32_MAX) << 32;
     }
@@ -76,11 +76,11 @@ on_free(VALUE data, rb_trace_arg_t *event)
 {
     objects_t *objects = rs_hook_state(data);
     VALUE object = rb_tracearg_object(event);
-    const uint64_t *entry = rs_map_find(&objects->followed, object, 0);
+    const uint64_t *entry = rs_map_find(&objects->tracked, object, 0);
 
     if (!entry) return;
     *bytes_of_node(objects, *entry) += last_size(object, *entry);
-    rs_map_delete(&objects->followed, object, 0);
+    rs_map_delete(&objects->tracked, object, 0);
 }
 
 static void
@@ -100,7 +100,7 @@ mark(void *state)
     if (!rb_during_gc()) return;
     for (size_t i = 0; i < objects->unmeasured.count; i++) rb_gc_mark(objects->unmeasured.items[i]);
     if (objects->hears_the_gc) return;
-    RS_MAP_EACH (&objects->followed, entry) rb_gc_mark_movable(entry->first);
+    RS_MAP_EACH (&objects->tracked, entry) rb_gc_mark_movable(entry->first);
 }
 
 static void
@@ -109,14 +109,14 @@ update_addresses(void *state)
     objects_t *objects = state;
     rs_map_t moved = {0};
 
-    RS_MAP_EACH (&objects->followed, entry) {
+    RS_MAP_EACH (&objects->tracked, entry) {
         uint64_t *slot = rs_map_slot(&moved, rb_gc_location(entry->first), 0);
 
         if (slot) *slot = entry->value;
         objects->recording->losses[RS_LOSS_UNMEASURED_OBJECTS] += !slot;
     }
-    rs_map_free(&objects->followed);
-    objects->followed = moved;
+    rs_map_free(&objects->tracked);
+    objects->tracked = moved;
 }
 
 static void
@@ -124,7 +124,7 @@ reset(void *state)
 {
     objects_t *objects = state;
 
-    rs_map_free(&objects->followed);
+    rs_map_free(&objects->tracked);
     RS_RELEASE(objects->unmeasured);
 }
 
@@ -138,9 +138,9 @@ stop_listening(void *state)
     rs_vm_remove_hook(on_free);
     rs_vm_remove_hook(on_gc_step);
     objects->listening = false;
-    RS_MAP_EACH (&objects->followed, entry)
+    RS_MAP_EACH (&objects->tracked, entry)
         *bytes_of_node(objects, entry->value) += last_size(entry->first, entry->value);
-    objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] += objects->followed.count;
+    objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] += objects->tracked.count;
     reset(objects);
 }
 
@@ -176,60 +176,60 @@ start(void *state, rs_recording_t *recording)
 }
 
 typedef struct {
-    const rs_map_t *followed;
+    const rs_map_t *tracked;
     rs_survivors_t *by_node;
     rs_address_set_t reachable;
     bool known;
     size_t found;
-} survey_t;
+} heap_walk_t;
 
 static void
-add_if_followed(VALUE object, void *data)
+add_if_tracked(VALUE object, void *data)
 {
-    survey_t *survey = data;
-    const uint64_t *entry = rs_map_find(survey->followed, object, 0);
+    heap_walk_t *walk = data;
+    const uint64_t *entry = rs_map_find(walk->tracked, object, 0);
 
     if (!entry) return;
 
-    rs_survivors_t *survivors = &survey->by_node[(uint32_t)*entry];
+    rs_survivors_t *survivors = &walk->by_node[(uint32_t)*entry];
     int64_t size = (int64_t)rs_heap_size_of(object);
-    bool retained = survey->known && rs_address_set_has(&survey->reachable, object);
+    bool retained = walk->known && rs_address_set_has(&walk->reachable, object);
     survivors->bytes += size;
     survivors->retained_bytes += retained ? size : 0;
     survivors->retained_objects += retained;
-    survey->found++;
+    walk->found++;
 }
 
 /* Only what a walk of the heap finds is touched, in case a sweep has gone unheard after all. */
 static rs_survivors_t *
-survey_all(void *state)
+measure_live(void *state)
 {
     objects_t *objects = state;
     bool was_enabled = !RTEST(rb_gc_disable());
     uint64_t *losses = objects->recording->losses;
-    survey_t survey = {.followed = &objects->followed,
-                       .by_node = calloc(objects->recording->tree.nodes.count, sizeof(rs_survivors_t))};
+    heap_walk_t walk = {.tracked = &objects->tracked,
+                        .by_node = calloc(objects->recording->tree.nodes.count, sizeof(rs_survivors_t))};
 
-    if (survey.by_node && objects->followed.count) {
-        survey.known = rs_heap_find_reachable(&survey.reachable);
-        rs_heap_each_object(add_if_followed, &survey);
-        losses[RS_LOSS_UNKNOWN_RETENTION] = survey.known ? 0 : survey.found;
-        losses[RS_LOSS_UNMEASURED_OBJECTS] += objects->followed.count - survey.found;
+    if (walk.by_node && objects->tracked.count) {
+        walk.known = rs_heap_find_reachable(&walk.reachable);
+        rs_heap_each_object(add_if_tracked, &walk);
+        losses[RS_LOSS_UNKNOWN_RETENTION] = walk.known ? 0 : walk.found;
+        losses[RS_LOSS_UNMEASURED_OBJECTS] += objects->tracked.count - walk.found;
     }
-    rs_address_set_free(&survey.reachable);
+    rs_address_set_free(&walk.reachable);
     if (was_enabled) rb_gc_enable();
-    return survey.by_node;
+    return walk.by_node;
 }
 
 const rs_objects_t rs_objects_by_sweeps = {
     .state_size = sizeof(objects_t),
     .start = start,
-    .follow = follow,
+    .track = track,
     .stop_listening = stop_listening,
     .job = measure_newcomers,
     .mark = mark,
     .compact = update_addresses,
     .reset = reset,
     .free = free_all,
-    .survey = survey_all,
+    .measure_live = measure_live,
 };

@@ -1,5 +1,5 @@
 /* The counted objects that are still on the heap. An object's size is known only when it dies or the recording ends,
- * so each is followed until then, without being kept alive or pinned. */
+ * so each is tracked until then, without being kept alive or pinned. */
 #ifndef RS_MEMORY_OBJECTS_H
 #define RS_MEMORY_OBJECTS_H
 
@@ -14,7 +14,7 @@ typedef struct {
     size_t state_size;
     rs_failure_t (*start)(void *state, rs_recording_t *recording);
     /* From the allocation hook. At its death, the object's size is added to the `amount` of the node. */
-    void (*follow)(void *state, VALUE object, uint32_t node);
+    void (*track)(void *state, VALUE object, uint32_t node);
     /* Takes the hooks off the GC. By the end of the next job the objects have their present sizes added, as if they
      * had died, and are counted as a loss. */
     void (*stop_listening)(void *state);
@@ -23,9 +23,9 @@ typedef struct {
     void (*compact)(void *state);
     void (*reset)(void *state);
     void (*free)(void *state);
-    /* Measures the objects as they are now, and goes on following them. The caller frees the result, which is NULL
+    /* Measures the objects as they are now, and goes on tracking them. The caller frees the result, which is NULL
      * when memory runs out. */
-    rs_survivors_t *(*survey)(void *state);
+    rs_survivors_t *(*measure_live)(void *state);
 } rs_objects_t;
 
 /* The first needs RS_VM_FRAMES. */

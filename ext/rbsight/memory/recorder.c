@@ -75,8 +75,8 @@ count(memory_t *memory, rb_trace_arg_t *event)
 
     VALUE object = rs_allocation_object(event, memory->direct);
     uint32_t node = rs_allocation_stacks_count(&memory->stacks, event, object);
-    if (node) memory->objects->follow(memory->objects_state, object, node);
-    if (recording->names.loosened < recording->names.watches.count) rs_vm_trigger_job();
+    if (node) memory->objects->track(memory->objects_state, object, node);
+    if (recording->names.weak_count < recording->names.unnamed_classes.count) rs_vm_trigger_job();
 }
 
 /* Inside the allocator, which with several Ractors holds the VM's lock. */
@@ -163,7 +163,7 @@ before_snapshot(void *state, rs_snapshot_kind_t kind)
 
     if (kind == RS_SNAPSHOT_FINAL) job(memory); /* a checkpoint follows one */
     free(memory->survivors);
-    memory->survivors = memory->objects->survey(memory->objects_state);
+    memory->survivors = memory->objects->measure_live(memory->objects_state);
 }
 
 static void

@@ -18,7 +18,7 @@
 enum { HEADER_SIZE = 5, BACKLOG = 16, SEND_PATIENCE_S = 30, RECEIVE_PATIENCE_S = 2 };
 
 const char *
-rs_socket_folder_fault(const char *folder)
+rs_socket_folder_unusable_reason(const char *folder)
 {
     struct stat status;
 

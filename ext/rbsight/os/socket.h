@@ -16,7 +16,7 @@ typedef struct {
 #define RS_NO_SOCKET ((rs_socket_t){-1, 0})
 
 /* Makes the folder if it is missing. Returns why others could reach or replace its sockets, or NULL. */
-const char *rs_socket_folder_fault(const char *folder);
+const char *rs_socket_folder_unusable_reason(const char *folder);
 /* Removes the sockets named PID.sock or PID.client that processes left when they were killed. */
 void rs_socket_sweep(const char *folder);
 

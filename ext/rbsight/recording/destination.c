@@ -39,15 +39,15 @@ typedef struct {
     const char *path;
     const rs_buffer_t *file;
     int error;
-} errand_t;
+} write_job_t;
 
 static void *
-run_errand(void *data)
+run_write_job(void *data)
 {
-    errand_t *errand = data;
+    write_job_t *job = data;
 
     rs_thread_detach_from_program();
-    errand->error = rs_file_replace(errand->path, errand->file->bytes, errand->file->size);
+    job->error = rs_file_replace(job->path, job->file->bytes, job->file->size);
     return NULL;
 }
 
@@ -55,11 +55,11 @@ run_errand(void *data)
 static int
 replace(const char *path, const rs_buffer_t *file)
 {
-    errand_t errand = {path, file, rs_file_may_be(file->size) ? rs_file_replace(path, file->bytes, file->size) : EFBIG};
+    write_job_t job = {path, file, rs_file_may_be(file->size) ? rs_file_replace(path, file->bytes, file->size) : EFBIG};
     pthread_t thread;
 
-    if (errand.error == EMFILE && !rs_thread_start(&thread, run_errand, &errand)) pthread_join(thread, NULL);
-    return errand.error;
+    if (job.error == EMFILE && !rs_thread_start(&thread, run_write_job, &job)) pthread_join(thread, NULL);
+    return job.error;
 }
 
 static int

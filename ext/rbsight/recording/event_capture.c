@@ -8,10 +8,10 @@
 #include "vm/own_stack.h"
 #include "vm/private/heap.h"
 
-enum { MAX_SIGHTINGS_SIZE = 256 << 10 };
+enum { MAX_CACHE_ENTRIES_SIZE = 256 << 10 };
 
 /* Scratch, kept so that an event costs no malloc(). Only the main Ractor has a recording. */
-static rs_buffer_t labels, file, within, sighting;
+static rs_buffer_t labels, file, within, cache_entry;
 static const char *own_folder;
 static bool addresses_are_stale;
 
@@ -30,7 +30,7 @@ text_of(const rs_buffer_t *buffer)
 }
 
 bool
-rs_notes_are_wanted(const rs_recording_t *recording)
+rs_events_are_wanted(const rs_recording_t *recording)
 {
     return recording && !recording->paused &&
            (!recording->options.after_ns || rs_clock_monotonic_ns() >= recording->warm_at_ns);
@@ -50,7 +50,7 @@ thread_group(rs_recording_t *recording)
 }
 
 static rs_event_context_t
-current_scene(rs_recording_t *recording, rs_text_t inner)
+current_context(rs_recording_t *recording, rs_text_t inner)
 {
     emptied(&labels);
     rs_vm_nest_current_labels(&labels);
@@ -59,11 +59,11 @@ current_scene(rs_recording_t *recording, rs_text_t inner)
 }
 
 void
-rs_note_entry(rs_recording_t *recording, VALUE entered)
+rs_events_count_entry(rs_recording_t *recording, VALUE entered)
 {
     rs_text_t text = {RSTRING_PTR(entered), (size_t)RSTRING_LEN(entered)};
 
-    rs_event_table_add_entry(&recording->events, current_scene(recording, text), text);
+    rs_event_table_add_entry(&recording->events, current_context(recording, text), text);
 }
 
 static bool
@@ -105,22 +105,23 @@ note_gc(void *unused)
 
 /* All that decides an event's row, with the calling frame as its addresses. RS_NONE without memory. */
 static uint32_t
-intern_sighting(rs_event_table_t *table, rs_event_context_t scene, const rs_vm_frame_t *frame, const rs_event_t *event)
+intern_cache_entry(rs_event_table_t *table, rs_event_context_t context, const rs_vm_frame_t *frame,
+                   const rs_event_t *event)
 {
-    const uintptr_t head[] = {frame->position, frame->iseq,       frame->method,
-                              scene.thread,    scene.labels.size, event->kind.size};
+    const uintptr_t head[] = {frame->position, frame->iseq,         frame->method,
+                              context.thread,  context.labels.size, event->kind.size};
 
-    if (addresses_are_stale || table->sightings.storage.size > MAX_SIGHTINGS_SIZE) {
-        rs_pool_free(&table->sightings);
-        table->sighted_rows.count = 0;
+    if (addresses_are_stale || table->cache_keys.storage.size > MAX_CACHE_ENTRIES_SIZE) {
+        rs_pool_free(&table->cache_keys);
+        table->cached_rows.count = 0;
         addresses_are_stale = false;
     }
-    rs_buffer_add(emptied(&sighting), head, sizeof(head));
-    rs_buffer_add(&sighting, scene.labels.bytes, scene.labels.size);
-    rs_buffer_add(&sighting, event->kind.bytes, event->kind.size);
-    rs_buffer_add(&sighting, event->name.bytes, event->name.size);
-    if (sighting.failed || !RS_RESERVE(table->sighted_rows, table->sighted_rows.count + 1)) return RS_NONE;
-    return rs_pool_intern(&table->sightings, sighting.bytes, sighting.size);
+    rs_buffer_add(emptied(&cache_entry), head, sizeof(head));
+    rs_buffer_add(&cache_entry, context.labels.bytes, context.labels.size);
+    rs_buffer_add(&cache_entry, event->kind.bytes, event->kind.size);
+    rs_buffer_add(&cache_entry, event->name.bytes, event->name.size);
+    if (cache_entry.failed || !RS_RESERVE(table->cached_rows, table->cached_rows.count + 1)) return RS_NONE;
+    return rs_pool_intern(&table->cache_keys, cache_entry.bytes, cache_entry.size);
 }
 
 /* Most events are like an earlier one, and then the calling line need not be named again. */
@@ -130,22 +131,22 @@ row_of(rs_recording_t *recording, rs_event_t event)
     rs_event_table_t *table = &recording->events;
     rs_vm_frame_t frame;
 
-    RS_HEAP_FOLLOW_GC("rbsight/sightings", note_gc, note_gc);
+    RS_HEAP_FOLLOW_GC("rbsight/cache_keys", note_gc, note_gc);
     own_folder = recording->options.own_folder;
     if (!rs_vm_find_frame(is_of_project, &frame)) frame = (rs_vm_frame_t){0};
 
-    rs_event_context_t scene = current_scene(recording, (rs_text_t){0});
-    uint32_t sighted = intern_sighting(table, scene, &frame, &event);
-    if (sighted < table->sighted_rows.count) return table->sighted_rows.items[sighted];
+    rs_event_context_t context = current_context(recording, (rs_text_t){0});
+    uint32_t cached = intern_cache_entry(table, context, &frame, &event);
+    if (cached < table->cached_rows.count) return table->cached_rows.items[cached];
     name_calling_line(&frame, &event);
 
-    uint32_t row = rs_event_table_event_row(table, scene, &event);
-    if (sighted != RS_NONE) table->sighted_rows.items[table->sighted_rows.count++] = row;
+    uint32_t row = rs_event_table_event_row(table, context, &event);
+    if (cached != RS_NONE) table->cached_rows.items[table->cached_rows.count++] = row;
     return row;
 }
 
 void
-rs_note_event(rs_recording_t *recording, rs_text_t kind, rs_text_t name, uint64_t start_ns, uint64_t end_ns)
+rs_events_count_event(rs_recording_t *recording, rs_text_t kind, rs_text_t name, uint64_t start_ns, uint64_t end_ns)
 {
     /* Only the part since recording began or was resumed counts. */
     uint64_t from_ns = start_ns > recording->resumed_ns ? start_ns : recording->resumed_ns;

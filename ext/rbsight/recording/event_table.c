@@ -11,10 +11,10 @@ typedef struct {
 } row_key_t;
 
 static void
-free_book(rs_book_t *book)
+free_counters(rs_counter_table_t *counters)
 {
-    rs_pool_free(&book->keys);
-    RS_RELEASE(book->totals);
+    rs_pool_free(&counters->keys);
+    RS_RELEASE(counters->totals);
 }
 
 void
@@ -22,11 +22,11 @@ rs_event_table_clear(rs_event_table_t *table)
 {
     rs_pool_free(&table->label_sets);
     rs_pool_free(&table->texts);
-    free_book(&table->entries);
-    free_book(&table->events);
+    free_counters(&table->entries);
+    free_counters(&table->events);
     RS_RELEASE(table->spans);
-    rs_pool_free(&table->sightings);
-    RS_RELEASE(table->sighted_rows);
+    rs_pool_free(&table->cache_keys);
+    RS_RELEASE(table->cached_rows);
     *table = (rs_event_table_t){.lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
@@ -45,43 +45,43 @@ text_id(rs_event_table_t *table, rs_text_t text)
 }
 
 static row_key_t
-key_in(rs_event_table_t *table, rs_event_context_t scene, rs_text_t name)
+key_in(rs_event_table_t *table, rs_event_context_t context, rs_text_t name)
 {
-    uint32_t labels = intern_within(&table->label_sets, RS_MAX_LABEL_SETS, scene.labels.bytes, scene.labels.size);
+    uint32_t labels = intern_within(&table->label_sets, RS_MAX_LABEL_SETS, context.labels.bytes, context.labels.size);
 
-    return (row_key_t){.thread = scene.thread, .labels = labels, .name = text_id(table, name)};
+    return (row_key_t){.thread = context.thread, .labels = labels, .name = text_id(table, name)};
 }
 
 /* RS_NONE past a limit. */
 static uint32_t
-row_in(rs_book_t *book, const row_key_t *key)
+row_in(rs_counter_table_t *counters, const row_key_t *key)
 {
     bool whole = key->thread != RS_NONE && key->labels != RS_NONE && key->name != RS_NONE && key->kind != RS_NONE &&
                  key->file != RS_NONE && key->within != RS_NONE;
-    uint32_t row = whole && RS_RESERVE(book->totals, book->totals.count + 1)
-                       ? intern_within(&book->keys, MAX_ROWS, key, sizeof(*key))
+    uint32_t row = whole && RS_RESERVE(counters->totals, counters->totals.count + 1)
+                       ? intern_within(&counters->keys, MAX_ROWS, key, sizeof(*key))
                        : RS_NONE;
 
-    if (row == book->totals.count) book->totals.items[book->totals.count++] = (rs_total_t){0};
+    if (row == counters->totals.count) counters->totals.items[counters->totals.count++] = (rs_total_t){0};
     return row;
 }
 
 /* NULL, and a loss, without a row. */
 static rs_total_t *
-count_in(rs_book_t *book, uint32_t row)
+count_in(rs_counter_table_t *counters, uint32_t row)
 {
-    book->lost += row == RS_NONE;
+    counters->lost += row == RS_NONE;
     if (row == RS_NONE) return NULL;
-    book->totals.items[row].times++;
-    return &book->totals.items[row];
+    counters->totals.items[row].times++;
+    return &counters->totals.items[row];
 }
 
 void
-rs_event_table_add_entry(rs_event_table_t *table, rs_event_context_t scene, rs_text_t entered)
+rs_event_table_add_entry(rs_event_table_t *table, rs_event_context_t context, rs_text_t entered)
 {
     pthread_mutex_lock(&table->lock);
     RS_EACH_LABEL (name, entered.bytes, entered.size) {
-        row_key_t key = key_in(table, scene, (rs_text_t){name, strlen(name)});
+        row_key_t key = key_in(table, context, (rs_text_t){name, strlen(name)});
 
         count_in(&table->entries, row_in(&table->entries, &key));
     }
@@ -102,11 +102,11 @@ add_span(rs_event_table_t *table, rs_total_t *total, rs_event_span_t span)
 }
 
 uint32_t
-rs_event_table_event_row(rs_event_table_t *table, rs_event_context_t scene, const rs_event_t *event)
+rs_event_table_event_row(rs_event_table_t *table, rs_event_context_t context, const rs_event_t *event)
 {
     pthread_mutex_lock(&table->lock);
 
-    row_key_t key = key_in(table, scene, event->name);
+    row_key_t key = key_in(table, context, event->name);
     key.kind = text_id(table, event->kind);
     key.file = text_id(table, event->file);
     key.within = text_id(table, event->within);
@@ -166,24 +166,25 @@ write_event(const rs_event_table_t *table, const row_key_t *key, const rs_total_
 }
 
 static void
-write_book(const rs_event_table_t *table, const rs_book_t *book, rs_contexts_t *contexts, rs_buffer_t *doc)
+write_counters(const rs_event_table_t *table, const rs_counter_table_t *counters, rs_contexts_t *contexts,
+               rs_buffer_t *doc)
 {
-    bool events = book == &table->events;
+    bool events = counters == &table->events;
 
-    if (!book->totals.count) return;
+    if (!counters->totals.count) return;
     rs_doc_open(doc, events ? "events" : "entries", RS_DOC_LIST);
-    for (uint32_t row = 0; row < book->totals.count; row++) {
-        if (!book->totals.items[row].times) continue; /* a checkpoint has come before the row's first event */
+    for (uint32_t row = 0; row < counters->totals.count; row++) {
+        if (!counters->totals.items[row].times) continue; /* a checkpoint has come before the row's first event */
 
-        const row_key_t *key = rs_pool_at(&book->keys, row);
+        const row_key_t *key = rs_pool_at(&counters->keys, row);
         uint32_t context = rs_contexts_add(contexts, key->thread, rs_pool_at(&table->label_sets, key->labels),
                                            rs_pool_size_of(&table->label_sets, key->labels));
 
         doc->failed |= context == RS_NONE;
         rs_doc_tag(doc, RS_DOC_MAP);
         rs_doc_put_integer(doc, "context", (int64_t)context - 1);
-        rs_doc_put_integer(doc, "times", (int64_t)book->totals.items[row].times);
-        (events ? write_event : write_entry)(table, key, &book->totals.items[row], doc);
+        rs_doc_put_integer(doc, "times", (int64_t)counters->totals.items[row].times);
+        (events ? write_event : write_entry)(table, key, &counters->totals.items[row], doc);
         rs_doc_tag(doc, RS_DOC_END);
     }
     rs_doc_tag(doc, RS_DOC_END);
@@ -193,7 +194,7 @@ void
 rs_event_table_write(rs_event_table_t *table, rs_contexts_t *contexts, rs_buffer_t *doc)
 {
     pthread_mutex_lock(&table->lock);
-    write_book(table, &table->entries, contexts, doc);
-    write_book(table, &table->events, contexts, doc);
+    write_counters(table, &table->entries, contexts, doc);
+    write_counters(table, &table->events, contexts, doc);
     pthread_mutex_unlock(&table->lock);
 }

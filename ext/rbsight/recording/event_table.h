@@ -33,7 +33,7 @@ typedef struct {
     rs_pool_t keys;
     RS_VECTOR(rs_total_t) totals;
     uint64_t lost;
-} rs_book_t;
+} rs_counter_table_t;
 
 typedef struct {
     uint64_t start_ns, duration_ns; /* from the start of the recording */
@@ -43,21 +43,21 @@ typedef struct {
 typedef struct {
     pthread_mutex_t lock;
     rs_pool_t label_sets, texts;
-    rs_book_t entries, events;
+    rs_counter_table_t entries, events;
     RS_VECTOR(rs_event_span_t) spans;
     uint64_t lost_spans;
-    rs_pool_t sightings; /* for recording/event_capture.c, and not under the lock: what it has found the rows of */
-    RS_VECTOR(uint32_t) sighted_rows;
+    rs_pool_t cache_keys; /* for recording/event_capture.c, and not under the lock: what it has found the rows of */
+    RS_VECTOR(uint32_t) cached_rows;
 } rs_event_table_t;
 
 struct rs_contexts;
 
 /* Frees what it holds, and leaves it ready for use, also in a forked child. Zeroed counts as holding nothing. */
 void rs_event_table_clear(rs_event_table_t *table);
-/* Counts an entry for each key of `entered`, labels that the scene includes. */
-void rs_event_table_add_entry(rs_event_table_t *table, rs_event_context_t scene, rs_text_t entered);
+/* Counts an entry for each key of `entered`, labels that the context includes. */
+void rs_event_table_add_entry(rs_event_table_t *table, rs_event_context_t context, rs_text_t entered);
 /* The row for events like this one, of which one must then be added; RS_NONE past a limit. */
-uint32_t rs_event_table_event_row(rs_event_table_t *table, rs_event_context_t scene, const rs_event_t *event);
+uint32_t rs_event_table_event_row(rs_event_table_t *table, rs_event_context_t context, const rs_event_t *event);
 /* Without a row, it is a loss. */
 void rs_event_table_add_event(rs_event_table_t *table, uint32_t row, uint64_t start_ns, uint64_t duration_ns);
 

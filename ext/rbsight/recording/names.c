@@ -4,15 +4,15 @@
 #include "vm/modules.h"
 
 /* A `def` inside Class.new may run a million times. This many of its classes can still be named later. */
-#define MAX_WATCHES_PER_DEFINITION 64
+#define MAX_CLASSES_PER_DEFINITION 64
 
 static const struct {
     const char *name;
-    rs_role_t role;
-} ROLES[] = {
-    {"Rbsight::Native.profile", RS_ROLE_BASE},
-    {"Rbsight.label", RS_ROLE_THROUGH},
-    {"Ractor.new", RS_ROLE_RACTOR_NEW},
+    rs_visibility_t visibility;
+} VISIBILITIES[] = {
+    {"Rbsight::Native.profile", RS_HIDDEN_WITH_CALLERS},
+    {"Rbsight.label", RS_HIDDEN_ALONE},
+    {"Ractor.new", RS_SHOWN_RACTOR_NEW},
 };
 
 static bool
@@ -21,22 +21,22 @@ starts_with(const char *text, const char *prefix)
     return !strncmp(text, prefix, strlen(prefix));
 }
 
-static rs_role_t
-role_of(const rs_names_t *names, const rs_function_key_t *key)
+static rs_visibility_t
+visibility_of(const rs_names_t *names, const rs_function_key_t *key)
 {
     const char *name = rs_names_text(names, key->name);
 
-    for (size_t i = 0; i < RS_LENGTH(ROLES); i++) {
-        if (!strcmp(name, ROLES[i].name)) return ROLES[i].role;
+    for (size_t i = 0; i < RS_LENGTH(VISIBILITIES); i++) {
+        if (!strcmp(name, VISIBILITIES[i].name)) return VISIBILITIES[i].visibility;
     }
     if (key->kind != RS_FUNCTION_RUBY) {
-        return starts_with(name, "Rbsight.") || starts_with(name, "Rbsight::") ? RS_ROLE_OWN : RS_ROLE_PLAIN;
+        return starts_with(name, "Rbsight.") || starts_with(name, "Rbsight::") ? RS_HIDDEN_WITH_CALLEES : RS_SHOWN;
     }
 
     const char *file = rs_names_text(names, key->file);
-    if (!starts_with(file, names->own_folder)) return RS_ROLE_PLAIN;
+    if (!starts_with(file, names->own_folder)) return RS_SHOWN;
     file += strlen(names->own_folder);
-    return *file == '/' || !strcmp(file, ".rb") ? RS_ROLE_OWN : RS_ROLE_PLAIN;
+    return *file == '/' || !strcmp(file, ".rb") ? RS_HIDDEN_WITH_CALLEES : RS_SHOWN;
 }
 
 static uint32_t
@@ -53,7 +53,7 @@ intern_function(rs_names_t *names, const rs_function_key_t *key, int last_line)
     names->functions.items[names->functions.count++] = (rs_function_t){.key = *key,
                                                                        .final_name = key->name,
                                                                        .last_line = last_line,
-                                                                       .role = role_of(names, key),
+                                                                       .visibility = visibility_of(names, key),
                                                                        .named_at_ns = rs_clock_epoch_ns()};
     return id;
 }
@@ -142,26 +142,30 @@ refer_to(rs_names_t *names, VALUE module)
     return weak;
 }
 
-/* Functions with `watch` set are numbered from 1 for each definition, and each has its entry in `watches`. */
+/* Functions with `unnamed_class` set are numbered from 1 for each definition, and each has its entry in
+ * `unnamed_classes`. */
 static uint32_t
-watched_function(rs_names_t *names, rs_function_key_t key, int last_line, const rs_unnamed_t *unnamed)
+function_of_unnamed_class(rs_names_t *names, rs_function_key_t key, int last_line, const rs_unnamed_t *unnamed)
 {
-    for (key.watch = 1; key.watch <= MAX_WATCHES_PER_DEFINITION && names->functions.count < RS_MAX_FUNCTIONS;
-         key.watch++) {
+    for (key.unnamed_class = 1;
+         key.unnamed_class <= MAX_CLASSES_PER_DEFINITION && names->functions.count < RS_MAX_FUNCTIONS;
+         key.unnamed_class++) {
         uint32_t id = rs_pool_find(&names->function_keys, &key, sizeof(key));
 
         if (id != RS_NONE && names->functions.items[id].owner->module == unnamed->module) return id;
         if (id != RS_NONE) continue;
 
-        rs_weak_t *owner =
-            RS_RESERVE(names->watches, names->watches.count + 1) ? refer_to(names, unnamed->module) : NULL;
+        rs_weak_t *owner = RS_RESERVE(names->unnamed_classes, names->unnamed_classes.count + 1)
+                               ? refer_to(names, unnamed->module)
+                               : NULL;
         if (!owner) break;
         id = intern_function(names, &key, last_line);
-        names->watches.items[names->watches.count++] = (rs_watch_t){owner, id, unnamed->start, unnamed->size};
+        names->unnamed_classes.items[names->unnamed_classes.count++] =
+            (rs_unnamed_class_t){owner, id, unnamed->start, unnamed->size};
         names->functions.items[id].owner = owner;
         return id;
     }
-    key.watch = 0;
+    key.unnamed_class = 0;
     return intern_function(names, &key, last_line);
 }
 
@@ -200,7 +204,7 @@ rs_names_function(rs_names_t *names, const rs_code_t *code)
     key.file = rs_names_ruby_string(names, code->path);
 
     size_t known = names->functions.count;
-    uint32_t id = unnamed.module ? watched_function(names, key, code->last_line, &unnamed)
+    uint32_t id = unnamed.module ? function_of_unnamed_class(names, key, code->last_line, &unnamed)
                                  : intern_function(names, &key, code->last_line);
     if (id < known) return id;
     if (RB_TYPE_P(code->path, T_STRING))
@@ -218,7 +222,7 @@ rs_names_class(rs_names_t *names, VALUE klass)
     rs_unnamed_t unnamed = {klass, 0, names->scratch.size};
     rs_function_key_t key = {.name = rs_names_take_scratch(names), .kind = RS_FUNCTION_VM};
 
-    return final ? intern_function(names, &key, 0) : watched_function(names, key, 0, &unnamed);
+    return final ? intern_function(names, &key, 0) : function_of_unnamed_class(names, key, 0, &unnamed);
 }
 
 uint32_t
@@ -231,14 +235,15 @@ rs_names_id(rs_names_t *names, ID id)
 void
 rs_names_mark(const rs_names_t *names)
 {
-    for (size_t i = names->loosened; i < names->watches.count; i++) rb_gc_mark(names->watches.items[i].owner->module);
+    for (size_t i = names->weak_count; i < names->unnamed_classes.count; i++)
+        rb_gc_mark(names->unnamed_classes.items[i].owner->module);
 }
 
 void
 rs_names_make_weak(rs_names_t *names)
 {
-    for (; names->loosened < names->watches.count; names->loosened++) {
-        rs_weak_make_weak(names->watches.items[names->loosened].owner);
+    for (; names->weak_count < names->unnamed_classes.count; names->weak_count++) {
+        rs_weak_make_weak(names->unnamed_classes.items[names->weak_count].owner);
     }
     rs_map_clear(&names->holders);
 }
@@ -246,15 +251,15 @@ rs_names_make_weak(rs_names_t *names)
 void
 rs_names_update(rs_names_t *names)
 {
-    for (size_t i = 0; i < names->watches.count; i++) {
-        const rs_watch_t *watch = &names->watches.items[i];
-        rs_function_t *function = &names->functions.items[watch->function];
+    for (size_t i = 0; i < names->unnamed_classes.count; i++) {
+        const rs_unnamed_class_t *entry = &names->unnamed_classes.items[i];
+        rs_function_t *function = &names->functions.items[entry->function];
 
-        if (!watch->owner->module || watch->function == RS_TRUNCATED) continue;
-        rs_buffer_add(&names->scratch, rs_names_text(names, function->key.name), watch->name_start);
-        rs_vm_add_module_name(&names->scratch, watch->owner->module);
+        if (!entry->owner->module || entry->function == RS_TRUNCATED) continue;
+        rs_buffer_add(&names->scratch, rs_names_text(names, function->key.name), entry->name_start);
+        rs_vm_add_module_name(&names->scratch, entry->owner->module);
         rs_buffer_add_text(&names->scratch,
-                           rs_names_text(names, function->key.name) + watch->name_start + watch->name_size);
+                           rs_names_text(names, function->key.name) + entry->name_start + entry->name_size);
 
         uint32_t name = rs_names_take_scratch(names);
         if (name) function->final_name = name;
@@ -274,12 +279,12 @@ rs_names_init(rs_names_t *names, const char *own_folder)
 void
 rs_names_free(rs_names_t *names)
 {
-    for (size_t i = 0; i < names->watches.count; i++) rs_weak_release(names->watches.items[i].owner);
+    for (size_t i = 0; i < names->unnamed_classes.count; i++) rs_weak_release(names->unnamed_classes.items[i].owner);
     rs_pool_free(&names->strings);
     rs_pool_free(&names->function_keys);
     rs_pool_free(&names->frames);
     RS_RELEASE(names->functions);
-    RS_RELEASE(names->watches);
+    RS_RELEASE(names->unnamed_classes);
     rs_map_free(&names->holders);
     rs_buffer_free(&names->scratch);
 }

@@ -15,33 +15,33 @@
 typedef enum { RS_FUNCTION_RUBY, RS_FUNCTION_C, RS_FUNCTION_VM, RS_FUNCTION_NATIVE } rs_function_kind_t;
 
 /* What reports need to know of a function beyond its kind; a profile calls it the role. */
-typedef enum { RS_USE_PLAIN, RS_USE_JIT, RS_USE_LOOKUP, RS_USE_UNNAMED } rs_function_use_t;
+typedef enum { RS_CATEGORY_PLAIN, RS_CATEGORY_JIT, RS_CATEGORY_LOOKUP, RS_CATEGORY_UNNAMED } rs_function_category_t;
 
 typedef enum {
-    RS_ROLE_PLAIN,
-    RS_ROLE_OWN,     /* rbsight's: left out of the profile, with all that it calls */
-    RS_ROLE_BASE,    /* runs the block of Rbsight.profile: the profile starts below it */
-    RS_ROLE_THROUGH, /* only the frame is left out, as for Rbsight.label, which runs the program's block */
-    RS_ROLE_RACTOR_NEW
-} rs_role_t;
+    RS_SHOWN,
+    RS_HIDDEN_WITH_CALLEES, /* rbsight's: left out of the profile, with all that it calls */
+    RS_HIDDEN_WITH_CALLERS, /* runs the block of Rbsight.profile: the profile starts below it */
+    RS_HIDDEN_ALONE,        /* only the frame is left out, as for Rbsight.label, which runs the program's block */
+    RS_SHOWN_RACTOR_NEW
+} rs_visibility_t;
 
 typedef struct {
     uint32_t name, file; /* strings; string 0 is empty */
     int32_t line;
     uint32_t kind;
-    uint32_t library, use; /* a string, for native code; an rs_function_use_t */
-    uint32_t watch;        /* keeps apart the methods of modules that have no name yet */
+    uint32_t library, category; /* a string, for native code; an rs_function_category_t */
+    uint32_t unnamed_class;     /* keeps apart the methods of modules that have no name yet */
 } rs_function_key_t;
 
 typedef struct {
     rs_function_key_t key;
     uint32_t final_name;
-    const rs_weak_t *owner; /* where `key.watch` is set */
+    const rs_weak_t *owner; /* where `key.unnamed_class` is set */
     int32_t last_line;
     uint32_t path;        /* a string: the bytes of the file's name, which need not be text */
     bool is_in_method;    /* a method, or a block in one */
     uint64_t named_at_ns; /* of the epoch: a file that changed later no longer holds this code */
-    rs_role_t role;
+    rs_visibility_t visibility;
     bool is_attribute; /* known to the tracer only */
 } rs_function_t;
 
@@ -49,7 +49,7 @@ typedef struct {
  * line: it never gets into the tree. */
 typedef enum {
     RS_FRAME_CODE,
-    RS_FRAME_NATIVE, /* the subject is a place, which the recorder names at the export */
+    RS_FRAME_NATIVE, /* the subject is a code address, which the recorder names at the export */
     RS_FRAME_THREAD,
     RS_FRAME_LABELS,
     RS_FRAME_STATE,
@@ -91,14 +91,14 @@ typedef struct {
 typedef struct {
     rs_weak_t *owner;
     uint32_t function, name_start, name_size;
-} rs_watch_t;
+} rs_unnamed_class_t;
 
 typedef struct {
     rs_pool_t strings, function_keys, frames;
     RS_VECTOR(rs_function_t) functions;
-    RS_VECTOR(rs_watch_t) watches;
-    size_t loosened;  /* the watches from here on keep their owners alive */
-    rs_map_t holders; /* unnamed module => its reference, while that is strong */
+    RS_VECTOR(rs_unnamed_class_t) unnamed_classes;
+    size_t weak_count; /* the unnamed classes from here on keep their owners alive */
+    rs_map_t holders;  /* unnamed module => its reference, while that is strong */
     rs_buffer_t scratch;
     const char *own_folder;
     size_t label_sets;

@@ -19,7 +19,8 @@ rs_paths_lookup_frame(rs_recording_t *recording, ID name)
     if (name) rs_vm_add_id(&names->scratch, name);
     rs_buffer_add_text(&names->scratch, ")");
 
-    rs_function_key_t key = {.name = rs_names_take_scratch(names), .kind = RS_FUNCTION_VM, .use = RS_USE_LOOKUP};
+    rs_function_key_t key = {
+        .name = rs_names_take_scratch(names), .kind = RS_FUNCTION_VM, .category = RS_CATEGORY_LOOKUP};
     return rs_names_code_frame(names, rs_names_foreign_function(names, &key, 0), 0);
 }
 

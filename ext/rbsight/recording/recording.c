@@ -102,15 +102,15 @@ rs_recording_snapshot(rs_recording_t *recording, rs_snapshot_kind_t kind, rs_buf
     uint64_t losses[RS_LOSS_COUNT];
 
     if (kind == RS_SNAPSHOT_CHECKPOINT_WITHOUT_GVL) {
-        rs_export(recording, false, doc);
+        rs_serialize(recording, false, doc);
         return;
     }
     memcpy(losses, recording->losses, sizeof(losses));
     RS_CALL_RECORDERS(recording, before_snapshot, kind);
-    if (recording->names.watches.count) rs_weak_finish_sweep();
+    if (recording->names.unnamed_classes.count) rs_weak_finish_sweep();
     rs_names_update(&recording->names);
     rs_threads_update_names(&recording->threads);
-    rs_export(recording, kind != RS_SNAPSHOT_CHECKPOINT, doc);
+    rs_serialize(recording, kind != RS_SNAPSHOT_CHECKPOINT, doc);
     /* What could not be measured for one checkpoint is no loss of the recording's. */
     if (kind == RS_SNAPSHOT_CHECKPOINT) memcpy(recording->losses, losses, sizeof(losses));
     RS_CALL_RECORDERS(recording, after_snapshot, kind);

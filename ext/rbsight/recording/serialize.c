@@ -4,7 +4,7 @@
 #include "recording/contexts.h"
 
 static const char *const KIND_NAMES[] = {"ruby", "c", "vm", "native"};
-static const char *const USE_NAMES[] = {NULL, "jit", "lookup", "unnamed"};
+static const char *const CATEGORY_NAMES[] = {NULL, "jit", "lookup", "unnamed"};
 static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_TRUNCATED_CALLS] = "truncated_calls",
     [RS_LOSS_RACTORS] = "ractors",
@@ -30,12 +30,12 @@ typedef struct {
     int32_t stack; /* -1 above the first frame of code */
     uint32_t context;
     bool hidden, wanted, has_row, has_source;
-} place_t;
+} node_slot_t;
 
 /* What the export needs of a frame, gathered once. */
 typedef struct {
     rs_frame_t frame;
-    rs_role_t role;
+    rs_visibility_t visibility;
     uint32_t exported; /* its id in the profile, plus one */
 } frame_info_t;
 
@@ -59,7 +59,7 @@ typedef struct rs_export {
     RS_VECTOR(uint32_t) originals; /* for each of those functions, one of the recording's */
     rs_pool_t excerpts;
     frame_info_t *frame_infos;
-    place_t *places;
+    node_slot_t *slots;
     int64_t *column; /* scratch, a value for each node */
     uint32_t block_frame;
     bool complete;
@@ -79,7 +79,7 @@ rs_export_function(export_t *export, uint32_t id)
     rs_function_key_t key = function->key;
 
     key.name = function->final_name;
-    key.watch = 0;
+    key.unnamed_class = 0;
 
     uint32_t exported = checked(export, rs_pool_intern(&export->functions, &key, sizeof(key)));
 
@@ -90,7 +90,7 @@ rs_export_function(export_t *export, uint32_t id)
 int64_t
 rs_export_context(const export_t *export, uint32_t node)
 {
-    return (int64_t) export->places[node].context - 1;
+    return (int64_t) export->slots[node].context - 1;
 }
 
 void
@@ -98,10 +98,10 @@ rs_export_source_of_stack(export_t *export, uint32_t node)
 {
     const rs_recording_t *recording = export->recording;
 
-    for (; node != RS_TREE_TOP && !export->places[node].has_source; node = recording->tree.nodes.items[node].parent) {
+    for (; node != RS_TREE_TOP && !export->slots[node].has_source; node = recording->tree.nodes.items[node].parent) {
         const frame_info_t *info = &export->frame_infos[recording->tree.nodes.items[node].frame];
 
-        export->places[node].has_source = true;
+        export->slots[node].has_source = true;
         if (info->exported && info->frame.kind == RS_FRAME_CODE && !export->doc->failed)
             rs_export_source_line(export, rs_export_function(export, info->frame.subject), info->frame.line);
     }
@@ -110,7 +110,7 @@ rs_export_source_of_stack(export_t *export, uint32_t node)
 int64_t
 rs_export_stack(const export_t *export, uint32_t node)
 {
-    return export->places[node].has_row ? export->places[node].stack : -1;
+    return export->slots[node].has_row ? export->slots[node].stack : -1;
 }
 
 static void
@@ -170,25 +170,26 @@ choose_nodes(export_t *export)
 {
     const rs_node_t *nodes = export->recording->tree.nodes.items;
     size_t count = export->recording->tree.nodes.count;
-    place_t *places = export->places;
+    node_slot_t *slots = export->slots;
 
     for (size_t i = 1; i < count; i++) {
-        rs_role_t role = export->frame_infos[nodes[i].frame].role;
+        rs_visibility_t visibility = export->frame_infos[nodes[i].frame].visibility;
         /* The integrations call back into the program under a label, which the node limit may have cut off. */
-        bool resumes = role == RS_ROLE_BASE || export->frame_infos[nodes[i].frame].frame.kind == RS_FRAME_LABELS ||
+        bool resumes = visibility == RS_HIDDEN_WITH_CALLERS ||
+                       export->frame_infos[nodes[i].frame].frame.kind == RS_FRAME_LABELS ||
                        nodes[i].frame == RS_TRUNCATED;
 
-        places[i].hidden = role == RS_ROLE_OWN || (places[nodes[i].parent].hidden && !resumes);
+        slots[i].hidden = visibility == RS_HIDDEN_WITH_CALLEES || (slots[nodes[i].parent].hidden && !resumes);
     }
     for (size_t m = 0; m < export->metrics.count; m++) {
         const int64_t *values = export->metrics.items[m].values;
-        for (size_t i = 1; i < count; i++) places[i].has_row |= values[i] != 0;
+        for (size_t i = 1; i < count; i++) slots[i].has_row |= values[i] != 0;
     }
     for (size_t i = count - 1; i; i--) {
-        places[i].has_row &= !places[i].hidden;
-        places[i].wanted |= places[i].has_row;
-        if (export->frame_infos[nodes[i].frame].role != RS_ROLE_BASE)
-            places[nodes[i].parent].wanted |= places[i].wanted;
+        slots[i].has_row &= !slots[i].hidden;
+        slots[i].wanted |= slots[i].has_row;
+        if (export->frame_infos[nodes[i].frame].visibility != RS_HIDDEN_WITH_CALLERS)
+            slots[nodes[i].parent].wanted |= slots[i].wanted;
     }
 }
 
@@ -201,22 +202,23 @@ write_stacks(export_t *export)
     int64_t *parents = export->column, *frames = malloc(count * sizeof(*frames));
 
     export->doc->failed |= !frames;
-    export->places[RS_TREE_TOP].stack = -1;
+    export->slots[RS_TREE_TOP].stack = -1;
     for (size_t i = 1; frames && i < count; i++) {
         const frame_info_t *info = &export->frame_infos[nodes[i].frame];
-        const place_t *above = &export->places[nodes[i].parent];
-        place_t *place = &export->places[i];
+        const node_slot_t *above = &export->slots[nodes[i].parent];
+        node_slot_t *slot = &export->slots[i];
 
-        place->stack = info->role == RS_ROLE_BASE ? -1 : above->stack;
-        place->context = above->context;
+        slot->stack = info->visibility == RS_HIDDEN_WITH_CALLERS ? -1 : above->stack;
+        slot->context = above->context;
         if (info->frame.kind != RS_FRAME_CODE && info->frame.kind != RS_FRAME_NATIVE) {
-            place->context = checked(export, rs_contexts_narrow(&export->contexts, above->context, info->frame));
-        } else if (place->wanted && !place->hidden && info->role != RS_ROLE_THROUGH) {
-            parents[stacks] = place->stack;
-            frames[stacks] = export_frame(export, info->role == RS_ROLE_BASE ? export->block_frame : nodes[i].frame);
-            place->stack = (int32_t)stacks++;
+            slot->context = checked(export, rs_contexts_narrow(&export->contexts, above->context, info->frame));
+        } else if (slot->wanted && !slot->hidden && info->visibility != RS_HIDDEN_ALONE) {
+            parents[stacks] = slot->stack;
+            frames[stacks] =
+                export_frame(export, info->visibility == RS_HIDDEN_WITH_CALLERS ? export->block_frame : nodes[i].frame);
+            slot->stack = (int32_t)stacks++;
         }
-        place->has_row &= place->stack >= 0;
+        slot->has_row &= slot->stack >= 0;
     }
     rs_doc_open(export->doc, "stacks", RS_DOC_MAP);
     rs_doc_put_column(export->doc, "parent", parents, stacks);
@@ -238,15 +240,15 @@ write_stacks(export_t *export)
 static void
 write_measurements(export_t *export)
 {
-    const place_t *places = export->places;
+    const node_slot_t *slots = export->slots;
     size_t count = export->recording->tree.nodes.count;
 
     rs_doc_open(export->doc, "measurements", RS_DOC_MAP);
-    WRITE_COLUMN(export, "stack", count, places[i].has_row, places[i].stack);
-    WRITE_COLUMN(export, "context", count, places[i].has_row, places[i].context - 1);
+    WRITE_COLUMN(export, "stack", count, slots[i].has_row, slots[i].stack);
+    WRITE_COLUMN(export, "context", count, slots[i].has_row, slots[i].context - 1);
     for (size_t m = 0; m < export->metrics.count; m++) {
         const rs_metric_t *metric = &export->metrics.items[m];
-        WRITE_COLUMN(export, metric->name, count, places[i].has_row, metric->values[i]);
+        WRITE_COLUMN(export, metric->name, count, slots[i].has_row, metric->values[i]);
     }
     rs_doc_tag(export->doc, RS_DOC_END);
 }
@@ -256,13 +258,13 @@ write_timeline(export_t *export)
 {
     const rs_span_t *spans = export->recording->timeline.spans.items;
     size_t count = export->recording->timeline.spans.count;
-    const place_t *places = export->places;
+    const node_slot_t *slots = export->slots;
 
     rs_doc_open(export->doc, "timeline", RS_DOC_MAP);
-    WRITE_COLUMN(export, "stack", count, places[spans[i].node].has_row, places[spans[i].node].stack);
-    WRITE_COLUMN(export, "context", count, places[spans[i].node].has_row, places[spans[i].node].context - 1);
-    WRITE_COLUMN(export, "start_ns", count, places[spans[i].node].has_row, spans[i].start_ns);
-    WRITE_COLUMN(export, "duration_ns", count, places[spans[i].node].has_row, spans[i].end_ns - spans[i].start_ns);
+    WRITE_COLUMN(export, "stack", count, slots[spans[i].node].has_row, slots[spans[i].node].stack);
+    WRITE_COLUMN(export, "context", count, slots[spans[i].node].has_row, slots[spans[i].node].context - 1);
+    WRITE_COLUMN(export, "start_ns", count, slots[spans[i].node].has_row, spans[i].start_ns);
+    WRITE_COLUMN(export, "duration_ns", count, slots[spans[i].node].has_row, spans[i].end_ns - spans[i].start_ns);
     rs_doc_tag(export->doc, RS_DOC_END);
 }
 
@@ -315,7 +317,7 @@ write_functions(export_t *export)
         rs_names_put(names, doc, "name", key->name);
         rs_doc_put_text(doc, "kind", KIND_NAMES[key->kind]);
         if (key->library) rs_names_put(names, doc, "library", key->library);
-        if (key->use) rs_doc_put_text(doc, "role", USE_NAMES[key->use]);
+        if (key->category) rs_doc_put_text(doc, "role", CATEGORY_NAMES[key->category]);
         if (key->file && key->kind == RS_FUNCTION_NATIVE) {
             rs_names_put(names, doc, "build", key->file);
         } else if (key->file) {
@@ -383,19 +385,19 @@ prepare(export_t *export)
 
     size_t nodes = export->recording->tree.nodes.count, frames = rs_pool_count(&names->frames);
     export->frame_infos = calloc(frames, sizeof(*export->frame_infos));
-    export->places = calloc(nodes, sizeof(*export->places));
+    export->slots = calloc(nodes, sizeof(*export->slots));
     export->column = malloc((nodes + frames + export->recording->timeline.spans.count) * sizeof(*export->column));
-    if (!export->frame_infos || !export->places || !export->column) return false;
+    if (!export->frame_infos || !export->slots || !export->column) return false;
     for (uint32_t i = 0; i < frames; i++) {
         const rs_function_t *function = rs_names_function_of(names, i);
         export->frame_infos[i] =
-            (frame_info_t){rs_names_frame_at(names, i), function ? function->role : RS_ROLE_PLAIN, 0};
+            (frame_info_t){rs_names_frame_at(names, i), function ? function->visibility : RS_SHOWN, 0};
     }
     return true;
 }
 
 void
-rs_export(rs_recording_t *recording, bool complete, rs_buffer_t *doc)
+rs_serialize(rs_recording_t *recording, bool complete, rs_buffer_t *doc)
 {
     export_t export = {.recording = recording, .doc = doc, .complete = complete, .contexts = {.recording = recording}};
 
@@ -425,6 +427,6 @@ rs_export(rs_recording_t *recording, bool complete, rs_buffer_t *doc)
     rs_pool_free(&export.frames);
     rs_pool_free(&export.excerpts);
     free(export.frame_infos);
-    free(export.places);
+    free(export.slots);
     free(export.column);
 }

@@ -5,7 +5,7 @@
 #include "recording/recording.h"
 
 /* For rs_recording_snapshot(). Leaves the recording as it is. Sets `doc->failed` when memory runs out. */
-void rs_export(rs_recording_t *recording, bool complete, rs_buffer_t *doc);
+void rs_serialize(rs_recording_t *recording, bool complete, rs_buffer_t *doc);
 
 /* For a recorder's own tables: the profile's ids for the recording's function, and for a node of its tree. */
 uint32_t rs_export_function(rs_export_t *export, uint32_t function);

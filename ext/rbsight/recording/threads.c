@@ -111,7 +111,7 @@ rs_threads_register(rs_threads_t *threads, VALUE handle)
         rs_map_delete(&threads->by_handle, handle, 0);
         return NULL;
     }
-    *thread = (rs_thread_t){.handle = handle, .serial = ++threads->met, .group = group};
+    *thread = (rs_thread_t){.handle = handle, .serial = ++threads->registered, .group = group};
     threads->groups.items[group].threads++;
     *slot = (uintptr_t)thread;
     return thread;
@@ -183,8 +183,8 @@ on_thread_event(VALUE unused, rb_trace_arg_t *event)
 
     if (rb_tracearg_event_flag(event) == RUBY_EVENT_THREAD_END) {
         ask_about(rb_thread_current(), true);
-    } else if (watched->met >= ask_at_count) {
-        ask_at_count = watched->met + watched->by_handle.count / 2 + FEWEST;
+    } else if (watched->registered >= ask_at_count) {
+        ask_at_count = watched->registered + watched->by_handle.count / 2 + FEWEST;
         rs_threads_ask_ruby();
     }
 }

@@ -1,5 +1,5 @@
-/* The threads that a recording has met. The first few hundred get a group each; later ones share a group by name,
- * so that thread churn takes bounded memory. Nothing here allocates an object, unless it says so. */
+/* The threads that a recording has registered. The first few hundred get a group each; later ones share a group by
+ * name, so that thread churn takes bounded memory. Nothing here allocates an object, unless it says so. */
 #ifndef RS_RECORDING_THREADS_H
 #define RS_RECORDING_THREADS_H
 
@@ -27,7 +27,7 @@ typedef struct {
     rs_map_t shared_groups; /* name + 1 => group + 1 */
     RS_VECTOR(rs_thread_group_t) groups;
     VALUE main;
-    uint64_t met;
+    uint64_t registered;
     uint32_t numbered;
 } rs_threads_t;
 

@@ -118,7 +118,7 @@ ends_in_wait(const rs_recording_t *recording, uint32_t leaf)
     static const char *const WAITS[] = {"sleep", "join", "value", "pop", "wait", "select", "read", "gets", "accept"};
     const rs_function_t *function = rs_names_function_of(&recording->names, recording->tree.nodes.items[leaf].frame);
 
-    if (recording->threads.met == 1) return true;
+    if (recording->threads.registered == 1) return true;
     if (!function || (function->key.file && *rs_names_text(&recording->names, function->key.file) != '<')) return false;
 
     const char *name = rs_names_text(&recording->names, function->key.name);

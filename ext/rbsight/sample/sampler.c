@@ -390,7 +390,7 @@ mark(void *state)
     RS_CALL_TRIGGERS(sampler, mark, sampler);
     rb_gc_mark(sampler->first_threads);
     rs_sampler_unlock_log();
-    if (recording->names.loosened < recording->names.watches.count ||
+    if (recording->names.weak_count < recording->names.unnamed_classes.count ||
         (RS_VM_RACTORS_DISARM_HOOKS && rs_vm_can_read(RS_VM_SCHEDULER) && rs_vm_other_ractors())) {
         rs_vm_trigger_job();
     }

@@ -91,7 +91,7 @@ count_receiver(rs_sites_t *sites, rs_tally_t *tally, const call_t *call, uint32_
         way->shapes =
             call->depth && rs_vm_read_frame(call->depth, &frame) ? rs_sites_shapes(sites, frame.iseq, function) : NULL;
         way->target = way->receiver == RS_NONE ? 0 : call->target;
-        if (sites->recording->names.functions.items[function].role == RS_ROLE_RACTOR_NEW) {
+        if (sites->recording->names.functions.items[function].visibility == RS_SHOWN_RACTOR_NEW) {
             way->target = 0; /* so that each call comes here */
             sites->recording->losses[RS_LOSS_RACTORS]++;
             rs_sites_stop_retiring(sites);
@@ -220,7 +220,7 @@ count_from_c(rs_sites_t *sites, const call_t *call)
         rs_vm_frame_t frame;
 
         if (site && !rs_vm_site_is_yield(site)) record = record_at(sites, depth, site);
-        /* Ruby code that is not at a site, as in `def` or a string's interpolation, is where the trail ends. */
+        /* Ruby code that is not at a site, as in `def` or a string's interpolation, ends the search. */
         if (!site && rs_vm_read_frame(depth, &frame) && frame.iseq) break;
     }
 
@@ -285,7 +285,7 @@ on_unusual_event(rs_sites_t *sites, rb_trace_arg_t *event)
     } else if (record || !site) {
         count_from_c(sites, &call);
     }
-    if (names->loosened < names->watches.count) rs_names_make_weak(names);
+    if (names->weak_count < names->unnamed_classes.count) rs_names_make_weak(names);
 }
 
 /* The fast path is a hit: the same cache, class and method as at the site's last call. */

@@ -137,7 +137,7 @@ calls_only_rbsight(rs_sites_t *sites, const rs_tally_t *tally)
     const rs_function_t *functions = sites->recording->names.functions.items;
 
     return tally->called_from_c && tally->receivers.count &&
-           functions[tally->receivers.items[0].target].role == RS_ROLE_OWN;
+           functions[tally->receivers.items[0].target].visibility == RS_HIDDEN_WITH_CALLEES;
 }
 
 static void
@@ -174,7 +174,7 @@ write_shapes(rs_sites_t *sites, rs_export_t *export, rs_buffer_t *doc, const rs_
 {
     const rs_names_t *names = &sites->recording->names;
 
-    if (!shapes->changes || names->functions.items[shapes->function].role == RS_ROLE_OWN) return;
+    if (!shapes->changes || names->functions.items[shapes->function].visibility == RS_HIDDEN_WITH_CALLEES) return;
 
     uint32_t function = rs_export_function(export, shapes->function);
     rs_doc_tag(doc, RS_DOC_MAP);

@@ -14,7 +14,7 @@ describe(rs_sites_t *sites, rs_site_record_t *record, const rs_vm_frame_t *calle
     record->hidden = !rs_vm_describe_site(caller->iseq, position, record->site, &record->info);
     if (!rs_vm_describe(caller, &code)) return;
     record->function = rs_names_function(names, &code);
-    record->hidden |= names->functions.items[record->function].role == RS_ROLE_OWN;
+    record->hidden |= names->functions.items[record->function].visibility == RS_HIDDEN_WITH_CALLEES;
 
     uint64_t *body = code.kind == RS_CODE_BODY ? rs_map_slot(&sites->bodies, record->function + 1, 0) : NULL;
     if (body && !*body) *body = caller->iseq;

@@ -12,13 +12,13 @@ typedef struct {
 
 /* The chance is one in `every`. */
 rs_allocation_sampler_t rs_allocation_sampler_new(uint32_t every, uint64_t seed);
-uint64_t rs_allocation_sampler_gap(rs_allocation_sampler_t *lottery);
+uint64_t rs_allocation_sampler_gap(rs_allocation_sampler_t *sampler);
 
 RS_INLINE bool
-rs_allocation_sampler_picks(rs_allocation_sampler_t *lottery)
+rs_allocation_sampler_picks(rs_allocation_sampler_t *sampler)
 {
-    if (RS_LIKELY(--lottery->left)) return false;
-    lottery->left = rs_allocation_sampler_gap(lottery);
+    if (RS_LIKELY(--sampler->left)) return false;
+    sampler->left = rs_allocation_sampler_gap(sampler);
     return true;
 }
 

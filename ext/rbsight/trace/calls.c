@@ -16,7 +16,7 @@ rs_trace_name_and_cache(rs_trace_t *trace, rs_method_key_t key, const rs_code_t 
     uint32_t frame = rs_names_code_frame(&recording->names, rs_names_function(&recording->names, code), 0);
 
     /* Ractor.new stays out of the cache, so that each call of it comes down the slow path. */
-    if (rs_trace_function_of(trace, frame)->role != RS_ROLE_RACTOR_NEW)
+    if (rs_trace_function_of(trace, frame)->visibility != RS_SHOWN_RACTOR_NEW)
         rs_recording_cache(recording, key.object, key.name, frame, key.object, 0);
     return frame;
 }
@@ -40,7 +40,7 @@ rs_trace_frame_of(rs_trace_t *trace, const rs_vm_frame_t *frame)
     uint32_t named = rs_trace_name_and_cache(trace, key, &code);
     /* Only some of its calls are seen, so it is left out as the C methods are. */
     if (frame->iseq && !trace->recording->options.c_calls && rs_vm_is_inlined_builtin(frame->iseq)) {
-        rs_trace_function_of(trace, named)->role = RS_ROLE_THROUGH;
+        rs_trace_function_of(trace, named)->visibility = RS_HIDDEN_ALONE;
     }
     return named;
 }
@@ -75,7 +75,7 @@ rs_trace_count_call(rs_trace_t *trace, uint32_t frame)
 void
 rs_trace_call(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, uint32_t frame)
 {
-    if (rs_trace_function_of(trace, frame)->role == RS_ROLE_RACTOR_NEW) rs_trace_note_ractor_start(trace);
+    if (rs_trace_function_of(trace, frame)->visibility == RS_SHOWN_RACTOR_NEW) rs_trace_note_ractor_start(trace);
     if (rs_trace_push(trace, depth, key, frame)) rs_trace_count_call(trace, frame);
 }
 
@@ -85,7 +85,7 @@ rs_trace_exclude_bookkeeping(rs_trace_t *trace)
 {
     rs_names_t *names = &trace->recording->names;
 
-    if (names->loosened < names->watches.count) rs_names_make_weak(names);
+    if (names->weak_count < names->unnamed_classes.count) rs_names_make_weak(names);
     trace->last = trace->now();
 }
 
@@ -93,10 +93,10 @@ void
 rs_trace_switch_context(rs_trace_t *trace, rs_execution_context_t fiber, rb_event_flag_t kind, rs_frame_address_t floor,
                         uint64_t now)
 {
-    rs_meeting_t meeting = kind & RUBY_EVENT_THREAD_BEGIN   ? RS_MET_THREAD_BEGIN
-                           : kind & RUBY_EVENT_FIBER_SWITCH ? RS_MET_FIBER_SWITCH
-                                                            : RS_MET_RUNNING;
+    rs_switch_cause_t cause = kind & RUBY_EVENT_THREAD_BEGIN   ? RS_SWITCH_THREAD_BEGIN
+                              : kind & RUBY_EVENT_FIBER_SWITCH ? RS_SWITCH_FIBER
+                                                               : RS_SWITCH_UNANNOUNCED;
 
-    if (!rs_trace_switch(trace, fiber, meeting, floor, now) || !(kind & RUBY_EVENT_THREAD_END)) return;
+    if (!rs_trace_switch(trace, fiber, cause, floor, now) || !(kind & RUBY_EVENT_THREAD_END)) return;
     trace->thread->finished = true;
 }

@@ -212,8 +212,8 @@ classify(const rs_names_t *names, uint32_t frame)
     return (frame_cost_t){inlined ? OPERATOR : C_CALL, trivial};
 }
 
-/* The probes ran for a millisecond, with warm caches. The program's own trivial operators show how much dearer or
- * cheaper an event was on average while it ran. Those that took far longer did real work, on big integers say. */
+/* The probes ran for a millisecond, with warm caches. The program's own trivial operators show how much more expensive
+ * or cheaper an event was on average while it ran. Those that took far longer did real work, on big integers say. */
 static double
 drift(rs_trace_t *trace, const rs_tree_t *tree, const frame_cost_t *frames, const int64_t *waited)
 {

@@ -68,7 +68,7 @@ push_real_frame(rs_trace_t *trace, rs_frame_address_t depth)
         uint32_t frame = rs_trace_frame_of(trace, &real);
         bool traced = code.kind == RS_CODE_METHOD || trace->recording->options.c_calls;
 
-        if (traced || rs_names_function_of(names, frame)->role == RS_ROLE_BASE) {
+        if (traced || rs_names_function_of(names, frame)->visibility == RS_HIDDEN_WITH_CALLERS) {
             rs_trace_push(trace, depth, real.iseq ? real.iseq : code.name, frame);
         }
     }
@@ -109,19 +109,19 @@ drop_if_suspended(const rs_map_entry_t *entry, void *unused)
 }
 
 static const char *
-root_name(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_meeting_t meeting)
+root_name(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_switch_cause_t cause)
 {
-    bool root_fiber = trace->reads_frames ? rs_vm_is_root_fiber(fiber) : meeting != RS_MET_FIBER_SWITCH;
+    bool root_fiber = trace->reads_frames ? rs_vm_is_root_fiber(fiber) : cause != RS_SWITCH_FIBER;
 
     if (!root_fiber) return "(fiber)";
     return thread->base.handle == trace->recording->threads.main ? "(main)" : "(thread)";
 }
 
 static rs_shadow_t *
-new_shadow(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_meeting_t meeting)
+new_shadow(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_switch_cause_t cause)
 {
     rs_recording_t *recording = trace->recording;
-    uint32_t function = rs_names_pseudo_function(&recording->names, root_name(trace, thread, fiber, meeting));
+    uint32_t function = rs_names_pseudo_function(&recording->names, root_name(trace, thread, fiber, cause));
     uint32_t root = rs_tree_child(&recording->tree, rs_recording_thread_root(recording, &thread->base),
                                   rs_names_code_frame(&recording->names, function, 0));
     rs_shadow_t *shadow = calloc(1, sizeof(*shadow));
@@ -179,15 +179,15 @@ inherit(rs_trace_t *trace, rs_shadow_t *shadow, VALUE entry)
 }
 
 static bool
-has_just_begun(rs_meeting_t meeting)
+has_just_begun(rs_switch_cause_t cause)
 {
     VALUE frame;
 
-    return meeting == RS_MET_THREAD_BEGIN || (meeting == RS_MET_FIBER_SWITCH && !rb_profile_frames(0, 1, &frame, NULL));
+    return cause == RS_SWITCH_THREAD_BEGIN || (cause == RS_SWITCH_FIBER && !rb_profile_frames(0, 1, &frame, NULL));
 }
 
 static bool
-enter_fiber(rs_trace_t *trace, rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_meeting_t meeting,
+enter_fiber(rs_trace_t *trace, rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_switch_cause_t cause,
             rs_frame_address_t floor, uint64_t now)
 {
     rs_shadow_t *left = thread->shadow;
@@ -202,9 +202,9 @@ enter_fiber(rs_trace_t *trace, rs_traced_thread_t *thread, rs_execution_context_
 
     const uint64_t *found = rs_map_find(&trace->shadows, (uintptr_t)fiber, thread->base.serial);
     rs_shadow_t *shadow = thread->shadow =
-        found ? (rs_shadow_t *)(uintptr_t)*found : new_shadow(trace, thread, fiber, meeting);
+        found ? (rs_shadow_t *)(uintptr_t)*found : new_shadow(trace, thread, fiber, cause);
     if (!shadow) return false;
-    if (has_just_begun(meeting)) {
+    if (has_just_begun(cause)) {
         shadow->frames.count = 1; /* an abandoned fiber may have had this address */
         inherit(trace, shadow, rs_vm_inherit_labels());
         trace->recording->tree.nodes.items[top_node(shadow)].count++;
@@ -259,7 +259,7 @@ rs_trace_current_fiber(rs_trace_t *trace)
 }
 
 bool
-rs_trace_switch(rs_trace_t *trace, rs_execution_context_t fiber, rs_meeting_t meeting, rs_frame_address_t floor,
+rs_trace_switch(rs_trace_t *trace, rs_execution_context_t fiber, rs_switch_cause_t cause, rs_frame_address_t floor,
                 uint64_t now)
 {
     rs_recording_t *recording = trace->recording;
@@ -275,11 +275,11 @@ rs_trace_switch(rs_trace_t *trace, rs_execution_context_t fiber, rs_meeting_t me
 
     bool known = thread && thread->shadow;
     if (known) catch_up(trace, thread, top_node(thread->shadow), now);
-    if (!thread || !enter_fiber(trace, thread, fiber, meeting, floor, now)) {
+    if (!thread || !enter_fiber(trace, thread, fiber, cause, floor, now)) {
         recording->losses[RS_LOSS_OUT_OF_MEMORY]++;
         return false;
     }
-    if (!known && meeting != RS_MET_THREAD_BEGIN && !trace->clock_per_thread) {
+    if (!known && cause != RS_SWITCH_THREAD_BEGIN && !trace->clock_per_thread) {
         thread->left_at = trace->resumed_at;
         catch_up(trace, thread, trace->top->node, now);
     }
@@ -290,7 +290,7 @@ rs_trace_switch(rs_trace_t *trace, rs_execution_context_t fiber, rs_meeting_t me
 }
 
 void
-rs_trace_settle_waits(rs_trace_t *trace, uint64_t now)
+rs_trace_flush_waits(rs_trace_t *trace, uint64_t now)
 {
     if (trace->clock_per_thread) return;
     RS_EACH_THREAD (&trace->recording->threads, rs_traced_thread_t, thread) {
@@ -304,7 +304,7 @@ rs_trace_settle_waits(rs_trace_t *trace, uint64_t now)
 void
 rs_trace_drop_ended_labels(rs_trace_t *trace)
 {
-    rs_trace_settle_waits(trace, trace->last);
+    rs_trace_flush_waits(trace, trace->last);
     RS_MAP_EACH_POINTER (&trace->shadows, rs_shadow_t, shadow) {
         if (shadow != trace->thread->shadow) inherit(trace, shadow, rs_vm_first_open_entry(shadow->inherited));
     }

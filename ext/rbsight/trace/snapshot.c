@@ -3,7 +3,7 @@
 
 /* The tracer adds a suspension when it ends, which would put all of it into a later snapshot. */
 static void
-settle_suspensions(rs_trace_t *trace, uint64_t now)
+flush_suspensions(rs_trace_t *trace, uint64_t now)
 {
     RS_MAP_EACH (&trace->shadows, entry) {
         rs_shadow_t *shadow = (rs_shadow_t *)(uintptr_t)entry->value;
@@ -39,7 +39,7 @@ charge_until_now(rs_trace_t *trace)
 
     uint64_t now = trace->now();
     if (!rs_trace_has_finished(trace, thread) && now > trace->last) rs_trace_charge(trace, now);
-    rs_trace_settle_waits(trace, now);
+    rs_trace_flush_waits(trace, now);
 }
 
 void
@@ -50,7 +50,7 @@ rs_trace_before_snapshot(void *state, rs_snapshot_kind_t kind)
     if (kind == RS_SNAPSHOT_CHECKPOINT) charge_until_now(trace);
     if (kind != RS_SNAPSHOT_AND_RESET || trace->recording->paused) return;
     rs_trace_flush(trace);
-    if (!trace->clock_per_thread) settle_suspensions(trace, trace->last);
+    if (!trace->clock_per_thread) flush_suspensions(trace, trace->last);
 }
 
 /* Taking it is no part of any method's time, unless another thread took it during that method's wait. */

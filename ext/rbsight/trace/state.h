@@ -82,11 +82,11 @@ rs_trace_charge(rs_trace_t *trace, uint64_t now)
 
 /* shadow_stack.c */
 
-typedef enum { RS_MET_RUNNING, RS_MET_THREAD_BEGIN, RS_MET_FIBER_SWITCH } rs_meeting_t;
+typedef enum { RS_SWITCH_UNANNOUNCED, RS_SWITCH_THREAD_BEGIN, RS_SWITCH_FIBER } rs_switch_cause_t;
 
 /* Makes this the current fiber and charges the time up to `now`. A fiber met for the first time gets the real frames
  * above `floor`. False while paused, or when memory runs out. */
-bool rs_trace_switch(rs_trace_t *trace, rs_execution_context_t fiber, rs_meeting_t meeting, rs_frame_address_t floor,
+bool rs_trace_switch(rs_trace_t *trace, rs_execution_context_t fiber, rs_switch_cause_t cause, rs_frame_address_t floor,
                      uint64_t now);
 rs_execution_context_t rs_trace_current_fiber(rs_trace_t *trace);
 /* Replaces the current shadow stack by the real frames above `floor`. */
@@ -94,7 +94,7 @@ void rs_trace_rebuild(rs_trace_t *trace, rs_frame_address_t floor);
 bool rs_trace_push(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, uint32_t frame);
 bool rs_trace_has_finished(rs_trace_t *trace, const rs_traced_thread_t *thread);
 /* Charges the threads that are not running with their wait so far. */
-void rs_trace_settle_waits(rs_trace_t *trace, uint64_t now);
+void rs_trace_flush_waits(rs_trace_t *trace, uint64_t now);
 /* Moves the calls in progress out from under the inherited labels whose blocks have ended. */
 void rs_trace_drop_ended_labels(rs_trace_t *trace);
 void rs_trace_mark_shadows(rs_trace_t *trace);

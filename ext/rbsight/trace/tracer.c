@@ -22,8 +22,8 @@ rs_trace_tsc(void)
     return rs_clock_tsc();
 }
 
-/* Reading the CPU clock is a system call, ten times dearer than the rest of the hook. A thread that comes back within
- * a few microseconds has not left its CPU, so the TSC serves for those steps. */
+/* Reading the CPU clock is a system call, ten times more expensive than the rest of the hook. A thread that comes back
+ * within a few microseconds has not left its CPU, so the TSC serves for those steps. */
 static uint64_t
 cpu_ns_by_tsc(void)
 {
@@ -84,18 +84,18 @@ rs_trace_note_ractor_start(rs_trace_t *trace)
 }
 
 static bool
-meet_current_fiber_at(rs_trace_t *trace, uint64_t now)
+switch_to_current_fiber_at(rs_trace_t *trace, uint64_t now)
 {
     rs_execution_context_t fiber = rs_trace_current_fiber(trace);
     rs_frame_address_t floor = trace->reads_frames ? rs_vm_callee_of(rs_vm_innermost(fiber)) : 0;
 
-    return rs_trace_switch(trace, fiber, RS_MET_RUNNING, floor, now);
+    return rs_trace_switch(trace, fiber, RS_SWITCH_UNANNOUNCED, floor, now);
 }
 
 static bool
-meet_current_fiber(rs_trace_t *trace)
+switch_to_current_fiber(rs_trace_t *trace)
 {
-    return meet_current_fiber_at(trace, trace->now());
+    return switch_to_current_fiber_at(trace, trace->now());
 }
 
 /* Stands in for the real frame, where that cannot be read. */
@@ -116,7 +116,7 @@ pause_or_resume(void *state)
 
     rs_trace_drop_shadows(trace);
     trace->resumed_at = trace->now();
-    meet_current_fiber_at(trace, trace->resumed_at);
+    switch_to_current_fiber_at(trace, trace->resumed_at);
     if (trace->fiber && trace->fiber == trace->base_fiber) push_base(trace);
     trace->last = trace->now();
 }
@@ -126,8 +126,8 @@ is_loader(rs_trace_t *trace, const rs_function_t *function)
 {
     const char *name = rs_names_text(&trace->recording->names, function->key.name);
 
-    return function->role == RS_ROLE_OWN || !strncmp(name, "Kernel#require", 14) || !strcmp(name, "Kernel.require") ||
-           !strcmp(name, "Monitor#synchronize");
+    return function->visibility == RS_HIDDEN_WITH_CALLEES || !strncmp(name, "Kernel#require", 14) ||
+           !strcmp(name, "Kernel.require") || !strcmp(name, "Monitor#synchronize");
 }
 
 static uint32_t
@@ -253,7 +253,7 @@ rs_trace_flush(void *state)
 {
     rs_trace_t *trace = state;
 
-    if (meet_current_fiber(trace)) rs_trace_settle_waits(trace, trace->last);
+    if (switch_to_current_fiber(trace)) rs_trace_flush_waits(trace, trace->last);
 }
 
 static void
@@ -326,7 +326,7 @@ enter_block(void *state, VALUE labels)
     rs_names_t *names = &trace->recording->names;
 
     if (NIL_P(labels) && !trace->reads_frames && trace->fiber) push_base(trace);
-    if (NIL_P(labels) || !meet_current_fiber(trace)) return;
+    if (NIL_P(labels) || !switch_to_current_fiber(trace)) return;
 
     rs_frame_address_t depth = trace->reads_frames ? rs_vm_innermost(trace->fiber) : 0;
     bool read_from_real_frames = depth && trace->top->depth == depth && trace->top->key == RS_KEY_BLOCK;
@@ -338,7 +338,7 @@ leave_block(void *state, bool had_heirs)
 {
     rs_trace_t *trace = state;
 
-    if (!meet_current_fiber(trace)) return;
+    if (!switch_to_current_fiber(trace)) return;
     if (had_heirs) rs_trace_drop_ended_labels(trace);
 
     rs_frame_address_t depth = trace->reads_frames ? rs_vm_innermost(trace->fiber) : 0;
@@ -363,7 +363,7 @@ count_calls(const rs_recording_t *recording, int64_t *calls)
         const rs_function_t *function = rs_names_function_of(&recording->names, frame);
 
         /* The others stand for no method of the program. */
-        if (frame != RS_TRUNCATED && function && function->role != RS_ROLE_THROUGH) {
+        if (frame != RS_TRUNCATED && function && function->visibility != RS_HIDDEN_ALONE) {
             calls[i] = (int64_t)recording->tree.nodes.items[i].count;
         }
     }

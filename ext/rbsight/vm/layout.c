@@ -3,7 +3,7 @@
 #include "os/probe.h"
 #include "vm/backend.h"
 
-static char faults[RS_VM_LAYOUT_COUNT][320];
+static char reasons[RS_VM_LAYOUT_COUNT][320];
 static bool checked;
 
 /* Layouts change even between patch releases, and the headers come from a gem when the extension is built. */
@@ -15,13 +15,13 @@ const char *
 rs_vm_unavailable_reason(rs_vm_layout_t layout)
 {
     if (!checked) return "the layout check has not run";
-    return faults[layout][0] ? faults[layout] : NULL;
+    return reasons[layout][0] ? reasons[layout] : NULL;
 }
 
 static void
 refuse_all(const char *reason)
 {
-    for (int i = 0; i < RS_VM_LAYOUT_COUNT; i++) (void)snprintf(faults[i], sizeof(faults[i]), "%s", reason);
+    for (int i = 0; i < RS_VM_LAYOUT_COUNT; i++) (void)snprintf(reasons[i], sizeof(reasons[i]), "%s", reason);
 }
 
 #ifdef RS_PRIVATE_VM
@@ -37,7 +37,7 @@ static bool
 passes(rs_vm_layout_t layout, const char *field)
 {
     if (field) {
-        (void)snprintf(faults[layout], sizeof(faults[layout]), "%s is not where the VM headers say. " REMEDY, field);
+        (void)snprintf(reasons[layout], sizeof(reasons[layout]), "%s is not where the VM headers say. " REMEDY, field);
     }
     return !field;
 }
@@ -55,7 +55,8 @@ check_all(VALUE receiver, VALUE (*probe)(VALUE))
             passes(RS_VM_CALL_SITES, rs_vm_check_call_sites(receiver));
             passes(RS_VM_EXECUTION, rs_vm_check_execution());
         } else {
-            for (int i = RS_VM_FRAMES + 1; i < RS_VM_LAYOUT_COUNT; i++) memcpy(faults[i], faults[0], sizeof(faults[i]));
+            for (int i = RS_VM_FRAMES + 1; i < RS_VM_LAYOUT_COUNT; i++)
+                memcpy(reasons[i], reasons[0], sizeof(reasons[i]));
         }
         rs_probe_close(&memory_probe);
     }

@@ -90,7 +90,7 @@ module Rbsight
           watch.disable
           Native.count_allocation_lines(false)
           Native.stop if Native.recording?
-          Native.hand_back
+          Native.resume_outer
         end
 
         def check_measure(measure)
@@ -129,7 +129,7 @@ module Rbsight
         def cut
           note(::Thread.current, (Fiber.current if Run.on_first_fiber?))
           ::Thread.list.each { note(_1) }
-          trace, allocations = Native.lap
+          trace, allocations = Native.snapshot_and_reset
           elapsed_ns = trace.dig("processes", 0, "duration_ns")
           lap = Lap.new(trace, allocations, @owners.dup, elapsed_ns - @elapsed_ns)
           @elapsed_ns = elapsed_ns

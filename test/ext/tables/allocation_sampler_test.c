@@ -10,10 +10,10 @@ enum { PICKS = 20000, PHASES = 4 };
 static void
 check_shares(uint32_t every)
 {
-    rs_allocation_sampler_t lottery = rs_allocation_sampler_new(every, random_bits());
+    rs_allocation_sampler_t sampler = rs_allocation_sampler_new(every, random_bits());
     double picks[PHASES] = {0}, expected = (double)PICKS / PHASES;
 
-    for (uint64_t i = 0; i < (uint64_t)PICKS * every; i++) picks[i % PHASES] += rs_allocation_sampler_picks(&lottery);
+    for (uint64_t i = 0; i < (uint64_t)PICKS * every; i++) picks[i % PHASES] += rs_allocation_sampler_picks(&sampler);
     for (int i = 0; i < PHASES; i++) CHECK(fabs(picks[i] - expected) <= 5 * sqrt(expected * (1 - 1.0 / every)));
 }
 
@@ -24,8 +24,8 @@ check_first_pick(void)
     double picks = 0;
 
     for (int seed = 0; seed < 10 * PICKS; seed++) {
-        rs_allocation_sampler_t lottery = rs_allocation_sampler_new(10, seed);
-        picks += rs_allocation_sampler_picks(&lottery);
+        rs_allocation_sampler_t sampler = rs_allocation_sampler_new(10, seed);
+        picks += rs_allocation_sampler_picks(&sampler);
     }
     CHECK(fabs(picks - PICKS) <= 5 * sqrt(PICKS));
 }

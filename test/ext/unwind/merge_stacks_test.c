@@ -2,7 +2,7 @@
 #include "unwind/merge_stacks.h"
 
 /* A stack is written outermost first. Native: X starts a run, I interprets, a letter is a C method's function and a
- * dot any other. Ruby: E is an entry, r other Ruby code, and a letter a C method. Woven, Ruby frames are in brackets.
+ * dot any other. Ruby: E is an entry, r other Ruby code, and a letter a C method. Merged, Ruby frames are in brackets.
  */
 static void
 check(const char *ruby, const char *native, bool complete, const char *expected)
@@ -10,7 +10,7 @@ check(const char *ruby, const char *native, bool complete, const char *expected)
     uint64_t links[32];
     rs_native_link_t frames[32];
     uint32_t outside[32], next = 0;
-    char woven[128], *out = woven;
+    char merged[128], *out = merged;
 
     for (size_t i = 0; ruby[i]; i++)
         links[i] = ruby[i] == 'E' ? RS_LINK_ENTRY : ruby[i] == 'r' ? RS_LINK_NONE : (uint64_t)ruby[i];
@@ -23,7 +23,7 @@ check(const char *ruby, const char *native, bool complete, const char *expected)
         out += sprintf(out, "[%c]", ruby[i]);
     }
     memcpy(out, native + next, strlen(native + next) + 1);
-    CHECK(!expected || !strcmp(woven, expected));
+    CHECK(!expected || !strcmp(merged, expected));
 }
 
 static void

@@ -4,14 +4,14 @@
 #include "vm/private/execution.h"
 
 #if RS_CAN_UNWIND
-enum { MAX_PLACES = 1000000 };
+enum { MAX_ADDRESSES = 1000000 };
 
 static rs_vm_function_kind_t
-landmark_named(const char *symbol)
+vm_function_kind_named(const char *symbol)
 {
     static const struct {
         const char *name;
-        rs_vm_function_kind_t landmark;
+        rs_vm_function_kind_t vm_function_kind;
     } NAMES[] = {
         {"vm_exec", RS_VM_FUNCTION_RUN},
         {"rb_vm_exec", RS_VM_FUNCTION_RUN},
@@ -28,128 +28,130 @@ landmark_named(const char *symbol)
     for (size_t i = 0; i < RS_LENGTH(NAMES); i++) {
         size_t size = strlen(NAMES[i].name);
 
-        if (!strncmp(symbol, NAMES[i].name, size) && rs_symbol_stem(symbol) == size) return NAMES[i].landmark;
+        if (!strncmp(symbol, NAMES[i].name, size) && rs_symbol_stem(symbol) == size) return NAMES[i].vm_function_kind;
     }
     return RS_VM_FUNCTION_NONE;
 }
 
 static void
-add_landmark(rs_code_addresses_t *places, uint64_t start, uint64_t size, rs_vm_function_kind_t landmark)
+add_vm_function(rs_code_addresses_t *addresses, uint64_t start, uint64_t size, rs_vm_function_kind_t vm_function_kind)
 {
-    if (RS_APPEND(places->landmarks, (rs_vm_function_range_t){start, size, landmark}))
-        places->knows_run |= landmark == RS_VM_FUNCTION_RUN;
+    if (RS_APPEND(addresses->vm_functions, (rs_vm_function_range_t){start, size, vm_function_kind}))
+        addresses->knows_run |= vm_function_kind == RS_VM_FUNCTION_RUN;
 }
 
 static void
 note_symbol(const rs_symbol_t *symbol, void *data)
 {
-    rs_code_addresses_t *places = data;
-    rs_vm_function_kind_t landmark = landmark_named(symbol->name);
+    rs_code_addresses_t *addresses = data;
+    rs_vm_function_kind_t vm_function_kind = vm_function_kind_named(symbol->name);
 
-    if (landmark)
-        add_landmark(places, places->libraries.all.items[places->ruby_library].bias + symbol->address, symbol->size,
-                     landmark);
+    if (vm_function_kind)
+        add_vm_function(addresses, addresses->libraries.all.items[addresses->ruby_library].bias + symbol->address,
+                        symbol->size, vm_function_kind);
 }
 
 static void
-survey(rs_code_addresses_t *places)
+scan_libraries(rs_code_addresses_t *addresses)
 {
     rs_unwind_rule_t interpreter;
     rs_symbols_t symbols;
 
-    places->is_surveyed = true;
-    places->own_library = rs_libraries_find(&places->libraries, (uintptr_t)survey);
-    places->ruby_library = rs_libraries_find(&places->libraries, rs_vm_interpreter_address());
-    if (places->ruby_library == RS_NONE) return;
+    addresses->is_scanned = true;
+    addresses->own_library = rs_libraries_find(&addresses->libraries, (uintptr_t)scan_libraries);
+    addresses->ruby_library = rs_libraries_find(&addresses->libraries, rs_vm_interpreter_address());
+    if (addresses->ruby_library == RS_NONE) return;
 
-    rs_library_t *ruby = &places->libraries.all.items[places->ruby_library];
+    rs_library_t *ruby = &addresses->libraries.all.items[addresses->ruby_library];
     rs_eh_frame_find(rs_library_tables(ruby), rs_vm_interpreter_address(), &interpreter);
-    add_landmark(places, interpreter.function_start, interpreter.function_size, RS_VM_FUNCTION_INTERPRETER);
-    rs_symbols_open(&symbols, ruby, places->debug_folder);
-    places->ruby_has_symbols = rs_symbols_each(&symbols, note_symbol, places);
+    add_vm_function(addresses, interpreter.function_start, interpreter.function_size, RS_VM_FUNCTION_INTERPRETER);
+    rs_symbols_open(&symbols, ruby, addresses->debug_folder);
+    addresses->ruby_has_symbols = rs_symbols_each(&symbols, note_symbol, addresses);
     rs_symbols_close(&symbols);
 }
 
 static bool
 is_stale(const rs_map_entry_t *entry, void *data)
 {
-    const rs_code_addresses_t *places = data;
-    uint32_t library = places->all.items[entry->value].library;
+    const rs_code_addresses_t *addresses = data;
+    uint32_t library = addresses->all.items[entry->value].library;
 
-    if (library == RS_NONE) return rs_libraries_find(&places->libraries, entry->first) != RS_NONE;
-    return !places->libraries.all.items[library].is_loaded;
+    if (library == RS_NONE) return rs_libraries_find(&addresses->libraries, entry->first) != RS_NONE;
+    return !addresses->libraries.all.items[library].is_loaded;
 }
 
 void
-rs_code_addresses_refresh(rs_code_addresses_t *places)
+rs_code_addresses_refresh(rs_code_addresses_t *addresses)
 {
-    if (rs_libraries_refresh(&places->libraries)) rs_map_delete_if(&places->by_address, is_stale, places);
-    if (!places->is_surveyed) survey(places);
+    if (rs_libraries_refresh(&addresses->libraries)) rs_map_delete_if(&addresses->by_address, is_stale, addresses);
+    if (!addresses->is_scanned) scan_libraries(addresses);
 }
 
 static rs_vm_function_kind_t
-landmark_at(const rs_code_addresses_t *places, const rs_code_address_t *place)
+vm_function_kind_at(const rs_code_addresses_t *addresses, const rs_code_address_t *code_address)
 {
-    if (place->library == RS_NONE) return RS_VM_FUNCTION_NONE;
-    if (place->library == places->own_library) return RS_VM_FUNCTION_OWN;
-    for (size_t i = 0; place->library == places->ruby_library && i < places->landmarks.count; i++) {
-        const rs_vm_function_range_t *range = &places->landmarks.items[i];
+    if (code_address->library == RS_NONE) return RS_VM_FUNCTION_NONE;
+    if (code_address->library == addresses->own_library) return RS_VM_FUNCTION_OWN;
+    for (size_t i = 0; code_address->library == addresses->ruby_library && i < addresses->vm_functions.count; i++) {
+        const rs_vm_function_range_t *range = &addresses->vm_functions.items[i];
 
-        if (place->address - range->start < range->size) return range->landmark;
+        if (code_address->address - range->start < range->size) return range->vm_function_kind;
     }
     return RS_VM_FUNCTION_NONE;
 }
 
 rs_code_address_t *
-rs_code_addresses_at(rs_code_addresses_t *places, uint64_t address)
+rs_code_addresses_at(rs_code_addresses_t *addresses, uint64_t address)
 {
-    uint64_t *id = rs_map_find(&places->by_address, address, 0);
+    uint64_t *id = rs_map_find(&addresses->by_address, address, 0);
 
-    if (id) return &places->all.items[*id];
-    if (!address || places->all.count == MAX_PLACES || !RS_RESERVE(places->all, places->all.count + 1)) return NULL;
-    id = rs_map_slot(&places->by_address, address, 0);
+    if (id) return &addresses->all.items[*id];
+    if (!address || addresses->all.count == MAX_ADDRESSES || !RS_RESERVE(addresses->all, addresses->all.count + 1))
+        return NULL;
+    id = rs_map_slot(&addresses->by_address, address, 0);
     if (!id) return NULL;
-    *id = places->all.count++;
+    *id = addresses->all.count++;
 
-    rs_code_address_t *place = &places->all.items[*id];
-    *place = (rs_code_address_t){.address = address, .library = rs_libraries_find(&places->libraries, address)};
-    place->landmark = landmark_at(places, place);
-    if (place->library != RS_NONE)
-        place->has_rule =
-            rs_eh_frame_find(rs_library_tables(&places->libraries.all.items[place->library]), address, &place->rule);
-    return place;
+    rs_code_address_t *code_address = &addresses->all.items[*id];
+    *code_address =
+        (rs_code_address_t){.address = address, .library = rs_libraries_find(&addresses->libraries, address)};
+    code_address->vm_function_kind = vm_function_kind_at(addresses, code_address);
+    if (code_address->library != RS_NONE)
+        code_address->has_rule = rs_eh_frame_find(
+            rs_library_tables(&addresses->libraries.all.items[code_address->library]), address, &code_address->rule);
+    return code_address;
 }
 
 void
-rs_code_addresses_learn_run(rs_code_addresses_t *places, const rs_code_address_t *caller_of_interpreter)
+rs_code_addresses_learn_run(rs_code_addresses_t *addresses, const rs_code_address_t *caller_of_interpreter)
 {
     const rs_unwind_rule_t rule = caller_of_interpreter->rule;
 
-    if (caller_of_interpreter->library != places->ruby_library || !rule.function_size) return;
-    add_landmark(places, rule.function_start, rule.function_size, RS_VM_FUNCTION_RUN);
-    for (size_t i = 0; i < places->all.count; i++) {
-        if (places->all.items[i].rule.function_start == rule.function_start)
-            places->all.items[i].landmark = RS_VM_FUNCTION_RUN;
+    if (caller_of_interpreter->library != addresses->ruby_library || !rule.function_size) return;
+    add_vm_function(addresses, rule.function_start, rule.function_size, RS_VM_FUNCTION_RUN);
+    for (size_t i = 0; i < addresses->all.count; i++) {
+        if (addresses->all.items[i].rule.function_start == rule.function_start)
+            addresses->all.items[i].vm_function_kind = RS_VM_FUNCTION_RUN;
     }
 }
 
 bool
-rs_code_addresses_in_ruby(const rs_code_addresses_t *places, uint64_t address)
+rs_code_addresses_in_ruby(const rs_code_addresses_t *addresses, uint64_t address)
 {
     const rs_library_t *ruby =
-        places->ruby_library == RS_NONE ? NULL : &places->libraries.all.items[places->ruby_library];
+        addresses->ruby_library == RS_NONE ? NULL : &addresses->libraries.all.items[addresses->ruby_library];
 
     return ruby && address >= ruby->start && address < ruby->end;
 }
 
 void
-rs_code_addresses_free(rs_code_addresses_t *places)
+rs_code_addresses_free(rs_code_addresses_t *addresses)
 {
-    RS_RELEASE(places->all);
-    RS_RELEASE(places->landmarks);
-    rs_map_free(&places->by_address);
-    rs_libraries_free(&places->libraries);
-    free(places->debug_folder);
-    *places = (rs_code_addresses_t){0};
+    RS_RELEASE(addresses->all);
+    RS_RELEASE(addresses->vm_functions);
+    rs_map_free(&addresses->by_address);
+    rs_libraries_free(&addresses->libraries);
+    free(addresses->debug_folder);
+    *addresses = (rs_code_addresses_t){0};
 }
 #endif

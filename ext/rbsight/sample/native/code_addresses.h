@@ -22,13 +22,13 @@ typedef struct {
     rs_unwind_rule_t rule;
     uint32_t library; /* RS_NONE for generated code */
     bool is_in_stacks;
-    uint8_t landmark;
+    uint8_t vm_function_kind;
     bool has_rule, was_innermost;
 } rs_code_address_t;
 
 typedef struct {
     uint64_t start, size;
-    rs_vm_function_kind_t landmark;
+    rs_vm_function_kind_t vm_function_kind;
 } rs_vm_function_range_t;
 
 /* Zeroed is empty. */
@@ -36,19 +36,19 @@ typedef struct {
     RS_VECTOR(rs_code_address_t) all;
     rs_map_t by_address;
     rs_libraries_t libraries;
-    RS_VECTOR(rs_vm_function_range_t) landmarks;
+    RS_VECTOR(rs_vm_function_range_t) vm_functions;
     uint32_t ruby_library, own_library;
     char *debug_folder;
-    bool is_surveyed, knows_run, ruby_has_symbols;
+    bool is_scanned, knows_run, ruby_has_symbols;
 } rs_code_addresses_t;
 
 /* Before each sample: notices libraries that came or went. */
-void rs_code_addresses_refresh(rs_code_addresses_t *places);
+void rs_code_addresses_refresh(rs_code_addresses_t *addresses);
 /* NULL when there are too many. The pointer is valid until the next call. */
-rs_code_address_t *rs_code_addresses_at(rs_code_addresses_t *places, uint64_t address);
+rs_code_address_t *rs_code_addresses_at(rs_code_addresses_t *addresses, uint64_t address);
 /* For a Ruby without symbols, whose vm_exec() is known only as the function that calls the interpreter. */
-void rs_code_addresses_learn_run(rs_code_addresses_t *places, const rs_code_address_t *caller_of_interpreter);
-bool rs_code_addresses_in_ruby(const rs_code_addresses_t *places, uint64_t address);
-void rs_code_addresses_free(rs_code_addresses_t *places);
+void rs_code_addresses_learn_run(rs_code_addresses_t *addresses, const rs_code_address_t *caller_of_interpreter);
+bool rs_code_addresses_in_ruby(const rs_code_addresses_t *addresses, uint64_t address);
+void rs_code_addresses_free(rs_code_addresses_t *addresses);
 
 #endif

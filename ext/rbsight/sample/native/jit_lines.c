@@ -79,7 +79,7 @@ rs_jit_lines_keep_code(rs_native_t *native, const rs_vm_frame_t *frame, uint64_t
 }
 
 void
-rs_jit_lines_forget(rs_native_t *native)
+rs_jit_lines_reset(rs_native_t *native)
 {
     rs_map_free(&native->jit_positions);
     rs_map_free(&native->jit_kept);

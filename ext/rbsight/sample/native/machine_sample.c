@@ -11,7 +11,7 @@ reset(rs_machine_t *machine)
 {
     rs_native_t *native = (rs_native_t *)machine;
 
-    rs_jit_lines_forget(native);
+    rs_jit_lines_reset(native);
     rs_native_stacks_free(native);
     for (size_t i = 0; i < native->addresses.all.count; i++) native->addresses.all.items[i].was_innermost = false;
     native->samples = native->jit_samples = native->unplaced_jit_samples = 0;
@@ -79,20 +79,20 @@ static rs_return_kind_t
 classify_return(uint64_t address)
 {
     enum { CALL_SIZE = 7, FIRST_PAGE = 4096 };
-    const rs_code_addresses_t *places = &unwinding->addresses;
+    const rs_code_addresses_t *addresses = &unwinding->addresses;
 
-    if (rs_code_addresses_in_ruby(places, address) && rs_code_addresses_in_ruby(places, address - CALL_SIZE)) {
+    if (rs_code_addresses_in_ruby(addresses, address) && rs_code_addresses_in_ruby(addresses, address - CALL_SIZE)) {
         rs_region_t call = {(const uint8_t *)(address - CALL_SIZE), CALL_SIZE, 0};
         return rs_x86_ends_with_indirect_call(call) ? RS_CALLS_JIT_CODE : RS_NOT_CODE;
     }
     if (!unwinding->is_zjit || address < FIRST_PAGE) return RS_NOT_CODE;
-    return rs_libraries_find(&places->libraries, address) == RS_NONE ? RS_GENERATED_CODE : RS_NOT_CODE;
+    return rs_libraries_find(&addresses->libraries, address) == RS_NONE ? RS_GENERATED_CODE : RS_NOT_CODE;
 }
 
 /* FFI stubs and other JITs generate code too. Ruby's JITs keep the fiber in r12, but for the first and last few
  * instructions, which Ruby's own code calls and returns to. */
 static rs_step_t
-step_over_generated_code(rs_native_t *native, rs_code_address_t *place)
+step_over_generated_code(rs_native_t *native, rs_code_address_t *code_address)
 {
     rs_unwinder_t *unwinder = &native->unwinder;
     bool holds_fiber = native->fiber && unwinder->registers[RS_R12] == (uintptr_t)native->fiber;
@@ -100,44 +100,48 @@ step_over_generated_code(rs_native_t *native, rs_code_address_t *place)
         native->fiber && native->native_frames.count == 1 && (native->jit_samples || *native->recording->options.jit);
     uint64_t pointer = unwinder->registers[RS_RSP];
 
-    if (!holds_fiber && !may_be_edge && place->landmark != RS_VM_FUNCTION_JIT_CODE)
+    if (!holds_fiber && !may_be_edge && code_address->vm_function_kind != RS_VM_FUNCTION_JIT_CODE)
         return native->native_frames.count == 1 ? rs_unwind_bare_step(unwinder) : RS_STUCK;
 
     unwinding = native;
 
-    bool by_frame_pointer = native->is_zjit && (holds_fiber || place->landmark == RS_VM_FUNCTION_JIT_CODE);
+    bool by_frame_pointer =
+        native->is_zjit && (holds_fiber || code_address->vm_function_kind == RS_VM_FUNCTION_JIT_CODE);
     rs_step_t step = (by_frame_pointer ? rs_unwind_zjit_step : rs_unwind_yjit_step)(unwinder, classify_return);
     if (holds_fiber || (step == RS_STEPPED && unwinder->registers[RS_RSP] - pointer <= 48))
-        place->landmark = RS_VM_FUNCTION_JIT_CODE;
+        code_address->vm_function_kind = RS_VM_FUNCTION_JIT_CODE;
     return step;
 }
 
 static void
 unwind(rs_native_t *native, size_t most_frames)
 {
-    rs_code_addresses_t *places = &native->addresses;
+    rs_code_addresses_t *addresses = &native->addresses;
     bool is_return = false, after_interpreter = false, whole = native->recording->options.native;
     rs_step_t step = RS_STEPPED;
 
-    rs_code_addresses_refresh(places);
+    rs_code_addresses_refresh(addresses);
     for (native->native_frames.count = 0; step == RS_STEPPED && native->native_frames.count < most_frames;) {
         /* A return address may lie past the end of the function that made the call. */
-        rs_code_address_t *place = rs_code_addresses_at(places, native->unwinder.registers[RS_RIP] - is_return);
+        rs_code_address_t *code_address =
+            rs_code_addresses_at(addresses, native->unwinder.registers[RS_RIP] - is_return);
 
-        if (!place || !RS_APPEND(native->native_frames, (uint32_t)(place - places->all.items))) break;
-        if (after_interpreter && !places->knows_run) rs_code_addresses_learn_run(places, place);
-        if (place->has_rule) {
-            step = rs_unwind_step(&native->unwinder, &place->rule);
-        } else if (place->library == RS_NONE) {
-            step = step_over_generated_code(native, place);
+        if (!code_address || !RS_APPEND(native->native_frames, (uint32_t)(code_address - addresses->all.items))) break;
+        if (after_interpreter && !addresses->knows_run) rs_code_addresses_learn_run(addresses, code_address);
+        if (code_address->has_rule) {
+            step = rs_unwind_step(&native->unwinder, &code_address->rule);
+        } else if (code_address->library == RS_NONE) {
+            step = step_over_generated_code(native, code_address);
         } else {
             step = is_return ? RS_STUCK : rs_unwind_bare_step(&native->unwinder);
         }
         /* Where the guess was wrong, this is no code at all. */
-        native->native_frames.count -= step == RS_STUCK && is_return && place->library == RS_NONE && !place->landmark;
-        is_return = !place->rule.is_signal_frame;
-        after_interpreter = place->landmark == RS_VM_FUNCTION_INTERPRETER;
-        if (!whole && (rs_code_address_runs_ruby(place) || place->landmark == RS_VM_FUNCTION_RUN)) break;
+        native->native_frames.count -=
+            step == RS_STUCK && is_return && code_address->library == RS_NONE && !code_address->vm_function_kind;
+        is_return = !code_address->rule.is_signal_frame;
+        after_interpreter = code_address->vm_function_kind == RS_VM_FUNCTION_INTERPRETER;
+        if (!whole && (rs_code_address_runs_ruby(code_address) || code_address->vm_function_kind == RS_VM_FUNCTION_RUN))
+            break;
     }
     native->reached_root = step == RS_AT_ROOT;
 }
@@ -157,17 +161,18 @@ tier_of_c_code(rs_native_t *native, const rs_stack_copy_t *stack)
     return function && !rs_code_addresses_in_ruby(&native->addresses, function) ? RS_TIER_EXTENSION : RS_TIER_VM;
 }
 
-/* The depth of the code that runs the innermost Ruby frame, or of the trail's end. Sets the landmarks on the way. */
+/* The depth of the code that runs the innermost Ruby frame, or of the outermost frame. Sets the vm_functions on the
+ * way. */
 static size_t
-find_runner(rs_native_t *native, unsigned *landmarks)
+find_runner(rs_native_t *native, unsigned *vm_functions)
 {
     size_t depth = 0;
 
-    for (*landmarks = 0; depth < native->native_frames.count; depth++) {
+    for (*vm_functions = 0; depth < native->native_frames.count; depth++) {
         if (rs_code_address_runs_ruby(rs_machine_address(native, depth)) ||
-            rs_machine_address(native, depth)->landmark == RS_VM_FUNCTION_RUN)
+            rs_machine_address(native, depth)->vm_function_kind == RS_VM_FUNCTION_RUN)
             break;
-        *landmarks |= 1U << rs_machine_address(native, depth)->landmark;
+        *vm_functions |= 1U << rs_machine_address(native, depth)->vm_function_kind;
     }
     return depth;
 }
@@ -219,18 +224,18 @@ static rs_tier_t
 complete(rs_machine_t *machine, rs_stack_copy_t *stack, rs_state_t gc_state)
 {
     rs_native_t *native = (rs_native_t *)machine;
-    unsigned landmarks;
+    unsigned vm_functions;
 
     unwind(native, room_beside(native, stack));
 
-    size_t depth = find_runner(native, &landmarks);
+    size_t depth = find_runner(native, &vm_functions);
     rs_vm_function_kind_t runner =
-        depth < native->native_frames.count ? rs_machine_address(native, depth)->landmark : RS_VM_FUNCTION_NONE;
-    bool compiling = landmarks & 1U << RS_VM_FUNCTION_COMPILER;
+        depth < native->native_frames.count ? rs_machine_address(native, depth)->vm_function_kind : RS_VM_FUNCTION_NONE;
+    bool compiling = vm_functions & 1U << RS_VM_FUNCTION_COMPILER;
     if (runner == RS_VM_FUNCTION_JIT_CODE && !compiling) correct_jit_frame(native, stack, depth);
 
     rs_tier_t tier = tier_of_c_code(native, stack);
-    if (landmarks & 1U << RS_VM_FUNCTION_LOOKUP) tier = RS_TIER_LOOKUP;
+    if (vm_functions & 1U << RS_VM_FUNCTION_LOOKUP) tier = RS_TIER_LOOKUP;
     if (compiling) tier = RS_TIER_COMPILER;
     if (!depth && runner == RS_VM_FUNCTION_JIT_CODE) tier = RS_TIER_JIT;
     if (!depth && runner == RS_VM_FUNCTION_INTERPRETER)
@@ -261,7 +266,7 @@ write_details(rs_machine_t *machine, rs_buffer_t *details)
 
     rs_doc_put_integer(details, "samples_in_jit_code", (int64_t)native->jit_samples);
     rs_doc_put_integer(details, "samples_without_jit_line", (int64_t)native->unplaced_jit_samples);
-    if (native->addresses.is_surveyed) rs_doc_put_flag(details, "ruby_has_symbols", native->addresses.ruby_has_symbols);
+    if (native->addresses.is_scanned) rs_doc_put_flag(details, "ruby_has_symbols", native->addresses.ruby_has_symbols);
     if (!native->recording->options.native) return;
     rs_doc_put_flag(details, "native", true);
     rs_doc_put_integer(details, "native_samples", (int64_t)native->samples);

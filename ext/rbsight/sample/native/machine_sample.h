@@ -9,7 +9,7 @@
 #include "vm/private/stack_copy.h"
 
 /* Frames of the log that are not the VM's: no iseq, and one of these for a method. */
-#define RS_ADDRESS_FRAME INT2FIX(0) /* `position` is a place in machine code */
+#define RS_ADDRESS_FRAME INT2FIX(0) /* `position` is the id of a code address */
 #define RS_GC_FRAME INT2FIX(2) /* `position` is the GC's state, or 0 for the frame above a stack without Ruby code */
 #define RS_LOOKUP_FRAME INT2FIX(1) /* `position` is the ID that is being looked up, or 0 */
 
@@ -34,7 +34,7 @@ struct rs_machine {
     /* As the GC begins to mark: keeps the calling thread's stack, placed and pinned, so that no compaction spoils it.
      */
     void (*keep_collector)(rs_machine_t *machine, rs_stack_copy_t *scratch);
-    /* In place of complete(), when the handler could not copy Ruby's frames. False if they were not kept. */
+    /* Instead of complete(), when the handler could not copy Ruby's frames. False if they were not kept. */
     bool (*complete_collector)(rs_machine_t *machine, rs_stack_copy_t *stack, rs_state_t gc_state);
 
     /* For a snapshot. */

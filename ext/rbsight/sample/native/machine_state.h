@@ -7,7 +7,7 @@
 #include "unwind/merge_stacks.h"
 #include "vm/private/execution.h"
 
-/* The most that weaving adds to a stack besides its native frames. */
+/* The most that merging adds to a stack besides its native frames. */
 #define RS_PSEUDO_FRAMES 3
 
 /* JIT code from a sampled instruction on, as it was then. */
@@ -79,9 +79,10 @@ rs_machine_address(rs_native_t *native, size_t depth)
 }
 
 static inline bool
-rs_code_address_runs_ruby(const rs_code_address_t *place)
+rs_code_address_runs_ruby(const rs_code_address_t *code_address)
 {
-    return place->landmark == RS_VM_FUNCTION_INTERPRETER || place->landmark == RS_VM_FUNCTION_JIT_CODE;
+    return code_address->vm_function_kind == RS_VM_FUNCTION_INTERPRETER ||
+           code_address->vm_function_kind == RS_VM_FUNCTION_JIT_CODE;
 }
 
 /* jit_lines.c */
@@ -89,7 +90,7 @@ rs_code_address_runs_ruby(const rs_code_address_t *place)
 /* Points `frame`, the innermost, at the bytecode that the JIT code at this address runs. False if that is not known. */
 bool rs_jit_lines_correct(rs_native_t *native, rs_vm_frame_t *frame, uint64_t address, bool is_return);
 void rs_jit_lines_keep_code(rs_native_t *native, const rs_vm_frame_t *frame, uint64_t address);
-void rs_jit_lines_forget(rs_native_t *native);
+void rs_jit_lines_reset(rs_native_t *native);
 
 /* stacks.c */
 

@@ -1,4 +1,4 @@
-/* Names the places that samples passed through, and writes the machine code that they fell on. */
+/* Names the code addresses that samples passed through, and writes the machine code that they fell on. */
 #include <stdio.h>
 
 #include "sample/native/machine_state.h"
@@ -19,9 +19,9 @@ typedef struct {
        (vector).count = (wanted), true)))
 
 static const rs_library_t *
-library_of(rs_native_t *native, const rs_code_address_t *place)
+library_of(rs_native_t *native, const rs_code_address_t *code_address)
 {
-    return &native->addresses.libraries.all.items[place->library];
+    return &native->addresses.libraries.all.items[code_address->library];
 }
 
 /* File and symbol names are bytes. */
@@ -38,35 +38,36 @@ take_text(rs_native_t *native, rs_buffer_t *raw)
 rs_symbols_t *
 rs_native_symbols(rs_native_t *native, uint32_t library)
 {
-    const rs_code_addresses_t *places = &native->addresses;
+    const rs_code_addresses_t *addresses = &native->addresses;
     rs_buffer_t build = {0};
 
-    if (!GROW_ZEROED(native->sources, places->libraries.all.count)) return NULL;
+    if (!GROW_ZEROED(native->sources, addresses->libraries.all.count)) return NULL;
 
     rs_symbol_source_t *source = &native->sources.items[library];
     if (source->is_open) return &source->symbols;
     source->is_open = true;
-    rs_symbols_open(&source->symbols, &places->libraries.all.items[library], places->debug_folder);
-    rs_symbols_add_build(&source->symbols, &places->libraries.all.items[library], &build);
+    rs_symbols_open(&source->symbols, &addresses->libraries.all.items[library], addresses->debug_folder);
+    rs_symbols_add_build(&source->symbols, &addresses->libraries.all.items[library], &build);
     source->build = take_text(native, &build);
     return &source->symbols;
 }
 
 static rs_symbol_source_t *
-source_of(rs_native_t *native, const rs_code_address_t *place)
+source_of(rs_native_t *native, const rs_code_address_t *code_address)
 {
-    rs_native_symbols(native, place->library);
-    return &native->sources.items[place->library];
+    rs_native_symbols(native, code_address->library);
+    return &native->sources.items[code_address->library];
 }
 
 static const rs_symbol_t *
-symbol_of(rs_native_t *native, const rs_code_address_t *place, rs_symbol_source_t *source, extent_t *extent)
+symbol_of(rs_native_t *native, const rs_code_address_t *code_address, rs_symbol_source_t *source, extent_t *extent)
 {
-    uint64_t bias = library_of(native, place)->bias;
-    const rs_symbol_t *symbol = rs_symbols_find(&source->symbols, place->address - bias);
+    uint64_t bias = library_of(native, code_address)->bias;
+    const rs_symbol_t *symbol = rs_symbols_find(&source->symbols, code_address->address - bias);
 
-    *extent = place->rule.function_size ? (extent_t){place->rule.function_start - bias, place->rule.function_size}
-                                        : (extent_t){place->address - bias, 0};
+    *extent = code_address->rule.function_size
+                  ? (extent_t){code_address->rule.function_start - bias, code_address->rule.function_size}
+                  : (extent_t){code_address->address - bias, 0};
     if (!symbol) symbol = rs_symbols_find(&source->symbols, extent->start);
     if (symbol && symbol->size) *extent = (extent_t){symbol->address, symbol->size};
     return symbol;
@@ -94,24 +95,25 @@ add_address_as_name(rs_buffer_t *name, const char *library, uint64_t address)
 
 /* The key's file is the library's build, from which a report finds source files and lines: that can take seconds. */
 static rs_naming_t
-name_in_library(rs_native_t *native, const rs_code_address_t *place, bool complete)
+name_in_library(rs_native_t *native, const rs_code_address_t *code_address, bool complete)
 {
-    const rs_library_t *library = library_of(native, place);
-    rs_symbol_source_t *source = source_of(native, place);
+    const rs_library_t *library = library_of(native, code_address);
+    rs_symbol_source_t *source = source_of(native, code_address);
     rs_function_key_t key = {.kind = RS_FUNCTION_NATIVE, .file = source->build};
     rs_buffer_t text = {0};
     extent_t extent;
-    const rs_symbol_t *symbol = symbol_of(native, place, source, &extent);
+    const rs_symbol_t *symbol = symbol_of(native, code_address, source, &extent);
 
     if (symbol) {
         rs_symbols_add_name(symbol, complete, &text);
-    } else if (place->landmark == RS_VM_FUNCTION_INTERPRETER || place->landmark == RS_VM_FUNCTION_RUN) {
-        rs_buffer_add_text(&text, place->landmark == RS_VM_FUNCTION_RUN ? "vm_exec" : "vm_exec_core");
+    } else if (code_address->vm_function_kind == RS_VM_FUNCTION_INTERPRETER ||
+               code_address->vm_function_kind == RS_VM_FUNCTION_RUN) {
+        rs_buffer_add_text(&text, code_address->vm_function_kind == RS_VM_FUNCTION_RUN ? "vm_exec" : "vm_exec_core");
     } else if (rs_symbols_is_stub(&source->symbols, extent.start)) {
         rs_buffer_add_text(&text, "(linker stubs)");
     } else {
         add_address_as_name(&text, rs_library_name(library), extent.start);
-        key.use = RS_USE_UNNAMED;
+        key.category = RS_CATEGORY_UNNAMED;
     }
     key.name = take_text(native, &text);
     rs_buffer_add_text(&text, rs_library_name(library));
@@ -125,7 +127,7 @@ generated_function(rs_native_t *native, bool is_jit_code)
     rs_names_t *names = &native->recording->names;
     rs_function_key_t key = {.name = rs_names_string(names, is_jit_code ? "(JIT code)" : "(generated code)"),
                              .kind = RS_FUNCTION_NATIVE,
-                             .use = is_jit_code ? RS_USE_JIT : RS_USE_PLAIN};
+                             .category = is_jit_code ? RS_CATEGORY_JIT : RS_CATEGORY_PLAIN};
 
     return rs_names_foreign_function(names, &key, 0);
 }
@@ -138,16 +140,16 @@ compare_addresses(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* Lists the places that are in stacks and libraries by address. */
+/* Lists the code addresses that are in stacks and libraries by address. */
 static void
 name_all_in_order(rs_native_t *native)
 {
     native->in_order.count = 0;
     for (uint32_t id = 0; id < native->namings.count; id++) {
-        const rs_code_address_t *place = &native->addresses.all.items[id];
+        const rs_code_address_t *code_address = &native->addresses.all.items[id];
 
-        if (place->is_in_stacks && place->library != RS_NONE)
-            (void)RS_APPEND(native->in_order, (rs_sorted_address_t){place->address, id});
+        if (code_address->is_in_stacks && code_address->library != RS_NONE)
+            (void)RS_APPEND(native->in_order, (rs_sorted_address_t){code_address->address, id});
     }
     if (native->in_order.count)
         qsort(native->in_order.items, native->in_order.count, sizeof(rs_sorted_address_t), compare_addresses);
@@ -163,18 +165,19 @@ rs_frame_t
 rs_machine_name_address(rs_machine_t *machine, uint32_t id, bool complete, uint64_t *address)
 {
     rs_native_t *native = (rs_native_t *)machine;
-    const rs_code_address_t *place = &native->addresses.all.items[id];
+    const rs_code_address_t *code_address = &native->addresses.all.items[id];
 
-    *address = place->address - (place->library == RS_NONE ? 0 : library_of(native, place)->bias);
-    if (place->library == RS_NONE)
-        return (rs_frame_t){.subject = generated_function(native, place->landmark == RS_VM_FUNCTION_JIT_CODE)};
+    *address = code_address->address - (code_address->library == RS_NONE ? 0 : library_of(native, code_address)->bias);
+    if (code_address->library == RS_NONE)
+        return (rs_frame_t){.subject =
+                                generated_function(native, code_address->vm_function_kind == RS_VM_FUNCTION_JIT_CODE)};
     if (!GROW_ZEROED(native->sources, native->addresses.libraries.all.count) ||
         !GROW_ZEROED(native->namings, native->addresses.all.count))
         return (rs_frame_t){.subject = RS_TRUNCATED};
 
     rs_naming_t *naming = &native->namings.items[id];
     if (complete && !naming->is_final) name_all_in_order(native);
-    if (!naming->function) *naming = name_in_library(native, place, complete);
+    if (!naming->function) *naming = name_in_library(native, code_address, complete);
     return (rs_frame_t){.subject = naming->function};
 }
 
@@ -207,23 +210,23 @@ write_library_code(rs_native_t *native, rs_export_t *export, rs_buffer_t *doc)
     size_t total_size = 0;
 
     for (size_t i = 0; i < native->in_order.count && total_size < MAX_CODE_SIZE; i++) {
-        const rs_code_address_t *place = &native->addresses.all.items[native->in_order.items[i].id];
+        const rs_code_address_t *code_address = &native->addresses.all.items[native->in_order.items[i].id];
         uint32_t function = native->namings.items[native->in_order.items[i].id].function;
         extent_t extent;
 
-        if (!place->was_innermost) continue;
+        if (!code_address->was_innermost) continue;
 
-        rs_symbol_source_t *source = source_of(native, place);
-        symbol_of(native, place, source, &extent);
+        rs_symbol_source_t *source = source_of(native, code_address);
+        symbol_of(native, code_address, source, &extent);
 
-        uint64_t *seen = rs_map_slot(&written, place->library + 1, extent.start);
+        uint64_t *seen = rs_map_slot(&written, code_address->library + 1, extent.start);
         rs_region_t code = rs_elf_loaded_bytes(source->symbols.file, extent.start, extent.size);
         if (!seen || *seen || !code.size || code.size > MAX_FUNCTION_SIZE) continue;
         *seen = true;
         total_size += code.size;
         open_row(export, doc, function, code);
-        code.address += library_of(native, place)->bias;
-        if (library_of(native, place)->is_loaded) rs_callees_write(native, doc, code);
+        code.address += library_of(native, code_address)->bias;
+        if (library_of(native, code_address)->is_loaded) rs_callees_write(native, doc, code);
         rs_doc_tag(doc, RS_DOC_END);
     }
     rs_map_free(&written);

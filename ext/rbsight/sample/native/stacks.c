@@ -31,10 +31,11 @@ link_native_frames(rs_native_t *native)
 
     if (!RS_RESERVE(native->scratch.native, count + 1)) return false;
     for (size_t i = 0; i < count; i++) {
-        const rs_code_address_t *place = rs_machine_address(native, count - 1 - i);
+        const rs_code_address_t *code_address = rs_machine_address(native, count - 1 - i);
 
-        native->scratch.native.items[i] = (rs_native_link_t){
-            place->rule.function_start, place->landmark == RS_VM_FUNCTION_RUN, rs_code_address_runs_ruby(place)};
+        native->scratch.native.items[i] =
+            (rs_native_link_t){code_address->rule.function_start, code_address->vm_function_kind == RS_VM_FUNCTION_RUN,
+                               rs_code_address_runs_ruby(code_address)};
     }
     return true;
 }
@@ -45,11 +46,11 @@ add_native(rs_native_t *native, rs_vm_frame_t *out, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++) {
         size_t depth = native->native_frames.count - 1 - i;
-        rs_code_address_t *place = rs_machine_address(native, depth);
+        rs_code_address_t *code_address = rs_machine_address(native, depth);
 
-        place->is_in_stacks = true;
-        place->was_innermost |= !depth;
-        if (place->landmark != RS_VM_FUNCTION_OWN)
+        code_address->is_in_stacks = true;
+        code_address->was_innermost |= !depth;
+        if (code_address->vm_function_kind != RS_VM_FUNCTION_OWN)
             *out++ = (rs_vm_frame_t){.position = native->native_frames.items[depth], .method = RS_ADDRESS_FRAME};
     }
     return out;
@@ -61,11 +62,12 @@ start_of_lookup(rs_native_t *native, size_t first)
 {
     size_t count = native->native_frames.count;
 
-    while (first < count && rs_machine_address(native, count - 1 - first)->landmark != RS_VM_FUNCTION_LOOKUP) first++;
+    while (first < count && rs_machine_address(native, count - 1 - first)->vm_function_kind != RS_VM_FUNCTION_LOOKUP)
+        first++;
     return first;
 }
 
-/* The Ruby frames end where the room does, so the woven stack grows into it from the front without overtaking them. */
+/* The Ruby frames end where the room does, so the merged stack grows into it from the front without overtaking them. */
 void
 rs_native_stacks_merge(rs_native_t *native, rs_stack_copy_t *stack, rs_state_t gc_state, bool in_lookup,
                        bool is_collector)

@@ -23,7 +23,7 @@ enum { UNKNOWN, ACCEPTED, REFUSED };
 static rs_map_t verdicts;
 
 static void
-forget_verdicts(void *unused)
+clear_verdicts(void *unused)
 {
     rs_map_clear(&verdicts);
 }
@@ -34,7 +34,7 @@ rs_private_find_frame(bool (*accepts)(VALUE path), rs_vm_frame_t *frame)
     rs_code_t code;
     const rb_execution_context_t *ec = rs_private_current_fiber();
 
-    RS_HEAP_FOLLOW_GC("rbsight/verdicts", forget_verdicts, forget_verdicts);
+    RS_HEAP_FOLLOW_GC("rbsight/verdicts", clear_verdicts, clear_verdicts);
     for (const rb_control_frame_t *cfp = ec->cfp; cfp < RUBY_VM_END_CONTROL_FRAME(ec); cfp++) {
         const uint64_t *known = cfp->iseq ? rs_map_find(&verdicts, (uintptr_t)cfp->iseq, 0) : NULL;
         uint64_t verdict = known ? *known : UNKNOWN;

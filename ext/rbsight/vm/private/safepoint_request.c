@@ -13,15 +13,16 @@
 #include <dlfcn.h>
 
 /* Ruby's methods that wait again when they are interrupted. Others, such as IO#sysread, raise. */
-static const char *const PATIENT_NAMES[] = {"select", "wait", "wait2", "waitpid", "waitpid2", "waitall", "system", "`",
-                                            "flock", "wait_readable", "wait_writable", "accept", "recv", "recvfrom",
-                                            /* From here on they read, and may open a file first. */
-                                            "gets", "readline", "readlines", "read", "readpartial", "each_line", "each",
-                                            "getc", "readchar", "getbyte", "readbyte", "eof?"};
+static const char *const RESTARTABLE_NAMES[] = {"select", "wait", "wait2", "waitpid", "waitpid2", "waitall", "system",
+                                                "`", "flock", "wait_readable", "wait_writable", "accept", "recv",
+                                                "recvfrom",
+                                                /* From here on they read, and may open a file first. */
+                                                "gets", "readline", "readlines", "read", "readpartial", "each_line",
+                                                "each", "getc", "readchar", "getbyte", "readbyte", "eof?"};
 enum { FIRST_READING_NAME = 14 };
 enum { NEEDED_STACK_SIZE = 16 << 10 };
 
-static ID patient_ids[RS_LENGTH(PATIENT_NAMES)];
+static ID restartable_ids[RS_LENGTH(RESTARTABLE_NAMES)];
 static rb_thread_t *main_thread;
 
 static void
@@ -46,7 +47,7 @@ rs_private_prepare_safepoint_requests(void)
                          !rb_nogvl(finds_own_unblock, current, do_nothing, &main_thread, RB_NOGVL_UBF_ASYNC_SAFE))) {
         return false;
     }
-    for (size_t i = 0; i < RS_LENGTH(PATIENT_NAMES); i++) patient_ids[i] = rb_intern(PATIENT_NAMES[i]);
+    for (size_t i = 0; i < RS_LENGTH(RESTARTABLE_NAMES); i++) restartable_ids[i] = rb_intern(RESTARTABLE_NAMES[i]);
     main_thread = rs_vm_thread_struct(rb_thread_main());
     return true;
 }
@@ -86,7 +87,7 @@ is_io_without_timeout(const rs_probe_t *probe, VALUE receiver)
 
 /* Objects are read through the probe, since a compacting GC may have protected their pages. */
 static bool
-is_in_patient_method(const rs_probe_t *probe, const rb_control_frame_t *cfp, rs_system_call_t call)
+is_in_restartable_method(const rs_probe_t *probe, const rb_control_frame_t *cfp, rs_system_call_t call)
 {
     VALUE held;
     rb_method_entry_t entry;
@@ -96,8 +97,8 @@ is_in_patient_method(const rs_probe_t *probe, const rb_control_frame_t *cfp, rs_
         (entry.flags & RUBY_T_MASK) != RUBY_T_IMEMO || (entry.flags >> FL_USHIFT & IMEMO_MASK) != imemo_ment) {
         return false;
     }
-    for (size_t i = 0; i < RS_LENGTH(patient_ids); i++) {
-        if (entry.def->original_id != patient_ids[i]) continue;
+    for (size_t i = 0; i < RS_LENGTH(restartable_ids); i++) {
+        if (entry.def->original_id != restartable_ids[i]) continue;
         return is_part_of_ruby(entry.def) &&
                (call == RS_CALL_OTHER || i < FIRST_READING_NAME || is_io_without_timeout(probe, cfp->self));
     }
@@ -118,9 +119,9 @@ will_wait_again(const rb_thread_t *thread)
     if (call != RS_CALL_OTHER && call != RS_CALL_UNKNOWN) return call == RS_CALL_PPOLL;
 
     rs_probe_t probe;
-    bool patient = rs_probe_open(&probe) && is_in_patient_method(&probe, thread->ec->cfp, call);
+    bool restartable = rs_probe_open(&probe) && is_in_restartable_method(&probe, thread->ec->cfp, call);
     rs_probe_close(&probe);
-    return patient;
+    return restartable;
 }
 
 /* As rb_threadptr_interrupt() does when a signal arrives. Until we unlock, the thread cannot leave its wait. */
