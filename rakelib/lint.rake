@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "shellwords"
+require_relative "support/layers"
 
 c_files = FileList["{ext,test,bench}/**/*.{c,h}"]
 
@@ -46,6 +47,13 @@ namespace :lint do
   desc "Check C layout"
   task(:format) { sh "clang-format", "--dry-run", "-Werror", *c_files, verbose: false }
 
+  desc "Check that each C folder includes only those above it"
+  task :layers do
+    problems = Layers.new("ext/rbsight").problems
+    warn problems
+    raise "the C folders are out of order" if problems.any?
+  end
+
   desc "Analyse the C code (TIDY_NODES=25000 for a quicker, shallower pass)"
   task tidy: :compile do
     flags = ["-Iext/rbsight", *extension_flags, *missing_header_flags, *analyser_budget_flags]
@@ -59,7 +67,7 @@ end
 
 desc "Run every linter (needs Ruby 3.3 or later, clang-format, clang-tidy and Node.js)"
 task :lint do
-  failed = %w[lint:rubocop lint:steep lint:format lint:tidy lint:eslint lint:tsc lint:bundle].reject do |name|
+  failed = %w[lint:rubocop lint:steep lint:format lint:layers lint:tidy lint:eslint lint:tsc lint:bundle].reject do |name|
     puts name
     Rake::Task[name].invoke
     true
