@@ -11,6 +11,11 @@ class Layouts
   COMPILERS = { "__x86_64__" => "x86_64-linux-gnu-gcc", "__aarch64__" => "aarch64-linux-gnu-gcc" }.freeze
   WIDTH = 120
 
+  # The path of each Ruby's program.
+  def self.programs
+    RUBIES.values.map { IO.popen([*_1, "--disable-gems", "-rrbconfig", "-e", "print RbConfig.ruby"], &:read) }
+  end
+
   def table
     sections = COMPILERS.map do |machine, compiler|
       "#ifdef #{machine}\n#{releases.map { |version, folder| row(version, values(compiler, version, folder)) }.join}" \

@@ -93,8 +93,13 @@ class AttachTest < AgentCase
     child = program.ask("worker { require 'rbsight/agent'; sleep }").to_i
     eventually("the worker's socket") { sockets.any? }
 
-    assert_match(/no agent, so only its workers/, assert_success(rbsight("attach", program.pid.to_s, "-d", "1ms")).err)
+    result = assert_success(rbsight("attach", program.pid.to_s, "-d", "1ms", "--mode", "memory"))
+    assert_match(/no agent, so only its workers/, result.err)
     assert_equal [child], tables_of(saved).processes.map(&:pid)
+
+    assert_success rbsight("attach", program.pid.to_s, "-d", "1ms")
+    read = tables_of(saved).processes.map { [_1.pid, _1.details["outside"]] }
+    assert_equal [[program.pid, true], [child, nil]], read
   end
 
   def test_a_client_that_vanishes_ends_every_recording
@@ -123,7 +128,7 @@ class AttachTest < AgentCase
 
   def test_refusals
     program = obedient(feature: nil)
-    assert_refused rbsight("attach", program.pid.to_s), %r{no agent .* Add require "rbsight/agent"}
+    assert_refused rbsight("attach", program.pid.to_s, "-m", "trace"), %r{no agent .* Add require "rbsight/agent"}
     assert_refused rbsight("attach", program.pid.to_s, "-o", "no/a"), /does not exist/
     assert_refused rbsight("attach", "1x"), /needs the id of one process/, status: 2
     assert_refused rbsight("attach", program.pid.to_s, "-d", "30"), /duration needs a unit/, status: 2

@@ -27,7 +27,7 @@ class SocketTest < AgentCase
 
     program = obedient(feature: nil)
     UNIXServer.new(path("sockets/#{program.pid}.sock")).close
-    assert_refused rbsight("attach", program.pid.to_s), /has no agent/
+    assert_refused rbsight("attach", program.pid.to_s, "-m", "trace"), /has no agent/
     program.ask("require 'rbsight/agent'")
     assert_success rbsight("attach", program.pid.to_s, "-d", "1ms")
     eventually("a clean folder") { sockets == ["#{program.pid}.sock", "notes.txt"] }
@@ -54,7 +54,7 @@ class SocketTest < AgentCase
     program.ask("Process.euid = #{nobody}")
 
     assert_empty reply_of(program, ["S", 1, "1"].pack("aVa*"))
-    assert_refused rbsight("attach", program.pid.to_s), /belongs to another user/
+    assert_refused rbsight("attach", program.pid.to_s, "-m", "trace"), /belongs to another user/
     File.chown(nobody, nil, path("sockets"))
     assert_match(/it belongs to another user/, agent("require 'rbsight/agent'").err)
   end

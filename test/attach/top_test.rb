@@ -54,6 +54,6 @@ class TopTest < AgentCase
     assert_refused rbsight("top"), /needs the id of one process/, status: 2
     assert_refused rbsight("top", "1x", "2"), /needs the id of one process/, status: 2
     assert_refused rbsight("top", Process.pid.to_s, "--refresh", "1ms"), /from 100ms to 1h/, status: 2
-    assert_refused rbsight("top", Process.pid.to_s), /has no agent/
+    assert_refused rbsight("top", background("cat").pid.to_s), /\(cat\) is not CRuby/
   end
 end

@@ -36,7 +36,9 @@ class LiveEndingsCheck < AgentCase
     program.await(/reading/)
     eventually("the read") { File.read("/proc/#{program.pid}/stat").include?(") S ") }
 
-    assert_refused rbsight("attach", program.pid.to_s), /does not answer/
+    assert_match(/from outside/, assert_success(rbsight("attach", program.pid.to_s, "-d", "50ms")).err)
+    assert_includes json(saved).names, "IO#sysread"
+    assert_refused rbsight("attach", program.pid.to_s, "--mode", "memory"), /does not answer/
     assert_equal '"\n"', program.ask("")
     eventually("no recording") { program.ask("Rbsight.recording?") == "false" }
   end

@@ -33,8 +33,8 @@ put_state(rs_buffer_t *doc, const rs_remote_vm_t *vm, const rs_remote_thread_t *
     if (task.id) rs_doc_put_integer(doc, "native_id", task.id);
     rs_doc_put_text(doc, "state", RS_REMOTE_STATE_NAMES[rs_remote_state(thread, &task)]);
     rs_task_close(&task);
+    rs_doc_put_integer(doc, "address", (int64_t)thread->address);
     rs_doc_put_integer(doc, "ractor", thread->ractor);
-    rs_doc_put_flag(doc, "main", thread->is_main);
     rs_doc_put_flag(doc, "holds_gvl", thread->holds_gvl);
     rs_doc_put_flag(doc, "in_blocking_region", thread->is_in_blocking_region);
     rs_doc_put_flag(doc, "for_ever", thread->waits_for_ever);

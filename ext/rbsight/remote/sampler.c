@@ -1,6 +1,7 @@
 #include "remote/sampler.h"
 
 #include "format/document.h"
+#include "remote/cpu_waits.h"
 
 enum { ATTEMPTS = 32, LIST_ATTEMPTS = 4, MOST_ROWS = 1000 };
 /* A sample this much overdue, as after rbsight was suspended, does not tell what happened meanwhile. */
@@ -8,16 +9,25 @@ static const uint64_t LONGEST_DELAY_NS = 250000000;
 
 typedef struct {
     uint64_t self, native, name, seen_in_round;
-    uint64_t cpu_wait_ns; /* that the kernel has counted, and no sample has shown yet */
     uint32_t number, row;
-    bool has_task, has_origin;
+    bool has_origin;
     rs_task_t task;
+    rs_cpu_waits_t cpu_waits;
     rs_remote_stack_t stack;
 } track_t;
 
 static void
-clear_track(track_t *track)
+release_samples(rs_remote_sampler_t *sampler, track_t *track)
 {
+    if (track->cpu_waits.held.count)
+        rs_cpu_waits_release(&track->cpu_waits, rs_task_times(&track->task), &sampler->totals);
+}
+
+static void
+clear_track(rs_remote_sampler_t *sampler, track_t *track)
+{
+    release_samples(sampler, track);
+    RS_RELEASE(track->cpu_waits.held);
     rs_task_close(&track->task);
     RS_RELEASE(track->stack);
     *track = (track_t){.row = RS_NONE};
@@ -33,7 +43,7 @@ track_of(rs_remote_sampler_t *sampler, const rs_remote_thread_t *thread)
     track_t *track = slot ? (track_t *)(uintptr_t)*slot : NULL;
     if (!track) return NULL;
     if (!track->number || track->self != thread->self) {
-        clear_track(track);
+        clear_track(sampler, track);
         track->self = thread->self;
         track->number = thread->is_main ? 1 : ++sampler->numbered + 1;
     }
@@ -47,7 +57,7 @@ drop_if_gone(const rs_map_entry_t *entry, void *sampler)
     track_t *track = (track_t *)(uintptr_t)entry->value;
 
     if (track && track->seen_in_round == ((rs_remote_sampler_t *)sampler)->round) return false;
-    if (track) clear_track(track);
+    if (track) clear_track(sampler, track);
     free(track);
     return true;
 }
@@ -94,23 +104,17 @@ row_of(rs_remote_sampler_t *sampler, const rs_remote_thread_t *thread, track_t *
     return track->row;
 }
 
-/* The kernel calls a thread that waits for a CPU running, but adds up how long it has waited. So many of its running
- * samples are counted as waits. */
 static rs_remote_state_t
-state_of(const rs_remote_vm_t *vm, const rs_remote_thread_t *thread, track_t *track, uint64_t weight_ns)
+state_of(rs_remote_sampler_t *sampler, const rs_remote_thread_t *thread, track_t *track)
 {
-    if (rs_remote_may_run(thread) && (!track->has_task || track->native != thread->native)) {
+    const rs_remote_vm_t *vm = sampler->walker.codes.vm;
+
+    if (rs_remote_may_run(thread) && (!track->task.id || track->native != thread->native)) {
+        release_samples(sampler, track);
         rs_task_open(&track->task, vm->memory->pid, rs_remote_task_id(vm, thread));
         track->native = thread->native;
-        track->has_task = track->task.id != 0;
     }
-
-    rs_remote_state_t state = rs_remote_state(thread, &track->task);
-    if (state == RS_REMOTE_BLOCKED || state == RS_REMOTE_GVL_WAIT) return state;
-    track->cpu_wait_ns += rs_task_take_delay_ns(&track->task);
-    if (track->cpu_wait_ns < weight_ns) return state;
-    track->cpu_wait_ns -= weight_ns;
-    return RS_REMOTE_CPU_WAIT;
+    return rs_remote_state(thread, &track->task);
 }
 
 static void
@@ -123,22 +127,25 @@ sample_thread(rs_remote_sampler_t *sampler, const rs_remote_thread_t *thread, rs
         sampler->totals.lost_samples++;
         return;
     }
-    sample.state = state_of(vm, thread, track, sample.end_ns - sample.start_ns);
-    if (sampler->options.only_on_cpu && sample.state != RS_REMOTE_RUNNING && sample.state != RS_REMOTE_GC_MARK &&
-        sample.state != RS_REMOTE_GC_SWEEP) {
-        return;
-    }
-    if (rs_remote_read_stack(&sampler->walker, thread->address, thread->context, vm->memory->pid ? ATTEMPTS : 1,
-                             &track->stack)) {
-        sample.stack = &track->stack;
-    } else if (rs_remote_word(vm, thread->context + vm->layout->context_thread) != thread->address) {
+    sample.state = state_of(sampler, thread, track);
+
+    bool waits = sample.state == RS_REMOTE_BLOCKED || sample.state == RS_REMOTE_GVL_WAIT;
+    if (waits) release_samples(sampler, track);
+    if (waits && sampler->options.only_on_cpu) return;
+
+    int attempts = vm->memory->pid ? ATTEMPTS : 1;
+    bool is_read = rs_remote_read_stack(&sampler->walker, thread->address, thread->context, attempts, &track->stack);
+    if (!is_read && rs_remote_word(vm, thread->context + vm->layout->context_thread) != thread->address) {
         return; /* it has just ended */
     }
     sample.row = row_of(sampler, thread, track);
+    sample.node = rs_remote_totals_node(&sampler->totals, is_read ? &track->stack : NULL, sample.state);
     if (sample.row == RS_NONE) {
         sampler->totals.lost_samples++;
-    } else {
+    } else if (waits) {
         rs_remote_totals_add(&sampler->totals, &sample);
+    } else {
+        rs_cpu_waits_hold(&track->cpu_waits, sample, rs_task_times(&track->task), &sampler->totals);
     }
 }
 
@@ -181,7 +188,10 @@ begin(rs_remote_sampler_t *sampler)
     sampler->started_ns = sampler->sampled_ns;
     sampler->rounds_at_start = sampler->round;
     sampler->walker.torn_reads = sampler->unrecorded_ns = 0;
-    return rs_remote_totals_init(&sampler->totals, &sampler->walker.codes, sampler->options.most_nodes);
+
+    bool is_ready = rs_remote_totals_init(&sampler->totals, &sampler->walker.codes, sampler->options.most_nodes);
+    sampler->totals.only_on_cpu = sampler->options.only_on_cpu;
+    return is_ready;
 }
 
 bool
@@ -201,6 +211,7 @@ put_loss(rs_buffer_t *doc, const char *reason, uint64_t count)
 bool
 rs_remote_sampler_take(rs_remote_sampler_t *sampler, rs_buffer_t *doc)
 {
+    RS_MAP_EACH_POINTER (&sampler->tracks, track_t, track) release_samples(sampler, track);
     rs_doc_tag(doc, RS_DOC_MAP);
     rs_remote_totals_put(&sampler->totals, doc);
     rs_doc_put_integer(doc, "duration_ns", (int64_t)(sampler->sampled_ns - sampler->started_ns));

@@ -66,8 +66,7 @@ rs_task_open(rs_task_t *task, int pid, int id)
 {
     rs_task_close(task);
     if (!id) return;
-    *task = (rs_task_t){id, open_file(pid, id, "stat"), open_file(pid, id, "schedstat"), 0};
-    rs_task_take_delay_ns(task);
+    *task = (rs_task_t){id, open_file(pid, id, "stat"), open_file(pid, id, "schedstat")};
 }
 
 /* The state follows the thread's name, which is in brackets and may hold anything. */
@@ -80,15 +79,13 @@ rs_task_state(const rs_task_t *task)
     return end && end[1] ? end[2] : (char)0;
 }
 
-uint64_t
-rs_task_take_delay_ns(rs_task_t *task)
+rs_task_times_t
+rs_task_times(const rs_task_t *task)
 {
-    char text[96];
-    const char *second = task->id ? strchr(read_text(task->schedule_file, text, sizeof(text)), ' ') : NULL;
-    uint64_t before = task->delay_ns;
+    char text[96], *rest = read_text(task->id ? task->schedule_file : -1, text, sizeof(text));
+    uint64_t run_ns = strtoull(rest, &rest, 10);
 
-    if (second) task->delay_ns = strtoull(second, NULL, 10);
-    return task->delay_ns - before;
+    return (rs_task_times_t){run_ns, strtoull(rest, NULL, 10)};
 }
 
 void

@@ -22,13 +22,15 @@ run(void *data)
             rs_thread_wait(&timer->wake, &timer->lock, due_ns - now_ns);
             continue;
         }
+
+        uint64_t cpu_ns = rs_clock_cpu_ns();
         if (!rs_remote_sample(timer->sampler, now_ns)) {
             timer->has_ended = true;
             break;
         }
 
         /* With very many threads, samples come further apart rather than take more than half a core. */
-        uint64_t earliest_ns = now_ns + 2 * (rs_clock_monotonic_ns() - now_ns);
+        uint64_t earliest_ns = now_ns + 2 * (rs_clock_cpu_ns() - cpu_ns);
         due_ns += rs_interval_jitter(interval_ns, &random);
         if (due_ns < earliest_ns) due_ns = earliest_ns;
     }

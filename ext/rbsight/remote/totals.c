@@ -41,20 +41,20 @@ pseudo_child(rs_remote_totals_t *totals, uint32_t parent, const char *name)
     return function == RS_NONE ? RS_NONE : child_of(totals, parent, (frame_t){function, 0}, true);
 }
 
-static uint32_t
-node_of(rs_remote_totals_t *totals, const rs_remote_sample_t *sample)
+uint32_t
+rs_remote_totals_node(rs_remote_totals_t *totals, const rs_remote_stack_t *stack, rs_remote_state_t state)
 {
     uint32_t node = RS_TREE_TOP;
     int32_t line;
 
-    if (!sample->stack) {
+    if (!stack) {
         totals->dropped_samples++;
         return pseudo_child(totals, node, "(dropped samples)");
     }
-    for (size_t i = 0; i < sample->stack->count; i++) {
-        if (!rs_remote_shown_frame(sample->stack, i, &line)) continue;
+    for (size_t i = 0; i < stack->count; i++) {
+        if (!rs_remote_shown_frame(stack, i, &line)) continue;
 
-        frame_t frame = {sample->stack->items[i].function, line};
+        frame_t frame = {stack->items[i].function, line};
         uint32_t child = child_of(totals, node, frame, totals->tree.nodes.count < totals->most_nodes);
         if (child == RS_NONE) {
             totals->truncated_samples++;
@@ -62,16 +62,17 @@ node_of(rs_remote_totals_t *totals, const rs_remote_sample_t *sample)
         }
         node = child;
     }
-    if (sample->state == RS_REMOTE_GC_MARK) return pseudo_child(totals, node, "(GC marking)");
-    return sample->state == RS_REMOTE_GC_SWEEP ? pseudo_child(totals, node, "(GC sweeping)") : node;
+    if (state == RS_REMOTE_GC_MARK) return pseudo_child(totals, node, "(GC marking)");
+    return state == RS_REMOTE_GC_SWEEP ? pseudo_child(totals, node, "(GC sweeping)") : node;
 }
 
 void
 rs_remote_totals_add(rs_remote_totals_t *totals, const rs_remote_sample_t *sample)
 {
-    uint32_t node = node_of(totals, sample);
+    uint32_t node = sample->node;
 
     if (node == RS_TREE_TOP) return; /* the thread has not begun, or has ended */
+    if (totals->only_on_cpu && sample->state == RS_REMOTE_CPU_WAIT) return;
 
     uint32_t context = rs_pool_intern(&totals->contexts, &(context_t){sample->row, sample->state}, sizeof(context_t));
     bool fits =

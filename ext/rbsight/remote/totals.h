@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     rs_remote_codes_t *codes;
     size_t most_nodes;
+    bool only_on_cpu;                /* waits for a CPU are left out */
     RS_VECTOR(rs_remote_row_t) rows; /* of the table of threads */
     rs_pool_t frames, contexts;
     rs_tree_t tree;
@@ -28,13 +29,14 @@ typedef struct {
 } rs_remote_totals_t;
 
 typedef struct {
-    uint32_t row;
+    uint32_t row, node;
     rs_remote_state_t state;
-    const rs_remote_stack_t *stack; /* NULL if it could not be read */
     uint64_t start_ns, end_ns;
 } rs_remote_sample_t;
 
 bool rs_remote_totals_init(rs_remote_totals_t *totals, rs_remote_codes_t *codes, size_t most_nodes);
+/* The node for a sample. `stack` is NULL if it could not be read. */
+uint32_t rs_remote_totals_node(rs_remote_totals_t *totals, const rs_remote_stack_t *stack, rs_remote_state_t state);
 void rs_remote_totals_add(rs_remote_totals_t *totals, const rs_remote_sample_t *sample);
 /* Writes the tables of a profile into an open map, all but "meta" and "processes". */
 void rs_remote_totals_put(const rs_remote_totals_t *totals, rs_buffer_t *doc);

@@ -1,110 +1,152 @@
 # frozen_string_literal: true
 
 require_relative "../profile/merger"
-require_relative "connection"
+require_relative "agents"
+require_relative "outside"
 require_relative "process_tree"
 
 module Rbsight
   module Attach
-    # A recording of a running process and its descendants. Those that have an agent are called; one that is forked
-    # meanwhile is recording already, and calls our own socket.
+    # A recording of a running process and its descendants: of each through its agent if that answers, and else from
+    # outside.
     class Attachment
       LOOK_EVERY_S = 0.25
       # For a daemon to call, after its parent has gone.
       GRACE_S = 1
+      # For an agent to answer, before its process is read from outside; and where that is no way out.
+      ANSWER_PATIENCE_S = 1
       START_PATIENCE_S = 10
       STOP_PATIENCE_S = 10
       CUT_PATIENCE_S = 1
+      HOW_TO_ADD = 'Add require "rbsight/agent" to the program, or start it with RUBYOPT=-rrbsight/agent'
 
-      def self.open(pid, options, alarms:, complain:)
-        attachment = new(pid, options, alarms:, complain:)
+      def self.open(pid, options, alarms:, complain:, agent: true)
+        attachment = new(pid, options, alarms:, complain:, agent:)
         yield attachment.tap(&:start)
       ensure
         attachment&.close
       end
 
       # A wait ends when one of `alarms` can be read. `complain` gets what goes wrong with single processes.
-      def initialize(pid, options, alarms:, complain:)
+      def initialize(pid, options, alarms:, complain:, agent:)
+        settings = Recording::Options.new(**options.except(:allow_jit_off))
+        @agents_only = settings.mode == :sample ? ("--native" if options[:native]) : "#{settings.mode} mode"
+        raise ArgumentError, "#{agents_only} needs the agent, so it cannot go with --no-agent" if agents_only && !agent
+
         @process_tree = ProcessTree.new(pid)
-        @options = options
+        @outside = Outside.new(settings, complain:)
+        folder = @process_tree.folder if agent
+        @agents = Agents.new(@process_tree, folder, options, complain:, on_fork: method(:leave_to_agent))
+        @wants_agent = agent
         @alarms = alarms
         @complain = complain
-        @connections = []
-        @called = {}
-        @parts = []
-        @complaints = {}
+        @answered = {}
         @looked_at = @company_at = 0.0
       end
 
       def pid = @process_tree.pid
-      def pids = @connections.select { _1.open? && _1.started? }.map(&:pid).uniq
-      def late = @connections.count(&:owes_part?)
-      def over? = @connections.none?(&:open?) && !@process_tree.alive? && now - @company_at > GRACE_S
+      def pids = @agents.started.map(&:pid) | @outside.pids
+      def late = @agents.connections.count(&:owes_part?)
+      def over? = @agents.open.empty? && @outside.pids.empty? && !@process_tree.alive? && now - @company_at > GRACE_S
 
       def start
-        listen
-        look_for_agents
-        raise @process_tree.no_agent if @connections.empty?
-
-        answered = exchange(START_PATIENCE_S) { @connections.all? { _1.started? || !_1.open? } }
-        check_started(answered)
-        return if @connections.any? { root?(_1) }
-
-        @complain.call("process #{pid} has no agent, so only its workers are recorded")
+        @agents.listen
+        outcome = await_agents(agents_only ? START_PATIENCE_S : ANSWER_PATIENCE_S)
+        fault = start_outside unless agents_only
+        outcome = await_agents(START_PATIENCE_S - ANSWER_PATIENCE_S) if !agents_only && pids.empty?
+        check_started(outcome, fault)
+        @following = !agents_only
+        explain
       end
 
       # Returns :late when the time has passed, :done when the processes have ended, or :alarm.
-      def wait(seconds) = exchange(seconds) { over? || tidy }
+      def wait(seconds) = exchange(seconds) { over? || @agents.tidy }
 
       # The parts that have been recorded since the last cut.
       def cut
-        @connections.each(&:cut)
-        exchange(CUT_PATIENCE_S, alarms: []) { @connections.none?(&:owes_part?) }
-        tidy
-        take_parts
+        @agents.connections.each(&:cut)
+        parts = @outside.cut
+        exchange(CUT_PATIENCE_S, alarms: []) { late.zero? }
+        @agents.tidy
+        in_order(parts + @agents.take_parts)
       end
 
       # What has been recorded, or nil. No alarm cuts this short, as that would lose a slow process's profile.
       def stop
         @stopping = true
-        exchange(STOP_PATIENCE_S, alarms: []) { @connections.each(&:stop).none?(&:open?) }
-        tidy
-        @connections.each { give_up_on(_1) }
-        join(take_parts)
+        @outside.pause
+        @agents.open.each { _1.close if @outside.pids.include?(_1.pid) }
+        exchange(STOP_PATIENCE_S, alarms: []) { @agents.connections.each(&:stop).none?(&:open?) }
+        @agents.tidy
+        @agents.give_up
+        join(in_order(@outside.cut + @agents.take_parts))
       end
 
-      def close
-        [*@connections, @server].compact.each(&:close)
-        remove_socket if @server
-      end
+      def close = [@agents, @outside].each(&:close)
 
       private
 
       def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
-      def root?(connection) = connection.pid == pid
-      def socket_path = File.join(@process_tree.folder, "#{Process.pid}.client")
 
-      def listen
-        remove_socket
-        @server = UNIXServer.new(socket_path)
-        @server.listen(Socket::SOMAXCONN)
+      # What has been asked for that cannot be done from outside.
+      attr_reader :agents_only
+
+      # A fork's agent records from the fork on.
+      def leave_to_agent(member)
+        @answered[member] = true
+        @outside.discard(member)
       end
 
-      def remove_socket
-        File.delete(socket_path)
-      rescue Errno::ENOENT
-        nil
-      end
+      def await_agents(seconds)
+        outcome = exchange(seconds) { @agents.open.all?(&:started?) }
+        raise Interrupt if outcome == :alarm && pids.empty?
 
-      def check_started(answered)
-        refused = @connections.select(&:refusal)
-        fatal = refused.find { root?(_1) } || (refused.first if @connections.none?(&:started?))
+        refused = @agents.connections.select(&:refusal)
+        fatal = refused.find { _1.pid == pid } || (refused.first if pids.empty?)
         raise Error, "process #{fatal.pid} #{fatal.refusal}" if fatal
-        return if @connections.any?(&:started?)
-        raise Interrupt if answered == :alarm
-        raise Error, "process #{pid} ended before it could be recorded" if answered == :done
 
-        raise Error, "process #{pid} does not answer: it is stopped, or in a C call that is not safe to interrupt"
+        outcome
+      end
+
+      # Returns the gravest fault.
+      def start_outside
+        faults = unanswered.to_h { [_1, @outside.add(_1, attempts: Outside::ATTEMPTS)] }.compact
+        faults.each { |member, fault| @outside.tell(member, fault) } if pids.any?
+        faults.values.grep_v(RubyProcess::Absent).first || faults.values.first
+      end
+
+      def unanswered = @process_tree.members.reject { @answered[_1] }
+
+      def check_started(outcome, fault)
+        return if pids.any? || @agents.connections.any?(&:started?)
+        raise fault || no_agent if @agents.connections.empty?
+        raise Error, "process #{pid} ended before it could be recorded" if outcome == :done
+
+        raise Error, "process #{pid} does not answer: it is stopped, or in a C call that is not safe to interrupt. " \
+                     "#{fault ? "And rbsight #{fault.message}" : "Sampling without --native needs no answer"}"
+      end
+
+      def no_agent
+        return Error.new("process #{pid} has ended") unless (user = Procfs.user_of(pid)) && agents_only
+
+        Error.new(if @process_tree.same_user?
+                    "process #{pid} has no agent listening in #{Recording::SocketFolder.path}, and #{agents_only} " \
+                      "needs one. #{HOW_TO_ADD}"
+                  else
+                    "process #{pid} belongs to another user, and #{agents_only} needs its agent. Run rbsight as that " \
+                      "user: sudo -u '##{user}' rbsight ..."
+                  end)
+      end
+
+      def explain
+        if agents_only && !@answered[pid]
+          return @complain.call("process #{pid} has no agent, so only its workers are recorded")
+        end
+        return unless @outside.pids.any? && @wants_agent
+
+        which = @outside.pids.then { _1.one? ? "process #{_1.first}" : "#{_1.size} processes" }
+        @complain.call("reading #{which} from outside, as no agent answers. " \
+                       'require "rbsight/agent" would add labels, --native and the other modes')
       end
 
       # Serves the sockets until the block is true, and returns :done, :late or :alarm.
@@ -115,71 +157,29 @@ module Rbsight
           return :done if yield
           return :late unless (left = deadline - now).positive?
 
-          return :alarm if readable(alarms, [left, LOOK_EVERY_S].min).intersect?(alarms)
+          ready = IO.select(alarms + @agents.ios, nil, nil, [left, LOOK_EVERY_S].min)&.first || []
+          return :alarm if ready.intersect?(alarms)
         end
-      end
-
-      def readable(alarms, seconds)
-        IO.select(alarms + [@server, *@connections.select(&:open?)], nil, nil, seconds)&.first || []
       end
 
       def receive
-        @company_at = now if @connections.any?(&:open?)
-        accept_callers
-        @connections.each(&:receive)
-        look_for_agents if !@stopping && now - @looked_at >= LOOK_EVERY_S
-      end
-
-      def accept_callers
-        while (socket = @server.accept_nonblock(exception: false)) != :wait_readable
-          @connections << Connection.new(socket)
+        @company_at = now if @agents.open.any?
+        @agents.receive
+        # An agent that answers late takes over from there.
+        @agents.connections.select { _1.started? || _1.refusal }.each do |connection|
+          @answered[connection.pid] = true
+          @outside.finish(connection.pid)
         end
+        look if !@stopping && now - @looked_at >= LOOK_EVERY_S
       end
 
-      # A fork calls us before it listens, so whoever is listed and has not called is not recording for us.
-      def look_for_agents
+      def look
         @looked_at = now
-        agents = @process_tree.agents
-        accept_callers
-        connected = @connections.select(&:open?).map(&:pid).each { @process_tree.adopt(_1) }
-        agents.reject { connected.include?(_1.pid) || @called.key?(_1.identity) }.each { call(_1) }
+        @agents.look
+        @outside.follow(unanswered) if @following
       end
 
-      def call(agent)
-        socket = Socket.new(:UNIX, :STREAM)
-        socket.connect_nonblock(Socket.sockaddr_un(agent.path))
-        @called[agent.identity] = true
-        @connections << Connection.new(socket).tap { _1.start(@options) }
-      rescue SystemCallError
-        socket&.close # it is stale, or about to listen
-      end
-
-      # Lets go of the processes that have ended. Returns nil.
-      def tidy
-        @connections, closed = @connections.partition(&:open?)
-        closed.each do |connection|
-          @parts.concat(connection.take_parts, [connection.checkpoint].compact)
-          complain(connection, connection.refusal || ("ended before it could send its profile" if connection.lost?))
-        end
-        nil
-      end
-
-      def give_up_on(connection)
-        checkpoint = connection.checkpoint
-        return complain(connection, "does not answer, and is not in the profile") unless checkpoint
-
-        processes = checkpoint.processes.map do |process|
-          process.dup.tap { _1.losses = process.losses.transform_keys("killed_processes" => "silent_processes") }.freeze
-        end
-        @parts << checkpoint.with(processes: processes)
-      end
-
-      def complain(connection, what)
-        @complaints[connection.pid] ||= @complain.call("process #{connection.pid} #{what}") || true if what
-      end
-
-      def take_parts
-        parts = @parts.shift(@parts.size) + @connections.flat_map(&:take_parts)
+      def in_order(parts)
         parts.sort_by { |part| part.processes.first.then { [_1.pid == pid ? 0 : 1, _1.started_at_ns] } }
       end
 

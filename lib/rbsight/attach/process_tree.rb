@@ -1,35 +1,51 @@
 # frozen_string_literal: true
 
 require_relative "../recording/socket_folder"
+require_relative "procfs"
 
 module Rbsight
   module Attach
     # A running process and its descendants, and the sockets of those that have an agent.
     class ProcessTree
       Agent = Struct.new(:pid, :path, :identity)
-      HOW_TO_ADD = 'Add require "rbsight/agent" to the program, or start it with RUBYOPT=-rrbsight/agent'
 
-      attr_reader :pid, :folder
+      attr_reader :pid
 
       def initialize(pid)
-        raise Error, "attaching needs Linux" unless Native.watches_threads?
+        raise Error, "looking into a running process needs Linux" unless Native.watches_threads?
+        raise Error, "there is no process #{pid}" unless Procfs.parent_of(pid)
 
-        @pid = pid
-        @members = [pid]
-        check_process
-        @folder = find_folder
+        # As `top -H` shows them, a thread's id stands for its process.
+        @pid = Procfs.status(pid, "Tgid").first&.to_i || pid
+        @members = [@pid]
       end
 
-      def alive? = !parent_of(pid).nil?
+      def alive? = !Procfs.parent_of(pid).nil?
+      def same_user? = Procfs.user_of(pid) == Process.euid
 
-      def no_agent
-        Error.new("process #{pid} has no agent listening in #{Recording::SocketFolder.path}. #{HOW_TO_ADD}")
-      end
+      # Those that live now. One that has been seen stays a member when its parent ends.
+      def members = @members = Procfs.with_descendants(@members)
 
       # A daemon is nobody's descendant.
       def adopt(member) = @members |= [member]
 
-      def agents
+      # Where the agents listen, or nil if none can be reached. A service may have a /tmp of its own.
+      def folder
+        return unless same_user?
+
+        own = Recording::SocketFolder.path
+        its = "/proc/#{pid}/root#{own}"
+        folder = File.directory?(its) && !File.identical?(its, own) ? its : own
+        status = File.lstat(folder)
+        return folder if status.directory? && status.owned? && status.mode.nobits?(0o077)
+
+        raise Error, "#{own} is not a private folder of this user, so its sockets cannot be trusted. " \
+                     "--no-agent does without them"
+      rescue Errno::ENOENT
+        nil
+      end
+
+      def agents(folder)
         Dir.glob("*.sock", base: folder).filter_map do |name|
           path = File.join(folder, name)
           status = File.lstat(path)
@@ -41,39 +57,9 @@ module Rbsight
 
       private
 
-      def check_process
-        raise Error, "there is no process #{pid}" unless alive?
-
-        uid = File.binread("/proc/#{pid}/status")[/^Uid:\s+\d+\s+(\d+)/, 1].to_i
-        return if uid == Process.euid
-
-        raise Error, "process #{pid} belongs to another user. Run rbsight as that user: sudo -u '##{uid}' rbsight ..."
-      end
-
-      # A service may have a /tmp of its own.
-      def find_folder
-        own = Recording::SocketFolder.path
-        its = "/proc/#{pid}/root#{own}"
-        folder = File.directory?(its) && !File.identical?(its, own) ? its : own
-        status = File.lstat(folder)
-        return folder if status.directory? && status.owned? && status.mode.nobits?(0o077)
-
-        raise Error, "#{own} is not a private folder of this user, so its sockets cannot be trusted"
-      rescue Errno::ENOENT
-        raise no_agent
-      end
-
       def member?(candidate)
-        candidate = parent_of(candidate) until candidate.nil? || candidate.zero? || @members.include?(candidate)
+        candidate = Procfs.parent_of(candidate) until candidate.nil? || candidate.zero? || @members.include?(candidate)
         @members.include?(candidate)
-      end
-
-      # nil for a process that has ended.
-      def parent_of(child)
-        state, parent = File.binread("/proc/#{child}/stat").rpartition(") ").last.split
-        parent.to_i unless state == "Z"
-      rescue SystemCallError
-        nil
       end
     end
   end

@@ -7,6 +7,7 @@ require_relative "../report/formats"
 require_relative "../report/heading"
 require_relative "../report/notes"
 require_relative "../report/text/table"
+require_relative "top_threads"
 
 module Rbsight
   module Attach
@@ -18,7 +19,7 @@ module Rbsight
       # Code that is compiled at run time can bring new methods for ever.
       MAX_ROWS = 20_000
 
-      attr_accessor :sort
+      attr_accessor :sort, :by_thread
 
       def initialize(pid, measure, sort, idle: false)
         @idle = idle
@@ -26,6 +27,7 @@ module Rbsight
         @measure = measure
         @sort = sort
         @rows = {}
+        @threads = TopThreads.new(measure)
         @losses = {}
         @elapsed_ns = 0
       end
@@ -33,6 +35,7 @@ module Rbsight
       # Takes the parts that have come in an interval. A process that answers late has recorded for longer than that.
       def update(parts, interval_ns, late:)
         @rows.each_value { _1.own_now = _1.total_now = 0.0 }
+        @threads.clear
         @load = @gc_load = 0.0
         @interval_ns = interval_ns
         @late = late
@@ -50,6 +53,8 @@ module Rbsight
         terminal.paragraph(summary)
         warnings = @losses.map { |reason, count| Report::Notes.loss(reason, count) }
         warnings.empty? ? terminal.line : terminal.paragraph("Warning: #{warnings.join(" ")}", :yellow)
+        return @threads.write(terminal, limit) if by_thread && !@threads.empty?
+
         @rows.empty? ? terminal.paragraph(empty_message, :dim) : write_rows(terminal, limit)
       end
 
@@ -65,6 +70,7 @@ module Rbsight
       def add_part(part, span_ns)
         @command ||= part.processes.first.command
         tables = Model::VmFrames.new(Model::Names.of_templates(part)).fold
+        @threads.add(tables, span_ns)
         tables = Analysis::Activity.new(tables, server: @server).without_idle unless @idle
         costs = Analysis::Costs.of_functions(tables)
         costs.present.each { add(tables.functions[_1], costs.self_amount[_1], costs.total_amount[_1], span_ns) }

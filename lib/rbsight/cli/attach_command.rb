@@ -12,8 +12,9 @@ module Rbsight
       BANNER = <<~TEXT
         Usage: rbsight attach [options] PID
 
-        Records a running process and its workers. They must have loaded the agent:
-        require "rbsight/agent". Ctrl-C ends the recording early, and saves it.
+        Records a running Ruby process and its workers. Sampling needs nothing loaded in
+        them; labels, --native and the other modes need the agent: require "rbsight/agent".
+        Ctrl-C ends the recording early, and saves it.
 
             rbsight attach 4242 --duration 10s
       TEXT
@@ -24,6 +25,7 @@ module Rbsight
       def define_flags(parser)
         flag(parser, :duration, "-d", "--duration TIME", "how long to record (default: #{DEFAULT_SECONDS}s)")
         flag(parser, :allow_jit_off, "--allow-jit-off", "trace even if that turns the JIT off for good")
+        agent_flag(parser)
         super
       end
 
@@ -34,7 +36,7 @@ module Rbsight
       def call(operands)
         pid = pid_of(operands, "attach")
         seconds = duration || DEFAULT_SECONDS
-        Recording::Options.new(**flags.except(:output, :quiet, :duration, :allow_jit_off))
+        Recording::Options.new(**flags.except(:output, :quiet, :duration, :allow_jit_off, :agent))
         Recording::OutputPath.check(given_output)
         Signals.catch(Child::FORWARDED) { save(Profile.from_tables(record(pid, seconds, _1)), given_output) }
         finish(given_output)
@@ -42,8 +44,9 @@ module Rbsight
       end
 
       def record(pid, seconds, signals)
-        options = flags.except(:output, :quiet, :duration)
-        Attach::Attachment.open(pid, options, alarms: [signals], complain: method(:complain)) do |attachment|
+        options = flags.except(:output, :quiet, :duration, :agent)
+        Attach::Attachment.open(pid, options, alarms: [signals], complain: method(:complain),
+                                              agent: agent?) do |attachment|
           announce(attachment, seconds) unless flags[:quiet]
           attachment.wait(seconds)
           attachment.stop or raise Error, "no process sent a profile"

@@ -2,21 +2,22 @@
 
 require_relative "../recording/duration"
 require_relative "../attach/attachment"
+require_relative "pid_operand"
 require_relative "signals"
 
 module Rbsight
   class CLI
     # What attach and top share.
     module Attaching
+      include PidOperand
+
       private
 
-      def pid_of(operands, command)
-        pid = Integer(operands.first.to_s, 10, exception: false)
-        return pid if operands.one? && pid&.positive?
-
-        raise ArgumentError, "#{command} needs the id of one process, such as: rbsight #{command} 4242"
+      def agent_flag(parser)
+        parser.on("--no-agent", "read from outside even where there is an agent") { flags[:agent] = false }
       end
 
+      def agent? = flags.fetch(:agent, true)
       def duration = flags[:duration]&.then { Recording::Duration.within(:duration, _1, "1ms", "240h") }
     end
   end

@@ -14,12 +14,11 @@ module Rbsight
       BANNER = <<~TEXT
         Usage: rbsight top [options] PID
 
-        Shows the busiest methods of a running process and its workers. They must have
-        loaded the agent: require "rbsight/agent". Into a pipe or file, prints one
-        table after another.
+        Shows the busiest methods of a running Ruby process and its workers, which need
+        nothing loaded. Into a pipe or file, prints one table after another.
       TEXT
       ROWS = 20
-      FOOTER = "q quit   s sort by self   t sort by total"
+      FOOTER = "q quit   s sort by self   t sort by total   h threads or methods"
       SORT_BY_KEY = { "s" => :self, "t" => :total }.freeze
 
       private
@@ -34,9 +33,11 @@ module Rbsight
         flag(parser, :duration, "-d", "--duration TIME", "end after this long")
         flag(parser, :sort, "--sort KEY", "self (default) or total")
         flag(parser, :limit, "--limit N", Integer, "rows (default: what fits, or #{ROWS}; 0 for all)")
+        flag(parser, :threads, "--threads", "a row for each thread, not for each method")
         flag(parser, :idle, "--idle", "keep helper threads, joins and waits for work")
         flag(parser, :native, "--native", "add the C frames of Ruby, extensions and libraries")
         parser.on("--no-signals", "sample at safepoints, which is biased") { flags[:signals] = false }
+        agent_flag(parser)
       end
 
       def call(operands)
@@ -46,6 +47,7 @@ module Rbsight
         check_flags
         sort = Recording::Suggestion.pick("sort key", flags.fetch(:sort, :self), Attach::TopTable::SORT_KEYS.keys)
         @table = Attach::TopTable.new(pid, options.fetch(:measure).to_sym, sort, idle: flags.key?(:idle))
+        table.by_thread = flags.key?(:threads)
         @screen = Attach::Screen.new(out, $stdin) if Attach::Screen.fits?(out)
         Signals.catch(Signals::ENDING + (screen ? %w[WINCH TSTP] : [])) { attach(pid, options, @signals = _1) }
         0
@@ -61,7 +63,8 @@ module Rbsight
       def attach(pid, options, signals)
         @complaints = []
         @alarms = [signals]
-        Attach::Attachment.open(pid, options, alarms: @alarms, complain: method(:complain)) do |attachment|
+        Attach::Attachment.open(pid, options, alarms: @alarms, complain: method(:complain),
+                                              agent: agent?) do |attachment|
           @alarms.concat(screen.alarms) if screen
           on_screen { watch(attachment) }
           complain("process #{pid} has ended") if attachment.over?
@@ -107,10 +110,15 @@ module Rbsight
           return true if names.intersect?(Signals::ENDING) || keys.match?(/[qQ\x04]/)
 
           suspend if names.include?("TSTP")
-          keys.each_char { table.sort = SORT_BY_KEY.fetch(_1, table.sort) }
+          keys.each_char { press(_1) }
           draw
         end
         false
+      end
+
+      def press(key)
+        table.sort = SORT_BY_KEY.fetch(key, table.sort)
+        table.by_thread = !table.by_thread if key.casecmp?("h")
       end
 
       def suspend
