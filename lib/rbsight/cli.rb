@@ -9,6 +9,7 @@ module Rbsight
   class CLI
     COMMANDS = {
       "record" => "run a command and save its profile",
+      "dump" => "print what each thread of a running process is doing",
       "attach" => "record a running process and its workers",
       "top" => "watch a running process's busiest methods",
       "continuous" => "run a command and save a profile for each period",

@@ -10,7 +10,7 @@ module Examples
     "is a synopsis" => /\Arbsight .* \[[^\]]+\]|\Arbsight .*FILE\.\.\./,
     "is a check of its own in .ci/run" => %r{\Abin/(?:demo|test)\b},
     "needs a running server; test:agent runs it" =>
-      %r{\A(?:bundle exec )?rbsight (?:attach|top) |puma -C config/puma.rb|tmp/profiles/period-},
+      %r{\A(?:bundle exec )?rbsight (?:attach|top|dump) |puma -C config/puma.rb|tmp/profiles/period-},
     "needs Rails under Puma; test:web does the same" =>
       %r{rbsight/railtie|tmp/rbsight/request-|--after 30s|'route=GET /decorate'|--by route +# invalidations},
     "needs Go; test:exports gives it the same file" => /go tool pprof/,
