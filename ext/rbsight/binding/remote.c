@@ -33,6 +33,7 @@ free_remote(void *data)
     remote_t *remote = data;
 
     end_sampling(remote);
+    rs_memory_free(&remote->memory);
     rs_buffer_free(&remote->saved);
     ruby_xfree(remote);
 }
