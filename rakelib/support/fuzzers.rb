@@ -8,7 +8,10 @@ require_relative "core_tests"
 class Fuzzers
   include FileUtils
 
-  FLAGS = %w[-std=c11 -g -O1 -Iext/rbsight -fsanitize=address,undefined -fno-sanitize-recover=all].freeze
+  FLAGS = %w[-std=c11 -D_GNU_SOURCE -g -O1 -Iext/rbsight -fsanitize=address,undefined -fno-sanitize-recover=all].freeze
+  REMOTE_SOURCES = "ext/rbsight/{remote/*,os/{memory_reader,clock,thread}}.c"
+  # A run of this one reads a whole VM.
+  RUNS = { "remote" => 5000 }.freeze
 
   def initialize(build_dir)
     @build_dir = build_dir
@@ -17,12 +20,12 @@ class Fuzzers
   # Without `seconds`, a short run that is the same every time.
   def run(seconds: nil)
     mkdir_p(@build_dir)
-    objects = Dir[CoreTests::PURE_SOURCES].map do |source|
-      compile("#{File.basename(source)}.o", "-fsanitize=fuzzer-no-link", "-c", source)
+    objects = Dir[CoreTests::PURE_SOURCES, REMOTE_SOURCES].map do |source|
+      compile("#{source.tr("/", "-")}.o", "-fsanitize=fuzzer-no-link", "-c", source)
     end
     Dir["test/fuzz/*_fuzz.c"].each do |source|
       name = File.basename(source, "_fuzz.c")
-      limit = seconds ? ["-max_total_time=#{seconds}"] : %w[-seed=1 -runs=50000]
+      limit = seconds ? ["-max_total_time=#{seconds}"] : ["-seed=1", "-runs=#{RUNS.fetch(name, 50_000)}"]
       fuzz(compile(name, "-fsanitize=fuzzer", source, *objects, "-lm"), *limit, corpus(name))
       puts "#{source}: passed"
     end
@@ -52,6 +55,7 @@ class Fuzzers
     case name
     when "elf" then [File.binread(small_library)]
     when "profile" then Dir["test/fixtures/*.rbsight"].map { File.binread(_1) }
+    when "remote" then Dir["test/fixtures/memory/*.bin"].map { File.binread(_1) }
     when "unwind" then [unwind_seed]
     else []
     end
