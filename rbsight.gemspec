@@ -13,7 +13,7 @@ Gem::Specification.new do |spec|
   spec.metadata["rubygems_mfa_required"] = "true"
 
   patterns = %w[lib/**/*.{rb,js,css,html,erb} ext/**/*.{c,h,inc,rb,java} exe/* sig/**/*.{rbs,yaml} docs/**/*.* README.md
-                LICENSE]
+                CHANGELOG.md LICENSE]
   spec.files = Dir.glob(patterns, base: __dir__)
   spec.bindir = "exe"
   spec.executables = ["rbsight"]

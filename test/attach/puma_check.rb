@@ -95,7 +95,8 @@ class PumaCheck < AgentCase
     files = Dir.glob(path("tmp/profiles/*"))
     all = Rbsight::Profile.merge(files.map { Rbsight::Profile.load(_1) })
     assert_includes output, "pushed #{files.size} profiles to #{@server.url}, dropped 0"
-    assert_equal(tables_of(all).total("time"), @server.stored.sum { _1.pprof.total("wall") })
+    wall = @server.stored.map(&:pprof).select { _1.types.include?("wall") }
+    assert_equal(tables_of(all).total("time"), wall.sum { _1.total("wall") })
     assert_equal workers.sort, pids_in(all, WORK).sort
     assert_counted requests, REPORT_PERIODS
   end
