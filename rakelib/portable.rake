@@ -5,7 +5,7 @@ require_relative "support/extension"
 require_relative "support/foreign_builds"
 
 # A copy of the checkout, so that its build does not take the place of the usual one.
-def portable_copy(name, *flags)
+def checkout_built_with(name, *flags)
   root = "tmp/#{name}/#{RUBY_VERSION}"
   rm_rf(root, verbose: false)
   mkdir_p(root, verbose: false)
@@ -18,8 +18,9 @@ namespace :test do
   desc "Run the tests that apply on a build with --enable-portable (TEST='files', BUILD_FLAGS='flags')"
   task :portable do
     flags = ENV.fetch("BUILD_FLAGS", "--enable-portable").split
-    root = portable_copy(flags.join.delete_prefix("--"), *flags)
+    root = checkout_built_with(flags.join.delete_prefix("--"), *flags)
     files = ENV["TEST"]&.shellsplit || Dir["test/portable/*_check.rb"]
+    ENV["RBSIGHT_TEST_BUILD"] = flags.join(" ")
     runs = files.map { |file| fork { minitest([File.join(root, file)]) } }
     abort "The portable build failed its tests" unless runs.map { Process.wait2(_1).last }.all?(&:success?)
   end

@@ -16,6 +16,16 @@ class TestCase < Minitest::Test
 
   Native = Rbsight.const_get(:Native)
 
+  # Whether this build is meant to read the VM's own structures. Tests skip by this, and never by the layout check's
+  # answer, so that a feature which is off by accident fails.
+  def usual_build? = RUBY_PLATFORM.include?("linux") && ENV["RBSIGHT_PUBLIC_API"] != "1" && !ENV.key?("RBSIGHT_TEST_BUILD")
+  def need_usual_build = (skip "needs the VM's own structures, and Linux" unless usual_build?)
+
+  def need_unwinder
+    need_usual_build
+    skip "the unwinder needs x86-64" unless RUBY_PLATFORM.start_with?("x86_64")
+  end
+
   def workspace = @workspace ||= Workspace.new
   def path(name) = workspace.path(name)
   def write(name, text) = workspace.write(name, text)

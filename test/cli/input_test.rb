@@ -59,7 +59,7 @@ class InputTest < TestCase
   end
 
   def test_continuous_mode_takes_non_ascii_paths_in_the_c_locale
-    skip "continuous mode does not work here" if Rbsight.const_get(:Recording)::Support.scheduler_fault
+    need_usual_build
     script = write("müller/empty.rb", "")
     result = rbsight("continuous", "--folder", "größe", "--mode", "Memory", script,
                      chdir: path("müller"), env: { "LANG" => "C", "LC_ALL" => "C" })

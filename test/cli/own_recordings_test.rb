@@ -91,7 +91,7 @@ class OwnRecordingsTest < TestCase
   end
 
   def test_continuous_mode_ends_its_period_early
-    skip "continuous mode needs the Linux build" unless Native.respond_to?(:record_periods)
+    need_usual_build
     result = ruby(PRELUDE + EVERY_WAY, "-rrbsight/continuous", env: { "RBSIGHT_PERIOD" => "1h" })
 
     assert_equal [PRINTED, "", 6], [result.out, result.err, Dir[path("profiles/period-*")].size]

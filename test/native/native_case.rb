@@ -27,10 +27,7 @@ class NativeCase < SampleCase
     end
   end
 
-  def setup
-    fault = Native.unwinder_fault
-    skip fault if fault
-  end
+  def setup = need_unwinder
 
   def program(body, split: NativeCase.split) = "SPLIT = #{split.inspect}\n#{DURING}#{body}"
 

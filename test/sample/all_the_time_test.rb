@@ -7,7 +7,7 @@ class SampleAllTheTimeTest < SampleCase
   SCHEDULER = File.expand_path("../programs/sample/scheduler.rb", __dir__)
 
   def setup
-    (skip "needs the VM's own structures, and Linux" if Native.layout_faults[:scheduler] || !Native.watches_threads?)
+    need_usual_build
   end
 
   def test_fibers_wait_under_a_scheduler_and_not_in_an_enumerator
@@ -78,7 +78,7 @@ class SampleAllTheTimeTest < SampleCase
   end
 
   def test_a_library_s_own_thread_with_native_frames
-    skip Native.unwinder_fault if Native.unwinder_fault
+    need_unwinder
     build_waits
     profile = sampled("require './waits'; burn_in_pthread", "--native", "--measure", "cpu")
 

@@ -62,7 +62,7 @@ class InvisibilityTest < SampleCase
   end
 
   def test_every_ractor_is_sampled
-    skip "the public API reads only the main Ractor's stacks" if Native.layout_faults[:scheduler]
+    skip "the public API reads only the main Ractor's stacks" unless usual_build?
     out = output_of(<<~RUBY)
       def work(steps = 6_000_000) = (steps -= 1 while steps > 0)
       def inside = work

@@ -63,7 +63,7 @@ class LabelTest < SampleCase
   end
 
   def a_pool_s_thread_loses_the_label(mode)
-    skip "only the VM's own structures tell who has made a thread" if Native.layout_faults[:frames]
+    skip "only the VM's own structures tell who has made a thread" unless usual_build?
 
     profile = sampled(<<~RUBY, mode: mode)
       #{METHODS}

@@ -4,6 +4,7 @@ require_relative "../test_helper"
 
 class LayoutCheckTest < TestCase
   def test_a_gc_during_the_check_turns_nothing_off
+    need_usual_build
     result = ruby(<<~RUBY, "--disable-gems")
       require "rbsight/recording/extension"
       GC.stress = true
@@ -11,11 +12,11 @@ class LayoutCheckTest < TestCase
       GC.stress = false
       p Rbsight.const_get(:Native).layout_faults.values
     RUBY
-    assert_equal Native.layout_faults.values.inspect, assert_success(result).out.chomp
+    assert_equal "[nil, nil, nil, nil]", assert_success(result).out.chomp
   end
 
   def test_a_layout_that_has_changed_comes_with_its_remedy
-    skip "this build reads no private layout" if Native.layout_faults[:frames]
+    need_usual_build
     remedy = /bundle\s+update\s+datadog-ruby_core_source.*bundle\s+pristine\s+rbsight/m
     doctor = assert_success(after_failed_check("doctor")).out
 
