@@ -12,7 +12,6 @@ class Fuzzers
   REMOTE_SOURCES = "ext/rbsight/{remote/*,os/{memory_reader,clock,thread}}.c"
   # A run of this one reads a whole VM.
   RUNS = { "remote" => 5000 }.freeze
-  FLAGS = %w[-std=c11 -g -O1 -Iext/rbsight -fsanitize=address,undefined -fno-sanitize-recover=all].freeze
   SQL_SEEDS = ["INSERT INTO `t` ([a], \"b\") VALUES (1, E'x\\''), (-2.5e3, $q$y$q$) /* a /* b */ */ -- c\n# d",
                "SELECT #{"column_name, " * 160}x'0f' FROM t WHERE a IN (?, $1, TRUE) AND b = ARRAY['c']"].freeze
 
