@@ -1,6 +1,7 @@
 #include "recording/names.h"
 
 #include "os/clock.h"
+#include "util/text.h"
 #include "vm/modules.h"
 
 /* A `def` inside Class.new may run a million times. This many of its classes can still be named later. */
@@ -266,10 +267,28 @@ rs_names_update(rs_names_t *names)
     }
 }
 
+void
+rs_names_put_deferred(rs_buffer_t *doc, const char *key, const char *text, size_t size)
+{
+    rs_buffer_t converted = {0};
+
+    rs_text_add_deferred(&converted, text, size);
+    rs_doc_text(doc, key);
+    rs_doc_bytes(doc, converted.size ? (const char *)converted.bytes : "", converted.size);
+    doc->failed |= converted.failed;
+    rs_buffer_free(&converted);
+}
+
+void
+rs_names_put(const rs_names_t *names, rs_buffer_t *doc, const char *key, uint32_t string)
+{
+    rs_names_put_deferred(doc, key, rs_names_text(names, string), rs_pool_size_of(&names->strings, string));
+}
+
 bool
 rs_names_init(rs_names_t *names, const char *own_folder)
 {
-    *names = (rs_names_t){.own_folder = own_folder};
+    *names = (rs_names_t){.own_folder = own_folder, .scratch = {.defers_conversion = true}};
     rs_names_string(names, "");
     if (!rs_pool_count(&names->strings)) return false;
     rs_names_code_frame(names, rs_names_pseudo_function(names, "(truncated)"), 0);

@@ -133,6 +133,7 @@ void rs_names_make_weak(rs_names_t *names);
 /* Gives their present names to the owners that had none. Call rs_weak_finish_sweep() first. */
 void rs_names_update(rs_names_t *names);
 
+/* What is not UTF-8 has yet to be converted: see util/text.h. */
 static inline const char *
 rs_names_text(const rs_names_t *names, uint32_t string)
 {
@@ -140,12 +141,9 @@ rs_names_text(const rs_names_t *names, uint32_t string)
 }
 
 /* Writes a string as an entry of a document's map. */
-static inline void
-rs_names_put(const rs_names_t *names, rs_buffer_t *doc, const char *key, uint32_t string)
-{
-    rs_doc_text(doc, key);
-    rs_doc_bytes(doc, rs_names_text(names, string), rs_pool_size_of(&names->strings, string));
-}
+void rs_names_put(const rs_names_t *names, rs_buffer_t *doc, const char *key, uint32_t string);
+/* Likewise, any text from a buffer with `defers_conversion`. */
+void rs_names_put_deferred(rs_buffer_t *doc, const char *key, const char *text, size_t size);
 
 static inline rs_frame_t
 rs_names_frame_at(const rs_names_t *names, uint32_t frame)

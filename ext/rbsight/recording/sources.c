@@ -167,7 +167,7 @@ could_hold(const rs_sources_t *sources, uint32_t script, const rs_function_t *fu
 
 /* Many evals may share a file name, such as "(eval)". If those that could hold the function disagree, none is shown. */
 static slice_t
-slice_of_evals(const rs_sources_t *sources, const rs_names_t *names, const rs_function_t *function, rs_lines_t *lines)
+slice_of_evals(const rs_sources_t *sources, const char *name, const rs_function_t *function, rs_lines_t *lines)
 {
     const uint64_t *latest = rs_map_find(&sources->evals, function->key.file + 1, 0);
     const rs_lines_t wanted = *lines;
@@ -176,7 +176,7 @@ slice_of_evals(const rs_sources_t *sources, const rs_names_t *names, const rs_fu
 
     for (uint32_t id = latest ? (uint32_t)*latest : 0; id; id = sources->scripts.items[id - 1].earlier) {
         if (++compared > MAX_EVALS_COMPARED) return (slice_t){0};
-        if (!could_hold(sources, id, function, rs_names_text(names, function->key.name))) continue;
+        if (!could_hold(sources, id, function, name)) continue;
         *lines = wanted;
 
         slice_t slice = slice_of(sources, id, lines);
@@ -233,8 +233,17 @@ rs_sources_write(rs_sources_t *sources, const rs_names_t *names, const rs_functi
         *script =
             read_file(sources, rs_names_text(names, function->path ? function->path : file), function->named_at_ns);
 
-    slice_t slice =
-        *script ? slice_of(sources, (uint32_t)*script, &lines) : slice_of_evals(sources, names, function, &lines);
+    rs_buffer_t name = {0};
+    slice_t slice = {0};
+    if (*script) {
+        slice = slice_of(sources, (uint32_t)*script, &lines);
+    } else {
+        rs_text_add_deferred(&name, rs_names_text(names, function->key.name),
+                             rs_pool_size_of(&names->strings, function->key.name));
+        rs_buffer_add(&name, "", 1);
+        if (!name.failed) slice = slice_of_evals(sources, (const char *)name.bytes, function, &lines);
+    }
+    rs_buffer_free(&name);
     if (slice.start == slice.end) return;
     rs_doc_tag(doc, RS_DOC_MAP);
     rs_doc_put_integer(doc, "function", exported_function);

@@ -27,6 +27,7 @@ count(place_t place, VALUE file, VALUE klass)
     rs_buffer_t *key = &lines.scratch;
 
     key->size = 0;
+    key->defers_conversion = true;
     rs_buffer_add(key, &place, sizeof(place));
     rs_vm_add_string(key, file);
     rs_buffer_add(key, "", 1);
@@ -76,13 +77,13 @@ static void
 write_row(uint32_t id, rs_buffer_t *doc)
 {
     const place_t *place = rs_pool_at(&lines.keys, id);
-    const char *file = (const char *)(place + 1);
+    const char *file = (const char *)(place + 1), *class_name = file + strlen(file) + 1;
 
     rs_doc_tag(doc, RS_DOC_MAP);
     rs_doc_put_integer(doc, "thread", place->thread);
-    rs_doc_put_text(doc, "file", file);
+    rs_names_put_deferred(doc, "file", file, strlen(file));
     rs_doc_put_integer(doc, "line", place->line);
-    rs_doc_put_text(doc, "class_name", file + strlen(file) + 1);
+    rs_names_put_deferred(doc, "class_name", class_name, strlen(class_name));
     rs_doc_put_integer(doc, "count", (int64_t)lines.counts.items[id]);
     rs_doc_tag(doc, RS_DOC_END);
 }

@@ -44,6 +44,7 @@ typedef struct {
     uint8_t *bytes;
     size_t size, capacity;
     bool failed;
+    bool defers_conversion; /* see util/text.h */
 } rs_buffer_t;
 
 /* Room for `size` more bytes, which the caller fills and adds to `size` itself; NULL on failure. */
