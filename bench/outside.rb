@@ -49,9 +49,10 @@ class OutsideBench
   end
 
   # The largest differences of a method's self and total share, in points, between two recordings of the same time.
+  # Waits for a CPU are left out: they say more of the machine than of either sampler.
   def share_errors
     ask("start")
-    run(*attach(SECONDS * 2))
+    run(*attach(SECONDS * 3))
     ask("stop")
     inside, outside = %w[inside outside].map { shares(profile(_1)) }
     [0, 1].map { |part| (inside.keys | outside.keys).map { [(inside[_1][part] - outside[_1][part]).abs, _1] }.max }
@@ -82,7 +83,7 @@ class OutsideBench
   end
 
   def shares(profile)
-    report = profile.filter(thread: "main").report(:json, StringIO.new, min_percent: 0)
+    report = profile.filter(thread: "main", state: "running").report(:json, StringIO.new, min_percent: 0)
     functions = JSON.parse(report.string).fetch("functions")
     whole = functions.sum { _1["self_ns"] } / 100.0
     functions.to_h { [_1.values_at("name", "line").join(":"), [_1["self_ns"] / whole, _1["total_ns"] / whole]] }

@@ -73,6 +73,15 @@ class SavedMemoryTest < TestCase
     assert_equal [{ "dropped_samples" => 9 }, 10 * MS], [document["losses"], document["measurements"]["time"].sum]
   end
 
+  def test_the_state_of_the_gc_is_found_in_every_series
+    FILES.each do |file|
+      bytes = File.binread(file)
+      vm = Native::RemoteVM.of_saved(bytes).prepare(false, MS, 1000, 0)
+
+      assert vm.take["details"]["sees_gc"], file
+    end
+  end
+
   def test_an_unknown_version_and_a_layout_that_does_not_fit_are_refused
     bytes = File.binread(FILES.grep(/3\.4/).first)
     statuses = %w[3.0 5.0 3.3 4.0].map { Native::RemoteVM.of_saved(bytes.gsub(/3\.4(?=\.\d+\0)/n, _1)).status }

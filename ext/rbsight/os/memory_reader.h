@@ -5,7 +5,7 @@
 
 #include "util/cursor.h"
 
-#define RS_MOST_RANGES 8
+#define RS_MOST_RANGES 10
 
 typedef struct {
     uint64_t address;

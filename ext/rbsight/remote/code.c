@@ -204,13 +204,44 @@ rs_remote_code(rs_remote_codes_t *codes, uint64_t iseq, uint64_t method)
     return (uint32_t)*index;
 }
 
+bool
+rs_remote_code_is_checked(const rs_remote_codes_t *codes, uint64_t iseq, uint64_t method)
+{
+    const uint64_t *index = rs_map_find(&codes->by_address, iseq | 1, method);
+
+    return index && codes->all.items[*index].checked_in_round == codes->round;
+}
+
+static uint32_t
+as_before(rs_remote_codes_t *codes, const rs_map_t *map, uint64_t key)
+{
+    const uint64_t *found = key ? rs_map_find(map, key, 0) : NULL;
+
+    if (!found) return RS_NONE;
+
+    uint32_t before = (uint32_t)*found;
+    const rs_remote_code_t *code = &codes->all.items[before];
+    return rs_remote_code(codes, code->iseq, code->method) == before ? before : RS_NONE;
+}
+
 uint32_t
 rs_remote_code_as_before(rs_remote_codes_t *codes, uint64_t iseq)
 {
-    const uint64_t *found = iseq ? rs_map_find(&codes->by_iseq, iseq, 0) : NULL;
-    uint32_t before = found ? (uint32_t)*found : RS_NONE;
+    return as_before(codes, &codes->by_iseq, iseq);
+}
 
-    return found && rs_remote_code(codes, iseq, codes->all.items[before].method) == before ? before : RS_NONE;
+void
+rs_remote_note_c_call(rs_remote_codes_t *codes, uint64_t pc, uint32_t code)
+{
+    uint64_t *slot = pc ? rs_map_slot(&codes->by_call, pc, 0) : NULL;
+
+    if (slot) *slot = code;
+}
+
+uint32_t
+rs_remote_c_call_as_before(rs_remote_codes_t *codes, uint64_t pc)
+{
+    return as_before(codes, &codes->by_call, pc);
 }
 
 /* How many entries of the line table start at or before a position, from the succinct bit vector of iseq.c. The first
@@ -291,6 +322,7 @@ rs_remote_codes_forget(rs_remote_codes_t *codes)
     RS_RELEASE(codes->all);
     rs_map_free(&codes->by_address);
     rs_map_free(&codes->by_iseq);
+    rs_map_free(&codes->by_call);
     rs_map_free(&codes->places);
 }
 

@@ -1,5 +1,5 @@
-/* Names the code that frames run, and finds its lines. What has been read once is only checked again: the GC may have
- * given its address to other code. */
+/* Names the code that frames run, and finds its lines. What has been read once is only checked again, in each round:
+ * the GC may have given its address to other code. */
 #ifndef RS_REMOTE_CODE_H
 #define RS_REMOTE_CODE_H
 
@@ -44,7 +44,7 @@ typedef struct {
     uint64_t round; /* raise it to have all code checked again */
     rs_pool_t strings, functions;
     RS_VECTOR(rs_remote_code_t) all;
-    rs_map_t by_address, by_iseq, places;
+    rs_map_t by_address, by_iseq, by_call, places;
     rs_buffer_t scratch;
 } rs_remote_codes_t;
 
@@ -57,6 +57,11 @@ typedef struct {
 uint32_t rs_remote_code(rs_remote_codes_t *codes, uint64_t iseq, uint64_t method);
 /* The same, with the method that the iseq last ran as. */
 uint32_t rs_remote_code_as_before(rs_remote_codes_t *codes, uint64_t iseq);
+/* Whether the two are known to belong together, without reading anything. */
+bool rs_remote_code_is_checked(const rs_remote_codes_t *codes, uint64_t iseq, uint64_t method);
+/* The C method that a call has been seen to run. The call is known by its `pc`. */
+void rs_remote_note_c_call(rs_remote_codes_t *codes, uint64_t pc, uint32_t code);
+uint32_t rs_remote_c_call_as_before(rs_remote_codes_t *codes, uint64_t pc);
 /* False, with the code's first line, if `pc` is not in it: JIT code leaves a new frame's unset. */
 bool rs_remote_place(rs_remote_codes_t *codes, uint32_t code, uint64_t pc, rs_remote_place_t *place);
 uint32_t rs_remote_pseudo_function(rs_remote_codes_t *codes, const char *name);

@@ -198,7 +198,8 @@ bool
 rs_remote_sampler_init(rs_remote_sampler_t *sampler, const rs_remote_vm_t *vm, rs_remote_options_t options,
                        uint64_t now_ns)
 {
-    *sampler = (rs_remote_sampler_t){.options = options, .walker.codes.vm = vm, .sampled_ns = now_ns};
+    *sampler = (rs_remote_sampler_t){
+        .options = options, .walker = {.codes.vm = vm, .keeps_callers = true}, .sampled_ns = now_ns};
     return begin(sampler);
 }
 
@@ -217,6 +218,7 @@ rs_remote_sampler_take(rs_remote_sampler_t *sampler, rs_buffer_t *doc)
     rs_doc_put_integer(doc, "duration_ns", (int64_t)(sampler->sampled_ns - sampler->started_ns));
     rs_doc_open(doc, "details", RS_DOC_MAP);
     rs_doc_put_flag(doc, "outside", true);
+    rs_doc_put_flag(doc, "sees_gc", sampler->walker.codes.vm->gc_flags != 0);
     rs_doc_put_integer(doc, "interval_ns", (int64_t)sampler->options.interval_ns);
     rs_doc_put_integer(doc, "timeline_grain_ns", (int64_t)sampler->totals.timeline.grain_ns);
     rs_doc_put_integer(doc, "rounds", (int64_t)(sampler->round - sampler->rounds_at_start));

@@ -9,6 +9,7 @@ typedef struct {
     const rs_remote_vm_t *vm;
     rs_region_t frames, frames_again, values;
     size_t depth, still_depth;
+    uint64_t gc_period;
 } copy_t;
 
 /* The three words that end at a frame's `ep`. */
@@ -90,15 +91,22 @@ copy_stack(rs_remote_walker_t *walker, uint64_t thread, uint64_t context, copy_t
     }
 
     /* What changes fastest is read closest together. */
+    size_t inner = smaller(frames_size, 2ULL * SPARE_FRAMES * layout->frame_size);
+    uint64_t gc_count = 0;
+    uint32_t gc_flags = 0;
     const rs_range_t ranges[] = {
         {context + layout->context_frame, sizeof(cfp), &cfp},
-        {frames, frames_size, walker->frames.bytes},
+        {frames, inner, walker->frames.bytes},
         {start + outer, copy->values.size - outer, walker->values.bytes + outer},
+        {frames + inner, frames_size - inner, walker->frames.bytes + inner},
         {context + layout->context_frame, sizeof(cfp), &cfp_again},
         {frames, frames_size, walker->frames_again.bytes},
         {start, outer, walker->values.bytes},
+        {vm->gc_count, vm->gc_count ? sizeof(gc_count) : 0, &gc_count},
+        {vm->gc_flags, vm->gc_flags ? sizeof(gc_flags) : 0, &gc_flags},
     };
     if (!vm->memory->read(vm->memory, ranges, RS_LENGTH(ranges))) return false;
+    copy->gc_period = rs_remote_gc_period(vm, gc_flags, gc_count);
     copy->depth = depth_at(copy, cfp);
     if (copy->depth == RS_NONE) return false;
     copy->still_depth = count_still_frames(copy, depth_at(copy, cfp_again));
@@ -121,12 +129,15 @@ read_env(const copy_t *copy, uint64_t ep, env_t *env)
 
 /* As rb_vm_frame_method_entry() in vm_insnhelper.c. The method is 0 for code outside any. */
 static bool
-find_method(const copy_t *copy, env_t env, uint64_t *method)
+find_method(const rs_remote_codes_t *codes, const copy_t *copy, uint64_t iseq, env_t env, uint64_t *method)
 {
     const rs_remote_vm_t *vm = copy->vm;
     const rs_layout_t *layout = vm->layout;
 
     for (int i = 0; i < MOST_NESTED_BLOCKS; i++) {
+        *method = env.entry;
+        if (env.entry && rs_remote_code_is_checked(codes, iseq, env.entry)) return true;
+
         uint64_t type = env.entry ? rs_remote_word(vm, env.entry) & layout->imemo_mask : 0;
 
         if (type == layout->imemo_svar) {
@@ -140,17 +151,33 @@ find_method(const copy_t *copy, env_t env, uint64_t *method)
     return false;
 }
 
-/* The values are copied a moment after the frames, so a short call's may be gone. Its iseq still tells what it was. */
+/* The values are copied a moment after the frames, so a short call's may be gone. Its iseq still tells what it was.
+ * But a frame that stands still with another's values is one that the thread was about to overwrite. */
 static uint32_t
-find_code(rs_remote_codes_t *codes, const copy_t *copy, uint64_t iseq, const env_t *env, bool is_still)
+find_code(rs_remote_codes_t *codes, const copy_t *copy, uint64_t iseq, const env_t *env, bool *is_still)
 {
     uint64_t method;
-    uint32_t code = env && find_method(copy, *env, &method) ? rs_remote_code(codes, iseq, method) : RS_NONE;
+    uint32_t code =
+        env && find_method(codes, copy, iseq, *env, &method) ? rs_remote_code(codes, iseq, method) : RS_NONE;
 
-    if (code != RS_NONE && !codes->all.items[code].is_doubtful) return code;
+    if (code != RS_NONE && (*is_still || !codes->all.items[code].is_doubtful)) return code;
+    *is_still = false;
+    return rs_remote_code_as_before(codes, iseq);
+}
 
-    uint32_t before = rs_remote_code_as_before(codes, iseq);
-    return before == RS_NONE && is_still ? code : before;
+/* Only the values tell which C method runs. If they are gone, its caller's instruction does. */
+static uint32_t
+find_c_code(rs_remote_codes_t *codes, const rs_remote_frame_t *frame, const rs_remote_frame_t *caller, bool has_entry,
+            bool is_still)
+{
+    uint32_t code = has_entry ? rs_remote_code(codes, 0, frame->entry) : RS_NONE;
+
+    if (!caller || !caller->place.called_id) return code;
+    if (code != RS_NONE && (uint32_t)codes->all.items[code].identity.called_id == caller->place.called_id) {
+        rs_remote_note_c_call(codes, caller->pc, code);
+        return code;
+    }
+    return code != RS_NONE && is_still ? code : rs_remote_c_call_as_before(codes, caller->pc);
 }
 
 static bool
@@ -166,8 +193,10 @@ static bool
 is_called_by(const copy_t *copy, size_t index, const rs_remote_frame_t *frame, const rs_remote_frame_t *caller)
 {
     if (frame->kind == RS_REMOTE_BLOCK) return !caller->place.called_id && is_passed_as_block(copy, index, frame->iseq);
-    return (frame->kind == RS_REMOTE_METHOD || frame->kind == RS_REMOTE_C) && frame->called_id &&
-           frame->called_id == caller->place.called_id;
+    if ((frame->kind != RS_REMOTE_METHOD && frame->kind != RS_REMOTE_C) || !frame->called_id) return false;
+
+    bool is_super = !caller->place.called_id && frame->called_id == caller->called_id && frame->self == caller->self;
+    return is_super || frame->called_id == caller->place.called_id;
 }
 
 /* False if it is torn. */
@@ -181,9 +210,9 @@ describe(rs_remote_codes_t *codes, const copy_t *copy, size_t index, const env_t
 
     if (magic == layout->magic_dummy || magic == layout->magic_c_block) return is_still;
     if (frame->iseq) {
-        found = find_code(codes, copy, frame->iseq, magic == layout->magic_c_method ? NULL : env, is_still);
+        found = find_code(codes, copy, frame->iseq, magic == layout->magic_c_method ? NULL : env, &is_still);
     } else {
-        found = magic == layout->magic_c_method ? rs_remote_code(codes, 0, frame->entry) : RS_NONE;
+        found = find_c_code(codes, frame, index ? frame - 1 : NULL, magic == layout->magic_c_method, is_still);
     }
     if (found == RS_NONE) return false;
 
@@ -211,22 +240,31 @@ walk(rs_remote_codes_t *codes, const copy_t *copy, rs_remote_stack_t *stack)
                                    .self = rs_word_in(bytes, layout->frame_self),
                                    .ep = rs_word_in(bytes, layout->frame_ep),
                                    .function = RS_NONE};
+
+        if (!RS_RESERVE(*stack, stack->count + 1)) return false;
+
+        rs_remote_frame_t *kept = &stack->items[stack->count];
+        bool is_as_it_was = stack->count < known && !memcmp(kept, &frame, offsetof(rs_remote_frame_t, entry));
+        if (is_as_it_was && frame.iseq) continue;
+
         env_t env;
         bool has_env = read_env(copy, frame.ep, &env);
-
         if (has_env) {
             frame.entry = env.entry;
             frame.flags = env.flags;
         }
-        if (!RS_RESERVE(*stack, stack->count + 1)) return false;
-
-        rs_remote_frame_t *kept = &stack->items[stack->count];
-        if (stack->count < known && !memcmp(kept, &frame, offsetof(rs_remote_frame_t, function))) continue;
+        if (is_as_it_was && kept->entry == frame.entry && kept->flags == frame.flags) continue;
         known = 0;
         *kept = frame;
         if (!describe(codes, copy, stack->count, has_env ? &env : NULL, kept)) return false;
     }
     return true;
+}
+
+static bool
+has_function(const rs_remote_stack_t *stack)
+{
+    return stack->count && stack->items[stack->count - 1].function != RS_NONE;
 }
 
 bool
@@ -236,12 +274,22 @@ rs_remote_read_stack(rs_remote_walker_t *walker, uint64_t thread, uint64_t conte
     rs_remote_codes_t *codes = &walker->codes;
 
     if (codes->all.count > MOST_CODES) rs_remote_codes_forget(codes);
-    codes->round++;
     for (int i = 0; i < attempts; i++) {
         copy_t copy = {.vm = codes->vm};
+        bool is_copied = copy_stack(walker, thread, context, &copy);
 
-        if (copy_stack(walker, thread, context, &copy) && walk(codes, &copy, stack)) return true;
+        if (!copy.gc_period || copy.gc_period != walker->gc_period) codes->round++;
+        walker->gc_period = copy.gc_period;
+        if (is_copied && walk(codes, &copy, stack)) return true;
         walker->torn_reads++;
+        if (!is_copied || !has_function(stack)) continue;
+
+        /* A thread that was suspended as it pushed a frame stays so for many attempts. */
+        bool lacks_innermost = stack->count + 1 == copy.depth;
+        if (walker->keeps_callers ? lacks_innermost || stack->count >= copy.still_depth
+                                  : lacks_innermost && i + 1 == attempts) {
+            return true;
+        }
     }
     return false;
 }

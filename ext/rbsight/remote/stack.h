@@ -2,7 +2,7 @@
  *
  * Copying takes about a microsecond, in which methods return and others take their place, so a copy may show a frame
  * under a caller that never called it. A frame is believed if its caller's instruction names it, or if a second copy
- * shows that it stood still. Any other copy is torn, and is thrown away. */
+ * shows that it stood still. From any other frame inward the copy is torn, and that is thrown away. */
 #ifndef RS_REMOTE_STACK_H
 #define RS_REMOTE_STACK_H
 
@@ -23,7 +23,10 @@ typedef RS_VECTOR(rs_remote_frame_t) rs_remote_stack_t;
 typedef struct {
     rs_remote_codes_t codes;
     rs_buffer_t frames, frames_again, values;
-    uint64_t torn_reads;
+    /* Keeps the frames outside a tear, and so gives a short call's time to its caller. Reading again would be a sample
+     * of another moment, and would favour the calls that last. */
+    bool keeps_callers;
+    uint64_t gc_period, torn_reads;
 } rs_remote_walker_t;
 
 /* `context` is the thread's execution context. False if every attempt was torn; the stack is then of no use. */

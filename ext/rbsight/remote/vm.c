@@ -3,7 +3,10 @@
 #include "remote/image.h"
 #include "remote/objects.h"
 
-enum { LARGEST_DATA = 16 << 20, SCAN_WORDS = 512, FIRST_ADDRESS = 1 << 16 };
+enum { LARGEST_DATA = 16 << 20, SCAN_WORDS = 512, FIRST_ADDRESS = 1 << 16, CODE_SIZE = 48, MOVE_SIZE = 7 };
+/* The GC's flags start with its mode: none, marking, sweeping or compacting. */
+enum { GC_MODE = 3, GC_MARKING = 1, GC_SWEEPING = 2, DURING_GC = 1 << 5 };
+static const uint8_t MOVE_FROM_RAX[] = {0x48, 0x8B, 0x80};
 
 static bool
 is_vm(const rs_remote_vm_t *vm, uint64_t address)
@@ -103,23 +106,43 @@ try_layout(rs_remote_vm_t *vm, const rs_image_t *image, rs_remote_roots_t roots)
     return rs_remote_is_symbol_table(vm, rs_remote_word(vm, vm->roots.symbol_slot)) && layout_fits(vm);
 }
 
-/* No header has the GC's structure, but on x86-64 rb_during_gc() shows where its flags are:
- * mov OBJSPACE(%rax), %rax; a load from FLAGS(%rax); a shift right by 5. */
-static void
-find_gc_flags(rs_remote_vm_t *vm, uint64_t function)
+/* mov COUNT(%rax), %rax, just before the return. 0 if the code is otherwise. */
+static uint32_t
+offset_of_count(const uint8_t *code)
 {
-    uint8_t code[64];
+    static const uint8_t DROP_PADDING[] = {0x48, 0x83, 0xC4, 0x08};
 
-    if (!rs_memory_read(vm->memory, function, code, sizeof(code))) return;
-    for (const uint8_t *at = code; at + 14 <= code + sizeof(code); at++) {
-        const uint8_t *load = at + 7 + (at[7] == 0x0F);
+    for (const uint8_t *at = code; at + MOVE_SIZE + sizeof(DROP_PADDING) < code + CODE_SIZE; at++) {
+        const uint8_t *next = at + MOVE_SIZE;
 
-        if (memcmp(at, "\x48\x8B\x80", 3) != 0) continue;
-        if ((*load != 0xB6 && *load != 0xB7 && *load != 0x8B) || load[1] != 0x40) return;
-        if ((load[3] & 0xFE) != 0xC0 || load[4] != 0xE8 || load[5] != 5) return;
-        vm->objspace_offset = rs_int_in(at, 3);
-        vm->gc_flags_offset = load[2];
-        return;
+        if (memcmp(at, MOVE_FROM_RAX, sizeof(MOVE_FROM_RAX)) != 0) continue;
+        if (next[memcmp(next, DROP_PADDING, sizeof(DROP_PADDING)) ? 0 : sizeof(DROP_PADDING)] == 0xC3) {
+            return rs_int_in(at, sizeof(MOVE_FROM_RAX));
+        }
+    }
+    return 0;
+}
+
+/* No header has the GC's structure, but on x86-64 two exported functions show where its members are. The first is:
+ * mov OBJSPACE(%rax), %rax; a load of any width from FLAGS(%rax); a shift right by 5. */
+static void
+find_gc(rs_remote_vm_t *vm, const rs_image_t *image)
+{
+    uint8_t code[CODE_SIZE];
+
+    if (!rs_memory_read(vm->memory, rs_image_symbol(image, "rb_during_gc"), code, sizeof(code))) return;
+
+    const uint8_t *move = memmem(code, sizeof(code) / 2, MOVE_FROM_RAX, sizeof(MOVE_FROM_RAX));
+    uint64_t objspace = move ? rs_remote_word(vm, vm->address + rs_int_in(move, sizeof(MOVE_FROM_RAX))) : 0;
+    if (!objspace) return;
+
+    const uint8_t *load = move + MOVE_SIZE + (move[MOVE_SIZE] == 0x0F);
+    if ((*load != 0xB6 && *load != 0xB7 && *load != 0x8B) || load[1] != 0x40) return;
+    if ((load[3] & 0xFE) != 0xC0 || load[4] != 0xE8 || load[5] != 5) return;
+    vm->gc_flags = objspace + load[2];
+    if (rs_memory_read(vm->memory, rs_image_symbol(image, "rb_gc_count"), code, sizeof(code)) &&
+        offset_of_count(code)) {
+        vm->gc_count = objspace + offset_of_count(code);
     }
 }
 
@@ -143,16 +166,17 @@ rs_remote_open(rs_remote_vm_t *vm, rs_memory_reader_t *memory, rs_remote_roots_t
     if (!rs_image_open(&image, memory, roots.image)) return RS_VM_NOT_RUBY;
 
     /* A program that links to libruby may have copies of its constants, but not its functions. */
-    uint64_t during_gc = rs_image_symbol(&image, "rb_during_gc");
-    if (!during_gc || !read_text(&image, "ruby_version", text, sizeof(text))) return RS_VM_NOT_RUBY;
+    if (!rs_image_symbol(&image, "rb_during_gc") || !read_text(&image, "ruby_version", text, sizeof(text)))
+        return RS_VM_NOT_RUBY;
     read_text(&image, "ruby_description", vm->description, sizeof(vm->description));
     for (size_t i = 0; i < RS_LENGTH(version); i++) version[i] = (uint32_t)strtoul(rest + (*rest == '.'), &rest, 10);
 
     bool is_release = (int32_t)rs_remote_int(vm, rs_image_symbol(&image, "ruby_patchlevel")) >= 0;
     if (!is_release || !rs_layout_for(version, 0)) return RS_VM_UNKNOWN_VERSION;
-    find_gc_flags(vm, during_gc);
     for (size_t attempt = 0; (vm->layout = rs_layout_for(version, attempt)); attempt++) {
-        if (try_layout(vm, &image, roots)) return RS_VM_FOUND;
+        if (!try_layout(vm, &image, roots)) continue;
+        find_gc(vm, &image);
+        return RS_VM_FOUND;
     }
     return RS_VM_DOES_NOT_FIT;
 }
@@ -163,15 +187,18 @@ rs_remote_is_alive(const rs_remote_vm_t *vm)
     return rs_remote_word(vm, vm->roots.vm_slot) == vm->address && is_vm(vm, vm->address);
 }
 
-/* The flags start with the mode: none, marking, sweeping or compacting. */
 rs_remote_gc_t
 rs_remote_gc(const rs_remote_vm_t *vm)
 {
-    enum { MODE = 3, DURING_GC = 1 << 5, SWEEPING = 2 };
+    uint32_t flags = vm->gc_flags ? rs_remote_int(vm, vm->gc_flags) : 0;
 
-    if (!vm->objspace_offset) return RS_REMOTE_NO_GC;
-
-    uint32_t flags = rs_remote_int(vm, rs_remote_word(vm, vm->address + vm->objspace_offset) + vm->gc_flags_offset);
     if (!(flags & DURING_GC)) return RS_REMOTE_NO_GC;
-    return (flags & MODE) >= SWEEPING ? RS_REMOTE_SWEEPING : RS_REMOTE_MARKING;
+    return (flags & GC_MODE) >= GC_SWEEPING ? RS_REMOTE_SWEEPING : RS_REMOTE_MARKING;
+}
+
+/* What is in use once marking has ended survives that collection's sweep. */
+uint64_t
+rs_remote_gc_period(const rs_remote_vm_t *vm, uint32_t flags, uint64_t count)
+{
+    return !vm->gc_count || flags & DURING_GC || (flags & GC_MODE) == GC_MARKING ? 0 : count + 1;
 }

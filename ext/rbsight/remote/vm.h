@@ -17,8 +17,8 @@ typedef struct {
     const rs_layout_t *layout;
     rs_remote_roots_t roots;
     uint64_t address;
-    uint32_t objspace_offset, gc_flags_offset; /* 0 where the GC's state cannot be read */
-    char description[128];                     /* as `ruby -v` */
+    uint64_t gc_flags, gc_count; /* their addresses, or 0 where they cannot be found */
+    char description[128];       /* as `ruby -v` */
 } rs_remote_vm_t;
 
 typedef enum { RS_VM_FOUND, RS_VM_NOT_RUBY, RS_VM_UNKNOWN_VERSION, RS_VM_DOES_NOT_FIT } rs_remote_status_t;
@@ -28,6 +28,9 @@ rs_remote_status_t rs_remote_open(rs_remote_vm_t *vm, rs_memory_reader_t *memory
 /* False once the process has ended, or become another program. */
 bool rs_remote_is_alive(const rs_remote_vm_t *vm);
 rs_remote_gc_t rs_remote_gc(const rs_remote_vm_t *vm);
+/* Takes what is at those two addresses. While it gives the same number, other than 0, no object that has been seen in
+ * use can have been freed. */
+uint64_t rs_remote_gc_period(const rs_remote_vm_t *vm, uint32_t flags, uint64_t count);
 
 /* These two give 0 for what cannot be read. */
 static inline uint64_t
