@@ -77,10 +77,10 @@ class DumpTest < OutsideCase
                  dump_at_rest(reader.pid).dig("threads", 0, "wait", "subject"))
   end
 
-  def test_native_frames_of_a_call_that_sleeps_with_the_gvl
+  def test_native_frames_of_a_wait_that_has_no_name
     skip "native frames need x86-64" unless RUBY_PLATFORM.start_with?("x86_64")
     File.mkfifo(path("fifo"))
-    stuck = inline("ready; RubyVM::InstructionSequence.compile_file('fifo')")
+    stuck = inline("ready; File.open('fifo')")
     process = dump_when(stuck.pid) { _1["threads"].first.values_at("native_stack", "wait").all? }
     main = process["threads"].first
 
