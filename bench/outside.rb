@@ -25,7 +25,7 @@ class OutsideBench
 
   def close = Process.kill(:KILL, @app.pid).then { @app.close }
   def dump_seconds = Array.new(Bench.runs) { timed { run(*RBSIGHT, "dump", pid) } }.min
-  def depth = JSON.parse(run(*RBSIGHT, "dump", pid, "-f", "json")).dig("processes", 0, "threads", 0, "stack").size
+  def depth = Array.new(Bench.runs) { dumped.dig("processes", 0, "threads", 0, "stack").size }.max
 
   # Its CPU time and its samples. rbspy reads only the thread that has the GVL, and rbsight all of them.
   def rbsight_cost = [cpu_of(*attach(SECONDS)), profile("outside").tables.detail("rounds").sum]
@@ -62,6 +62,7 @@ class OutsideBench
 
   private
 
+  def dumped = JSON.parse(run(*RBSIGHT, "dump", pid, "-f", "json"))
   def pid = @app.pid.to_s
   def now = Process.clock_gettime(Process::CLOCK_MONOTONIC)
   def timed = now.then { |start| yield.then { now - start } }
@@ -103,7 +104,7 @@ Workspace.open do |workspace|
         [name, (samples / OutsideBench::SECONDS).to_s, format("%.0f", cpu * 1e6 / samples), format("%.3f", ratio)]
       end
       Bench.print_table(["With YJIT, at 1 ms", "Samples a second", "CPU µs a sample", "Throughput of the app"], rows)
-      Bench.print_target("Seconds for `dump`, of a stack #{bench.depth} deep", bench.dump_seconds, 0.3)
+      Bench.print_target("Seconds for `dump`, of stacks up to #{bench.depth} deep", bench.dump_seconds, 0.3)
       Bench.print_target("CPU time a sample, to rbspy's", costs.values.map { _1.reduce(:/) }.reduce(:/), 0.5)
       Bench.print_target("Throughput lost", 1 - kept.first, 0.01)
     end
