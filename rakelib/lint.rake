@@ -67,7 +67,8 @@ end
 
 desc "Run every linter (needs Ruby 3.3 or later, clang-format, clang-tidy and Node.js)"
 task :lint do
-  failed = %w[lint:rubocop lint:steep lint:format lint:layers lint:tidy lint:eslint lint:tsc lint:bundle].reject do |name|
+  failed = %w[lint:rubocop lint:steep lint:format lint:layers lint:tidy lint:eslint lint:tsc
+              lint:bundle].reject do |name|
     puts name
     Rake::Task[name].invoke
     true

@@ -18,7 +18,10 @@ class TestCase < Minitest::Test
 
   # Whether this build is meant to read the VM's own structures. Tests skip by this, and never by the layout check's
   # answer, so that a feature which is off by accident fails.
-  def usual_build? = RUBY_PLATFORM.include?("linux") && ENV["RBSIGHT_PUBLIC_API"] != "1" && !ENV.key?("RBSIGHT_TEST_BUILD")
+  def usual_build?
+    RUBY_PLATFORM.include?("linux") && ENV["RBSIGHT_PUBLIC_API"] != "1" && !ENV.key?("RBSIGHT_TEST_BUILD")
+  end
+
   def need_usual_build = (skip "needs the VM's own structures, and Linux" unless usual_build?)
 
   def need_unwinder

@@ -14,7 +14,7 @@ class CheckpointsTest < TestCase
     def nap = (sleep 0.02 until checkpoint?)
     def work = 300.times { keep && drop }
   RUBY
-  KILL_AT_CHECKPOINT = %q(until ls "$RBSIGHT_SPOOL" | grep -q "rbsight$"; do sleep 0.1; done; kill -9 $PPID)
+  KILL_AT_CHECKPOINT = 'until ls "$RBSIGHT_SPOOL" | grep -q "rbsight$"; do sleep 0.1; done; kill -9 $PPID'
 
   def killed(source, **options)
     assert_equal Signal.list["KILL"], record(PRELUDE + source, timeout: 60, **options).signal
@@ -36,7 +36,7 @@ class CheckpointsTest < TestCase
   def test_a_killed_memory_recording_tells_what_was_retained
     profile = killed("work; nap; Process.kill(:KILL, $$)", mode: :memory)
 
-    assert_equal [300, 300], %w[Object#keep Object#drop].map { own(profile, _1, "allocations") / 100 * 100 }
+    assert_equal([300, 300], %w[Object#keep Object#drop].map { own(profile, _1, "allocations") / 100 * 100 })
     assert_operator own(profile, "Object#keep", "retained_objects"), :>=, 300
     assert_operator own(profile, "Object#drop", "retained_objects"), :<=, 2
   end
