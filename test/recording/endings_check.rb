@@ -19,6 +19,16 @@ class LiveEndingsCheck < AgentCase
     assert_includes json(saved).names, "Object#first_job"
   end
 
+  def test_a_killed_trace_leaves_its_checkpoint
+    program = obedient
+    client = attach(program.pid, "--mode", "trace").tap { program.ask("first_job; sleep 6") }
+    program.kill
+
+    assert_equal 0, client.finish.last
+    assert_equal({ "killed_processes" => 1 }, saved.losses)
+    assert_includes json(saved).names, "Object#first_job"
+  end
+
   def test_a_stopped_process_leaves_its_checkpoint_and_recovers
     program = obedient
     client = attach_until_checkpoint(program)

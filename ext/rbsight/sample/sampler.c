@@ -301,8 +301,13 @@ reset(void *state)
     rs_consumer_clear(sampler);
     rs_gc_forget();
     if (sampler->machine) sampler->machine->reset(sampler->machine);
-    sampler->interval.samples = sampler->running_samples = sampler->dropped_samples = 0;
-    sampler->cost_ns = sampler->background.cpu_ns = sampler->alert_until_ns = sampler->rest_until_ns = 0;
+    sampler->interval.samples = 0;
+    sampler->running_samples = 0;
+    sampler->dropped_samples = 0;
+    sampler->cost_ns = 0;
+    sampler->background.cpu_ns = 0;
+    sampler->alert_until_ns = 0;
+    sampler->rest_until_ns = 0;
     rs_sampler_unlock_log();
 }
 

@@ -37,6 +37,7 @@ retire_record(const rs_map_entry_t *entry, void *state)
                                   (uintptr_t)record->info.line << 32 | (uint32_t)record->info.node_id);
     if (first && !*first) *first = (uintptr_t)record;
     record->successor = first ? (rs_site_record_t *)(uintptr_t)*first : NULL;
+    /* NOLINTNEXTLINE(bugprone-sizeof-expression): the items are pointers */
     if (record->successor != record) (void)RS_APPEND(sites->dead, record);
     rs_map_delete(&sites->warm, entry->first, 0);
     record->site = NULL;
