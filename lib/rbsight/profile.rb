@@ -73,7 +73,8 @@ module Rbsight
       self
     end
 
-    # Takes process:, thread:, label:, state:, class_name:, focus:, ignore:, hide_gems:, raw_times: and measure:.
+    # Takes process:, thread:, label:, state:, class_name:, focus:, ignore:, hide_gems:, from:, to:, slower_than:,
+    # raw_times: and measure:.
     def filter(**filters)
       Recording::OutsideTrap.run do
         require_relative "profile/filter"

@@ -29,7 +29,7 @@ class EventsTest < SampleCase
       assert_equal({ "a" => 3, "b" => 1 }, counts(profile, "route", process: "main"))
       assert_equal({ "7" => 6 }, counts(profile, "user", label: { route: "a" }))
       assert_equal({ "a" => 4 }, counts(profile, "route", thread: "main")) unless mode == :sites
-      assert_match(/requests +each +route\n(.*\n)*.* 4 +\S+( \S+)? +a\n/, report("--by", "route"))
+      assert_match(/requests +each +(p50 .* max +)?route\n(.*\n)*.* 4 +\S+( .+)? +a\n/, report("--by", "route"))
     end
   end
 

@@ -24,11 +24,15 @@ class RackTest < TestCase
                  json(profile, by: "route").counts)
   end
 
-  def test_the_response_and_the_env_stay_as_they_were
+  def test_the_response_only_gains_the_name_of_its_profile
     response = [200, {}.freeze, ["a"].freeze].freeze
     env = { "rack.errors" => @errors, **ASK }
+    app = middleware(->(_) { response }, secret: "s3cret")
+    status, headers, body = app.call(env)
 
-    assert_same response, middleware(->(_) { response }, secret: "s3cret").call(env)
+    assert_same response, app.call({})
+    assert_equal [200, ["x-rbsight-profile"], ["a"]], [status, headers.keys, body]
+    assert_includes @errors.string, "/#{headers.fetch("x-rbsight-profile")}"
     assert_equal ["rack.errors", *ASK.keys], env.keys
   end
 

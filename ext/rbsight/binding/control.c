@@ -197,7 +197,7 @@ suspend_whole_process(void)
     rs_recording_t *recording = rs_session_recording();
 
     rs_session_move_to(RS_SESSION_STOPPING);
-    whole_process.paused = recording->paused;
+    whole_process.paused = recording->paused && !recording->is_warming_up;
     whole_process.warm_at_ns = recording->warm_at_ns;
     run_or_undo(pause_recording, restore_pause);
     recording->losses[RS_LOSS_OWN_RECORDINGS]++;
@@ -208,7 +208,7 @@ static void
 resume_whole_process(void)
 {
     start_recording(whole_process.options, true, NULL, 0);
-    restore_pause();
+    if (whole_process.paused) restore_pause();
 }
 
 static VALUE

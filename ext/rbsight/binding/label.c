@@ -1,7 +1,9 @@
 /* Rbsight.label. It is written in C so that it is cheap and adds one frame to the program's backtraces. */
 #include "binding/binding.h"
+#include "os/clock.h"
 #include "recording/event_capture.h"
 #include "recording/session.h"
+#include "sample/sampler.h"
 #include "vm/label_entries.h"
 #include "vm/modules.h"
 
@@ -90,6 +92,47 @@ count_entry(VALUE self, VALUE labels)
     return Qnil;
 }
 
+static void
+time_entry(VALUE labels, uint64_t start_ns, bool is_request)
+{
+    rs_recording_t *recording = rs_session_recording();
+
+    if (!RSTRING_LEN(labels) || !rs_events_are_wanted(recording)) return;
+
+    rs_ended_entry_t entry = rs_events_time_entry(recording, labels, start_ns, rs_sampler_monotonic_ns());
+    entry.is_request = is_request;
+    rs_sampler_end_entry(&entry);
+}
+
+/* Also without a recording, as one may start before the entry ends. */
+static VALUE
+start_entry(VALUE self)
+{
+    return ULL2NUM(rs_session_recording() ? rs_sampler_monotonic_ns() : rs_clock_monotonic_ns());
+}
+
+static VALUE
+end_entry(VALUE self, VALUE labels, VALUE start, VALUE is_request)
+{
+    if (!is_encoded(labels)) rb_raise(rb_eTypeError, "labels must be encoded");
+    time_entry(labels, NUM2ULL(start), RTEST(is_request));
+    return Qnil;
+}
+
+typedef struct {
+    VALUE entry, labels;
+    uint64_t start_ns;
+} timed_block_t;
+
+static VALUE
+leave_timed_block(VALUE data)
+{
+    const timed_block_t *block = (const timed_block_t *)data;
+
+    time_entry(block->labels, block->start_ns, false);
+    return leave_block(block->entry);
+}
+
 /* The integrations pass encoded labels, and count for themselves: a request enters its label several times. */
 static VALUE
 label(VALUE self, VALUE pairs)
@@ -103,8 +146,11 @@ label(VALUE self, VALUE pairs)
     if (recording) {
         RS_CALL_RECORDERS(recording, enter_block, labels);
     }
-    if (labels != pairs) count_entry(self, labels);
-    return rb_ensure(run_block, Qnil, leave_block, entry);
+    if (labels == pairs || !rs_events_are_wanted(recording)) return rb_ensure(run_block, Qnil, leave_block, entry);
+    count_entry(self, labels);
+
+    timed_block_t block = {entry, labels, rs_sampler_monotonic_ns()};
+    return rb_ensure(run_block, Qnil, leave_timed_block, (VALUE)&block);
 }
 
 typedef struct {
@@ -154,6 +200,8 @@ rs_define_label(void)
     rb_define_singleton_method(rs_native_module, "encode_labels", encode, 1);
     rb_define_singleton_method(rs_native_module, "current_labels", current_labels, 0);
     rb_define_singleton_method(rs_native_module, "count_entry", count_entry, 1);
+    rb_define_singleton_method(rs_native_module, "start_entry", start_entry, 0);
+    rb_define_singleton_method(rs_native_module, "end_entry", end_entry, 3);
     rb_define_singleton_method(rs_native_module, "call_under", call_under, 5);
     rb_ext_ractor_safe(true);
     rb_define_singleton_method(rs_rbsight_module, "label", label, 1);

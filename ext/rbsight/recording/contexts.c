@@ -3,7 +3,7 @@
 typedef struct {
     uint32_t thread;
     uint32_t labels; /* a label set plus one, or 0 */
-    uint32_t state, tier;
+    uint32_t state, tier, cause;
     uint32_t class_name; /* a string */
 } context_t;
 
@@ -12,6 +12,8 @@ static const char *const STATE_NAMES[RS_STATE_COUNT] = {NULL,       "running", "
 
 static const char *const TIER_NAMES[RS_TIER_COUNT] = {NULL, "jit",    "interpreter", "side_exit",
                                                       "vm", "lookup", "extension",   "compiler"};
+
+static const char *const CAUSE_NAMES[RS_CAUSE_COUNT] = {NULL, "lock", "join", "io"};
 
 static uint32_t
 nest_labels(rs_contexts_t *contexts, uint32_t outer, const char *inner, size_t inner_size)
@@ -49,7 +51,8 @@ rs_contexts_narrow(rs_contexts_t *contexts, uint32_t outer, rs_frame_t frame)
 
     if (frame.kind == RS_FRAME_THREAD) context.thread = frame.subject;
     if (frame.kind == RS_FRAME_STATE) context.state = frame.subject;
-    if (frame.kind == RS_FRAME_STATE) context.tier = (uint32_t)frame.line;
+    if (frame.kind == RS_FRAME_STATE)
+        *(frame.subject == RS_STATE_BLOCKED ? &context.cause : &context.tier) = (uint32_t)frame.line;
     if (frame.kind == RS_FRAME_CLASS)
         context.class_name = contexts->recording->names.functions.items[frame.subject].final_name;
     if (frame.kind == RS_FRAME_LABELS) {
@@ -90,6 +93,7 @@ rs_contexts_write(const rs_contexts_t *contexts, rs_buffer_t *doc)
         rs_doc_put_integer(doc, "thread", context->thread);
         if (context->state) rs_doc_put_text(doc, "state", STATE_NAMES[context->state]);
         if (context->tier) rs_doc_put_text(doc, "tier", TIER_NAMES[context->tier]);
+        if (context->cause) rs_doc_put_text(doc, "cause", CAUSE_NAMES[context->cause]);
         if (context->class_name) rs_names_put(&contexts->recording->names, doc, "class_name", context->class_name);
         rs_doc_open(doc, "labels", RS_DOC_MAP);
         if (context->labels) {

@@ -66,6 +66,16 @@ rs_events_count_entry(rs_recording_t *recording, VALUE entered)
     rs_event_table_add_entry(&recording->events, current_context(recording, text), text);
 }
 
+rs_ended_entry_t
+rs_events_time_entry(rs_recording_t *recording, VALUE entered, uint64_t start_ns, uint64_t end_ns)
+{
+    rs_text_t text = {RSTRING_PTR(entered), (size_t)RSTRING_LEN(entered)};
+
+    return rs_entry_table_add(&recording->entries, current_context(recording, text), text,
+                              start_ns > recording->started_ns ? start_ns - recording->started_ns : 0,
+                              end_ns > start_ns ? end_ns - start_ns : 0);
+}
+
 static bool
 is_of_project(VALUE string)
 {

@@ -81,10 +81,13 @@ typedef enum {
     RS_TIER_COUNT
 } rs_tier_t;
 
+/* What a blocked thread waits for, where the VM tells. */
+typedef enum { RS_CAUSE_NONE, RS_CAUSE_LOCK, RS_CAUSE_JOIN, RS_CAUSE_IO, RS_CAUSE_COUNT } rs_cause_t;
+
 typedef struct {
     uint32_t kind;
     uint32_t subject; /* a function, a thread group, a string of labels or a state */
-    int32_t line;     /* beside a state, the tier */
+    int32_t line;     /* beside a state, the tier; or if it is blocked, the cause */
 } rs_frame_t;
 
 /* A function whose owner may yet get a name. */

@@ -57,6 +57,7 @@ rs_recording_new(const rs_recorder_t *const *recorders, const rs_options_t *opti
     recording->options = *options;
     recording->timeline.limit = MAX_SPANS;
     rs_event_table_clear(&recording->events);
+    rs_entry_table_clear(&recording->entries);
     recording->threads = (rs_threads_t){.names = &recording->names, .record_size = sizeof(rs_thread_t)};
     if (!options->own_folder || !options->jit || !rs_names_init(&recording->names, options->own_folder) ||
         !rs_tree_init(&recording->tree, 1000) || !add_recorders(recording, recorders)) {
@@ -131,6 +132,7 @@ rs_recording_free(rs_recording_t *recording)
     rs_timeline_clear(&recording->timeline);
     rs_sources_free(&recording->sources);
     rs_event_table_clear(&recording->events);
+    rs_entry_table_clear(&recording->entries);
     rs_map_free(&recording->frame_cache);
     free(recording->options.own_folder);
     free(recording->options.jit);
@@ -147,6 +149,7 @@ rs_recording_restart(rs_recording_t *recording)
     rs_tree_clear(&recording->tree);
     rs_timeline_clear(&recording->timeline);
     rs_event_table_clear(&recording->events);
+    rs_entry_table_clear(&recording->entries);
     memset(recording->losses, 0, sizeof(recording->losses));
     start_clock(recording);
     RS_CALL_RECORDERS(recording, begin);

@@ -2,6 +2,7 @@
 #ifndef RS_RECORDING_RECORDING_H
 #define RS_RECORDING_RECORDING_H
 
+#include "recording/entry_table.h"
 #include "recording/event_table.h"
 #include "recording/recorder.h"
 #include "recording/sources.h"
@@ -75,6 +76,7 @@ struct rs_recording {
     rs_timeline_t timeline;
     rs_sources_t sources;
     rs_event_table_t events;
+    rs_entry_table_t entries;
     /* From the addresses of VM objects to frames. It keeps nothing alive: each GC drops what it might free. */
     rs_map_t frame_cache;
     size_t young_cache_entries;
@@ -85,6 +87,7 @@ struct rs_recording {
     uint64_t resumed_ns, earlier_duration_ns;
     uint64_t warm_at_ns; /* when `after_ns` is over; a forked child keeps its parent's */
     bool paused;
+    bool is_warming_up;   /* paused until `warm_at_ns` */
     bool program_failed;  /* it is exiting with an error */
     volatile bool forked; /* the tables are still the parent's */
 };

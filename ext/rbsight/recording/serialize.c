@@ -363,6 +363,7 @@ write_process(export_t *export)
     rs_doc_put_integer(doc, "duration_ns", (int64_t)rs_recording_duration_ns(recording));
     rs_doc_open(doc, "details", RS_DOC_MAP);
     if (recording->options.native) rs_doc_put_flag(doc, "source", recording->options.source);
+    if (recording->options.after_ns) rs_doc_put_integer(doc, "after_ns", (int64_t)recording->options.after_ns);
     RS_CALL_RECORDERS(recording, measure, &export->metrics, doc);
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_open(doc, "losses", RS_DOC_MAP);
@@ -370,6 +371,7 @@ write_process(export_t *export)
     put_loss(doc, "functions_past_limit", recording->names.lost_functions);
     put_loss(doc, "labels_past_limit", recording->names.lost_label_sets);
     rs_event_table_write_losses(&recording->events, doc);
+    rs_entry_table_write_losses(&recording->entries, doc);
     put_loss(doc, "killed_processes", !export->complete);
     rs_doc_tag(doc, RS_DOC_END);
     rs_doc_tag(doc, RS_DOC_END);
@@ -410,6 +412,7 @@ rs_serialize(rs_recording_t *recording, bool complete, rs_buffer_t *doc)
         write_stacks(&export);
         write_measurements(&export);
         rs_event_table_write(&recording->events, &export.contexts, doc);
+        rs_entry_table_write(&recording->entries, &export, &export.contexts, doc);
         rs_contexts_write(&export.contexts, doc);
         RS_CALL_RECORDERS(recording, write_tables, &export, doc);
         write_frames(&export);

@@ -7,6 +7,7 @@
 #include "os/thread.h"
 #include "recording/allocation_hooks.h"
 #include "recording/checkpoints.h"
+#include "recording/warm_up.h"
 #include "vm/hooks.h"
 #include "vm/modules.h"
 
@@ -124,6 +125,9 @@ job(void *unused)
     if (rs_session_recording()) {
         rs_allocation_hooks_return(session.recording);
         RS_CALL_RECORDERS(session.recording, job);
+        if (session.recording->is_warming_up && session.state != RS_SESSION_STOPPING &&
+            rs_warm_up_is_over(session.recording))
+            rs_session_set_paused(false);
         if (session.state == RS_SESSION_RUNNING) start_checkpoints(); /* a forked child has none yet */
         rs_checkpoints_job();
     }
@@ -206,6 +210,13 @@ rs_session_start(void)
     rs_failure_t failure = rs_recording_start(session.recording);
 
     if (failure.error || failure.message) return failure;
+    /* Call sites are watched through a warm-up, to know what their caches hold at its end. */
+    if (session.recording->options.after_ns && strcmp(rs_recording_mode(session.recording), "sites") != 0) {
+        rs_session_set_paused(true);
+        rs_recording_restart(session.recording);
+        session.recording->is_warming_up = true;
+        if (rs_warm_up_is_over(session.recording)) rs_session_set_paused(false);
+    }
     start_checkpoints();
     rs_session_move_to(RS_SESSION_RUNNING);
     return failure;
@@ -214,6 +225,8 @@ rs_session_start(void)
 void
 rs_session_set_paused(bool paused)
 {
+    session.recording->is_warming_up = false;
+    rs_warm_up_stop();
     if (paused) rs_checkpoints_stop();
     rs_allocation_hooks_return(session.recording);
     rs_recording_set_paused(session.recording, paused);
@@ -226,6 +239,7 @@ rs_session_discard(void)
 {
     rs_recording_t *finished = session.recording;
 
+    rs_warm_up_stop();
     rs_checkpoints_stop();
     RS_CALL_RECORDERS(finished, stop);
     session.recording = NULL;

@@ -130,6 +130,10 @@ write_capture(rs_sampled_thread_t *thread, rs_sample_t sample, const void *conte
         capture->sample.stack = in_gc ? RS_STACK_SAME : RS_STACK_UNKNOWN;
         end = (uint8_t *)(capture + 1);
     }
+    if (sample.kind != RS_EVENT_TIME) {
+        if (thread->vm && objects_stay_put(thread->sampler)) capture->sample.waiting = rs_vm_waiting(thread->vm);
+        thread->sampled_until_ns = sample.end_ns;
+    }
     if (capture->has_registers)
         end += machine->copy(machine, context, capture->fiber, end, room - (size_t)(end - (uint8_t *)capture),
                              &capture->registers);

@@ -52,7 +52,7 @@ static bool
 log_capture(rs_sampler_t *sampler, rs_sampled_thread_t *thread, const rs_capture_t *capture)
 {
     rs_stack_copy_t *copy = sampler->copy;
-    rs_log_entry_t entry = {.thread = thread, .sample = capture->sample};
+    rs_log_entry_t entry = {.thread = thread, .sample = capture->sample, .fiber = capture->fiber};
     bool has_room = sampler->log.size < MAX_LOG_SIZE;
     bool has_stack = has_room && complete(sampler->machine, capture, &entry.sample, copy) &&
                      RS_RESERVE(thread->stack, copy->count + 1);

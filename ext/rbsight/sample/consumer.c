@@ -3,6 +3,8 @@
 #include "sample/gc_pauses.h"
 #include "sample/state.h"
 
+enum { MAX_PENDING = 1024 };
+
 static uint32_t
 below(rs_recording_t *recording, uint32_t node, const char *name)
 {
@@ -88,10 +90,11 @@ in_gc_frame(rs_recording_t *recording, uint32_t node, rs_state_t state)
     return rs_recording_child(recording, outer, state == RS_STATE_GC_MARK ? marking : sweeping);
 }
 
+/* `detail` is the cause of a blocked state, and the tier of any other. */
 static uint32_t
-in_state(rs_recording_t *recording, uint32_t leaf, rs_state_t state, rs_tier_t tier)
+in_state(rs_recording_t *recording, uint32_t leaf, rs_state_t state, int32_t detail)
 {
-    rs_frame_t frame = {.kind = RS_FRAME_STATE, .subject = state, .line = tier};
+    rs_frame_t frame = {.kind = RS_FRAME_STATE, .subject = state, .line = detail};
 
     return rs_tree_child(&recording->tree, leaf, rs_names_frame(&recording->names, frame));
 }
@@ -136,13 +139,14 @@ node_of(rs_sampled_thread_t *thread, const rs_sample_t *sample)
     bool is_wait = sample->kind == RS_EVENT_WAIT || sample->kind == RS_EVENT_PAST_WAIT;
     uint32_t leaf = sample->stack == RS_STACK_UNKNOWN || !thread->has_path ? 0 : leaf_of(thread);
 
-    if (sample->stack == RS_STACK_SAME_WAIT) return thread->waiting.last_node;
     if (sample->kind == RS_EVENT_PAST_WAIT && leaf && !ends_in_wait(recording, leaf)) leaf = 0;
     if (!leaf && !is_wait) return 0;
     if (!leaf) leaf = below(recording, root_of(thread), "(waiting)");
     if (sample->state == RS_STATE_GC_MARK || sample->state == RS_STATE_GC_SWEEP)
         leaf = in_gc_frame(recording, leaf, sample->state);
-    return in_state(recording, leaf, sample->state, sample->tier);
+    return in_state(recording, leaf, sample->state,
+                    sample->state == RS_STATE_BLOCKED ? (int32_t)rs_holders_cause(recording, sample)
+                                                      : (int32_t)sample->tier);
 }
 
 static void
@@ -172,8 +176,18 @@ start_of(const rs_sampled_thread_t *thread, const rs_sample_t *sample)
 }
 
 static void
-count_running(rs_sampled_thread_t *thread, const rs_sample_t *sample, uint32_t node)
+remember(rs_sampled_thread_t *thread, const rs_pending_sample_t *pending, uint32_t node, uint64_t time_ns,
+         bool is_exact)
 {
+    rs_history_add(&thread->history,
+                   (rs_past_sample_t){pending->sample.end_ns, time_ns, pending->fiber, node, is_exact});
+}
+
+static void
+count_running(rs_sampled_thread_t *thread, const rs_pending_sample_t *pending)
+{
+    const rs_sample_t *sample = &pending->sample;
+    uint32_t node = pending->node;
     rs_recording_t *recording = thread->sampler->recording;
     uint64_t start_ns = start_of(thread, sample);
 
@@ -183,18 +197,19 @@ count_running(rs_sampled_thread_t *thread, const rs_sample_t *sample, uint32_t n
         uint64_t ran_ns = sample->spent.cpu_ns < sample->weight_ns ? sample->spent.cpu_ns : sample->weight_ns;
 
         recording->tree.nodes.items[waiting].amount += thread->cpu_wait_ns;
+        remember(thread, pending, waiting, thread->cpu_wait_ns, false);
         thread->cpu_wait_ns = 0;
         if (sample->spent.cpu_wait_ns > ran_ns) add_span(thread, waiting, start_ns, before(sample->end_ns, ran_ns));
     }
     rs_batch_add(&thread->running, &recording->tree, node, sample->weight_ns);
     add_span(thread, node, start_ns, sample->end_ns);
-    if (thread->handle)
-        rs_gc_note_tick(before(sample->end_ns, sample->weight_ns), sample->end_ns, sample->state != RS_STATE_RUNNING);
 }
 
 static void
-count(rs_sampled_thread_t *thread, const rs_sample_t *sample)
+count(rs_sampled_thread_t *thread, const rs_pending_sample_t *pending)
 {
+    const rs_sample_t *sample = &pending->sample;
+    uint32_t node = pending->node;
     rs_sampler_t *sampler = thread->sampler;
     rs_recording_t *recording = sampler->recording;
     bool counts_waits = sampler->measures_waits && !(thread->kernel_id && !thread->handle);
@@ -203,17 +218,14 @@ count(rs_sampled_thread_t *thread, const rs_sample_t *sample)
     thread->all_cpu_ns += sample->spent.cpu_ns;
     if (counts_waits) thread->waiting.time_ns += sample->spent.waiting_ns;
     if (counts_waits) thread->cpu_wait_ns += sample->spent.cpu_wait_ns;
-
-    uint32_t node = sample->kind == RS_EVENT_TIME ? 0 : node_of(thread, sample);
     if (!node) return;
 
     uint64_t intervals = sample->kind == RS_EVENT_RUNNING ? 1 : sample->weight_ns / rs_interval_ns(&sampler->interval);
     rs_node_t *nodes = recording->tree.nodes.items;
     nodes[node].count += intervals ? intervals : 1;
     recording->losses[RS_LOSS_TRUNCATED_SAMPLES] += nodes[nodes[node].parent].frame == RS_TRUNCATED;
-    recording->losses[RS_LOSS_CUT_STACKS] += thread->path_is_cut;
     if (sample->kind == RS_EVENT_RUNNING) {
-        count_running(thread, sample, node);
+        count_running(thread, pending);
     } else if (sample->kind == RS_EVENT_WAITING) {
         rs_batch_add(&thread->waiting, &recording->tree, node, sample->weight_ns);
         add_span(thread, node, start_of(thread, sample), sample->end_ns);
@@ -225,6 +237,77 @@ count(rs_sampled_thread_t *thread, const rs_sample_t *sample)
                      sample->start_ns);
         add_span(thread, node, sample->start_ns, sample->end_ns);
     }
+    remember(thread, pending, node, sample->weight_ns,
+             sample->kind != RS_EVENT_RUNNING && sample->kind != RS_EVENT_WAITING);
+    if (thread->last_span.node == node && thread->last_span.end_ns == sample->end_ns)
+        rs_holders_note(sampler, pending, thread->last_span.start_ns);
+}
+
+/* All but the last `left`. */
+static void
+count_pending(rs_sampled_thread_t *thread, size_t left)
+{
+    size_t counted = thread->pending.count - left;
+
+    for (size_t i = 0; i < counted; i++) count(thread, &thread->pending.items[i]);
+    if (left) memmove(thread->pending.items, thread->pending.items + counted, left * sizeof(*thread->pending.items));
+    thread->pending.count = left;
+}
+
+/* A sleep that goes on is as it was last seen, since the thread may have woken by the time that it is reported. */
+static rs_pending_sample_t
+named(const rs_log_entry_t *entry)
+{
+    rs_sampled_thread_t *thread = entry->thread;
+    rs_recording_t *recording = thread->sampler->recording;
+    rs_pending_sample_t pending = {entry->sample, entry->fiber, 0, 0};
+    const rs_sample_t *sample = &entry->sample;
+
+    if (sample->kind == RS_EVENT_TIME) return pending;
+    if (sample->stack == RS_STACK_SAME_WAIT) {
+        pending.node = thread->last_wait.node;
+        pending.joined = thread->last_wait.joined;
+        pending.sample.state = thread->last_wait.sample.state;
+        pending.sample.waiting = thread->last_wait.sample.waiting;
+        return pending;
+    }
+    pending.node = node_of(thread, sample);
+    pending.joined = rs_holders_joined_number(recording, sample);
+    if (!pending.node) return pending;
+    recording->losses[RS_LOSS_CUT_STACKS] += thread->path_is_cut;
+    if (sample->kind == RS_EVENT_WAITING) thread->last_wait = pending;
+    if (sample->kind == RS_EVENT_RUNNING && thread->handle)
+        rs_gc_note_tick(before(sample->end_ns, sample->weight_ns), sample->end_ns, sample->state != RS_STATE_RUNNING);
+    return pending;
+}
+
+static void
+end_entry(rs_sampled_thread_t *thread, const rs_sample_t *mark)
+{
+    rs_entry_table_t *table = &thread->sampler->recording->entries;
+
+    if (mark->entry.labels != RS_NONE) rs_marks_apply_route(thread, mark);
+    if (!mark->entry.serial) return;
+    count_pending(thread, 0);
+    pthread_mutex_lock(&table->lock);
+    rs_history_give(&thread->history, &table->durations, mark->entry.serial, mark->start_ns, mark->entry.fiber);
+    pthread_mutex_unlock(&table->lock);
+}
+
+static void
+take(const rs_log_entry_t *entry)
+{
+    rs_sampled_thread_t *thread = entry->thread;
+    rs_pending_sample_t pending = named(entry);
+
+    if (entry->sample.mark == RS_MARK_ENTRY) end_entry(thread, &entry->sample);
+    if (entry->sample.mark == RS_MARK_FILE && entry->sample.stack == RS_STACK_OWN)
+        rs_marks_apply_file(thread, &entry->sample, leaf_of(thread));
+    if (thread->pending.count == MAX_PENDING) count_pending(thread, MAX_PENDING / 2);
+    /* Time alone has no moment of its own, and must not end a mark's search. */
+    if (entry->sample.kind == RS_EVENT_TIME && thread->pending.count)
+        pending.sample.end_ns = thread->pending.items[thread->pending.count - 1].sample.end_ns;
+    if (!RS_APPEND(thread->pending, pending)) count(thread, &pending);
 }
 
 void
@@ -241,7 +324,7 @@ rs_consumer_name_log(rs_sampler_t *sampler, bool unlocking)
         if (entry->sample.stack == RS_STACK_OWN) replay_stack(entry);
         /* While the thread can still be asked for its name. */
         if (entry->thread->handle && !entry->thread->group) root_of(entry->thread);
-        count(entry->thread, &entry->sample);
+        take(entry);
     }
     if (unlocking) rs_sampler_lock_log();
     sampler->log_being_named.size = 0;
@@ -294,6 +377,9 @@ rs_consumer_flush_ended(rs_sampled_thread_t *thread)
     rs_sampler_t *sampler = thread->sampler;
     rs_recording_t *recording = sampler->recording;
     rs_code_t code = {.kind = RS_CODE_BLOCK};
+
+    count_pending(thread, 0);
+
     bool is_brief = thread->group && thread->all_cpu_ns < 2 * rs_interval_ns(&sampler->interval);
     uint32_t origin =
         is_brief && thread->vm && rs_vm_thread_origin(thread->handle, &code)
@@ -319,6 +405,7 @@ void
 rs_consumer_flush(rs_sampler_t *sampler)
 {
     RS_EACH_SAMPLED_THREAD (sampler, thread) {
+        count_pending(thread, sampler->is_running ? rs_marks_count_unsettled(thread) : 0);
         if (!thread->has_ended && (thread->group || !thread->handle)) flush_thread(thread);
     }
     RS_MAP_EACH_POINTER (&sampler->brief_threads, rs_brief_threads_t, brief)
@@ -334,6 +421,7 @@ rs_consumer_clear(rs_sampler_t *sampler)
         free(brief);
     }
     rs_map_free(&sampler->brief_threads);
+    rs_lock_spans_free(&sampler->locks);
     rs_buffer_free(&sampler->log);
     rs_buffer_free(&sampler->log_being_named);
 }

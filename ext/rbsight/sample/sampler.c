@@ -39,7 +39,9 @@ on_event(VALUE unused, rb_trace_arg_t *event)
         on_thread_begin(sampler);
     } else if (kind == RUBY_EVENT_THREAD_END) {
         if (!sampler->hears_of_waits) rs_waits_end_own_thread(rs_waits_own_thread(rb_thread_current()));
-    } else if (sampler->recording->options.source && rs_vm_can_read(RS_VM_FRAMES)) {
+    } else if (rs_vm_can_read(RS_VM_FRAMES)) {
+        if (sampler->is_running) rs_marks_compile_file(sampler, rs_vm_event_data(event));
+        if (!sampler->recording->options.source) return;
         rs_tables_lock();
         rs_sources_note_compiled(&sampler->recording->sources, &sampler->recording->names, rs_vm_event_data(event));
         rs_tables_unlock();
@@ -62,6 +64,20 @@ rs_sampler_keep_hook(void)
     add_hook();
     hook = KEPT;
     rs_vm_start_inheriting_labels(true);
+}
+
+uint64_t
+rs_sampler_monotonic_ns(void)
+{
+    const rs_sampler_t *sampler = rs_sampler_current();
+
+    return sampler ? sampler->recording->started_ns + rs_sampler_now_ns(sampler) : rs_clock_monotonic_ns();
+}
+
+void
+rs_sampler_end_entry(const rs_ended_entry_t *entry)
+{
+    if (rs_sampler_current()) rs_marks_end_entry(rs_sampler_current(), entry);
 }
 
 uint64_t
@@ -501,6 +517,7 @@ write_tables(void *state, rs_export_t *export, rs_buffer_t *doc)
 
     rs_sampler_lock_log();
     rs_gc_write_pauses(export, doc);
+    rs_holders_write(sampler, export, doc);
     if (sampler->machine) sampler->machine->write_code(sampler->machine, export, doc);
     rs_sampler_unlock_log();
 }

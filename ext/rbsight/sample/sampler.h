@@ -10,6 +10,10 @@ extern const rs_recorder_t rs_sample_recorder;
 void rs_sampler_keep_hook(void);
 /* Why native frames cannot be had here, or NULL. */
 const char *rs_sampler_unwinder_unavailable_reason(void);
+/* The monotonic clock, or the one that a test moves by hand. */
+uint64_t rs_sampler_monotonic_ns(void);
+/* Gives an entry that has just ended on this thread its samples. */
+void rs_sampler_end_entry(const rs_ended_entry_t *entry);
 /* How many times a running thread has been sampled. */
 uint64_t rs_sampler_running_samples(void);
 

@@ -14,11 +14,14 @@
 
 #include "recording/recording.h"
 #include "sample/native/machine_sample.h"
+#include "tables/history.h"
 #include "tables/interval.h"
+#include "tables/lock_spans.h"
 #include "tables/thread_clock.h"
 #include "tables/weights.h"
 #include "util/ring.h"
 #include "vm/private/scheduler.h"
+#include "vm/waiting.h"
 
 typedef struct rs_sampler rs_sampler_t;
 
@@ -38,6 +41,9 @@ typedef enum {
     RS_STACK_UNKNOWN
 } rs_stack_source_t;
 
+/* What an RS_EVENT_TIME says of the thread's samples since its `start_ns`. */
+typedef enum { RS_MARK_NONE, RS_MARK_ENTRY, RS_MARK_FILE } rs_mark_t;
+
 /* Times count from the start of the recording. */
 typedef struct {
     rs_sample_kind_t kind;
@@ -47,7 +53,25 @@ typedef struct {
     uint64_t start_ns, end_ns; /* only a wait knows its start */
     uint64_t weight_ns;        /* a sample's interval, or a wait's length */
     rs_spent_t spent;          /* by the thread since its last capture, besides such a wait */
+    rs_mark_t mark;
+    union {
+        rs_vm_waiting_t waiting; /* set by the capture of a sample */
+        struct {
+            uint64_t serial;              /* 0 unless it is kept singly */
+            uint32_t labels;              /* of a request, in the table of entries; else RS_NONE */
+            rs_execution_context_t fiber; /* NULL if it had the whole thread */
+        } entry;
+        uint32_t file_frame;
+    };
 } rs_sample_t;
+
+/* A sample that has been named and not yet counted, as a mark may still move it. */
+typedef struct {
+    rs_sample_t sample;
+    rs_execution_context_t fiber;
+    uint32_t node;   /* 0 if it has no stack */
+    uint32_t joined; /* the number of a thread, or 0 */
+} rs_pending_sample_t;
 
 /* In a ring. The frames follow, then whether each is an entry, and last the machine stack. */
 typedef struct {
@@ -76,6 +100,7 @@ typedef struct rs_sampled_thread {
     uint64_t suspended_ns;
     _Atomic uint64_t ready_ns; /* since when it has been in the GVL's queue, or 0 */
     uint64_t random;
+    uint64_t sampled_until_ns, compiled_ns; /* when it was last sampled, and last compiled a file */
     int64_t until_sample_ns, until_wait_sample_ns;
     rs_sample_t deferred_waits[2]; /* blocked and queued, until a safepoint gives them a stack */
 
@@ -103,6 +128,9 @@ typedef struct rs_sampled_thread {
     rs_batch_t running, waiting;
     uint64_t cpu_wait_ns, all_cpu_ns;
     rs_span_t last_span;
+    RS_VECTOR(rs_pending_sample_t) pending;
+    rs_pending_sample_t last_wait; /* the last RS_EVENT_WAITING */
+    rs_history_t history;
 } rs_sampled_thread_t;
 
 /* Says when to sample. Every function is optional. */
@@ -167,6 +195,7 @@ struct rs_sampler {
 
     /* Under the tables' lock. */
     rs_map_t brief_threads; /* by the frame of their origin */
+    rs_lock_spans_t locks;
 };
 
 #define RS_EACH_SAMPLED_THREAD(sampler, thread)                                                                        \
@@ -245,6 +274,7 @@ void rs_waits_flush(rs_sampled_thread_t *thread, bool has_gvl);
 typedef struct {
     rs_sampled_thread_t *thread;
     rs_sample_t sample;
+    rs_execution_context_t fiber;
     uint32_t kept_frames, new_frames;
     bool cut;
 } rs_log_entry_t;
@@ -266,6 +296,24 @@ void rs_consumer_name_log(rs_sampler_t *sampler, bool unlocking);
 void rs_consumer_flush(rs_sampler_t *sampler);
 void rs_consumer_flush_ended(rs_sampled_thread_t *thread);
 void rs_consumer_clear(rs_sampler_t *sampler);
+
+/* marks.c */
+
+/* On the thread itself, with the GVL and nothing locked. The second takes the data of a script_compiled event. */
+void rs_marks_end_entry(rs_sampler_t *sampler, const rs_ended_entry_t *entry);
+void rs_marks_compile_file(rs_sampler_t *sampler, VALUE iseq);
+/* With the tables locked. They move pending samples: from middleware to the route, and from `loader` to the file. */
+void rs_marks_apply_route(rs_sampled_thread_t *thread, const rs_sample_t *mark);
+void rs_marks_apply_file(rs_sampled_thread_t *thread, const rs_sample_t *mark, uint32_t loader);
+/* How many of the last pending samples a checkpoint should leave, as their request will soon have a route. */
+size_t rs_marks_count_unsettled(const rs_sampled_thread_t *thread);
+
+/* holders.c, with the tables locked. */
+
+rs_cause_t rs_holders_cause(const rs_recording_t *recording, const rs_sample_t *sample);
+uint32_t rs_holders_joined_number(const rs_recording_t *recording, const rs_sample_t *sample);
+void rs_holders_note(rs_sampler_t *sampler, const rs_pending_sample_t *pending, uint64_t start_ns);
+void rs_holders_write(const rs_sampler_t *sampler, const rs_export_t *export, rs_buffer_t *doc);
 
 /* background.c */
 

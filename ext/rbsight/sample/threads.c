@@ -168,6 +168,8 @@ retire(rs_sampled_thread_t *thread)
     rs_sampled_thread_free_ring(thread);
     RS_RELEASE(thread->stack);
     RS_RELEASE(thread->path);
+    RS_RELEASE(thread->pending);
+    RS_RELEASE(thread->history.samples);
     rs_batch_free(&thread->running);
     rs_batch_free(&thread->waiting);
     (void)RS_APPEND(spare_threads, thread);

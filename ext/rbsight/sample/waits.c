@@ -271,5 +271,6 @@ bool
 rs_waits_watch(bool by_hand)
 {
     is_by_hand = by_hand;
+    rs_vm_prepare_waiting();
     return by_hand || rs_vm_watch_thread_states(on_thread_state);
 }

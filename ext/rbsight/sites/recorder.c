@@ -252,7 +252,6 @@ measure(void *state, rs_metrics_t *metrics, rs_buffer_t *details)
         emptied[i] = (int64_t)recording->tree.nodes.items[i].amount;
     }
     rs_doc_put_flag(details, "c_calls", recording->options.c_calls);
-    rs_doc_put_integer(details, "after_ns", (int64_t)recording->options.after_ns);
     rs_doc_put_integer(details, "cost_ns",
                        (int64_t)(sites->counted_events * sites->event_ps / 1000 + sites->unusual_ns));
     if (RB_TYPE_P(sites->costs, T_HASH)) rb_hash_foreach(sites->costs, write_cost, (VALUE)details);

@@ -40,7 +40,7 @@ static void
 check_caller(rs_trace_t *trace, rs_frame_address_t depth)
 {
     const rs_shadow_frame_t *top = trace->top;
-    bool is_method = top != trace->thread->shadow->frames.items && top->key != RS_KEY_BLOCK;
+    bool is_method = top != trace->thread->shadow->frames.items && top->key > RS_KEY_FILE;
     rs_vm_frame_t real;
 
     if (top->depth <= depth || (is_method && rs_vm_read_frame(top->depth, &real) && real.iseq && real.iseq != top->key))
@@ -51,6 +51,9 @@ static void
 unmatched_return(rs_trace_t *trace, rb_trace_arg_t *event, rs_frame_address_t depth, uintptr_t key)
 {
     bool from_c = rs_event_kind(event) & RS_TRACE_C_EVENTS;
+
+    /* The top level of a file ends with the C method that loads it. */
+    if (from_c && trace->top->key == RS_KEY_FILE && trace->top->depth <= depth) trace->top--;
 
     /* A stack overflow unwinds Ruby methods without their return events. */
     bool skipped = trace->top->depth < depth || (from_c && trace->top->depth == depth && trace->top->key != key);

@@ -7,8 +7,8 @@
 #include "recording/recording.h"
 #include "vm/hooks.h"
 
-/* A key that no method has, for the block of Rbsight.label. */
-enum { RS_KEY_BLOCK = 1 };
+/* Keys that no method has, for the block of Rbsight.label and the top level of a file. */
+enum { RS_KEY_BLOCK = 1, RS_KEY_FILE = 2 };
 
 typedef struct {
     rs_frame_address_t depth;
@@ -69,7 +69,7 @@ typedef struct {
     rs_hook_t hook; /* while it is installed */
     uint64_t start_ns, start_tsc;
     rs_execution_context_t base_fiber;
-    bool counts_allocations;
+    bool counts_allocations, follows_files;
     rs_costs_t costs;
 } rs_trace_t;
 
@@ -123,6 +123,12 @@ void rs_trace_switch_context(rs_trace_t *trace, rs_execution_context_t fiber, rb
                              rs_frame_address_t floor, uint64_t now);
 /* The frame of a method, named now if the cache does not have it. */
 uint32_t rs_trace_frame_of(rs_trace_t *trace, const rs_vm_frame_t *frame);
+
+/* files.c, which needs RS_VM_FRAMES and the events of C methods. */
+
+void rs_trace_on_compiled(VALUE data, rb_trace_arg_t *event);
+/* False unless the code is a file's top level, and the innermost call is loading it. */
+bool rs_trace_push_file(rs_trace_t *trace, rs_frame_address_t depth, const rs_code_t *code);
 
 /* snapshot.c */
 

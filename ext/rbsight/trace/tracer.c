@@ -245,6 +245,8 @@ start(void *state, rs_recording_t *recording)
     if (!recording->options.from_require || !trace->fiber) return (rs_failure_t){0};
     if (!trace->reads_frames) push_loader(trace);
     hide_loader(trace);
+    trace->follows_files = trace->reads_frames && recording->options.c_calls;
+    if (trace->follows_files) rs_vm_add_hook_with(rs_trace_on_compiled, RUBY_EVENT_SCRIPT_COMPILED, trace);
     return (rs_failure_t){0};
 }
 
@@ -282,6 +284,7 @@ stop(void *state)
     rs_trace_t *trace = state;
 
     if (trace->hook) rs_vm_remove_hook(trace->hook);
+    if (trace->hook && trace->follows_files) rs_vm_remove_hook(rs_trace_on_compiled);
     trace->hook = NULL;
     stop_counting_allocations(trace);
 }

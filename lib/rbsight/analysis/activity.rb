@@ -63,9 +63,14 @@ module Rbsight
       def fibers?(thread) = tables.threads[thread].name == FIBERS
       def hardly_runs?(thread) = !main?(thread) && !fibers?(thread) && running[thread] * 100 <= totals[thread]
 
+      # A helper thread that an initializer starts inherits its label, but does none of its work.
+      def unlabelled?(context)
+        context.labels.empty? || (context.labels.keys == ["initializer"] && !main?(context.thread))
+      end
+
       # A thread that waits for a CPU has work to do, which matters unless it is a helper's.
       def may_be_idle?(context)
-        return false unless WAITING.include?(context.state) && context.labels.empty?
+        return false unless WAITING.include?(context.state) && unlabelled?(context)
 
         context.state != "cpu_wait" || hardly_runs?(context.thread)
       end

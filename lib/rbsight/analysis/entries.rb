@@ -6,7 +6,8 @@ module Rbsight
     class Entries
       # Whole pieces of work, as the integrations label them. A job may run in a request, and a request in a test.
       UNITS = %w[job route test].freeze
-      NOUNS = { "route" => "requests", "job" => "jobs", "test" => "runs", "suite" => "tests" }.freeze
+      NOUNS = { "route" => "requests", "job" => "jobs", "test" => "runs", "suite" => "tests",
+                "initializer" => "runs" }.freeze
 
       # The heading for the counts of a label's values.
       def self.noun(key) = NOUNS.fetch(key, "entries")

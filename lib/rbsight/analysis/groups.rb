@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../profile/latencies"
 require_relative "../report/terminal"
 require_relative "activity"
 require_relative "entries"
@@ -11,7 +12,13 @@ module Rbsight
     class Groups
       # `value` is nil for what ran without the label. `running` and `idle` are for samples; `calls` and `misses` for
       # sites. `amounts` has the total of each of the profile's amounts. `times` is how often the label was entered.
-      Group = Struct.new(:value, :total, :running, :calls, :misses, :amounts, :times, :idle)
+      Group = Struct.new(:value, :total, :running, :calls, :misses, :amounts, :times, :idle, :latencies)
+      PERCENTILES = { "p50" => 50, "p95" => 95, "p99" => 99, "max" => 100 }.freeze
+
+      def self.percentiles(group)
+        group.latencies&.then { |all| PERCENTILES.transform_values { all.percentile(_1) } } || {}
+      end
+
       def self.built_in(tables)
         return %w[class gem line thread process] if tables.memory?
         return %w[thread process state gem line] if tables.samples?
@@ -63,8 +70,10 @@ module Rbsight
 
       def group(value, amounts, running, idle, sites)
         Group.new(value, amounts.fetch(@tables.amount), running, sites.sum(&:calls), sites.sum { _1.misses.values.sum },
-                  amounts, (@entries.of(@key, value).nonzero? if @label), idle)
+                  amounts, (@entries.of(@key, value).nonzero? if @label), idle, latencies[value])
       end
+
+      def latencies = @latencies ||= @label ? Model::Latencies.of(@tables, @key).to_h { [_1.value, _1] } : {}
 
       def value_of(context)
         return context.labels[@key] if @label

@@ -30,6 +30,7 @@ module Rbsight
              "system, cycles, allocations or (JRuby) bytes")
         flag(parser, :max_nodes, "--max-nodes N", "call paths to keep (default: 4 million when",
              "tracing or native, 2 for memory, else 1)")
+        flag(parser, :after, "--after TIME", "skip the boot or warm-up, such as 5s")
         flag(parser, :quiet, "-q", "--quiet", "print no summary")
         flag(parser, :arguments, "--arguments", "keep the whole command line, which may hold secrets")
         switch_off(parser, :source, "leave source lines out of the profile")
@@ -45,7 +46,6 @@ module Rbsight
         switch_off(parser, :signals, "sample at safepoints, for C code that cannot", "bear signals; this is biased")
         parser.separator("\nTracing and call sites:")
         switch_off(parser, :c_calls, "Ruby methods only, which is faster")
-        flag(parser, :after, "--after TIME", "call sites only: skip the warm-up, such as 5s")
         parser.separator("\nMemory:")
         flag(parser, :every, "--every N", "count 1 in N objects, at random, and scale")
       end

@@ -54,7 +54,11 @@ module Rbsight
         flag(parser, :thread, "--thread NAME|NUMBER", "these threads; main is each process's first")
         flag(parser, :state, "--state STATE", "running, gvl_wait, cpu_wait, blocked, gc,",
              "gc_mark, gc_sweep")
-        parser.on("--label KEY=VALUE", "what ran under this label; may be repeated") { add_label(_1) }
+        parser.on("--label KEY=VALUE", "what ran under this label, by its value, a part",
+                  "of that or a regexp; may be repeated") { add_label(_1) }
+        flag(parser, :slower_than, "--slower-than TIME|pNN", "the requests, jobs or tests above 200ms or p99")
+        flag(parser, :from, "--from TIME", "from this moment of the recording, such as 5s")
+        flag(parser, :to, "--to TIME", "up to this moment")
         flag(parser, :class_name, "--class NAME", "of memory: the objects of this class")
         flag(parser, :focus, "--focus NAME|REGEXP", "only stacks through a matching method")
         flag(parser, :ignore, "--ignore NAME|REGEXP", "no stacks through a matching method")

@@ -13,11 +13,13 @@ module Rbsight
              "ActionDispatch::Routing::Mapper::Constraints" => %w[routers Routers wrap_rails_endpoint],
              "ActionController::Live" => %w[routers Routers wrap_live_thread],
              "Sinatra::Base" => %w[routers Routers wrap_sinatra],
+             "Rails::Initializable::Initializer" => %w[initializers Initializers wrap_rails],
              "ActiveJob::Execution" => %w[jobs Jobs wrap_active_job],
              "Sidekiq::Middleware::Chain" => %w[jobs Jobs wrap_sidekiq],
              "ActiveSupport::Notifications" => %w[notifications Notifications subscribe] },
       tests: { "Minitest::Test" => %w[tests Tests wrap_minitest],
-               "RSpec::Core::Example" => %w[tests Tests wrap_rspec] }
+               "RSpec::Core::Example" => %w[tests Tests wrap_rspec],
+               "RSpec::Core::ExampleGroup" => %w[tests Tests wrap_rspec_group] }
     }.freeze
 
     @groups = []

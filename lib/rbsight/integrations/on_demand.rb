@@ -9,6 +9,7 @@ module Rbsight
     # Profiles the requests that ask for it with a header. Whatever goes wrong is logged, and the request is served.
     class OnDemand
       HEADER = "HTTP_X_RBSIGHT"
+      RESPONSE_HEADER = "x-rbsight-profile"
       # The rest of a recording's options are the app's to choose: they bound what a request can cost it.
       SETTINGS = %w[mode measure interval c_calls every].freeze
       MAX_SECONDS = 60
@@ -35,13 +36,20 @@ module Rbsight
         recording = start(name, env)
         Native.count_entry(labels)
         response = Rbsight.label(_ = labels, &)
-        wrapped = Body.wrap(response, labels) { finish(recording) }
+        wrapped = Body.wrap(recording ? with_name(response, name) : response, labels) { finish(recording) }
       ensure
         # Middleware further out may lose the body, and then nobody closes it.
         wrapped ? env["rack.response_finished"]&.push(->(*) { finish(recording) }) : finish(recording)
       end
 
       private
+
+      # The app's own headers may be frozen, or shared between requests.
+      def with_name(response, name)
+        return response unless response.is_a?(Array) && response.size == 3 && response[1].is_a?(Hash)
+
+        [response[0], response[1].merge(RESPONSE_HEADER => "#{name}.rbsight"), response[2]]
+      end
 
       def start(name, env)
         errors = env["rack.errors"]

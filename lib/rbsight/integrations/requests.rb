@@ -6,7 +6,8 @@ require_relative "wrapping"
 module Rbsight
   module Integrations
     # Labels requests by `route`. A router names the route only part of the way in, so the way there and back has one
-    # value for all requests. Each request is counted once, as it returns, under the route that answered it.
+    # value for all requests. Each request is counted and timed once, as it returns, under the route that answered it.
+    # The sampler then moves its samples of the way there and back to that route.
     module Requests
       extend Wrapping
 
@@ -33,11 +34,13 @@ module Rbsight
           return yield(Wrapping::NO_LABELS) if !env.is_a?(Hash) || env.frozen? || env[KEY]
 
           state = env[KEY] = State.new
+          start = Native.start_entry
           begin
             response = yield(@routed ? MIDDLEWARE : NO_ROUTE)
           ensure
             env.delete(KEY)
             Native.count_entry(state.labels || NO_ROUTE)
+            Native.end_entry(state.labels || NO_ROUTE, start, true)
           end
           ready?(response) ? response : Body.wrap(response, state.labels || NO_ROUTE)
         end

@@ -4,7 +4,7 @@ require_relative "wrapping"
 
 module Rbsight
   module Integrations
-    # Labels each example of Minitest and RSpec, with its setup and teardown, by `test` and `suite`.
+    # Labels each example of Minitest and RSpec, with its setup and teardown, by `test`, `suite` and `location`.
     module Tests
       extend Wrapping
 
@@ -23,18 +23,44 @@ module Rbsight
           end
         end
 
+        def wrap_rspec_group(group_class)
+          %i[run_before_context_hooks run_after_context_hooks].all? do |name|
+            wrap(group_class.singleton_class, name) do |group, run, arguments, block|
+              exclude_frames(::RSpec.configuration)
+              call_under(Native.encode_labels({ suite: group.top_level_description }), run, arguments, block)
+            end
+          end
+        end
+
         private
 
         def test_labels(test)
           suite = test.class.name || "(anonymous class)"
-          { test: "#{suite}##{test.name}", suite: suite }
+          { test: "#{suite}##{test.name}", suite:, location: location_of(test.class, test.name) }.compact
         end
+
+        def location_of(test_class, name)
+          place = test_class.instance_method(name).source_location if test_class.method_defined?(name)
+          place && "#{relative(place[0])}:#{place[1]}"
+        end
+
+        def relative(file) = file.b.delete_prefix("#{Dir.pwd}/".b).delete_prefix("./").force_encoding(file.encoding)
 
         # A one-liner gets its description only by running.
         def example_labels(example)
           name = example.full_description
-          name = "#{name.rstrip} at #{example.location}" if example.metadata[:description].to_s.empty?
-          { test: name, suite: example.example_group.top_level_description }
+          if example.metadata[:description].to_s.empty?
+            name = "#{name.rstrip} at #{example.location}"
+          elsif ambiguous?(name)
+            name = "#{name} #{example.id}"
+          end
+          { test: name, suite: example.example_group.top_level_description, location: relative(example.location) }
+        end
+
+        # Among all that are loaded, so that an example's name does not depend on the order.
+        def ambiguous?(description)
+          @descriptions ||= ::RSpec.world.all_examples.map(&:full_description).tally
+          @descriptions.fetch(description, 0) > 1
         end
 
         def exclude_frames(settings)

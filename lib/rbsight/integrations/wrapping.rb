@@ -54,7 +54,7 @@ module Rbsight
       # The program's code is always called under a label, if only an empty one: all else that we call is hidden.
       def call_under(labels, method, arguments, block = nil) = Native.call_under(labels, method, nil, arguments, block)
 
-      # Counts an entry into the labels that the block gives. Work that cannot be named is still done.
+      # Counts and times an entry into the labels that the block gives. Work that cannot be named is still done.
       def enter(method, arguments, block)
         labels = begin
           Native.encode_labels(yield)
@@ -62,7 +62,12 @@ module Rbsight
           NO_LABELS
         end
         Native.count_entry(labels)
-        call_under(labels, method, arguments, block)
+        start = Native.start_entry
+        begin
+          call_under(labels, method, arguments, block)
+        ensure
+          Native.end_entry(labels, start, false)
+        end
       end
     end
   end

@@ -9,6 +9,13 @@ module Rbsight
       # Room is left for the arithmetic of reports, which is in 64 bits.
       COUNTS = (0...(2**60))
 
+      # The values of these fields, row by row.
+      def self.rows(columns, *fields) = fields.map { columns.fetch(_1).to_a }.transpose
+
+      def self.from(fields, rows)
+        fields.each_with_index.to_h { |field, at| [field, Column.from(rows.map { _1[at] })] }
+      end
+
       # The `optional` columns may be missing. An `open` table keeps the columns that it does not declare, as COUNTS.
       def initialize(name, fields, optional: [], open: false, **options)
         super(name, fields.transform_keys(&:name), **options)

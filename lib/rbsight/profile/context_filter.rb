@@ -15,7 +15,7 @@ module Rbsight
         @class_name = class_name && Report::Terminal.utf8(class_name.to_s)
         raise ArgumentError, "label takes a Hash, such as { job: \"Import\" }" if label.is_a?(String)
 
-        @labels = label.to_h { |key, value| [Report::Terminal.utf8(key.to_s), Report::Terminal.utf8(value.to_s)] }
+        @labels = label.to_h { |key, value| [Report::Terminal.utf8(key.to_s), label_value(value)] }
         @states = state && STATES.fetch(Recording::Suggestion.pick("state", state.to_s.tr("-", "_"), STATES.keys))
       end
 
@@ -68,9 +68,24 @@ module Rbsight
       end
 
       def keep_label(tables, key, value)
-        kept = select(tables.contexts) { _1.labels[key] == value }
-        refuse("label #{key}=#{value}", all_labels(tables)) if kept.last.empty?
+        values = matching(tables.contexts.filter_map { _1.labels[key] }.uniq, value).tally
+        kept = select(tables.contexts) { values.key?(_1.labels[key]) }
+        refuse("label #{key}=#{value.is_a?(Regexp) ? value.inspect : value}", all_labels(tables)) if kept.last.empty?
         keep_context_rows(tables, kept)
+      end
+
+      def label_value(value) = value.is_a?(Regexp) ? value : Report::Terminal.utf8(value.to_s)
+
+      # The value itself. Failing that, it is a part of a value, or else a regular expression. A number is only ever
+      # itself, or user=1 would find user 12.
+      def matching(values, given)
+        return values.grep(given) if given.is_a?(Regexp)
+        return values & [given] if values.include?(given) || given.match?(/\A\d*\z/)
+
+        holding = values.select { _1.include?(given) }
+        holding.any? ? holding : values.grep(Regexp.new(given))
+      rescue RegexpError
+        []
       end
 
       def all_labels(tables) = tables.contexts.flat_map { _1.labels.to_a }.map { _1.join("=") }

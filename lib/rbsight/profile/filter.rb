@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "context_filter"
+require_relative "entry_filter"
 require_relative "names"
 require_relative "stack_filter"
 
@@ -10,23 +11,30 @@ module Rbsight
     class Filter
       CONTEXT_KEYS = %i[process thread label state class_name].freeze
       STACK_KEYS = %i[focus ignore hide_gems].freeze
-      KEYS = [*CONTEXT_KEYS, *STACK_KEYS, :raw_times, :measure].freeze
+      KEYS = [*CONTEXT_KEYS, *STACK_KEYS, :from, :to, :slower_than, :raw_times, :measure].freeze
 
-      def initialize(**filters)
+      # `by` is the label whose entries `slower_than` means.
+      def initialize(by = nil, **filters)
         filters.each_key { Recording::Suggestion.pick("filter", _1, KEYS) }
         @filters = filters.select { |_, value| value }
         @contexts = ContextFilter.new(**@filters.slice(*CONTEXT_KEYS))
         @stacks = StackFilter.new(**@filters.slice(*STACK_KEYS))
+        @range = (TimeFilter.new(**@filters.slice(:from, :to)) if @filters.key?(:from) || @filters.key?(:to))
+        @entries = @filters[:slower_than]&.then { EntryFilter.new(_1, [*by, *label_keys.reverse]) }
       end
 
       def focus = @stacks.focus
       def picks_out? = @filters.key?(:thread) || @filters.key?(:focus)
+      def label_keys = @filters[:label].to_h.keys.map(&:to_s)
+      def cuts_time? = !@range.nil?
+      def cuts_entries? = !@entries.nil?
       def hides_gems? = @filters.key?(:hide_gems)
       def narrows? = @filters.except(:raw_times, :hide_gems, :measure).any?
 
       def apply(tables)
         tables = choose_measure(tables) if @filters[:measure]
         tables = restore_overhead(tables) if @filters[:raw_times]
+        tables = [@range, @entries].compact.reduce(tables) { |kept, cut| cut.apply(kept) }
         @stacks.apply(@contexts.apply(Names.of_templates(tables)))
       end
 

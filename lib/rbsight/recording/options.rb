@@ -14,7 +14,7 @@ module Rbsight
                    arguments: false, c_calls: true, after: 0, every: 1, max_nodes: nil }.freeze
       # The options that only some modes take.
       MODES_OF = { interval: %i[sample], signals: %i[sample], native: %i[sample], c_calls: %i[trace sites],
-                   after: %i[sites], every: %i[memory] }.freeze
+                   every: %i[memory] }.freeze
       MAX_NODES = { sample: 1_000_000, trace: 4_000_000, sites: 1_000_000, memory: 2_000_000,
                     native: 4_000_000 }.freeze
       INTERVALS = (0.0001r..1)

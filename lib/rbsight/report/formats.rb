@@ -17,6 +17,9 @@ module Rbsight
       annotate: %w[text/annotate Text::Annotate],
       sites: %w[text/sites Text::Sites],
       events: %w[text/event_list Text::EventList],
+      slowest: %w[text/slowest Text::Slowest],
+      waits: %w[text/wait_list Text::WaitList],
+      requires: %w[text/require_tree Text::RequireTree],
       asm: %w[text/asm Text::Asm],
       json: %w[json/document Json::Document],
       html: %w[html/page Html::Page],
@@ -40,7 +43,7 @@ module Rbsight
     class << self
       def write(tables, format, io, **options)
         report = load_format(format ? named(format) : usual_format(tables))
-        report = Text::Breakdown if options[:by] && report < Text::Base
+        report = Text::Breakdown if options[:by] && report < Text::Base && report != load_format(:slowest)
         report = Text::SiteSearch if options.values_at(:target, :uncalled).any? && report < Text::Base
         report.new(View.new(Model::DebugInfo.resolve(tables), **report::DEFAULTS, **options.compact)).write(io)
       end

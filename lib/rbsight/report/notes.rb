@@ -34,6 +34,7 @@ module Rbsight
         "functions_past_limit" => "There were too many distinct methods; %s lookups went to (truncated).",
         "labels_past_limit" => "There were too many distinct labels; %s uses have the label rbsight=too many labels.",
         "entries_past_limit" => "There were too many distinct labels; %s entries into them were not counted.",
+        "durations_past_limit" => "There were too many distinct labels; %s entries are in no percentile.",
         "events_past_limit" => "There were too many distinct events; %s queries and views were not counted.",
         "events_off_timeline" => "The timeline lacks the last %s queries and views. They are in the totals.",
         "unmeasured_fibers" => "%s fibers ran on virtual threads, which the JVM does not measure. Their calls count.",
@@ -51,7 +52,8 @@ module Rbsight
 
       # What limits the meaning of any table's figures.
       def caveats
-        [filter_note, gems_note, *@sections.flat_map(&:caveats), *trace_notes, *PortableNotes.new(tables).to_a].compact
+        [filter_note, *cut_notes, gems_note, *@sections.flat_map(&:caveats), *trace_notes,
+         *PortableNotes.new(tables).to_a].compact
       end
 
       # With what else there is to say of the whole run, which only the flat report and the pages do.
@@ -96,6 +98,19 @@ module Rbsight
 
         all = view.unfiltered.total(tables.amount)
         "The filters keep #{Units.percent(view.whole, all)} of #{amount(all)}; percentages are of what they keep."
+      end
+
+      def cut_notes
+        after = tables.detail("after_ns").max.to_i
+        [("The first #{Units.duration(after)} were skipped (--after)." if after.positive? && !tables.sites?),
+         ("The figures of a range come from the timeline, and are estimates." if view.filter.cuts_time?),
+         (estimate_note if view.filter.cuts_entries?)]
+      end
+
+      def estimate_note
+        all = view.latencies.sum(&:times)
+        kept = view.latencies.sum { _1.singles.size }
+        "These are estimates, from the stacks of #{Units.count(kept)} of #{Units.count(all)} entries." if kept < all
       end
 
       def gems_note

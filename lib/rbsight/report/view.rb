@@ -21,7 +21,7 @@ module Rbsight
 
       def initialize(tables, **options)
         options.each_key { Recording::Suggestion.pick("report option", _1, KEYS + Model::Filter::KEYS) }
-        @filter = Model::Filter.new(**options.except(*KEYS))
+        @filter = Model::Filter.new(options[:by], **options.except(*KEYS))
         @by, @min_percent, @limit, @timeline = options.values_at(:by, :min_percent, :limit, :timeline)
         @target = options[:target] && Terminal.utf8(options[:target].to_s)
         @uncalled = options[:uncalled]
@@ -36,6 +36,16 @@ module Rbsight
       def function_rows = @function_rows ||= function_costs.present.map { function_costs.row(_1) }
 
       def call_tree = Analysis::CallTree.new(tables, filter.focus)
+
+      # The label that the options name, if it was ever entered.
+      def entry_key = ([by.to_s, *filter.label_keys.reverse] & tables.entries.map(&:key)).first
+      def latencies = @latencies ||= Model::Latencies.of(tables, entry_key)
+
+      # Each as a Latencies of its own.
+      def slowest_entries(default)
+        all = latencies.flat_map { |own| own.singles.product([own]) }.sort_by { |one, _| [-one.duration_ns, one.id] }
+        limited(all, default).map { |one, own| Model::Latencies.new(own.key, own.value, [one]) }
+      end
 
       def timeline? = @timeline
       def uncalled? = @uncalled

@@ -1,8 +1,10 @@
 # frozen_string_literal: true
 
 require_relative "../../analysis/events"
+require_relative "../findings"
 require_relative "code_listings"
 require_relative "dispatch_rows"
+require_relative "entry_rows"
 require_relative "excerpts"
 require_relative "origin"
 require_relative "packed_columns"
@@ -26,7 +28,8 @@ module Rbsight
         end
 
         def rows
-          rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, columns: columns.sizes }
+          rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, findings:,
+                   series: EntryRows.new(view, columns).to_a, columns: columns.sizes }
           code = CodeListings.new(view)
           excerpts = Excerpts.new(view)
           excerpts.to_a.each { files.add_text(tables.functions[_1.function].file, _1) }
@@ -41,6 +44,10 @@ module Rbsight
 
         # This adds to the columns.
         def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.sites?)
+
+        def findings
+          Findings.new(view).to_a(%i[deadlock tail lock gvl slow_require]).map { _1.to_h.slice(:kind, :figure, :text) }
+        end
 
         def recording
           { mode: tables.mode, measure: tables.measure, amount: tables.amount, amounts: tables.amounts,

@@ -5,6 +5,7 @@ require_relative "../../analysis/groups"
 require_relative "../output"
 require_relative "events"
 require_relative "memory"
+require_relative "questions"
 require_relative "samples"
 require_relative "sites"
 
@@ -32,7 +33,7 @@ module Rbsight
           { mode: tables.mode, measure: tables.measure, duration_ns: tables.duration_ns, losses: tables.losses,
             **overhead, processes: processes, threads: threads,
             functions: view.limited(view.ranked_functions).map { function(_1) },
-            **sections, **Events.new(view).to_h, **breakdown }
+            **sections, **Events.new(view).to_h, **Questions.new(view).to_h, **breakdown }
         end
 
         def sections
@@ -48,6 +49,7 @@ module Rbsight
 
         def group(group)
           { value: group.value, **totals(group.amounts), **{ count: group.times }.compact,
+            **Analysis::Groups.percentiles(group).transform_keys { :"#{_1}_ns" },
             **(tables.samples? ? { idle_ns: group.idle } : {}),
             **(tables.sites? ? group.to_h.slice(:calls, :misses) : {}) }
         end

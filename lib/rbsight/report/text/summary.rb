@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require "shellwords"
+require_relative "../findings"
 require_relative "flat"
 require_relative "sites"
 
@@ -35,11 +36,26 @@ module Rbsight
           tables.lines? ? "annotate" : "tree"
         end
 
+        def self.quoted(word)
+          word.match?(%r{\A[[:alnum:]_./-]+\z}) ? word : Shellwords.escape(word)
+        end
+
+        def self.write_findings(view, path, terminal)
+          findings = Findings.new(view).to_a(most: 3)
+          findings.each do |finding|
+            terminal.paragraph(finding.text, :bold)
+            terminal.line("  rbsight report #{path} #{Terminal.safe(finding.flags.map { quoted(_1) }.join(" "))}")
+          end
+          terminal.line if findings.any?
+        end
+
         def self.write(tables, path, io)
-          (tables.sites? ? TopFindings : TopMethods).new(View.new(tables)).write(io)
+          view = View.new(tables)
           terminal = Terminal.new(io)
+          word = quoted(path)
+          write_findings(view, word, terminal)
+          (tables.sites? ? TopFindings : TopMethods).new(view).write(io)
           terminal.line
-          word = path.match?(%r{\A[[:alnum:]_./-]+\z}) ? path : Shellwords.escape(path)
           terminal.paragraph("Saved #{path}. Next: rbsight report #{word} -f #{next_format(tables)}")
           unit = (%w[test route job] & tables.entries.map(&:key)).first
           terminal.paragraph("For the cost of each #{unit}: rbsight report #{word} --by #{unit}") if unit

@@ -258,7 +258,7 @@
     memo = new Memo();
     /** The part of a state that a slice depends on. @param {Model} model @param {State} state */
     static keyOf(model, state) {
-      const keys = ["amount", "range", "gems", "idle", ...model.dimensions.map(({ key }) => key)];
+      const keys = ["amount", "range", "took", "gems", "idle", ...model.dimensions.map(({ key }) => key)];
       return JSON.stringify(keys.map((key) => state[key]));
     }
     /** @param {Model} model @param {State} state */
@@ -268,6 +268,8 @@
       this.model = model;
       this.amount = amounts.find((name) => name === state.amount) ?? amount;
       this.range = model.spans.start.length && from < to && from < model.endNs ? { from, to: Math.min(to, model.endNs) } : null;
+      this.took = model.entries.choiceIn(state);
+      this.entries = this.took && model.entries.chosen(this.took, this.range);
       this.withoutGems = state.gems === "hide";
       this.calls = model.calls(this.withoutGems);
       this.tree = this.calls.tree;
@@ -280,7 +282,7 @@
       });
       this.kept = keptBy(chosen);
       this.keptPlaces = keptBy(chosen.filter(({ activity }) => !activity));
-      this.narrowed = chosen.length > 0 || this.range !== null;
+      this.narrowed = chosen.length > 0 || this.range !== null || this.took !== null;
       this.whole = this.sum(this.amount);
     }
     /** @param {string} metric */
@@ -375,8 +377,9 @@
         if (key[node] === fn && (!best || total[node] > total[best])) best = node;
       return best;
     }
-    /** Within a range, figures come from the timeline. */
+    /** Within a range, figures come from the timeline; and for some durations, from the samples of single entries. */
     get #table() {
+      if (this.entries) return this.model.entries.samples;
       return this.range ? this.model.spans : this.model.measured;
     }
     /** @param {string} metric @param {Int32Array} keys @param {number} count */
@@ -384,13 +387,19 @@
       const share = SHARES[metric];
       const { contexts } = this.model.rows;
       const kept = Uint8Array.from(this.kept, (keep, id) => Number(keep && (!share || share(contexts[id]))));
-      const values = kept.includes(1) && (this.range ? this.#overlaps(this.range) : this.#column(metric));
+      const values = kept.includes(1) && this.#values(metric);
       const { context } = this.#table;
       const sums = new Float64Array(count);
       if (values) {
         for (let row = 0; row < values.length; row++) if (kept[context[row]]) sums[keys[row]] += values[row];
       }
       return sums;
+    }
+    /** @param {string} metric */
+    #values(metric) {
+      const { entries, range } = this;
+      if (entries) return this.memo.get("worth", () => this.model.entries.worth(entries, range !== null));
+      return range ? this.#overlaps(range) : this.#column(metric);
     }
     /** A trace has no states, but knows how much of each amount was a wait. @param {string} metric */
     #column(metric) {
@@ -836,7 +845,7 @@
       }
     });
   }
-  function chooseRangeByDrag(app, element, shown, onClick) {
+  function chooseRangeByDrag(app, element, shown, onClick, choose) {
     const band = set(h(".band"), { hidden: true });
     let anchor = null;
     const xOf = (event) => Math.min(Math.max(event.clientX - element.getBoundingClientRect().left, 0), element.clientWidth);
@@ -863,7 +872,7 @@
       const [start, end] = ends.map((x) => Math.round(from + (to - from) * x / element.clientWidth));
       stop();
       if (ends[1] - ends[0] < LEAST_DRAG) onClick?.(event);
-      else app.go({ range: `${start}-${Math.max(end, start + SHORTEST_RANGE_NS)}` });
+      else app.go(choose?.(start, end) ?? { range: `${start}-${Math.max(end, start + SHORTEST_RANGE_NS)}` });
     });
   }
 
@@ -1652,16 +1661,37 @@
   }
 
   // lib/rbsight/viewer/js/data/events.js
-  function within({ range, model }, event) {
-    if (!range) return event;
+  function weightAt(slice, thread, moment) {
+    const { range, entries, model } = slice;
+    if (!entries) return Number(!range || moment >= range.from && moment < range.to);
+    const { start, duration, weight, context } = model.entries;
+    const byThread = slice.memo.get(
+      "entries by thread",
+      () => grouped(
+        entries.filter((row) => weight[row] > 0).sort((a, b) => start[a] - start[b]),
+        (row) => model.rows.contexts[context[row]].thread
+      )
+    );
+    const rows = byThread.get(thread) ?? [];
+    let low = 0;
+    for (let high = rows.length; low < high; ) {
+      const middle = low + high >> 1;
+      if (start[rows[middle]] <= moment) low = middle + 1;
+      else high = middle;
+    }
+    return low && moment < start[rows[low - 1]] + duration[rows[low - 1]] ? weight[rows[low - 1]] : 0;
+  }
+  function within(slice, event) {
+    const { range, entries, model } = slice;
+    if (!range && !entries) return event;
     const { spans } = event;
     const offset = model.processOf(event.context).startNs;
     let times = 0;
     let durationNs = 0;
     for (let i = 0; i + 1 < spans.length; i += 2) {
-      if (offset + spans[i] < range.from || offset + spans[i] >= range.to) continue;
-      times++;
-      durationNs += spans[i + 1];
+      const weight = weightAt(slice, model.rows.contexts[event.context].thread, offset + spans[i]);
+      times += weight;
+      durationNs += spans[i + 1] * weight;
     }
     return { times, durationNs };
   }
@@ -2173,6 +2203,72 @@
     }
   };
 
+  // lib/rbsight/viewer/js/views/latency.js
+  var BARS = 60;
+  var TICKS = 6;
+  var SERIES_SHOWN = 30;
+  var STEPS = 1e4;
+  var PERCENTILES = [
+    ["p50", 50],
+    ["p95", 95],
+    ["p99", 99],
+    ["max", 100]
+  ];
+  function histogram(app, series, rows, times) {
+    const { duration } = app.model.entries;
+    const least = Math.max(duration[rows[0]], 1) / 1.05;
+    const span = Math.log(Math.max(duration[rows[rows.length - 1]], 1) * 1.05 / least);
+    const at = (share) => least * Math.exp(span * share);
+    const counts = new Float64Array(BARS);
+    for (const row of rows)
+      counts[Math.floor(Math.log(Math.max(duration[row], 1) / least) / span * BARS)] += times[row];
+    const most = Math.log1p(Math.max(...counts));
+    const { took } = app.slice;
+    const bars = Array.from(counts, (count, bar) => {
+      const [from, to] = [at(bar / BARS), at((bar + 1) / BARS)];
+      const left = took && (took.series !== series || to < took.from || from > took.to);
+      return set(h(left ? "i.left-out" : "i"), {
+        "--share": Math.log1p(count) / most,
+        title: `${countText(count)} from ${durationText(from)} to ${durationText(to)}`
+      });
+    });
+    const element = h(".histogram.draggable", bars);
+    chooseRangeByDrag(
+      app,
+      element,
+      () => ({ from: 0, to: STEPS }),
+      () => app.go({ took: null }),
+      (from, to) => ({ took: `${series}-${Math.floor(at(from / STEPS))}-${Math.ceil(at(to / STEPS))}` })
+    );
+    const ticks = Array.from({ length: TICKS }, (_, tick) => h("span", durationText(at(tick / (TICKS - 1)))));
+    return [element, h(".histogram-axis", ticks)];
+  }
+  function latencyView(app) {
+    const column = h(".column");
+    const update = () => {
+      const { slice, model, search } = app;
+      const { entries } = model;
+      const times = slice.range ? entries.weight : entries.times;
+      const cards = model.rows.series.map((row, series) => ({
+        ...row,
+        series,
+        rows: entries.chosen({ series, from: 0, to: Infinity }, slice.range).filter((entry) => slice.keptPlaces[entries.context[entry]])
+      })).filter(({ rows, value }) => rows.length > 0 && search.admits(value)).map((one) => ({ ...one, total: sumOf(one.rows, (row) => entries.duration[row] * times[row]) })).sort((a, b) => b.total - a.total).map(({ series, rows, value, noun }) => () => {
+        const figures = PERCENTILES.map(([name, p]) => `${name} ${durationText(entries.percentile(rows, p, times))}`);
+        const count = `${countText(sumOf(rows, (row) => times[row]))} ${noun}`;
+        return card(value, [count, ...figures].join(" \xB7 "), histogram(app, series, rows, times));
+      });
+      fill(
+        column,
+        h("p.hint", "Drag across a histogram to keep only those durations in every view. Click it to keep all."),
+        cards.slice(0, SERIES_SHOWN).map((make) => make()),
+        cards.length > SERIES_SHOWN && h("p.hint", `${countText(cards.length - SERIES_SHOWN)} more: search for them.`),
+        cards.length === 0 && emptyNote("The filters and the search leave nothing that was timed.")
+      );
+    };
+    return { element: h(".view.scrolling", column), update };
+  }
+
   // lib/rbsight/viewer/js/data/sites.js
   function addUpSite({ causes, ways, mostPolymorphic }, row, parts) {
     const calls = sumOf(parts, (part) => part.calls);
@@ -2414,12 +2510,18 @@
       ]
     }));
   }
+  function explained({ slice, model }) {
+    return (slice.narrowed ? [] : model.rows.findings).map(({ kind, figure: figure2, text }) => ({
+      figure: figure2,
+      colour: { gvl: "gvl_wait", require: "core" }[kind] ?? "blocked",
+      text: text.startsWith(figure2) ? text.slice(figure2.length).replace(/^:? /, "") : text
+    }));
+  }
   function findingsOf(app) {
     const { dispatch } = app.model.rows;
     if (!dispatch) {
-      return [hotSpot(app), ...states(app), ...loopedQueries(app), retention(app), loading(app), mostCalled(app)].filter(
-        (finding) => finding !== false
-      );
+      const own = [hotSpot(app), ...states(app), ...loopedQueries(app), retention(app), loading(app), mostCalled(app)];
+      return [...explained(app), ...own.filter((finding) => finding !== false)];
     }
     return dispatch.findings.map(({ file, line, lostNs, cause, remedy }) => ({
       figure: durationText(lostNs),
@@ -2866,7 +2968,7 @@
         (row) => `label.${row.key}` === key && values[row.context] === value && slice.keptPlaces[row.context]
       );
       const count = sumOf(rows, ({ times }) => times);
-      return count > 1 && !slice.range && `${countText(count)} ${rows[0].noun}`;
+      return count > 1 && !slice.range && !slice.took && `${countText(count)} ${rows[0].noun}`;
     }
   };
 
@@ -3457,6 +3559,25 @@
       )
     );
   }
+  function entryTracks(scene, thread) {
+    const { model, slice } = scene.app;
+    const { start, duration, weight, context, series } = model.entries;
+    const byThread = slice.memo.get(
+      "entries on the timeline",
+      () => grouped(
+        (slice.entries ?? Array.from(series.keys())).filter((row) => weight[row] > 0 && slice.keptPlaces[context[row]]),
+        (row) => model.rows.contexts[context[row]].thread
+      )
+    );
+    const rows = byThread.get(thread) ?? [];
+    const intervals = rows.map((row) => ({
+      start: start[row],
+      duration: duration[row],
+      title: model.rows.series[series[row]].value,
+      changes: { range: `${start[row]}-${start[row] + duration[row]}`, track: thread }
+    }));
+    return rows.length ? [laneTrack(scene, model.rows.series[series[rows[0]]].noun, "app", intervals)] : [];
+  }
   function pauseTracks(scene, pid) {
     const {
       pauses,
@@ -3490,6 +3611,7 @@
         ...pauseTracks(scene, pid),
         ...own.flatMap((id) => [
           threadTrack(scene, id, byThread.get(id) ?? [], id === open),
+          ...entryTracks(scene, id),
           ...eventTracks(scene, id),
           ...id === open && !stacksLast ? stacks : []
         ])
@@ -3612,7 +3734,8 @@
       [called, "tree", "Call tree", (app) => new CallTreeView(app)],
       [files.some(({ runs }) => runs.length) || code.listings.length, "source", "Source", (app) => new SourceView(app)],
       [model.spans.start.length, "timeline", "Timeline", (app) => new TimelineView(app)],
-      [events.length, "events", "Events", eventsView]
+      [events.length, "events", "Events", eventsView],
+      [model.entries.series.length > model.rows.series.length, "latency", "Latency", latencyView]
     ];
     return all.filter(([wanted]) => wanted).map(([, id, title, make]) => ({ id, title, make }));
   }
@@ -3674,9 +3797,12 @@
         this.#matched,
         search.active && (search.pattern ? `${app.share(slice.through(search.hits))} matches` : "Not a valid pattern")
       );
-      const cleared = Object.fromEntries(["range", ...model.dimensions.map(({ key }) => key)].map((key) => [key, null]));
+      const keys = ["range", "took", ...model.dimensions.map(({ key }) => key)];
+      const cleared = Object.fromEntries(keys.map((key) => [key, null]));
+      const { took } = slice;
       fill(
         this.#status,
+        took && h("span", `${model.rows.series[took.series].value}, ${durationText(took.from)} to ${durationText(took.to)}`),
         slice.narrowed && app.link(cleared, "Clear filters"),
         h(
           "span",
@@ -3788,7 +3914,7 @@
     /** @param {string} key */
     #pressAnywhere(key) {
       const tab = /^[1-9]$/.test(key) && this.tabs[Number(key) - 1];
-      const clearable = ["q", "fn", "range"].find((name) => this.app.state[name] !== void 0);
+      const clearable = ["q", "fn", "range", "took"].find((name) => this.app.state[name] !== void 0);
       if (tab) this.app.go({ view: tab.id });
       else if (key === "/") this.toolbar.focusSearch();
       else if (key === "?") this.#help.showModal();
@@ -3803,6 +3929,59 @@
       const pages = { ArrowUp: -0.1, ArrowDown: 0.1, PageUp: -0.9, PageDown: 0.9 }[key];
       if (pages) scroller.scrollBy(0, pages * scroller.clientHeight);
       return pages !== void 0;
+    }
+  };
+
+  // lib/rbsight/viewer/js/data/entries.js
+  var Entries = class {
+    /** @param {Model} model @param {(name: string) => Float64Array} take */
+    constructor(model, take) {
+      this.model = model;
+      this.context = take("entries.context");
+      this.duration = take("entries.duration");
+      this.times = take("entries.times");
+      this.total = take("entries.total");
+      this.weight = take("entries.weight");
+      this.timed = take("entries.timed");
+      this.sampled = take("entries.sampled");
+      this.series = take("entries.series");
+      this.start = take("entries.start").map((start, row) => start + model.processOf(this.context[row]).startNs);
+      this.bySeries = grouped(this.series.keys(), (row) => this.series[row]);
+      this.samples = {
+        entry: take("entry_samples.entry"),
+        stack: Int32Array.from(take("entry_samples.stack"), (stack) => stack + 1),
+        context: Int32Array.from(take("entry_samples.context")),
+        time: take("entry_samples.time"),
+        exact: take("entry_samples.exact")
+      };
+    }
+    /** Anyone may have edited the link. @param {State} state @returns {Choice | null} */
+    choiceIn(state) {
+      const [series, from, to] = (state.took ?? "").split("-").map(Number);
+      return this.bySeries.has(series) && from <= to ? { series, from, to } : null;
+    }
+    /** Only single entries have a start. @param {Choice} choice @param {{ from: number, to: number } | null} range */
+    chosen({ series, from, to }, range) {
+      return (this.bySeries.get(series) ?? []).filter(
+        (row) => this.duration[row] >= from && this.duration[row] <= to && (!range || this.weight[row] > 0 && this.start[row] >= range.from && this.start[row] < range.to)
+      );
+    }
+    /** @param {number[]} rows @param {number} percent @param {Float64Array} times what each row counts for */
+    percentile(rows, percent2, times) {
+      let left = Math.ceil(sumOf(rows, (row) => times[row]) * percent2 / 100);
+      return this.duration[rows.find((row) => (left -= times[row]) <= 0) ?? 0];
+    }
+    /** What each sample is worth: timed waits their length, and the others a share of the rest. */
+    worth(rows, singlesOnly) {
+      const weighted = (column) => sumOf(rows, (row) => column[row] * this.weight[row]);
+      const total = singlesOnly ? weighted(this.duration) : sumOf(rows, (row) => this.total[row]);
+      const standsFor = total / (weighted(this.duration) || 1);
+      const rest = Math.max(total - weighted(this.timed) * standsFor, 0) / (weighted(this.sampled) || 1);
+      const factors = [this.model.rows.measure === "wall" ? rest : standsFor, standsFor];
+      const weights = new Float64Array(this.weight.length);
+      for (const row of rows) weights[row] = this.weight[row];
+      const { entry, time, exact } = this.samples;
+      return time.map((length, sample) => Math.round(length * weights[entry[sample]] * factors[exact[sample]]));
     }
   };
 
@@ -3939,6 +4118,7 @@
       this.pauses = { process: idsOf(take("gc_pauses.process")), ...timed("gc_pauses") };
       this.spans.context.forEach((context, span) => this.spans.start[span] += this.processOf(context).startNs);
       this.pauses.process.forEach((process, pause) => this.pauses.start[pause] += rows.processes[process].startNs);
+      this.entries = new Entries(this, take);
       this.endNs = this.spans.start.reduce((end, start, span) => Math.max(end, start + this.spans.duration[span]), 1);
     }
     /** A column beside `measured`. @param {string} name */

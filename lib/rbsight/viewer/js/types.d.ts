@@ -117,6 +117,8 @@ export interface Rows {
   events: EventRow[];
   functions: { name: string[]; origin: Origin[]; file: number[]; line: number[]; library: string[]; unnamed: number[] };
   entries: { context: number; key: string; times: number; noun: string }[];
+  series: { key: string; value: string; noun: string }[];
+  findings: { kind: string; figure: string; text: string }[];
   dispatch: Dispatch | null;
   code: { listings: CodeListing[]; fault: string | null };
   /** The size of each packed column, in their order. */

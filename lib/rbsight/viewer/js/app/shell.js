@@ -78,7 +78,7 @@ export class Shell {
   /** @param {string} key */
   #pressAnywhere(key) {
     const tab = /^[1-9]$/.test(key) && this.tabs[Number(key) - 1];
-    const clearable = ["q", "fn", "range"].find((name) => this.app.state[name] !== undefined);
+    const clearable = ["q", "fn", "range", "took"].find((name) => this.app.state[name] !== undefined);
     if (tab) this.app.go({ view: tab.id });
     else if (key === "/") this.toolbar.focusSearch();
     else if (key === "?") this.#help.showModal();

@@ -4,6 +4,7 @@ import { CallTreeView } from "../views/call_tree.js";
 import { classesView } from "../views/classes.js";
 import { eventsView } from "../views/events.js";
 import { FlameView } from "../views/flame.js";
+import { latencyView } from "../views/latency.js";
 import { methodsView } from "../views/methods.js";
 import { Overview } from "../views/overview.js";
 import { invalidationsView, sitesView } from "../views/sites.js";
@@ -30,6 +31,7 @@ export function tabsFor(model) {
     [files.some(({ runs }) => runs.length) || code.listings.length, "source", "Source", (app) => new SourceView(app)],
     [model.spans.start.length, "timeline", "Timeline", (app) => new TimelineView(app)],
     [events.length, "events", "Events", eventsView],
+    [model.entries.series.length > model.rows.series.length, "latency", "Latency", latencyView],
   ];
   return all.filter(([wanted]) => wanted).map(([, id, title, make]) => ({ id, title, make }));
 }

@@ -2,7 +2,7 @@
 import { STATE_NAMES, WORKING } from "../data/dimensions.js";
 import { Slice } from "../data/slice.js";
 import { fill, h, set, visible } from "../ui/dom.js";
-import { amountName } from "../ui/units.js";
+import { amountName, durationText } from "../ui/units.js";
 
 /** What follows a total, by measure or amount. @type {Record<string, string>} */
 const UNIT_WORDS = {
@@ -69,9 +69,13 @@ export class Toolbar {
       this.#matched,
       search.active && (search.pattern ? `${app.share(slice.through(search.hits))} matches` : "Not a valid pattern"),
     );
-    const cleared = Object.fromEntries(["range", ...model.dimensions.map(({ key }) => key)].map((key) => [key, null]));
+    const keys = ["range", "took", ...model.dimensions.map(({ key }) => key)];
+    const cleared = Object.fromEntries(keys.map((key) => [key, null]));
+    const { took } = slice;
     fill(
       this.#status,
+      took &&
+        h("span", `${model.rows.series[took.series].value}, ${durationText(took.from)} to ${durationText(took.to)}`),
       slice.narrowed && app.link(cleared, "Clear filters"),
       h(
         "span",

@@ -4,17 +4,39 @@ import { grouped, sumOf } from "./memo.js";
 /** @typedef {{ id: number, kind: string, name: string, file: number, line: number, times: number, durationNs: number,
  * repeats: number }} EventSum */
 
-/** An event counts in the range in which it starts. @param {Slice} slice @param {EventRow} event */
-function within({ range, model }, event) {
-  if (!range) return event;
+/** How often something that starts at a moment on a thread counts. @param {Slice} slice @param {number} thread */
+function weightAt(slice, thread, /** @type {number} */ moment) {
+  const { range, entries, model } = slice;
+  if (!entries) return Number(!range || (moment >= range.from && moment < range.to));
+  const { start, duration, weight, context } = model.entries;
+  const byThread = slice.memo.get("entries by thread", () =>
+    grouped(
+      entries.filter((row) => weight[row] > 0).sort((a, b) => start[a] - start[b]),
+      (row) => model.rows.contexts[context[row]].thread,
+    ),
+  );
+  const rows = byThread.get(thread) ?? [];
+  let low = 0;
+  for (let high = rows.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (start[rows[middle]] <= moment) low = middle + 1;
+    else high = middle;
+  }
+  return low && moment < start[rows[low - 1]] + duration[rows[low - 1]] ? weight[rows[low - 1]] : 0;
+}
+
+/** An event counts in the range or entry in which it starts. @param {Slice} slice @param {EventRow} event */
+function within(slice, event) {
+  const { range, entries, model } = slice;
+  if (!range && !entries) return event;
   const { spans } = event;
   const offset = model.processOf(event.context).startNs;
   let times = 0;
   let durationNs = 0;
   for (let i = 0; i + 1 < spans.length; i += 2) {
-    if (offset + spans[i] < range.from || offset + spans[i] >= range.to) continue;
-    times++;
-    durationNs += spans[i + 1];
+    const weight = weightAt(slice, model.rows.contexts[event.context].thread, offset + spans[i]);
+    times += weight;
+    durationNs += spans[i + 1] * weight;
   }
   return { times, durationNs };
 }

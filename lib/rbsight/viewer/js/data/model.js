@@ -1,5 +1,6 @@
 /** @import { Rows } from "../types.js" */
 import { dimensionsOf } from "./dimensions.js";
+import { Entries } from "./entries.js";
 import { Memo } from "./memo.js";
 import { Tree } from "./tree.js";
 import { fromSteps } from "./unpack.js";
@@ -52,6 +53,7 @@ export class Model {
     this.pauses = { process: idsOf(take("gc_pauses.process")), ...timed("gc_pauses") };
     this.spans.context.forEach((context, span) => (this.spans.start[span] += this.processOf(context).startNs));
     this.pauses.process.forEach((process, pause) => (this.pauses.start[pause] += rows.processes[process].startNs));
+    this.entries = new Entries(this, take);
     this.endNs = this.spans.start.reduce((end, start, span) => Math.max(end, start + this.spans.duration[span]), 1);
   }
 

@@ -28,7 +28,7 @@ export class Slice {
 
   /** The part of a state that a slice depends on. @param {Model} model @param {State} state */
   static keyOf(model, state) {
-    const keys = ["amount", "range", "gems", "idle", ...model.dimensions.map(({ key }) => key)];
+    const keys = ["amount", "range", "took", "gems", "idle", ...model.dimensions.map(({ key }) => key)];
     return JSON.stringify(keys.map((key) => state[key]));
   }
 
@@ -40,6 +40,9 @@ export class Slice {
     this.amount = amounts.find((name) => name === state.amount) ?? amount;
     this.range =
       model.spans.start.length && from < to && from < model.endNs ? { from, to: Math.min(to, model.endNs) } : null;
+    this.took = model.entries.choiceIn(state);
+    /** The rows of the entries that took so long. */
+    this.entries = this.took && model.entries.chosen(this.took, this.range);
     this.withoutGems = state.gems === "hide";
     this.calls = model.calls(this.withoutGems);
     this.tree = this.calls.tree;
@@ -57,7 +60,7 @@ export class Slice {
     this.kept = keptBy(chosen);
     /** The same by process, thread and label alone. */
     this.keptPlaces = keptBy(chosen.filter(({ activity }) => !activity));
-    this.narrowed = chosen.length > 0 || this.range !== null;
+    this.narrowed = chosen.length > 0 || this.range !== null || this.took !== null;
     this.whole = this.sum(this.amount);
   }
 
@@ -168,8 +171,9 @@ export class Slice {
     return best;
   }
 
-  /** Within a range, figures come from the timeline. */
+  /** Within a range, figures come from the timeline; and for some durations, from the samples of single entries. */
   get #table() {
+    if (this.entries) return this.model.entries.samples;
     return this.range ? this.model.spans : this.model.measured;
   }
 
@@ -178,11 +182,18 @@ export class Slice {
     const share = SHARES[metric];
     const { contexts } = this.model.rows;
     const kept = Uint8Array.from(this.kept, (keep, id) => Number(keep && (!share || share(contexts[id]))));
-    const values = kept.includes(1) && (this.range ? this.#overlaps(this.range) : this.#column(metric));
+    const values = kept.includes(1) && this.#values(metric);
     const { context } = this.#table;
     const sums = new Float64Array(count);
     if (values) for (let row = 0; row < values.length; row++) if (kept[context[row]]) sums[keys[row]] += values[row];
     return sums;
+  }
+
+  /** @param {string} metric */
+  #values(metric) {
+    const { entries, range } = this;
+    if (entries) return this.memo.get("worth", () => this.model.entries.worth(entries, range !== null));
+    return range ? this.#overlaps(range) : this.#column(metric);
   }
 
   /** A trace has no states, but knows how much of each amount was a wait. @param {string} metric */

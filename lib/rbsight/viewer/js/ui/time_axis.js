@@ -1,3 +1,4 @@
+/** @import { Changes } from "../types.js" */
 /** @import { App } from "../app/app.js" @import { Painter } from "./painter.js" */
 import { stateOf } from "../data/dimensions.js";
 import { h, set } from "./dom.js";
@@ -69,8 +70,9 @@ export function paintLayers(painter, layers, { bottom, height, most }) {
  * @param {HTMLElement} element
  * @param {() => Range} shown
  * @param {(event: PointerEvent) => void} [onClick]
+ * @param {(start: number, end: number) => Changes} [choose] for a range that is not one of time
  */
-export function chooseRangeByDrag(app, element, shown, onClick) {
+export function chooseRangeByDrag(app, element, shown, onClick, choose) {
   const band = set(h(".band"), { hidden: true });
   /** @type {number | null} */
   let anchor = null;
@@ -99,6 +101,6 @@ export function chooseRangeByDrag(app, element, shown, onClick) {
     const [start, end] = ends.map((x) => Math.round(from + ((to - from) * x) / element.clientWidth));
     stop();
     if (ends[1] - ends[0] < LEAST_DRAG) onClick?.(event);
-    else app.go({ range: `${start}-${Math.max(end, start + SHORTEST_RANGE_NS)}` });
+    else app.go(choose?.(start, end) ?? { range: `${start}-${Math.max(end, start + SHORTEST_RANGE_NS)}` });
   });
 }

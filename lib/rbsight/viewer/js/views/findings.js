@@ -164,13 +164,21 @@ function loopedQueries(app) {
     }));
 }
 
+/** Those of report/findings.rb, which need the whole profile. @param {App} app @returns {Finding[]} */
+function explained({ slice, model }) {
+  return (slice.narrowed ? [] : model.rows.findings).map(({ kind, figure, text }) => ({
+    figure,
+    colour: { gvl: "gvl_wait", require: "core" }[kind] ?? "blocked",
+    text: text.startsWith(figure) ? text.slice(figure.length).replace(/^:? /, "") : text,
+  }));
+}
+
 /** @param {App} app @returns {Finding[]} */
 export function findingsOf(app) {
   const { dispatch } = app.model.rows;
   if (!dispatch) {
-    return [hotSpot(app), ...states(app), ...loopedQueries(app), retention(app), loading(app), mostCalled(app)].filter(
-      (finding) => finding !== false,
-    );
+    const own = [hotSpot(app), ...states(app), ...loopedQueries(app), retention(app), loading(app), mostCalled(app)];
+    return [...explained(app), ...own.filter((finding) => finding !== false)];
   }
   return dispatch.findings.map(({ file, line, lostNs, cause, remedy }) => ({
     figure: durationText(lostNs),

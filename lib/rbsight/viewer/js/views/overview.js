@@ -329,6 +329,6 @@ export class Overview {
       (row) => `label.${row.key}` === key && values[row.context] === value && slice.keptPlaces[row.context],
     );
     const count = sumOf(rows, ({ times }) => times);
-    return count > 1 && !slice.range && `${countText(count)} ${rows[0].noun}`;
+    return count > 1 && !slice.range && !slice.took && `${countText(count)} ${rows[0].noun}`;
   }
 }

@@ -151,6 +151,26 @@ function eventTracks(scene, thread) {
   );
 }
 
+/** A lane of the thread's requests, jobs or tests. @param {Scene} scene @param {number} thread */
+function entryTracks(scene, thread) {
+  const { model, slice } = scene.app;
+  const { start, duration, weight, context, series } = model.entries;
+  const byThread = slice.memo.get("entries on the timeline", () =>
+    grouped(
+      (slice.entries ?? Array.from(series.keys())).filter((row) => weight[row] > 0 && slice.keptPlaces[context[row]]),
+      (row) => model.rows.contexts[context[row]].thread,
+    ),
+  );
+  const rows = byThread.get(thread) ?? [];
+  const intervals = rows.map((row) => ({
+    start: start[row],
+    duration: duration[row],
+    title: model.rows.series[series[row]].value,
+    changes: { range: `${start[row]}-${start[row] + duration[row]}`, track: thread },
+  }));
+  return rows.length ? [laneTrack(scene, model.rows.series[series[rows[0]]].noun, "app", intervals)] : [];
+}
+
 /** @param {Scene} scene @param {number} pid */
 function pauseTracks(scene, pid) {
   const {
@@ -199,6 +219,7 @@ export function tracksOf(app, range, width) {
       ...pauseTracks(scene, pid),
       ...own.flatMap((id) => [
         threadTrack(scene, id, byThread.get(id) ?? [], id === open),
+        ...entryTracks(scene, id),
         ...eventTracks(scene, id),
         ...(id === open && !stacksLast ? stacks : []),
       ]),

@@ -1,0 +1,56 @@
+# frozen_string_literal: true
+
+require_relative "own_lines"
+require_relative "wait_places"
+
+module Rbsight
+  module Analysis
+    # What a thread was doing in a sample: running, collecting garbage, or waiting for one kind of thing.
+    class Causes
+      WAITS = %w[lock gvl pool queue join io sleep cpu].freeze
+      BY_STATE = { "gvl_wait" => "gvl", "cpu_wait" => "cpu", "gc_mark" => "gc", "gc_sweep" => "gc" }.freeze
+      BY_CALL = { join: "join", queue: "queue", sleep: "sleep" }.freeze
+      LOCKS = /\A(?:Thread::Mutex#(?:lock|synchronize)|Monitor#(?:mon_)?(?:enter|synchronize))\z/
+      # Active Record's pool and the connection_pool gem: where a thread waits for a connection, and where it has one.
+      CHECKOUTS = /\bConnectionPool(?:::Queue#(?:wait_)?poll|::TimedStack#pop)\z/
+      LEASES = /\bConnectionPool#with(?:_connection)?\z/
+      DRIVERS = /\A(?:SQLite3|PG|Mysql2|Trilogy)[:#.]/
+
+      attr_reader :tables, :lines
+
+      def initialize(tables)
+        @tables = tables
+        @lines = OwnLines.new(tables)
+        @under = {}.compare_by_identity
+      end
+
+      def of(stack, context_id)
+        context = tables.contexts[context_id]
+        return BY_STATE.fetch(context.state.to_s, "running") unless context.state == "blocked"
+        return "pool" if under?(stack, CHECKOUTS)
+
+        WAITS.include?(context.cause) ? context.cause.to_s : by_method(stack)
+      end
+
+      # The same, but the work of a database's driver and the wait for its answer are "sql".
+      def with_sql(stack, context)
+        cause = of(stack, context)
+        %w[running io sleep].include?(cause) && under?(stack, DRIVERS) ? "sql" : cause
+      end
+
+      def connection?(stack) = under?(stack, LEASES) && !under?(stack, CHECKOUTS)
+
+      private
+
+      def under?(stack, pattern) = (@under[pattern] ||= lines.innermost { pattern.match?(_1.name) })[stack] >= 0
+
+      # Where the VM names no cause, the core method that waits does.
+      def by_method(stack)
+        frame = (@methods ||= tables.method_frames)[stack]
+        return "lock" if frame >= 0 && LOCKS.match?(tables.functions[tables.frames.fetch("function")[frame]].name)
+
+        BY_CALL.fetch(WaitPlaces::ALL.fetch((@places ||= WaitPlaces.new(tables).ids)[stack]).call, "io")
+      end
+    end
+  end
+end
