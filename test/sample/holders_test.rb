@@ -68,6 +68,20 @@ class SampleHoldersTest < QuestionsCase
     assert_equal([[6, "hold"]], waits.find { _1["kind"] == "pool" }["holders"].map { _1.values_at("line", "label") })
   end
 
+  # The clocks are shared, and another thread's samples fall into a wait only if they are put there.
+  def test_the_gvl_is_held_by_the_thread_that_runs_meanwhile
+    tables = by_hand(<<~RUBY).tables
+      Thread.new { Rbsight.label(route: "GET /export") { work(30) } }.join
+      Rbsight.label(route: "GET /ping") { wait(0, 40) }
+    RUBY
+    starts = tables.timeline.fetch("start_ns")
+    overlapping = tables.with(timeline: tables.timeline.merge("start_ns" => starts.at_least(30 * MS).choose(0, starts)))
+    wait, = json(Rbsight::Profile.from_tables(overlapping), label: { route: "GET /ping" })["waits"]
+
+    assert_equal ["gvl", 40 * MS], wait.values_at("kind", "total_ns")
+    assert_equal([["GET /export", 30 * MS]], wait["holders"].map { _1.values_at("label", "total_ns") })
+  end
+
   def test_waits_are_split_by_cause_and_line
     waits = json(by_hand("NATIVE.hand.wait(ns(30), ns(5))\nNATIVE.hand.wait(0, ns(10))"))["waits"]
 

@@ -74,3 +74,7 @@ fixtures = Dir[File.expand_path("../fixtures/*.rbsight", __dir__)].each { FileUt
 [*names, "made-up", "coarse", "starved", *fixtures.map { File.basename(_1, ".rbsight") }].each do |name|
   publish(name, SHOP_FILTERS.fetch(name.delete_prefix("shop-"), {}))
 end
+
+system(*Workspace::RUBY, "-I", Workspace::LIB, File.join(PROGRAMS, "viewer/requests.rb"),
+       File.join(FOLDER, "requests.rbsight"), exception: true)
+publish("requests", { "took=0-200000001-9000000000" => { slower_than: "200ms" } })

@@ -74,7 +74,10 @@ class PumaCheck < TestCase
   def asking(mode) = { "X-Rbsight" => mode, "X-Rbsight-Secret" => "s3cret" }
   def profiles = Dir[path("tmp/rbsight/*.rbsight")]
   def work_in(profile, **filters) = json(profile, **filters).names.filter_map { _1[/\AWork\.(\w+)/, 1] }.uniq
-  def seen(response) = [response.code, response.to_hash.except("x-request-id", "x-runtime"), response.body]
+
+  def seen(response)
+    [response.code, response.to_hash.except("x-request-id", "x-runtime", "x-rbsight-profile"), response.body]
+  end
 
   def next_profile
     before = shop.log.scan("rbsight: saved").size

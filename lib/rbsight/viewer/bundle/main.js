@@ -398,6 +398,7 @@
     /** @param {string} metric */
     #values(metric) {
       const { entries, range } = this;
+      if (entries && !SHARES[metric] && metric !== this.amount) return void 0;
       if (entries) return this.memo.get("worth", () => this.model.entries.worth(entries, range !== null));
       return range ? this.#overlaps(range) : this.#column(metric);
     }

@@ -192,6 +192,7 @@ export class Slice {
   /** @param {string} metric */
   #values(metric) {
     const { entries, range } = this;
+    if (entries && !SHARES[metric] && metric !== this.amount) return undefined;
     if (entries) return this.memo.get("worth", () => this.model.entries.worth(entries, range !== null));
     return range ? this.#overlaps(range) : this.#column(metric);
   }
