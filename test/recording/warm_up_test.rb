@@ -27,6 +27,13 @@ class WarmUpTest < SampleCase
     end
   end
 
+  def test_continuous_mode_refuses_it
+    require "rbsight/recording/schedule"
+    schedule = Rbsight.const_get(:Recording)::Schedule
+
+    assert_match(/every period/, assert_raises(ArgumentError) { schedule.new(after: "5s") }.message)
+  end
+
   private
 
   def skip_without(mode) = Rbsight.const_get(:Recording)::Support.mode_fault(mode)&.then { skip _1 }

@@ -8,6 +8,8 @@ module Rbsight
     # What a thread was doing in a sample: running, collecting garbage, or waiting for one kind of thing.
     class Causes
       WAITS = %w[lock gvl pool queue join io sleep cpu].freeze
+      # Where a thread happens to lose the GVL or the CPU says little.
+      ANYWHERE = %w[gvl cpu].freeze
       BY_STATE = { "gvl_wait" => "gvl", "cpu_wait" => "cpu", "gc_mark" => "gc", "gc_sweep" => "gc" }.freeze
       BY_CALL = { join: "join", queue: "queue", sleep: "sleep" }.freeze
       LOCKS = /\A(?:Thread::Mutex#(?:lock|synchronize)|Monitor#(?:mon_)?(?:enter|synchronize))\z/

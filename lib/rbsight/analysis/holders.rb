@@ -7,7 +7,7 @@ module Rbsight
   module Analysis
     # Finds who had what a thread was waiting for. It needs the whole profile, as a filter may keep only the waiter.
     class Holders
-      # `cause` is what the holder was doing, and `unit` its request, job or test.
+      # `cause` is what the holder was mostly doing, and `unit` its request, job or test.
       Holder = Struct.new(:line, :cause, :unit, :total_ns)
       # The waits that are looked at for each row, and for a deadlock.
       MOST_WAITS = 2000
@@ -23,7 +23,9 @@ module Rbsight
       def of(kind, waits, total_ns)
         waits = waits.each_slice((waits.size / MOST_WAITS) + 1).map { _1.fetch(0) }
         whole = waits.sum { _1.to - _1.from }
-        holders = overlaps(kind, waits).map { |key, time| Holder.new(*key, total_ns * time / whole) }
+        holders = overlaps(kind, waits).group_by { |(line, _, unit), _| [line, unit] }.values.map do |parts|
+          Holder.new(*parts.max_by(&:last)&.first, total_ns * parts.sum(&:last) / whole)
+        end
         holders.select { _1.total_ns.positive? }.sort_by { [-_1.total_ns, _1.line.to_s] }
       end
 

@@ -40,7 +40,12 @@ module Rbsight
 
       private
 
-      def largest(parts) = parts.select { _1.last.positive? }.sort_by { -_1.last }
+      # The waits for the GVL or a CPU become one part each, at the line that has the most.
+      def largest(parts)
+        groups = parts.sort_by { -_1.last }.group_by { _1.first(Causes::ANYWHERE.include?(_1.first) ? 1 : 2) }
+        joined = groups.values.map { _1.fetch(0).first(2) + [_1.sum(&:last)] }
+        joined.select { _1.last.positive? }.sort_by { -_1.last }
+      end
     end
   end
 end

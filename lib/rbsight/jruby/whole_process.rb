@@ -41,6 +41,7 @@ module Rbsight
 
         mode = variable("MODE") || "trace"
         raise Error, "#{mode} mode does not work on JRuby. Trace mode does: add --mode trace." unless mode == "trace"
+        raise Error, "--after does not work on JRuby" if variable("AFTER").to_f.positive?
 
         { "measure" => measure, "max_nodes" => max_nodes, "c_calls" => !%w[0 false].include?(variable("C_CALLS")) }
       end

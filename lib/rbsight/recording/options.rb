@@ -47,6 +47,7 @@ module Rbsight
       end
 
       def disables_jit? = %i[trace sites].include?(mode)
+      def skips_warm_up? = @values.fetch(:after).positive?
 
       # Whether starting and stopping loses code that is compiled already. On Ruby 3.1 any new event hook does that.
       def spoils_running_jit? = !Options.jit.nil? && (disables_jit? || (mode == :memory && RUBY_VERSION < "3.2"))

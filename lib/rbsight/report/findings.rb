@@ -49,8 +49,9 @@ module Rbsight
       end
 
       def explained?(tail)
-        tail.excess_ns >= NOTICEABLE_NS &&
-          tail.parts.first(1).any? { |_, line, time| line.own? && time * 3 >= tail.excess_ns }
+        tail.excess_ns >= NOTICEABLE_NS && tail.parts.first(1).any? do |cause, line, time|
+          line.own? && !Analysis::Causes::ANYWHERE.include?(cause) && time * 3 >= tail.excess_ns
+        end
       end
 
       def lock

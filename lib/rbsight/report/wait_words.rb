@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../analysis/causes"
 require_relative "../analysis/entries"
 require_relative "units"
 
@@ -13,7 +14,11 @@ module Rbsight
                 "io" => "waiting for I/O", "cpu" => "waiting for a CPU" }.freeze
 
       class << self
-        def at(cause, line) = "#{DOING.fetch(cause)} #{line.place ? "at" : "in"} #{line}"
+        def at(cause, line)
+          return DOING.fetch(cause) if Analysis::Causes::ANYWHERE.include?(cause)
+
+          "#{DOING.fetch(cause)} #{line.place ? "at" : "in"} #{line}"
+        end
 
         def holder(holder)
           name = holder.line.function.name

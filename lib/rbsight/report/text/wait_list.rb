@@ -23,9 +23,8 @@ module Rbsight
           "Only a sampled profile of wall time has the causes of waits."
         end
 
-        # Where a thread happens to lose the GVL or the CPU says little, so each of those is one row.
         def groups
-          all = waits.to_a.group_by { %w[gvl cpu].include?(_1.kind) ? _1.kind : _1.object_id }.values
+          all = waits.to_a.group_by { Analysis::Causes::ANYWHERE.include?(_1.kind) ? _1.kind : _1.object_id }.values
           all.sort_by { -_1.sum(&:total_ns) }.select { _1.sum(&:total_ns) >= view.floor }
         end
 
@@ -42,8 +41,7 @@ module Rbsight
         def add_rows(table, rows)
           time = rows.sum(&:total_ns)
           row = rows.fetch(0)
-          text = %w[gvl cpu].include?(row.kind) ? WaitWords::DOING.fetch(row.kind) : WaitWords.at(row.kind, row.line)
-          table.add([amount(time), share(time)], text, style: :bold)
+          table.add([amount(time), share(time)], WaitWords.at(row.kind, row.line), style: :bold)
           waits.holders(*rows).first(HOLDERS).select { _1.total_ns * 20 >= time }.each do |holder|
             table.add([amount(holder.total_ns), ""], WaitWords.holder(holder),
                       prefix: row.kind == "join" ? "  which was in " : "  held by ")
