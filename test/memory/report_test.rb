@@ -87,9 +87,9 @@ class MemoryReportTest < MemoryCase
     source = File.read(File.join(DOCS, "examples/leak.rb"))
     write("leak.rb", source)
     steps = File.read(File.join(DOCS, "memory.md"), encoding: "UTF-8").scan(/^\$ rbsight (.*)\n((?:(?!\$|```).*\n)*)/)
-    names = ->(output) { output.lines.grep(/%.*  \S+$/).map { _1.split.last }.sort }
+    names = ->(output) { output.scan(/^[\d.]+ MB \(.*?\): (.*)|made at (\S+)/) }
 
-    assert_equal 3, steps.size
+    assert_equal 2, names[steps.last.last].size
     steps.each { |command, shown| assert_equal names[shown], names[assert_success(rbsight(*command.shellsplit)).out] }
     assert_operator json(recorded(source.sub("[[name, at]]", "[name]")))["total_retained_bytes"], :<, 30_000
   end

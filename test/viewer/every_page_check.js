@@ -32,7 +32,7 @@ test("only the views that a profile has data for are there", async () => {
     "made-up": ["Overview", ...stacks, "Source", "Timeline", "Events"],
     "shop-trace": ["Overview", ...stacks],
     "shop-sites": ["Overview", "Call sites", "Invalidations", ...stacks, "Source"],
-    "shop-memory": ["Overview", "Flame graph", "Methods", "Classes", "Call graph", "Call tree", "Source"],
+    "shop-memory": ["Overview", "Flame graph", "Methods", "Classes", "Holders", "Call graph", "Call tree", "Source"],
   };
   for (const [name, tabs] of Object.entries(expected)) {
     await open(`${name}.html`, async (page) =>

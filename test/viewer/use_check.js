@@ -231,6 +231,19 @@ test("a call site leads to its receivers and its line, and an invalidation to it
     assert.match(await shown(page, ".panel").textContent(), /OpenStruct\.new.*OpenStruct#initialize/);
   }));
 
+test("the holders lead to what a memory profile keeps, in a list, a flame graph and a tree", () =>
+  open("shop-memory.html#view=holders", async (page) => {
+    const texts = (selector) =>
+      page.evaluate((all) => [...document.querySelectorAll(all)].map((each) => each.textContent), selector);
+    assert.match((await texts(".finding")).join("\n"), /made at .*\.rb:\d+/);
+    const [all, largest] = await texts(".holder-flame button");
+    const before = (await texts(".holder-flame button")).length;
+    await page.evaluate(() => document.querySelectorAll(".holder-flame button")[1].click());
+    assert.deepEqual(await texts(".holder-flame > button"), [all]);
+    assert.notEqual((await texts(".holder-flame button")).length, before);
+    assert.equal((await texts(".holder-tree .holder span"))[1], largest);
+  }));
+
 test("a memory profile switches between its amounts and narrows to a class", () =>
   open("shop-memory.html#view=classes&label.job=keep", async (page) => {
     await page.getByLabel("Show").selectOption("retained_objects");

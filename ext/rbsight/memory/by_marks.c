@@ -11,12 +11,18 @@ typedef struct {
     uint32_t original_allocator; /* the node that first made its contents, if it holds them for an older object; or 0 */
 } tracked_t;
 
+typedef struct {
+    VALUE object;
+    uint64_t size; /* as the recording began */
+} older_t;
+
 typedef RS_VECTOR(tracked_t) generation_t;
 enum { OLD, YOUNG, GENERATIONS };
 
 typedef struct {
     rs_recording_t *recording;
     generation_t generations[GENERATIONS];
+    RS_VECTOR(older_t) older;
     rs_map_t
         original_allocators; /* during a pass: the address of contents => the node of the oldest object that has them */
     bool listening;
@@ -41,6 +47,7 @@ reset(void *state)
 
     RS_RELEASE(objects->generations[YOUNG]);
     RS_RELEASE(objects->generations[OLD]);
+    RS_RELEASE(objects->older);
     objects->awaited_gc = 0;
 }
 
@@ -65,6 +72,14 @@ track(void *state, VALUE object, uint32_t node)
     objects_t *objects = state;
 
     join(objects, YOUNG, (tracked_t){object, node, 0});
+}
+
+static void
+track_older(void *state, VALUE object, uint64_t size)
+{
+    objects_t *objects = state;
+
+    objects->recording->losses[RS_LOSS_OUT_OF_MEMORY] += !RS_APPEND(objects->older, (older_t){object, size});
 }
 
 /* When a string is copied or matched, or an array copied, Ruby hands its contents to a new hidden object for both to
@@ -119,6 +134,17 @@ account_freed(objects_t *objects, int age)
     generation->count = kept;
 }
 
+static void
+drop_freed_older(objects_t *objects)
+{
+    size_t kept = 0;
+
+    for (size_t i = 0; i < objects->older.count; i++) {
+        if (rs_heap_is_marked(objects->older.items[i].object)) objects->older.items[kept++] = objects->older.items[i];
+    }
+    objects->older.count = kept;
+}
+
 /* Inside the GC. */
 static void
 on_end_of_marking(VALUE data, rb_trace_arg_t *event)
@@ -128,6 +154,7 @@ on_end_of_marking(VALUE data, rb_trace_arg_t *event)
     objects->awaited_gc = 0;
     if (rs_recording_gc_is_major()) account_freed(objects, OLD);
     account_freed(objects, YOUNG);
+    drop_freed_older(objects);
     rs_map_free(&objects->original_allocators);
 }
 
@@ -142,6 +169,7 @@ mark(void *state)
     objects->awaited_gc = objects->listening && rs_heap_gc_is_heard() ? rb_gc_count() + 1 : 0;
     if (objects->awaited_gc) return;
     EACH_TRACKED (objects, tracked) rb_gc_mark_movable(tracked->object);
+    for (size_t i = 0; i < objects->older.count; i++) rb_gc_mark_movable(objects->older.items[i].object);
 }
 
 static void
@@ -151,6 +179,8 @@ update_addresses(void *state)
 
     reset_if_gc_was_missed(objects);
     EACH_TRACKED (objects, tracked) tracked->object = rb_gc_location(tracked->object);
+    for (size_t i = 0; i < objects->older.count; i++)
+        objects->older.items[i].object = rb_gc_location(objects->older.items[i].object);
 }
 
 static rs_failure_t
@@ -199,6 +229,7 @@ drop_if_hooks_lost(void *state)
 {
     objects_t *objects = state;
 
+    if (!objects->listening) RS_RELEASE(objects->older);
     if (objects->listening || !tracked_count(objects)) return;
 
     bool was_enabled = hold_gc(objects);
@@ -241,10 +272,22 @@ measure_live(void *state)
     return by_node;
 }
 
+static void
+each_tracked(void *state, rs_tracked_visitor_t visit, void *data)
+{
+    objects_t *objects = state;
+
+    EACH_TRACKED (objects, tracked) visit(tracked->object, owner_of_bytes(tracked), 0, data);
+    for (size_t i = 0; i < objects->older.count; i++)
+        visit(objects->older.items[i].object, 0, objects->older.items[i].size, data);
+}
+
 const rs_objects_t rs_objects_by_marks = {
     .state_size = sizeof(objects_t),
     .start = start,
     .track = track,
+    .track_older = track_older,
+    .each_tracked = each_tracked,
     .stop_listening = stop_listening,
     .job = drop_if_hooks_lost,
     .mark = mark,

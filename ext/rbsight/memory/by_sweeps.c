@@ -221,10 +221,19 @@ measure_live(void *state)
     return walk.by_node;
 }
 
+static void
+each_tracked(void *state, rs_tracked_visitor_t visit, void *data)
+{
+    const objects_t *objects = state;
+
+    RS_MAP_EACH (&objects->tracked, entry) visit(entry->first, (uint32_t)entry->value, 0, data);
+}
+
 const rs_objects_t rs_objects_by_sweeps = {
     .state_size = sizeof(objects_t),
     .start = start,
     .track = track,
+    .each_tracked = each_tracked,
     .stop_listening = stop_listening,
     .job = measure_newcomers,
     .mark = mark,

@@ -10,11 +10,18 @@ typedef struct {
     int64_t bytes, retained_bytes, retained_objects;
 } rs_survivors_t;
 
+/* `node` is 0 for an older object, and `older_size` for any other. */
+typedef void (*rs_tracked_visitor_t)(VALUE object, uint32_t node, uint64_t older_size, void *data);
+
 typedef struct {
     size_t state_size;
     rs_failure_t (*start)(void *state, rs_recording_t *recording);
     /* From the allocation hook. At its death, the object's size is added to the `amount` of the node. */
     void (*track)(void *state, VALUE object, uint32_t node);
+    /* Optional: remembers the size of an object that is older than the recording. */
+    void (*track_older)(void *state, VALUE object, uint64_t size);
+    /* With the GC disabled, after measure_live(). The objects may be dead. */
+    void (*each_tracked)(void *state, rs_tracked_visitor_t visit, void *data);
     /* Takes the hooks off the GC. By the end of the next job the objects have their present sizes added, as if they
      * had died, and are counted as a loss. */
     void (*stop_listening)(void *state);

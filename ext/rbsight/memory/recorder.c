@@ -3,7 +3,7 @@
 #include <errno.h>
 
 #include "memory/allocation_stacks.h"
-#include "memory/objects.h"
+#include "memory/holders.h"
 #include "os/clock.h"
 #include "recording/allocation_hooks.h"
 #include "tables/allocation_sampler.h"
@@ -22,7 +22,8 @@ typedef struct {
     rs_hook_t hook;
     bool direct;               /* RS_VM_FRAMES */
     rs_survivors_t *survivors; /* for the snapshot that is being taken */
-    bool hooked_to_eval, gave_up;
+    rs_holders_t holders;
+    bool hooked_to_eval, gave_up, awaits_start;
     bool in_own_work;
 } memory_t;
 
@@ -113,6 +114,20 @@ on_compiled(VALUE data, rb_trace_arg_t *event)
     rs_sources_note_compiled(&memory->recording->sources, &memory->recording->names, rs_vm_event_data(event));
 }
 
+static bool
+can_walk_heap(const memory_t *memory)
+{
+    return !memory->gave_up && !(memory->direct && rs_heap_other_ractors_run());
+}
+
+/* A forked child starts inside the allocator, where the heap cannot be walked. */
+static void
+note_start_if_due(memory_t *memory)
+{
+    if (memory->awaits_start && can_walk_heap(memory)) rs_holders_note_start(&memory->holders);
+    memory->awaits_start = false;
+}
+
 static rs_failure_t
 start(void *state, rs_recording_t *recording)
 {
@@ -125,6 +140,8 @@ start(void *state, rs_recording_t *recording)
     memory->objects_state = calloc(1, memory->objects->state_size);
     if (!memory->objects_state || !rs_allocation_stacks_start(&memory->stacks, recording))
         return (rs_failure_t){.error = ENOMEM};
+    memory->holders =
+        (rs_holders_t){.recording = recording, .objects = memory->objects, .objects_state = memory->objects_state};
     rs_allocation_init();
     rs_ractors_keep_all();
     rs_recording_restart(recording);
@@ -137,6 +154,7 @@ start(void *state, rs_recording_t *recording)
         return failure;
     }
     recording->losses[RS_LOSS_RACTORS] = ractors_run;
+    note_start_if_due(memory);
     memory->hooked_to_eval = recording->options.source && memory->direct;
     if (memory->hooked_to_eval) rs_vm_add_hook_with(on_compiled, RUBY_EVENT_SCRIPT_COMPILED, memory);
     memory->hook = memory->direct ? hook_with_frames : hook_with_public_api;
@@ -151,6 +169,7 @@ job(void *state)
 
     memory->in_own_work = true;
     rs_names_make_weak(&memory->recording->names);
+    if (memory->hook) note_start_if_due(memory);
     memory->in_own_work = false;
     memory->objects->job(memory->objects_state);
     rs_ractors_rearm();
@@ -164,6 +183,9 @@ before_snapshot(void *state, rs_snapshot_kind_t kind)
     if (kind == RS_SNAPSHOT_FINAL) job(memory); /* a checkpoint follows one */
     free(memory->survivors);
     memory->survivors = memory->objects->measure_live(memory->objects_state);
+    rs_holders_clear(&memory->holders);
+    if (kind != RS_SNAPSHOT_FINAL || !can_walk_heap(memory)) return;
+    rs_holders_find(&memory->holders);
 }
 
 static void
@@ -175,6 +197,8 @@ reset(void *state)
     rs_allocation_stacks_drop_last(&memory->stacks);
     free(memory->survivors);
     memory->survivors = NULL;
+    rs_holders_clear(&memory->holders);
+    memory->holders.at_start.is_known = false;
 }
 
 static void
@@ -185,6 +209,8 @@ begin(void *state)
 
     memory->sampler = rs_allocation_sampler_new(memory->recording->options.every, seed);
     memory->recording->losses[RS_LOSS_ALLOCATIONS_AFTER_RACTOR] = memory->gave_up;
+    memory->awaits_start = true;
+    if (memory->hook) rs_vm_trigger_job();
 }
 
 /* The hook on the GC stays until the objects have been measured. */
@@ -266,6 +292,16 @@ measure(void *state, rs_metrics_t *metrics, rs_buffer_t *details)
     rs_recording_write_api(details);
     rs_doc_put_integer(details, "every", every);
     rs_doc_put_integer(details, "max_nodes", (int64_t)recording->options.max_nodes);
+    rs_process_size_write(&memory->holders.at_start, "at_start", details);
+    rs_process_size_write(&memory->holders.at_end, "at_end", details);
+}
+
+static void
+write_tables(void *state, rs_export_t *export, rs_buffer_t *doc)
+{
+    const memory_t *memory = state;
+
+    rs_holders_write(&memory->holders, export, doc);
 }
 
 const rs_recorder_t rs_memory_recorder = {
@@ -283,4 +319,5 @@ const rs_recorder_t rs_memory_recorder = {
     .compact = compact,
     .job = job,
     .measure = measure,
+    .write_tables = write_tables,
 };

@@ -8,5 +8,7 @@
 /* NULL when there are none. */
 void *rs_pages_map(size_t size);
 void rs_pages_unmap(void *pages, size_t size);
+/* How much of the process is in RAM, or 0 where that is not known. */
+uint64_t rs_pages_resident_bytes(void);
 
 #endif

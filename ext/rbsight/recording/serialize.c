@@ -20,6 +20,7 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_OBJECTS_AFTER_OVERFLOW] = "objects_after_overflow",
     [RS_LOSS_UNMEASURED_OBJECTS] = "unmeasured_objects",
     [RS_LOSS_UNKNOWN_RETENTION] = "unknown_retention",
+    [RS_LOSS_HOLDERS_CUT] = "holders_cut",
     [RS_LOSS_CUT_NATIVE_STACKS] = "cut_native_stacks",
     [RS_LOSS_UNTIMED_COLLECTIONS] = "untimed_collections",
     [RS_LOSS_CALLS_PAST_SITE_LIMIT] = "calls_past_site_limit",

@@ -8,6 +8,7 @@
 #include "vm/private/jit_counters.h"
 #include "vm/private/safepoint_request.h"
 #include "vm/private/scheduler.h"
+#include "vm/references.h"
 
 /* clang-format off */
 /* The result's type, `return` unless that is void, the function, its entry in the table, parameters and arguments. */
@@ -63,6 +64,9 @@
     X(bool, return, rs_vm_thread_has_ended, thread_has_ended, (VALUE thread), (thread)) \
     X(VALUE, return, rs_vm_thread_name, thread_name, (VALUE thread), (thread)) \
     X(bool, return, rs_vm_thread_origin, thread_origin, (VALUE thread, rs_code_t *code), (thread, code)) \
+    X(void, , rs_vm_each_private_reference, each_private_reference, (VALUE object, const rs_reference_visitor_t *visitor), (object, visitor)) \
+    X(VALUE, return, rs_vm_block_of, block_of, (VALUE object), (object)) \
+    X(bool, return, rs_vm_is_inline_cache, is_inline_cache, (VALUE object), (object)) \
     X(bool, return, rs_vm_prepare_safepoint_requests, prepare_safepoint_requests, (void), ()) \
     X(void, , rs_vm_request_safepoint, request_safepoint, (void), ()) \
     X(bool, return, rs_vm_run_undisturbed, run_undisturbed, (void (*work)(void)), (work))

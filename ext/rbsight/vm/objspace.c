@@ -9,7 +9,7 @@ void rb_objspace_reachable_objects_from_root(void (*visit)(const char *, VALUE, 
 #else
 #define rb_obj_memsize_of(object) 0
 #define rb_objspace_reachable_objects_from(object, visit, data) ((void)(visit), (void)(object))
-#define rb_objspace_reachable_objects_from_root(visit, data) ((void)(visit))
+#define rb_objspace_reachable_objects_from_root(visit, data) ((void)(visit), (void)(data))
 #define rb_objspace_each_objects(visit, data) ((void)(visit), (void)(data))
 #endif
 
@@ -39,25 +39,65 @@ typedef struct {
     void *data;
 } visitor_t;
 
+typedef struct {
+    void (*visit)(VALUE object, size_t size, void *data);
+    void *data;
+} slot_visitor_t;
+
 static int
 visit_page(void *start, void *end, size_t stride, void *data)
 {
-    const visitor_t *visitor = data;
+    const slot_visitor_t *visitor = data;
 
     for (VALUE object = (VALUE)start; object != (VALUE)end; object += stride) {
         enum ruby_value_type type = BUILTIN_TYPE(object);
 
-        if (type != T_NONE && type != T_ZOMBIE && type != T_MOVED) visitor->visit(object, visitor->data);
+        visitor->visit(type == T_NONE || type == T_ZOMBIE || type == T_MOVED ? 0 : object, stride, visitor->data);
     }
     return 0;
 }
 
 void
+rs_heap_each_slot(void (*visit)(VALUE object, size_t size, void *data), void *data)
+{
+    rb_objspace_each_objects(visit_page, (&(slot_visitor_t){visit, data}));
+}
+
+static void
+visit_if_used(VALUE object, size_t size, void *data)
+{
+    const visitor_t *visitor = data;
+
+    if (object) visitor->visit(object, visitor->data);
+}
+
+void
 rs_heap_each_object(void (*visit)(VALUE object, void *data), void *data)
+{
+    rs_heap_each_slot(visit_if_used, &(visitor_t){visit, data});
+}
+
+/* Our own machine stack is left out: stale words on it would make objects look retained at random. */
+static void
+visit_root(const char *category, VALUE object, void *data)
+{
+    const visitor_t *visitor = data;
+
+    if (strcmp(category, "machine_context") != 0) visitor->visit(object, visitor->data);
+}
+
+void
+rs_heap_each_root(void (*visit)(VALUE object, void *data), void *data)
 {
     visitor_t visitor = {visit, data};
 
-    rb_objspace_each_objects(visit_page, &visitor);
+    rb_objspace_reachable_objects_from_root(visit_root, &visitor);
+}
+
+void
+rs_heap_each_reference(VALUE object, void (*visit)(VALUE target, void *data), void *data)
+{
+    rb_objspace_reachable_objects_from(object, visit, data);
 }
 
 typedef struct {
@@ -73,19 +113,12 @@ visit(VALUE object, void *data)
     if (rs_address_set_add(walk->seen, object)) walk->seen->failed |= !RS_APPEND(walk->pending, object);
 }
 
-/* Our own machine stack is left out: stale words on it would make objects look retained at random. */
-static void
-visit_root(const char *category, VALUE object, void *data)
-{
-    if (strcmp(category, "machine_context") != 0) visit(object, data);
-}
-
 bool
 rs_heap_find_reachable(rs_address_set_t *reachable)
 {
     walk_t walk = {.seen = reachable};
 
-    rb_objspace_reachable_objects_from_root(visit_root, &walk);
+    rs_heap_each_root(visit, &walk);
     while (walk.pending.count)
         rb_objspace_reachable_objects_from(walk.pending.items[--walk.pending.count], visit, &walk);
     RS_RELEASE(walk.pending);

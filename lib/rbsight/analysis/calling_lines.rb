@@ -9,11 +9,22 @@ module Rbsight
     class CallingLines
       Line = Struct.new(:file, :line, :amount)
 
+      # For each stack, that line's frame, or -1.
+      def self.frames_to_blame(tables)
+        own = innermost(tables) { Model::SourcePath.own?(_1) }
+        own.at_least(0).choose(own, innermost(tables) { !_1.core? })
+      end
+
+      def self.innermost(tables)
+        flags = Column.from(tables.functions.map { yield(_1) ? 1 : 0 }).take(tables.functions_of_stacks)
+        tables.parents.inherit(flags.choose(tables.stacks.fetch("frame"), -1))
+      end
+      private_class_method :innermost
+
       def initialize(tables)
         @tables = tables
         functions = tables.functions_of_stacks
-        own = innermost(functions) { Model::SourcePath.own?(_1) }
-        frames = own.at_least(0).choose(own, innermost(functions) { !_1.core? })
+        frames = CallingLines.frames_to_blame(tables)
         pairs, firsts = functions.number_pairs(frames)
         @amounts = tables.by_stack(tables.amount).sum_by(pairs, firsts.size)
         @callees = functions.take(firsts)
@@ -28,11 +39,6 @@ module Rbsight
       end
 
       private
-
-      def innermost(functions)
-        flags = Column.from(@tables.functions.map { yield(_1) ? 1 : 0 }).take(functions)
-        @tables.parents.inherit(flags.choose(@tables.stacks.fetch("frame"), -1))
-      end
 
       def place(frame)
         [@tables.functions[@tables.frames.fetch("function")[frame]].file, @tables.frames.fetch("line")[frame]]

@@ -3,6 +3,7 @@
 require_relative "breakdown"
 require_relative "causes"
 require_relative "changes"
+require_relative "holder_changes"
 require_relative "inputs"
 require_relative "joint_tree"
 require_relative "work"
@@ -47,6 +48,7 @@ module Rbsight
 
       def causes = @causes ||= main.total.significant ? Causes.new(tree, main).to_a : []
 
+      def holders = @holders ||= HolderChanges.new(inputs).rows
       def breakdown = @breakdown ||= (@by || usual_key)&.then { Breakdown.new(self, _1) }
 
       # The causes first; then the other changes that are significant, and the rest, by the change of their own amount.

@@ -18,7 +18,7 @@ module Rbsight
 
       def write(io)
         functions = limited(comparison.rows).map { function(_1) }
-        io.write(JSON.generate({ **subject, **outcome, by: groups, functions: }), "\n")
+        io.write(JSON.generate({ **subject, **outcome, by: groups, holders:, functions: }), "\n")
       end
 
       private
@@ -48,6 +48,10 @@ module Rbsight
           change: finite(comparison.established), low: finite(low), high: finite(high),
           margin: finite(high - main.total.share), more_seconds: @outlook&.more_seconds,
           totals: by_metric([main, *comparison.others].to_h { [_1.metric, _1.total] }) }
+      end
+
+      def holders
+        limited(comparison.holders).map { { path: Analysis::HeapHolders.words(_1.steps), retained_bytes: figures(_1.change) } }
       end
 
       def groups

@@ -1,5 +1,6 @@
 # frozen_string_literal: true
 
+require_relative "../report/holder_notes"
 require_relative "summary"
 
 module Rbsight
@@ -28,7 +29,7 @@ module Rbsight
 
       # [the tables that give the answer, those that give the details]
       def to_a
-        answer = [causes, breakdown].compact
+        answer = [causes, breakdown, holders].compact
         details = [own_changes, *comparison.others.map { other_changes(_1) }].compact
         [answer.reject { _1.lines.empty? }, details.reject { _1.lines.empty? }]
       end
@@ -44,6 +45,15 @@ module Rbsight
       def causes
         lines = comparison.causes.map { line(main, _1.id, _1.kind, KINDS.fetch(_1.kind)) }
         Section.new("What accounts for it", "method", headings(main), lines, 0)
+      end
+
+      def holders
+        lines = shown(comparison.holders, OTHER_LINES).map do |row|
+          change = row.change
+          Line.new(Report::HolderNotes.path(row.steps), nil, change,
+                   [amount(change.before, "bytes"), amount(change.after, "bytes"), signed(change, "bytes")])
+        end
+        Section.new("Holders that grew", "holder", %w[before after change], lines, comparison.holders.size - lines.size)
       end
 
       def own_changes

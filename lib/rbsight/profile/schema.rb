@@ -85,6 +85,12 @@ module Rbsight
                 { entry: reference("entry"), stack: STACK, context: CONTEXT, time_ns: COUNTS, exact: (0...2) }),
         columns(:locks, { stack: STACK, context: CONTEXT, start_ns: COUNTS, duration_ns: COUNTS, lock: COUNTS,
                           role: COUNTS }),
+        rows(:holders, :HolderRow,
+             { process: PROCESS, parent: COUNT, name: String, class_name: String, file: optional(String),
+               line: optional(Integer), repeats: optional(FLAG), objects: COUNT, bytes: COUNT, retained_bytes: COUNT,
+               retained_objects: COUNT, grown_bytes: COUNT, dominator: COUNT, other_holder: COUNT }),
+        rows(:holder_origins, :HolderOriginRow,
+             { process: PROCESS, holder: COUNT, stack: STACK, context: CONTEXT, bytes: COUNT }),
         rows(:machine_code, :CodeRow,
              { process: PROCESS, function: FUNCTION, address: COUNT, hex: /\A\h*\z/,
                lines: optional(list_of(COUNT)), exits: optional(list_of(COUNT)), callees: optional(map_of(String)) })

@@ -20,6 +20,7 @@ module Rbsight
       slowest: %w[text/slowest Text::Slowest],
       waits: %w[text/wait_list Text::WaitList],
       requires: %w[text/require_tree Text::RequireTree],
+      holders: %w[text/holder_list Text::HolderList],
       asm: %w[text/asm Text::Asm],
       json: %w[json/document Json::Document],
       html: %w[html/page Html::Page],

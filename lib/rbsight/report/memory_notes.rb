@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "holder_notes"
+
 module Rbsight
   module Report
     # What the heading of a memory profile says: all four totals, and how far they can be trusted.
@@ -18,7 +20,11 @@ module Rbsight
           "recorded for #{Units.duration(tables.duration_ns)}."
       end
 
-      def facts = [classes].compact
+      def facts
+        holders = HolderNotes.new(tables)
+        [classes, *holders.sizes, (holders.top_holder unless view.filter.narrows?)].compact
+      end
+
       def caveats = [estimates, interruptions].compact
 
       private

@@ -27,6 +27,7 @@ module Rbsight
         "objects_after_overflow" => "%s objects were not counted, between a stack's near overflow and the next GC.",
         "unmeasured_objects" => "%s objects were counted but lost from sight, so their bytes are missing.",
         "unknown_retention" => "Another Ractor was running, so it is unknown whether %s objects are retained.",
+        "holders_cut" => "The holders cover only the %s objects that are nearest to the roots.",
         "cut_native_stacks" => "%s samples could not be unwound to the root. They lack their outer native frames only.",
         "untimed_collections" => "%s collections ran on other Ractors, and are not among the GC's pauses.",
         "calls_past_site_limit" => "There were too many call sites; %s calls were not counted.",

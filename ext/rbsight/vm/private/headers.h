@@ -21,6 +21,9 @@ rs_vm_is_imemo(VALUE value, enum imemo_type type)
     return imemo_type_p(value, type);
 }
 
+/* Calls a function where no TracePoint sees it, no interrupt lands in it, and its errors are dropped. */
+void rs_vm_call_unseen(VALUE (*function)(VALUE), VALUE argument);
+
 /* Copies through the kernel, so that a bad address gives false instead of a crash. For the layout check only. */
 bool rs_vm_peek(const void *address, void *copy, size_t size);
 #define RS_PEEK(address, copy) rs_vm_peek(address, &(copy), sizeof(copy))

@@ -6,7 +6,7 @@
 #include "vm/layout.h"
 
 /* Whether this Ruby exports the functions behind ObjectSpace.memsize_of and its kin, which no installed header
- * promises. The next four need that. */
+ * promises. The functions down to rs_heap_init() need that. */
 #if defined(RS_PRIVATE_VM) || defined(RS_OBJSPACE)
 #define RS_HEAP_IS_OPEN 1
 #else
@@ -31,6 +31,11 @@ size_t rs_heap_size_of(VALUE object);
 /* The first module that it refers to, or 0. For a method entry that is its owner. Outside the GC. */
 VALUE rs_heap_first_module_of(VALUE object);
 void rs_heap_each_object(void (*visit)(VALUE object, void *data), void *data);
+/* The same with the size of each slot, and 0 for the object of a free one. */
+void rs_heap_each_slot(void (*visit)(VALUE object, size_t size, void *data), void *data);
+/* What the GC would mark from its roots, and from an object. Call with the GC disabled. */
+void rs_heap_each_root(void (*visit)(VALUE object, void *data), void *data);
+void rs_heap_each_reference(VALUE object, void (*visit)(VALUE target, void *data), void *data);
 /* Finds what a full GC would keep, without running one: no finalizer runs and nothing is freed. Call with the GC
  * disabled, and no other Ractor running. False if memory ran out. */
 bool rs_heap_find_reachable(rs_address_set_t *reachable);

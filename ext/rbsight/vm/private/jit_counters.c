@@ -65,19 +65,9 @@ read_counters(VALUE data)
 const char *
 rs_private_read_jit_counters(rs_jit_counters_t *counters)
 {
-    rb_execution_context_t *ec = (rb_execution_context_t *)rs_private_current_fiber();
-    rb_trace_arg_t *tracing = ec->trace_arg, quiet = {.ec = ec, .cfp = ec->cfp};
-    rb_atomic_t mask = ec->interrupt_mask;
     reading_t reading = {counters, NULL};
-    VALUE error = ec->errinfo;
 
     counters->count = 0;
-    ec->trace_arg = &quiet; /* as rb_suppress_tracing() does, which is not exported */
-    ec->interrupt_mask =
-        TIMER_INTERRUPT_MASK | PENDING_INTERRUPT_MASK | POSTPONED_JOB_INTERRUPT_MASK | TRAP_INTERRUPT_MASK;
-    rb_protect(read_counters, (VALUE)&reading, &(int){0});
-    ec->interrupt_mask = mask;
-    ec->trace_arg = tracing;
-    ec->errinfo = error;
+    rs_vm_call_unseen(read_counters, (VALUE)&reading);
     return reading.jit;
 }

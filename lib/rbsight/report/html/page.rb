@@ -13,7 +13,7 @@ module Rbsight
         include Markup
 
         DEFAULTS = {}.freeze
-        STYLES = %w[theme layout parts tables cards source canvases].freeze
+        STYLES = %w[theme layout parts tables cards source canvases holders].freeze
 
         def initialize(view)
           @view = view

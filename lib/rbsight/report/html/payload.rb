@@ -6,6 +6,7 @@ require_relative "code_listings"
 require_relative "dispatch_rows"
 require_relative "entry_rows"
 require_relative "excerpts"
+require_relative "holder_rows"
 require_relative "origin"
 require_relative "packed_columns"
 require_relative "source_files"
@@ -29,7 +30,8 @@ module Rbsight
 
         def rows
           rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, findings:,
-                   series: EntryRows.new(view, columns).to_a, columns: columns.sizes }
+                   series: EntryRows.new(view, columns).to_a, holders: HolderRows.new(tables).to_h,
+                   columns: columns.sizes }
           code = CodeListings.new(view)
           excerpts = Excerpts.new(view)
           excerpts.to_a.each { files.add_text(tables.functions[_1.function].file, _1) }

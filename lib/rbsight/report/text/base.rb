@@ -46,7 +46,7 @@ module Rbsight
         def empty? = view.function_rows.empty? || (tables.memory? && view.whole.zero?)
 
         def empty_message
-          return "Nothing was retained." if tables.amount.start_with?("retained")
+          return "No object that was made while recording was retained." if tables.amount.start_with?("retained")
           return "Nothing was recorded." unless tables.samples? && !view.filter.narrows?
 
           "No sample was taken: the run was too short. Try --interval 100us, or --mode trace."

@@ -59,7 +59,7 @@ module Rbsight
           terminal.paragraph("Saved #{path}. Next: rbsight report #{word} -f #{next_format(tables)}")
           unit = (%w[test route job] & tables.entries.map(&:key)).first
           terminal.paragraph("For the cost of each #{unit}: rbsight report #{word} --by #{unit}") if unit
-          terminal.paragraph("To look for a leak, add --measure retained_bytes.") if tables.memory?
+          terminal.paragraph("To look for a leak: rbsight report #{word} -f holders") if tables.memory?
         end
       end
     end

@@ -2270,6 +2270,88 @@
     return { element: h(".view.scrolling", column), update };
   }
 
+  // lib/rbsight/viewer/js/views/holders.js
+  var FLAME_DEPTH = 14;
+  var LEAST_WIDTH = 4e-3;
+  var bytes = (number) => amountText(number, "bytes");
+  function figuresOf({ reached, retained, grown }) {
+    const shared = reached - retained > reached / 20 ? `, and shares ${bytes(reached - retained)}` : "";
+    return `keeps ${bytes(retained)}${grown ? ` (+${bytes(grown)})` : ""}${shared}`;
+  }
+  function treeOf(branch, open) {
+    const line = [h("b", bytes(branch.reached)), h("span", branch.label), h("small", figuresOf(branch))];
+    if (!branch.children.length) return h(".holder", line);
+    const element = set(h("details", h("summary.holder", line)), { open });
+    const addChildren = () => {
+      if (element.childElementCount > 1) return;
+      const leads = (child) => open && child.reached * 2 > branch.reached;
+      element.append(...branch.children.map((child) => treeOf(child, leads(child))));
+    };
+    if (open) addChildren();
+    return set(element, { ontoggle: addChildren });
+  }
+  var HoldersView = class {
+    element = h(".view.scrolling");
+    #flame = h(".holder-flame");
+    /** @param {App} app */
+    constructor(app) {
+      const { listed, tree } = (
+        /** @type {Holders} */
+        app.model.rows.holders
+      );
+      const findings = listed.map(
+        ({ path, retained, grown, details }) => set(
+          h(
+            ".finding",
+            h("b", bytes(retained)),
+            h(
+              "",
+              h("", path),
+              [...grown ? [`+${bytes(grown)} while recording`] : [], ...details].map((text) => h(".note", text))
+            )
+          ),
+          { "--colour": grown * 2 > retained ? "var(--gc)" : "var(--meter)" }
+        )
+      );
+      fill(
+        this.element,
+        h(
+          ".column",
+          card("Holders", "what would be freed without each; the filters do not apply here", findings),
+          card("Flame graph", "by the shortest path from a root; a click zooms", this.#flame),
+          card("Tree", "", h(".holder-tree", treeOf(tree, true)))
+        )
+      );
+      this.#zoom([tree]);
+    }
+    update() {
+    }
+    /** @param {HolderBranch[]} path */
+    #zoom(path) {
+      const top = path[path.length - 1];
+      fill(
+        this.#flame,
+        path.slice(0, -1).map((_, index) => this.#box(path.slice(0, index + 1))),
+        this.#boxes(path, top.reached * LEAST_WIDTH, FLAME_DEPTH)
+      );
+    }
+    /** @param {HolderBranch[]} path */
+    #box(path) {
+      const branch = path[path.length - 1];
+      return set(h(branch.grown * 2 > branch.reached ? "button.grown" : "button", branch.label), {
+        type: "button",
+        title: `${branch.label}: ${figuresOf(branch)}`,
+        onclick: () => this.#zoom(path)
+      });
+    }
+    /** @param {HolderBranch[]} path @param {number} least @param {number} depth @returns {HTMLElement} */
+    #boxes(path, least, depth) {
+      const { children, reached } = path[path.length - 1];
+      const below = children.filter((child) => depth > 1 && child.reached >= least).map((child) => set(this.#boxes([...path, child], least, depth - 1), { "--share": child.reached / reached }));
+      return h("", this.#box(path), h(".below", below));
+    }
+  };
+
   // lib/rbsight/viewer/js/data/sites.js
   function addUpSite({ causes, ways, mostPolymorphic }, row, parts) {
     const calls = sumOf(parts, (part) => part.calls);
@@ -2486,9 +2568,9 @@
     };
   }
   function retention(app) {
-    const bytes = app.slice.has("retained_bytes") ? app.slice.sum("retained_bytes") : 0;
-    return bytes > 0 && {
-      figure: amountText(bytes, "bytes"),
+    const bytes2 = app.slice.has("retained_bytes") ? app.slice.sum("retained_bytes") : 0;
+    return bytes2 > 0 && {
+      figure: amountText(bytes2, "bytes"),
       colour: "gc",
       text: [
         app.link({ view: "flame", amount: "retained_bytes" }, "was still alive"),
@@ -3731,6 +3813,7 @@
       [measured, "flame", "Flame graph", (app) => new FlameView(app)],
       [called, "methods", "Methods", methodsView],
       [contexts.some(({ className }) => className), "classes", "Classes", classesView],
+      [model.rows.holders, "holders", "Holders", (app) => new HoldersView(app)],
       [called, "graph", "Call graph", (app) => new CallGraphView(app)],
       [called, "tree", "Call tree", (app) => new CallTreeView(app)],
       [files.some(({ runs }) => runs.length) || code.listings.length, "source", "Source", (app) => new SourceView(app)],
@@ -3993,21 +4076,21 @@
       document.getElementById(id)
     );
     const text = atob(element.textContent ?? "");
-    const bytes = new Uint8Array(text.length);
-    for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+    const bytes2 = new Uint8Array(text.length);
+    for (let i = 0; i < text.length; i++) bytes2[i] = text.charCodeAt(i);
     element.remove();
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
+    const stream = new Blob([bytes2]).stream().pipeThrough(new DecompressionStream("gzip"));
     return new Uint8Array(await new Response(stream).arrayBuffer());
   }
-  function readColumns(bytes, sizes) {
+  function readColumns(bytes2, sizes) {
     const columns = /* @__PURE__ */ new Map();
     let at = 0;
     for (const [name, size] of Object.entries(sizes)) {
       const column = new Float64Array(size);
       for (let row = 0; row < size; row++) {
         let value = 0;
-        while (bytes[at] > 127) value = (value + (bytes[at++] & 127)) * 128;
-        column[row] = value + bytes[at++];
+        while (bytes2[at] > 127) value = (value + (bytes2[at++] & 127)) * 128;
+        column[row] = value + bytes2[at++];
       }
       columns.set(name, column);
     }
@@ -4023,9 +4106,9 @@
     return steps;
   }
   async function unpack() {
-    const [json, bytes] = await Promise.all([inflate("rows"), inflate("columns")]);
+    const [json, bytes2] = await Promise.all([inflate("rows"), inflate("columns")]);
     const rows = JSON.parse(new TextDecoder().decode(json));
-    return { rows, columns: readColumns(bytes, rows.columns) };
+    return { rows, columns: readColumns(bytes2, rows.columns) };
   }
 
   // lib/rbsight/viewer/js/data/unpack_sites.js

@@ -94,6 +94,19 @@ export interface CodeListing {
   stretches: Instruction[][];
 }
 
+export interface HolderBranch {
+  label: string;
+  /** The bytes that have their shortest path through it, and those that it alone keeps alive. */
+  reached: number;
+  retained: number;
+  grown: number;
+  children: HolderBranch[];
+}
+export interface Holders {
+  listed: { path: string; retained: number; grown: number; details: string[] }[];
+  tree: HolderBranch;
+}
+
 export interface Rows {
   mode: string;
   measure: string;
@@ -120,6 +133,7 @@ export interface Rows {
   series: { key: string; value: string; noun: string }[];
   findings: { kind: string; figure: string; text: string }[];
   dispatch: Dispatch | null;
+  holders: Holders | null;
   code: { listings: CodeListing[]; fault: string | null };
   /** The size of each packed column, in their order. */
   columns: Record<string, number>;

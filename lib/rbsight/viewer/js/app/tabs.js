@@ -5,6 +5,7 @@ import { classesView } from "../views/classes.js";
 import { eventsView } from "../views/events.js";
 import { FlameView } from "../views/flame.js";
 import { latencyView } from "../views/latency.js";
+import { HoldersView } from "../views/holders.js";
 import { methodsView } from "../views/methods.js";
 import { Overview } from "../views/overview.js";
 import { invalidationsView, sitesView } from "../views/sites.js";
@@ -26,6 +27,7 @@ export function tabsFor(model) {
     [measured, "flame", "Flame graph", (app) => new FlameView(app)],
     [called, "methods", "Methods", methodsView],
     [contexts.some(({ className }) => className), "classes", "Classes", classesView],
+    [model.rows.holders, "holders", "Holders", (app) => new HoldersView(app)],
     [called, "graph", "Call graph", (app) => new CallGraphView(app)],
     [called, "tree", "Call tree", (app) => new CallTreeView(app)],
     [files.some(({ runs }) => runs.length) || code.listings.length, "source", "Source", (app) => new SourceView(app)],
