@@ -146,7 +146,8 @@ class IdleTest < TestCase
     reactor = "#{MAIN} > Async::Scheduler#run_once@gem/scheduler.rb"
     fibers = ["waiting fibers", "blocked", 5000, "#{THREAD} > App#fetch@app.rb > IO#read"]
 
-    ["IO::Event::Selector::EPoll#select", "IO::Event::Selector::Select#select@gem/select.rb > IO.select"].each do |call|
+    ["IO::Event::Selector::EPoll#select", "IO::Event::Selector::EPoll#select > Thread.handle_interrupt",
+     "IO::Event::Selector::Select#select@gem/select.rb > IO.select"].each do |call|
       event_loop = ["main", "blocked", 500, "#{reactor} > #{call}"]
 
       assert_equal({ "IO#read" => 5000, "App#work" => 1000 }, shown(WORK, event_loop, fibers))

@@ -25,6 +25,8 @@ module Rbsight
       LIBRARY_LOOP_DEPTH = 4
       # A thread that only waits in C, such as that of Process.detach.
       WITHOUT_FRAMES = "(outside Ruby code)"
+      # C code waits inside it, as the selectors of io-event do.
+      WRAPPER = "Thread.handle_interrupt"
       SCHEDULER = /(?:Scheduler|Selector)\b.*#(?:run\w*|select|close)\z/
       NO_METHOD = /\A(?:block in |eval in |<)/
 
@@ -63,7 +65,7 @@ module Rbsight
 
       def kind(function)
         return CALLS.keys.index(:sleep).to_i if function.name == WITHOUT_FRAMES
-        return -1 unless %w[ruby c].include?(function.kind)
+        return -1 if !%w[ruby c].include?(function.kind) || function.name == WRAPPER
 
         (CALLS.values.index { _1.match?(function.name) } if function.core?) || CALLS.size
       end
