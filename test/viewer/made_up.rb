@@ -36,6 +36,15 @@ module MadeUp
       File.binwrite(path, Native.encode(whole))
     end
 
+    # With a second route, in which the line that loops in the first runs once.
+    def save_with_two_routes(path)
+      whole = document({})
+      whole[:contexts][1][:labels] = { "route" => "GET /user" }
+      whole[:events] << { **whole[:events].first, context: 1, times: 1, spans: [400 * MS, MS] }
+      whole[:entries] << { context: 1, key: "route", times: 1 }
+      File.binwrite(path, Native.encode(whole))
+    end
+
     private
 
     def column(values) = Native::Column.from(values)

@@ -70,8 +70,9 @@ names = halves.map { |half| Thread.new { half.map { record(*_1) } } }.flat_map(&
 MadeUp.save(File.join(FOLDER, "made-up.rbsight"))
 MadeUp.save(File.join(FOLDER, "coarse.rbsight"), timeline_grain_ns: 400_000)
 MadeUp.save(File.join(FOLDER, "starved.rbsight"), wait: "cpu_wait")
+MadeUp.save_with_two_routes(File.join(FOLDER, "routes.rbsight"))
 fixtures = Dir[File.expand_path("../fixtures/*.rbsight", __dir__)].each { FileUtils.cp(_1, FOLDER) }
-[*names, "made-up", "coarse", "starved", *fixtures.map { File.basename(_1, ".rbsight") }].each do |name|
+[*names, "made-up", "coarse", "starved", "routes", *fixtures.map { File.basename(_1, ".rbsight") }].each do |name|
   publish(name, SHOP_FILTERS.fetch(name.delete_prefix("shop-"), {}))
 end
 

@@ -28,11 +28,22 @@ module Rbsight
         rows.sort_by { [-_1.duration_ns, -_1.times, _1.name, _1.file.to_s, _1.line.to_i] }
       end
 
+      # The repeats of each of the profile's events that looks like an N+1 query in its own route or class.
+      def looped
+        groups = @tables.events.group_by { [_1.kind, _1.name, _1.file, _1.line, unit_of(_1)] }.values
+        groups.each_with_object({}) do |events, found|
+          row = Row.new(events.first.kind, events.first.name, nil, nil, 0, 0, repeats(events))
+          events.each { found[_1] = row.repeats } if Events.n_plus_one?(row)
+        end
+      end
+
       private
+
+      def unit_of(event) = @entries.unit_of(@tables.contexts[event.context])
 
       # Taken for each route apart, or a busy route that runs a line once would hide another that loops over it.
       def repeats(events)
-        events.group_by { @entries.unit_of(@tables.contexts[_1.context]) }.filter_map do |unit, some|
+        events.group_by { unit_of(_1) }.filter_map do |unit, some|
           entries = unit ? @entries.of(unit[0], unit[1]) : 0
           some.sum(&:times).fdiv(entries) if entries.positive?
         end.max

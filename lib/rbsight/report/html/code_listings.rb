@@ -7,7 +7,7 @@ module Rbsight
     module Html
       # The machine code of the hottest functions of a native profile, disassembled for the page.
       class CodeListings
-        FUNCTIONS = 30
+        FUNCTIONS = 20
         WHOLE_INSTRUCTIONS = 120
         CONTEXT_INSTRUCTIONS = 6
 
@@ -28,7 +28,9 @@ module Rbsight
         # The view's own tables have lost their addresses.
         def listings
           code = Analysis::MachineCode.new(@view.filter.apply(@view.unfiltered))
-          @view.limited(code.function_ids, FUNCTIONS).map do |id|
+          # C functions would take every place from the methods of a real program.
+          kinds = code.function_ids.partition { @view.tables.functions[_1].kind == "native" }
+          (code.function_ids & kinds.flat_map { @view.limited(_1, FUNCTIONS) }).map do |id|
             { fn: id, amount: code.amount_of(id), stretches: stretches(code.listing(id)) }
           end
         end

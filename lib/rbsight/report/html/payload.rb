@@ -17,8 +17,6 @@ module Rbsight
     module Html
       # A profile as the page reads it: `rows` for JSON, and the big tables as `columns`. js/types.d.ts has the shapes.
       class Payload
-        EVENT_KEY = %i[kind name file line].freeze
-
         attr_reader :summary, :columns
 
         def initialize(view)
@@ -105,12 +103,11 @@ module Rbsight
         end
 
         def events
-          looped = Analysis::Events.new(tables).to_a.select { Analysis::Events.n_plus_one?(_1) }
-          repeats = looped.to_h { [_1.to_h.values_at(*EVENT_KEY), _1.repeats] }
+          looped = Analysis::Events.new(tables).looped
           tables.events.map do |event|
             { context: event.context, kind: event.kind, name: event.name, file: files.id(event.file),
               line: event.line || 0, times: event.times, durationNs: event.duration_ns, spans: event.spans,
-              repeats: repeats.fetch(event.to_h.values_at(*EVENT_KEY), 0) }
+              repeats: looped.fetch(event, 0) }
           end
         end
 

@@ -1133,6 +1133,11 @@
   // lib/rbsight/viewer/js/ui/table.js
   var ROW_HEIGHT = 26;
   var NUMBER_WIDTH = "92px";
+  var NARROW = 800;
+  function namesFirst(columns) {
+    const name = columns.find(({ width }) => width?.includes("fr"));
+    return name && name !== columns[0] ? [columns[0], name, ...columns.slice(1).filter((one) => one !== name)] : columns;
+  }
   var classOf = ({ width, numeric = !width }) => numeric ? "cell number" : "cell";
   var Table = class {
     /** @type {T[]} */
@@ -1163,10 +1168,11 @@
       this.#body.addEventListener("click", (event) => this.#click(event));
     }
     /**
-     * @param {Column<T>[]} columns @param {T[]} rows @param {number} selected
+     * @param {Column<T>[]} all @param {T[]} rows @param {number} selected
      * @param {{ empty: string, heading?(column: Column<T>): HTMLElement }} looks
      */
-    show(columns, rows, selected, { empty, heading = (column) => h("span", column.title) }) {
+    show(all, rows, selected, { empty, heading = (column) => h("span", column.title) }) {
+      const columns = innerWidth < NARROW ? namesFirst(all) : all;
       const moved = selected !== this.selected;
       const reordered = rows !== this.rows;
       Object.assign(this, { columns, rows, selected });
@@ -1639,7 +1645,9 @@
     return new SortedTable(app, {
       key: "classes",
       noun: "classes",
-      sort: app.model.rows.amount,
+      get sort() {
+        return app.slice.amount;
+      },
       columns: () => [
         {
           key: "name",
@@ -1704,8 +1712,10 @@
         (id) => [events[id].file, events[id].line, events[id].kind, events[id].name].join("\n")
       );
       return Array.from(alike.values(), (ids) => {
-        const kept = ids.filter((id) => slice.keptPlaces[events[id].context]).map((id) => within(slice, events[id]));
-        const { kind, name, file, line, repeats } = events[ids[0]];
+        const rows = ids.map((id) => events[id]).filter(({ context }) => slice.keptPlaces[context]);
+        const kept = rows.map((row) => within(slice, row));
+        const repeats = rows.reduce((most, row, index) => Math.max(most, kept[index].times && row.repeats), 0);
+        const { kind, name, file, line } = events[ids[0]];
         return {
           id: ids[0],
           kind,
@@ -2488,7 +2498,8 @@
   }
   function rubyCaller({ slice, model }, fn) {
     const callers = slice.innermost(RUBY_CODE).map((caller, node) => slice.tree.key[node] === fn ? caller : -1);
-    return ranking(sumBy(slice.self(), callers, model.functionCount)).at(0);
+    const sums = sumBy(slice.self(), callers, model.functionCount);
+    return ranking(sums).find((caller) => sums[caller] * 2 > slice.selfByFunction()[fn]);
   }
   function hotSpot(app) {
     const { slice, model } = app;
@@ -2499,7 +2510,7 @@
     const fn = ranking(costs).find((id) => model.functions.origin[id] !== "gc" && gvl[id] * 2 < costs[id]);
     if (fn === void 0 || costs[fn] * 10 < whole || whole * 20 < slice.whole) return false;
     const scope = waits ? "time, waits aside," : "time";
-    const what = slice.amount === "time" ? `the ${scope} is spent in` : "the total comes from";
+    const what = slice.amount === "time" ? `the ${scope} is spent in` : `the ${amountName(slice.amount).toLowerCase()} come from`;
     const caller = RUBY_CODE.includes(model.functions.origin[fn]) ? void 0 : rubyCaller(app, fn);
     return {
       figure: percent(costs[fn], whole),
@@ -2585,7 +2596,7 @@
       colour: "event",
       text: [
         "goes to ",
-        app.link({ view: "events", event: id }, "a likely N+1 query"),
+        app.link({ view: "events", event: id, q: null }, "a likely N+1 query"),
         `, which ran ${plural(times, "time")}`,
         file >= 0 && [" from ", placeLink(app, file, line)],
         ".",
@@ -2806,6 +2817,7 @@
       const { app } = this;
       const { rows, dimensions } = app.model;
       const measured = app.slice.whole > 0;
+      const ranks = measured && !rows.dispatch;
       const rubies = new Set(rows.processes.map(({ ruby, jit }) => `Ruby ${ruby}${jit ? ` with ${jit}` : ""}`));
       const splits = dimensions.filter(({ key }) => app.state[key] === void 0 && !["state", "tier"].includes(key)).reverse();
       fill(
@@ -2822,15 +2834,19 @@
             h(".figures", this.#totals())
           ),
           rows.warnings.map((warning) => h("p.warning", warning)),
-          rows.dispatch ? this.#dispatch() : measured ? this.#whereItWent() : emptyNote(this.#whyEmpty()),
-          this.#findings(),
+          rows.dispatch ? this.#dispatch() : !measured && emptyNote(this.#whyEmpty()),
+          !ranks && this.#findings(),
+          ranks && [
+            h(
+              ".cards",
+              this.#findings(),
+              this.#hottest(),
+              this.#ownCode(),
+              splits.map((dimension) => this.#split(dimension))
+            ),
+            this.#whereItWent()
+          ],
           this.#tiers(),
-          !rows.dispatch && measured && h(
-            ".cards",
-            this.#hottest(),
-            this.#ownCode(),
-            splits.map((dimension) => this.#split(dimension))
-          ),
           card(
             "About the recording",
             app.slice.kept.includes(false) || app.slice.range ? "all of it, whatever is filtered out above" : null,
@@ -3060,11 +3076,18 @@
   function reachByFrame(slice) {
     return slice.memo.get("frame reach", () => {
       const { stacks, frames, functions } = slice.model;
-      const shown = frames.fn.map(
-        (fn, frame) => slice.model.hasSource(functions.file[fn]) || functions.origin[fn] === "app" || functions.origin[fn] === "gem" ? frame : -1
-      );
+      const isShown = (fn) => functions.origin[fn] === "app" || !slice.withoutGems && (functions.origin[fn] === "gem" || slice.model.hasSource(functions.file[fn]));
+      const shown = frames.fn.map((fn, frame) => isShown(fn) ? frame : -1);
       return sumBy(slice.byStack(slice.amount), stacks.inherit(stacks.lookUp(shown)), shown.length);
     });
+  }
+  function callingFrame(slice, fn) {
+    const { model } = slice;
+    const { stacks, frames, functions } = model;
+    const shown = frames.fn.map((id, frame) => model.hasSource(functions.file[id]) ? frame : -1);
+    const nearest = stacks.inherit(stacks.lookUp(shown));
+    const callers = nearest.map((frame, stack) => frames.fn[stacks.key[stack]] === fn ? frame : -1);
+    return ranking(sumBy(totalByStack(slice), stacks.outermost(callers, shown.length), shown.length)).at(0) ?? -1;
   }
   function lineCosts(slice, file) {
     const { stacks, frames, functions, functionCount } = slice.model;
@@ -3097,7 +3120,7 @@
   function listingEntries(app, open) {
     const whole = recorded(app);
     const { functions, rows } = app.model;
-    return rows.code.listings.filter(({ fn }) => !app.search.active || app.search.hits[fn] || fn === open.fn).map(({ fn, amount }) => {
+    return rows.code.listings.filter(({ fn }) => !app.search.active || app.search.hits[fn] || fn === open?.fn).map(({ fn, amount }) => {
       const kind = functions.origin[fn] === "native" ? functions.library[fn] : "JIT code";
       const link = app.link(
         { fn, code: 1 },
@@ -3106,7 +3129,7 @@
         h("span.place", h("bdi", kind)),
         meter(amount, whole)
       );
-      return set(link, { class: "entry", "aria-current": fn === open.fn });
+      return set(link, { class: "entry", "aria-current": fn === open?.fn });
     });
   }
   function listingHeading(app, { fn }) {
@@ -3263,7 +3286,7 @@
           grouped(this.events.get(line) ?? [], ({ kind }) => kind),
           ([kind, all]) => set(
             app.link(
-              { view: "events", event: all[0].id },
+              { view: "events", event: all[0].id, q: null },
               dot("event"),
               `${kind} \xD7${countText(sumOf(all, ({ times }) => times))}`,
               h("b", durationText(sumOf(all, ({ durationNs }) => durationNs)))
@@ -3297,7 +3320,7 @@
       const sourceless = own ? !model.hasSource(model.functions.file[fn]) : !model.rows.files.some(({ runs }) => runs.length);
       const listing = own ?? listings.find((one) => search.hits[one.fn]) ?? listings[0];
       if (listing && (state.code === "1" || sourceless && !state.at && state.code !== "0"))
-        this.#showMachineCode(listing);
+        this.#showMachineCode(listing, fn >= 0 && !own);
       else this.#showSource();
     }
     /** @param {boolean} machineCode which is being shown */
@@ -3307,9 +3330,17 @@
       if (fault) return h("p.hint", `For machine code, ${fault}, and write the report again.`);
       return listings.length > 0 && segments([app.link({ code: 0 }, "Source"), app.link({ code: 1 }, "Machine code")], Number(machineCode));
     }
-    /** @param {CodeListing} listing */
-    #showMachineCode(listing) {
-      fill(this.#files, this.#switch(true), listingEntries(this.app, listing));
+    /** @param {CodeListing} listing @param {boolean} missing whether the selected method has none */
+    #showMachineCode(listing, missing) {
+      fill(this.#files, this.#switch(true), listingEntries(this.app, missing ? null : listing));
+      if (missing) {
+        fill(this.#heading, methodName(this.app, this.app.fn));
+        fill(
+          this.#code,
+          emptyNote("This page has no machine code of this method. --limit 0 keeps all that was sampled.")
+        );
+        return;
+      }
       fill(this.#heading, listingHeading(this.app, listing));
       fill(this.#code, listingLines(this.app, listing));
       this.#scrolled.get([listing, null], () => this.#scrollToCurrent());
@@ -3345,12 +3376,24 @@
       for (const site of sitesOf(slice)) if (site.judged) misses[site.fn] += site.misses;
       return misses;
     }
-    /** A method without source is shown where it is most called. @param {number} hottestFile */
+    /** Without a selection, the hottest line of all; for a method without source, the line that calls it most. */
+    #frameToShow() {
+      const { fn, slice, model, search } = this.app;
+      const hasSource = (id) => model.hasSource(model.functions.file[id]);
+      if (this.bySite || fn >= 0 && hasSource(fn)) return -1;
+      if (fn >= 0) return callingFrame(slice, fn);
+      const isWanted = (id) => hasSource(id) && (!search.active || search.hits[id]);
+      return ranking(reachByFrame(slice)).find((frame) => isWanted(model.frames.fn[frame])) ?? -1;
+    }
+    /** Call sites have no stacks, so there the hottest caller stands in. @param {number} hottestFile */
     #target(hottestFile) {
       const { app } = this;
       const { model } = app;
       const [file, line] = (app.state.at ?? "").split(".").map(parseFloat);
       if (model.hasSource(file)) return { file, line, fn: -1 };
+      const frame = this.#frameToShow();
+      if (frame >= 0)
+        return { file: model.functions.file[model.frames.fn[frame]], line: model.frames.line[frame], fn: -1 };
       const candidates = app.fn < 0 ? [] : [app.fn, ...callersOf(app.slice, app.fn).map(({ fn: fn2 }) => fn2)];
       const fn = candidates.find((id) => model.hasSource(model.functions.file[id])) ?? -1;
       return { file: fn < 0 ? hottestFile : model.functions.file[fn], line: NaN, fn };
@@ -3969,7 +4012,9 @@
         (tab) => set(app.link({ view: tab.id }, tab.title), { "aria-current": tab === this.#tab && "page" })
       );
       fill(this.#nav, links);
-      if (hadFocus) links[this.tabs.indexOf(this.#tab)].focus();
+      const current = links[this.tabs.indexOf(this.#tab)];
+      if (hadFocus) current.focus();
+      current.scrollIntoView({ block: "nearest", inline: "nearest" });
       this.toolbar.update();
       this.strip?.update();
       fill(this.#footer, selectionBar(app, this.tabs));
@@ -3992,7 +4037,8 @@
         event.target
       );
       if (event.ctrlKey || event.metaKey || event.altKey || this.#help.open) return;
-      if (target.matches("select, input[type=search]") || event.key === "Enter" && target.matches("a, button")) return;
+      const opens = event.key === "Enter" && target.matches("a, button") && !target.matches('[aria-current="page"]');
+      if (opens || target.matches("select, input[type=search]")) return;
       if (this.#view.press?.(event.key) || this.#pressAnywhere(event.key)) event.preventDefault();
     }
     /** @param {string} key */
@@ -4252,7 +4298,7 @@
       });
     }
     /**
-     * What each nanosecond of a thread's spans is worth. By the CPU clock, a span lasts longer than the time it used.
+     * What each nanosecond of a thread's spans is worth: they have small gaps, and outlast the CPU time that they use.
      * `exact` is whether the timeline gives the very same figures as the totals.
      */
     spanWorth() {
@@ -4266,7 +4312,7 @@
         const measured = byThread(this.measured.context, this.metric("time"));
         const spanned = byThread(this.spans.context, this.spans.duration);
         const agrees = measured.every((sum, thread) => Math.abs(sum - spanned[thread]) <= sum / 200);
-        const factors = measured.map((sum, thread) => measure === "cpu" ? sum / (spanned[thread] || 1) : 1);
+        const factors = measured.map((sum, thread) => sum / (spanned[thread] || 1));
         return { factors, exact: agrees && !grainNs && measure === "wall" };
       });
     }

@@ -47,7 +47,9 @@ export class Shell {
       set(app.link({ view: tab.id }, tab.title), { "aria-current": tab === this.#tab && "page" }),
     );
     fill(this.#nav, links);
-    if (hadFocus) links[this.tabs.indexOf(this.#tab)].focus();
+    const current = links[this.tabs.indexOf(this.#tab)];
+    if (hadFocus) current.focus();
+    current.scrollIntoView({ block: "nearest", inline: "nearest" });
     this.toolbar.update();
     this.strip?.update();
     fill(this.#footer, selectionBar(app, this.tabs));
@@ -71,7 +73,9 @@ export class Shell {
   #press(event) {
     const target = /** @type {Element} */ (event.target);
     if (event.ctrlKey || event.metaKey || event.altKey || this.#help.open) return;
-    if (target.matches("select, input[type=search]") || (event.key === "Enter" && target.matches("a, button"))) return;
+    // The focus stays on a tab after it is chosen, where Enter would have nothing to do.
+    const opens = event.key === "Enter" && target.matches("a, button") && !target.matches('[aria-current="page"]');
+    if (opens || target.matches("select, input[type=search]")) return;
     if (this.#view.press?.(event.key) || this.#pressAnywhere(event.key)) event.preventDefault();
   }
 

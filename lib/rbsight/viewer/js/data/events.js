@@ -49,8 +49,10 @@ export function eventsOf(slice) {
       [events[id].file, events[id].line, events[id].kind, events[id].name].join("\n"),
     );
     return Array.from(alike.values(), (ids) => {
-      const kept = ids.filter((id) => slice.keptPlaces[events[id].context]).map((id) => within(slice, events[id]));
-      const { kind, name, file, line, repeats } = events[ids[0]];
+      const rows = ids.map((id) => events[id]).filter(({ context }) => slice.keptPlaces[context]);
+      const kept = rows.map((row) => within(slice, row));
+      const repeats = rows.reduce((most, row, index) => Math.max(most, kept[index].times && row.repeats), 0);
+      const { kind, name, file, line } = events[ids[0]];
       return {
         id: ids[0],
         kind,

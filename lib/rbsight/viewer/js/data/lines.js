@@ -1,5 +1,5 @@
 /** @import { Slice } from "./slice.js" */
-import { sumBy } from "./tree.js";
+import { ranking, sumBy } from "./tree.js";
 
 /** @typedef {{ self: number, total: number, reach: number, callees: Map<number, number> }} LineCost */
 
@@ -11,13 +11,25 @@ const totalByStack = (slice) =>
 export function reachByFrame(slice) {
   return slice.memo.get("frame reach", () => {
     const { stacks, frames, functions } = slice.model;
-    const shown = frames.fn.map((fn, frame) =>
-      slice.model.hasSource(functions.file[fn]) || functions.origin[fn] === "app" || functions.origin[fn] === "gem"
-        ? frame
-        : -1,
-    );
+    const isShown = (/** @type {number} */ fn) =>
+      functions.origin[fn] === "app" ||
+      (!slice.withoutGems && (functions.origin[fn] === "gem" || slice.model.hasSource(functions.file[fn])));
+    const shown = frames.fn.map((fn, frame) => (isShown(fn) ? frame : -1));
     return sumBy(slice.byStack(slice.amount), stacks.inherit(stacks.lookUp(shown)), shown.length);
   });
+}
+
+/**
+ * The frame with source through which most of a function's total comes, or -1.
+ * @param {Slice} slice @param {number} fn
+ */
+export function callingFrame(slice, fn) {
+  const { model } = slice;
+  const { stacks, frames, functions } = model;
+  const shown = frames.fn.map((id, frame) => (model.hasSource(functions.file[id]) ? frame : -1));
+  const nearest = stacks.inherit(stacks.lookUp(shown));
+  const callers = nearest.map((frame, stack) => (frames.fn[stacks.key[stack]] === fn ? frame : -1));
+  return ranking(sumBy(totalByStack(slice), stacks.outermost(callers, shown.length), shown.length)).at(0) ?? -1;
 }
 
 /**

@@ -113,7 +113,7 @@ export class Model {
   }
 
   /**
-   * What each nanosecond of a thread's spans is worth. By the CPU clock, a span lasts longer than the time it used.
+   * What each nanosecond of a thread's spans is worth: they have small gaps, and outlast the CPU time that they use.
    * `exact` is whether the timeline gives the very same figures as the totals.
    */
   spanWorth() {
@@ -128,7 +128,7 @@ export class Model {
       const measured = byThread(this.measured.context, this.metric("time"));
       const spanned = byThread(this.spans.context, this.spans.duration);
       const agrees = measured.every((sum, thread) => Math.abs(sum - spanned[thread]) <= sum / 200);
-      const factors = measured.map((sum, thread) => (measure === "cpu" ? sum / (spanned[thread] || 1) : 1));
+      const factors = measured.map((sum, thread) => sum / (spanned[thread] || 1));
       return { factors, exact: agrees && !grainNs && measure === "wall" };
     });
   }

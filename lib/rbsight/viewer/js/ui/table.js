@@ -15,6 +15,13 @@ import { fill, h, set } from "./dom.js";
 
 const ROW_HEIGHT = 26;
 const NUMBER_WIDTH = "92px";
+const NARROW = 800;
+
+/** The first figure, then the widest column, which has the names. @template T @param {Column<T>[]} columns */
+function namesFirst(columns) {
+  const name = columns.find(({ width }) => width?.includes("fr"));
+  return name && name !== columns[0] ? [columns[0], name, ...columns.slice(1).filter((one) => one !== name)] : columns;
+}
 
 /** @param {{ width?: string, numeric?: boolean }} column */
 const classOf = ({ width, numeric = !width }) => (numeric ? "cell number" : "cell");
@@ -51,10 +58,11 @@ export class Table {
   }
 
   /**
-   * @param {Column<T>[]} columns @param {T[]} rows @param {number} selected
+   * @param {Column<T>[]} all @param {T[]} rows @param {number} selected
    * @param {{ empty: string, heading?(column: Column<T>): HTMLElement }} looks
    */
-  show(columns, rows, selected, { empty, heading = (column) => h("span", column.title) }) {
+  show(all, rows, selected, { empty, heading = (column) => h("span", column.title) }) {
+    const columns = innerWidth < NARROW ? namesFirst(all) : all;
     const moved = selected !== this.selected;
     const reordered = rows !== this.rows;
     Object.assign(this, { columns, rows, selected });

@@ -42,7 +42,9 @@ export function classesView(app) {
   return new SortedTable(app, {
     key: "classes",
     noun: "classes",
-    sort: app.model.rows.amount,
+    get sort() {
+      return app.slice.amount;
+    },
     columns: () => [
       {
         key: "name",

@@ -3,7 +3,7 @@ import { eventsOf } from "../data/events.js";
 import { ranking, sumBy } from "../data/tree.js";
 import { h } from "../ui/dom.js";
 import { methodLink, placeLink } from "../ui/parts.js";
-import { amountText, durationText, percent, plural } from "../ui/units.js";
+import { amountName, amountText, durationText, percent, plural } from "../ui/units.js";
 import { sourceLine } from "./source_text.js";
 
 /**
@@ -32,10 +32,11 @@ function blame(app, metric, verb) {
   );
 }
 
-/** The Ruby method under which a core or native one ran the most. @param {App} app @param {number} fn */
+/** The Ruby method under which a core or native one had most of its cost. @param {App} app @param {number} fn */
 function rubyCaller({ slice, model }, fn) {
   const callers = slice.innermost(RUBY_CODE).map((caller, node) => (slice.tree.key[node] === fn ? caller : -1));
-  return ranking(sumBy(slice.self(), callers, model.functionCount)).at(0);
+  const sums = sumBy(slice.self(), callers, model.functionCount);
+  return ranking(sums).find((caller) => sums[caller] * 2 > slice.selfByFunction()[fn]);
 }
 
 /** @param {App} app @returns {Finding | false} */
@@ -49,7 +50,8 @@ function hotSpot(app) {
   const fn = ranking(costs).find((id) => model.functions.origin[id] !== "gc" && gvl[id] * 2 < costs[id]);
   if (fn === undefined || costs[fn] * 10 < whole || whole * 20 < slice.whole) return false;
   const scope = waits ? "time, waits aside," : "time";
-  const what = slice.amount === "time" ? `the ${scope} is spent in` : "the total comes from";
+  const what =
+    slice.amount === "time" ? `the ${scope} is spent in` : `the ${amountName(slice.amount).toLowerCase()} come from`;
   const caller = RUBY_CODE.includes(model.functions.origin[fn]) ? undefined : rubyCaller(app, fn);
   return {
     figure: percent(costs[fn], whole),
@@ -155,7 +157,7 @@ function loopedQueries(app) {
       colour: "event",
       text: [
         "goes to ",
-        app.link({ view: "events", event: id }, "a likely N+1 query"),
+        app.link({ view: "events", event: id, q: null }, "a likely N+1 query"),
         `, which ran ${plural(times, "time")}`,
         file >= 0 && [" from ", placeLink(app, file, line)],
         ".",

@@ -8,12 +8,12 @@ import { linesOf } from "./source_text.js";
 /** Instructions are not kept by thread or by time, so their shares are of the whole recording. @param {App} app */
 const recorded = ({ model }) => model.metric("time")?.reduce((sum, time) => sum + time, 0) ?? 0;
 
-/** The functions that have machine code, for the list beside it. @param {App} app @param {CodeListing} open */
+/** The functions that have machine code, for the list beside it. @param {App} app @param {CodeListing | null} open */
 export function listingEntries(app, open) {
   const whole = recorded(app);
   const { functions, rows } = app.model;
   return rows.code.listings
-    .filter(({ fn }) => !app.search.active || app.search.hits[fn] || fn === open.fn)
+    .filter(({ fn }) => !app.search.active || app.search.hits[fn] || fn === open?.fn)
     .map(({ fn, amount }) => {
       const kind = functions.origin[fn] === "native" ? functions.library[fn] : "JIT code";
       const link = app.link(
@@ -23,7 +23,7 @@ export function listingEntries(app, open) {
         h("span.place", h("bdi", kind)),
         meter(amount, whole),
       );
-      return set(link, { class: "entry", "aria-current": fn === open.fn });
+      return set(link, { class: "entry", "aria-current": fn === open?.fn });
     });
 }
 

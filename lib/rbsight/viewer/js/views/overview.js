@@ -51,6 +51,7 @@ export class Overview {
     const { app } = this;
     const { rows, dimensions } = app.model;
     const measured = app.slice.whole > 0;
+    const ranks = measured && !rows.dispatch;
     const rubies = new Set(rows.processes.map(({ ruby, jit }) => `Ruby ${ruby}${jit ? ` with ${jit}` : ""}`));
     const splits = dimensions
       .filter(({ key }) => app.state[key] === undefined && !["state", "tier"].includes(key))
@@ -69,17 +70,19 @@ export class Overview {
           h(".figures", this.#totals()),
         ),
         rows.warnings.map((warning) => h("p.warning", warning)),
-        rows.dispatch ? this.#dispatch() : measured ? this.#whereItWent() : emptyNote(this.#whyEmpty()),
-        this.#findings(),
-        this.#tiers(),
-        !rows.dispatch &&
-          measured &&
+        rows.dispatch ? this.#dispatch() : !measured && emptyNote(this.#whyEmpty()),
+        !ranks && this.#findings(),
+        ranks && [
           h(
             ".cards",
+            this.#findings(),
             this.#hottest(),
             this.#ownCode(),
             splits.map((dimension) => this.#split(dimension)),
           ),
+          this.#whereItWent(),
+        ],
+        this.#tiers(),
         card(
           "About the recording",
           app.slice.kept.includes(false) || app.slice.range ? "all of it, whatever is filtered out above" : null,

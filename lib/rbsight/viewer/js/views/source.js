@@ -1,6 +1,6 @@
 /** @import { CodeListing } from "../types.js" @import { App } from "../app/app.js" */
 import { callersOf } from "../data/edges.js";
-import { lineCosts, reachByFrame } from "../data/lines.js";
+import { callingFrame, lineCosts, reachByFrame } from "../data/lines.js";
 import { Latest, sumOf } from "../data/memo.js";
 import { sitesOf } from "../data/sites.js";
 import { ranking, sumBy } from "../data/tree.js";
@@ -38,7 +38,7 @@ export class SourceView {
       : !model.rows.files.some(({ runs }) => runs.length);
     const listing = own ?? listings.find((one) => search.hits[one.fn]) ?? listings[0];
     if (listing && (state.code === "1" || (sourceless && !state.at && state.code !== "0")))
-      this.#showMachineCode(listing);
+      this.#showMachineCode(listing, fn >= 0 && !own);
     else this.#showSource();
   }
 
@@ -53,9 +53,17 @@ export class SourceView {
     );
   }
 
-  /** @param {CodeListing} listing */
-  #showMachineCode(listing) {
-    fill(this.#files, this.#switch(true), listingEntries(this.app, listing));
+  /** @param {CodeListing} listing @param {boolean} missing whether the selected method has none */
+  #showMachineCode(listing, missing) {
+    fill(this.#files, this.#switch(true), listingEntries(this.app, missing ? null : listing));
+    if (missing) {
+      fill(this.#heading, methodName(this.app, this.app.fn));
+      fill(
+        this.#code,
+        emptyNote("This page has no machine code of this method. --limit 0 keeps all that was sampled."),
+      );
+      return;
+    }
     fill(this.#heading, listingHeading(this.app, listing));
     fill(this.#code, listingLines(this.app, listing));
     this.#scrolled.get([listing, null], () => this.#scrollToCurrent());
@@ -102,12 +110,25 @@ export class SourceView {
     return misses;
   }
 
-  /** A method without source is shown where it is most called. @param {number} hottestFile */
+  /** Without a selection, the hottest line of all; for a method without source, the line that calls it most. */
+  #frameToShow() {
+    const { fn, slice, model, search } = this.app;
+    const hasSource = (/** @type {number} */ id) => model.hasSource(model.functions.file[id]);
+    if (this.bySite || (fn >= 0 && hasSource(fn))) return -1;
+    if (fn >= 0) return callingFrame(slice, fn);
+    const isWanted = (/** @type {number} */ id) => hasSource(id) && (!search.active || search.hits[id]);
+    return ranking(reachByFrame(slice)).find((frame) => isWanted(model.frames.fn[frame])) ?? -1;
+  }
+
+  /** Call sites have no stacks, so there the hottest caller stands in. @param {number} hottestFile */
   #target(hottestFile) {
     const { app } = this;
     const { model } = app;
     const [file, line] = (app.state.at ?? "").split(".").map(parseFloat);
     if (model.hasSource(file)) return { file, line, fn: -1 };
+    const frame = this.#frameToShow();
+    if (frame >= 0)
+      return { file: model.functions.file[model.frames.fn[frame]], line: model.frames.line[frame], fn: -1 };
     const candidates = app.fn < 0 ? [] : [app.fn, ...callersOf(app.slice, app.fn).map(({ fn }) => fn)];
     const fn = candidates.find((id) => model.hasSource(model.functions.file[id])) ?? -1;
     return { file: fn < 0 ? hottestFile : model.functions.file[fn], line: NaN, fn };

@@ -147,7 +147,7 @@ export class SourceMarks {
         ([kind, all]) =>
           set(
             app.link(
-              { view: "events", event: all[0].id },
+              { view: "events", event: all[0].id, q: null },
               dot("event"),
               `${kind} ×${countText(sumOf(all, ({ times }) => times))}`,
               h("b", durationText(sumOf(all, ({ durationNs }) => durationNs))),
