@@ -57,14 +57,13 @@ module Rbsight
       end
 
       def measurements(tables, timeline)
-        time = timeline.fetch("duration_ns")
-        time = as_cpu_time(tables, time, timeline.fetch("context")) if tables.measure == :cpu
+        time = as_measured(tables, timeline.fetch("duration_ns"), timeline.fetch("context"))
         samples = time / tables.detail("interval_ns").max.to_i
         timeline.slice("stack", "context").merge("samples" => samples.choose(samples, 1), "time" => time)
       end
 
-      # A span lasts longer than the CPU time that it used.
-      def as_cpu_time(tables, time, contexts)
+      # Spans have small gaps, and outlast the CPU time that they use. The page scales them likewise.
+      def as_measured(tables, time, contexts)
         threads = Column.from(tables.contexts.map(&:thread))
         count = tables.threads.size
         used = tables.by_context("time").sum_by(threads, count)
