@@ -67,6 +67,12 @@ class ReportOutputTest < TestCase
     assert_match(/add -o profile\.html or --open/, on_terminal("-f", "html").last)
   end
 
+  def test_gzip_carries_no_date
+    gzipped = Rbsight::Profile.load(PROFILE).report(:pprof, StringIO.new("".b)).string
+
+    assert_equal 0, Zlib::GzipReader.new(StringIO.new(gzipped)).mtime.to_i
+  end
+
   def test_bytes_reach_a_file_and_a_pipe_unchanged_whatever_the_encoding
     env = { RUBYOPT: "-Eiso-8859-1:utf-8", LC_ALL: "C" }
     { "pprof" => "a.pb.gz", "html" => "a.html", "graph-html" => "b.html" }.each do |format, name|

@@ -21,6 +21,9 @@ module Rbsight
           io.write(text.encode(encoding, fallback: ->(char) { STAND_INS.fetch(char) { char.dump[1...-1] } }))
         end
 
+        # Without the time in gzip's header (RFC 1952), so that a profile always gives the same bytes.
+        def undated(gzipped) = gzipped.tap { _1[4, 4] = "\0\0\0\0" }
+
         private
 
         def encoding_of(io) = (io.external_encoding if io.respond_to?(:external_encoding))

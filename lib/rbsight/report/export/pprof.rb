@@ -44,7 +44,7 @@ module Rbsight
           bytes = encode(:profile, **header)
           [samples, locations, functions].each { _1.write(bytes) }
           bytes << encode(:profile, string_table: @strings.keys)
-          self << Zlib.gzip(bytes, level: COMPRESSION)
+          self << Output.undated(Zlib.gzip(bytes, level: COMPRESSION))
         end
 
         def string(text) = @strings[text] ||= @strings.size

@@ -25,7 +25,7 @@ module Rbsight
           boot = Assets.script("boot")
           program = Assets.script("main")
           parts = { rows: JSON.generate(payload.rows), columns: payload.columns.bytes, program: }
-          body = render("viewer", parts: parts.transform_values { Zlib.gzip(_1) }, boot:)
+          body = render("viewer", parts: parts.transform_values { Output.undated(Zlib.gzip(_1)) }, boot:)
           Output.bytes(io, page(payload.summary.title, body, styles: STYLES, scripts: [boot, program]))
         end
       end
