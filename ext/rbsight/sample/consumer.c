@@ -145,7 +145,7 @@ node_of(rs_sampled_thread_t *thread, const rs_sample_t *sample)
     if (sample->state == RS_STATE_GC_MARK || sample->state == RS_STATE_GC_SWEEP)
         leaf = in_gc_frame(recording, leaf, sample->state);
     return in_state(recording, leaf, sample->state,
-                    sample->state == RS_STATE_BLOCKED ? (int32_t)rs_holders_cause(recording, sample)
+                    sample->state == RS_STATE_BLOCKED ? (int32_t)rs_wait_cause(recording, sample)
                                                       : (int32_t)sample->tier);
 }
 
@@ -240,7 +240,7 @@ count(rs_sampled_thread_t *thread, const rs_pending_sample_t *pending)
     remember(thread, pending, node, sample->weight_ns,
              sample->kind != RS_EVENT_RUNNING && sample->kind != RS_EVENT_WAITING);
     if (thread->last_span.node == node && thread->last_span.end_ns == sample->end_ns)
-        rs_holders_note(sampler, pending, thread->last_span.start_ns);
+        rs_wait_note_locks(sampler, pending, thread->last_span.start_ns);
 }
 
 /* All but the last `left`. */
@@ -272,7 +272,7 @@ named(const rs_log_entry_t *entry)
         return pending;
     }
     pending.node = node_of(thread, sample);
-    pending.joined = rs_holders_joined_number(recording, sample);
+    pending.joined = rs_wait_joined_number(recording, sample);
     if (!pending.node) return pending;
     recording->losses[RS_LOSS_CUT_STACKS] += thread->path_is_cut;
     if (sample->kind == RS_EVENT_WAITING) thread->last_wait = pending;

@@ -517,7 +517,7 @@ write_tables(void *state, rs_export_t *export, rs_buffer_t *doc)
 
     rs_sampler_lock_log();
     rs_gc_write_pauses(export, doc);
-    rs_holders_write(sampler, export, doc);
+    rs_wait_write_locks(sampler, export, doc);
     if (sampler->machine) sampler->machine->write_code(sampler->machine, export, doc);
     rs_sampler_unlock_log();
 }

@@ -308,12 +308,12 @@ void rs_marks_apply_file(rs_sampled_thread_t *thread, const rs_sample_t *mark, u
 /* How many of the last pending samples a checkpoint should leave, as their request will soon have a route. */
 size_t rs_marks_count_unsettled(const rs_sampled_thread_t *thread);
 
-/* holders.c, with the tables locked. */
+/* wait_causes.c, with the tables locked. */
 
-rs_cause_t rs_holders_cause(const rs_recording_t *recording, const rs_sample_t *sample);
-uint32_t rs_holders_joined_number(const rs_recording_t *recording, const rs_sample_t *sample);
-void rs_holders_note(rs_sampler_t *sampler, const rs_pending_sample_t *pending, uint64_t start_ns);
-void rs_holders_write(const rs_sampler_t *sampler, const rs_export_t *export, rs_buffer_t *doc);
+rs_cause_t rs_wait_cause(const rs_recording_t *recording, const rs_sample_t *sample);
+uint32_t rs_wait_joined_number(const rs_recording_t *recording, const rs_sample_t *sample);
+void rs_wait_note_locks(rs_sampler_t *sampler, const rs_pending_sample_t *pending, uint64_t start_ns);
+void rs_wait_write_locks(const rs_sampler_t *sampler, const rs_export_t *export, rs_buffer_t *doc);
 
 /* background.c */
 

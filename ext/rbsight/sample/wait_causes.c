@@ -13,7 +13,7 @@ joined_by(const rs_recording_t *recording, const rs_sample_t *sample)
 }
 
 rs_cause_t
-rs_holders_cause(const rs_recording_t *recording, const rs_sample_t *sample)
+rs_wait_cause(const rs_recording_t *recording, const rs_sample_t *sample)
 {
     if (sample->waiting.awaited) return RS_CAUSE_LOCK;
     if (sample->waiting.is_outside_ruby) return RS_CAUSE_IO;
@@ -21,7 +21,7 @@ rs_holders_cause(const rs_recording_t *recording, const rs_sample_t *sample)
 }
 
 uint32_t
-rs_holders_joined_number(const rs_recording_t *recording, const rs_sample_t *sample)
+rs_wait_joined_number(const rs_recording_t *recording, const rs_sample_t *sample)
 {
     const rs_thread_t *joined = sample->state == RS_STATE_BLOCKED ? joined_by(recording, sample) : NULL;
 
@@ -29,7 +29,7 @@ rs_holders_joined_number(const rs_recording_t *recording, const rs_sample_t *sam
 }
 
 void
-rs_holders_note(rs_sampler_t *sampler, const rs_pending_sample_t *pending, uint64_t start_ns)
+rs_wait_note_locks(rs_sampler_t *sampler, const rs_pending_sample_t *pending, uint64_t start_ns)
 {
     const rs_sample_t *sample = &pending->sample;
     rs_lock_span_t span = {start_ns, sample->end_ns, sample->waiting.awaited, pending->node, RS_LOCK_AWAITED};
@@ -44,7 +44,7 @@ rs_holders_note(rs_sampler_t *sampler, const rs_pending_sample_t *pending, uint6
 }
 
 void
-rs_holders_write(const rs_sampler_t *sampler, const rs_export_t *export, rs_buffer_t *doc)
+rs_wait_write_locks(const rs_sampler_t *sampler, const rs_export_t *export, rs_buffer_t *doc)
 {
     rs_buffer_t rows = {0};
 
