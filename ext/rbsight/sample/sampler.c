@@ -14,58 +14,6 @@
 /* Below this, the thread that ticks for safepoints costs too much to be a default. */
 enum { FINEST_SAFEPOINTS_NS = 1000000 };
 
-static enum { UNHOOKED, HOOKED, KEPT } hook;
-
-static void
-on_thread_begin(rs_sampler_t *sampler)
-{
-    /* Events are kept by thread, and may come before any sample. */
-    rs_tables_lock();
-    rs_threads_register(&sampler->recording->threads, rb_thread_current());
-    rs_tables_unlock();
-    rs_waits_own_thread(rb_thread_current());
-}
-
-static void
-on_event(VALUE unused, rb_trace_arg_t *event)
-{
-    rs_sampler_t *sampler = rs_sampler_current(); /* the hook may outlive it */
-    rb_event_flag_t kind = rb_tracearg_event_flag(event);
-
-    if (!sampler) return;
-    if (kind == RUBY_EVENT_FIBER_SWITCH) {
-        if (sampler->fibers) rs_fibers_note_switch(sampler);
-    } else if (kind == RUBY_EVENT_THREAD_BEGIN) {
-        on_thread_begin(sampler);
-    } else if (kind == RUBY_EVENT_THREAD_END) {
-        if (!sampler->hears_of_waits) rs_waits_end_own_thread(rs_waits_own_thread(rb_thread_current()));
-    } else if (rs_vm_can_read(RS_VM_FRAMES)) {
-        if (sampler->is_running) rs_marks_compile_file(sampler, rs_vm_event_data(event));
-        if (!sampler->recording->options.source) return;
-        rs_tables_lock();
-        rs_sources_note_compiled(&sampler->recording->sources, &sampler->recording->names, rs_vm_event_data(event));
-        rs_tables_unlock();
-    }
-}
-
-static void
-add_hook(void)
-{
-    if (hook != UNHOOKED) return;
-    hook = HOOKED;
-    rs_vm_add_hook(on_event, RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH |
-                                 RUBY_EVENT_SCRIPT_COMPILED);
-}
-
-void
-rs_sampler_keep_hook(void)
-{
-    if (RS_RUBY_SERIES > 301) return;
-    add_hook();
-    hook = KEPT;
-    rs_vm_start_inheriting_labels(true);
-}
-
 uint64_t
 rs_sampler_monotonic_ns(void)
 {
@@ -156,19 +104,6 @@ resume(rs_sampler_t *sampler)
     rs_sampler_unlock_log();
 }
 
-/* With the log locked. Without the VM's own structures, only Ruby can tell that a thread was killed. */
-static void
-end_killed_threads(rs_sampler_t *sampler)
-{
-    RS_EACH_SAMPLED_THREAD (sampler, thread) {
-        uint64_t *found = thread->vm || !thread->handle
-                              ? NULL
-                              : rs_map_find(&sampler->recording->threads.by_handle, thread->handle, 0);
-
-        if (found && rs_threads_has_ended((const rs_thread_t *)(uintptr_t)*found)) rs_sampled_thread_end(thread);
-    }
-}
-
 /* The log is let go meanwhile, since the public API may wait for another Ractor's GC. The tables' lock keeps the
  * threads in their places. */
 static void
@@ -206,7 +141,7 @@ flush(void *state)
     rs_sampler_lock_log();
     RS_CALL_TRIGGERS(sampler, stop, sampler);
     sampler->is_running = false;
-    end_killed_threads(sampler);
+    rs_sampled_threads_end_killed(sampler);
     stop_threads(sampler);
     rs_collect(sampler);
     rs_consumer_name_log(sampler, true);
@@ -287,7 +222,7 @@ start(void *state, rs_recording_t *recording)
     if (!sampler->copy || !start_unwinder(sampler)) return (rs_failure_t){.error = ENOMEM};
     if (rs_vm_can_read(RS_VM_SCHEDULER)) rs_vm_watch_ractors();
     rs_vm_prepare_foreign_triggers();
-    add_hook();
+    rs_sampler_add_hook();
     rs_gc_start(recording);
     if (!rs_vm_can_read(RS_VM_SCHEDULER) && !sampler->fake_clocks) sampler->first_threads = rs_vm_ask_threads();
     rs_recording_restart(recording);
@@ -334,9 +269,7 @@ stop(void *state)
 
     stop_sampling(sampler);
     rs_gc_stop();
-    if (hook != HOOKED) return;
-    rs_vm_remove_hook(on_event);
-    hook = UNHOOKED;
+    rs_sampler_remove_hook();
 }
 
 static void
@@ -357,68 +290,6 @@ forked(void *state)
     rs_sampler_t *sampler = state;
 
     sampler->is_running = false;
-}
-
-/* While objects may be moving no stack can be read, so the samples that fall into this GC get the one from now. */
-static void
-capture_collector(rs_sampler_t *sampler)
-{
-    rs_sampled_thread_t *thread = rs_sampled_threads_find(sampler, rb_thread_current());
-
-    if (!sampler->has_timers || !thread || !rs_sampled_thread_try(thread)) return;
-    if (thread->is_sampled) {
-        rs_capture(thread, (rs_sample_t){.kind = RS_EVENT_TIME}, NULL, NULL);
-        if (sampler->machine) sampler->machine->keep_collector(sampler->machine, sampler->copy);
-    }
-    rs_sampled_thread_unlock(thread);
-}
-
-/* If a checkpoint has the tables, the GC does not wait for it: what is logged is kept alive until the next GC. */
-static void
-collect_for_gc(rs_sampler_t *sampler)
-{
-    rs_threads_t *threads = &sampler->recording->threads;
-    bool has_tables = rs_tables_try_lock();
-
-    rs_sampler_lock_log();
-    sampler->settled_epoch = sampler->epoch; /* nothing moves during a marking */
-    if (rs_recording_gc_is_major()) capture_collector(sampler);
-    rs_capture_exclude_gc(sampler, rs_recording_gc_is_major());
-    rs_collect(sampler);
-    sampler->log_epoch++;
-    if (has_tables) {
-        rs_consumer_name_log(sampler, false);
-        end_killed_threads(sampler);
-        rs_sampled_threads_drop_ended(sampler);
-        rs_threads_mark(threads, NULL, NULL);
-        rs_tables_unlock();
-    }
-    rs_sampler_unlock_log();
-}
-
-static void
-mark(void *state)
-{
-    rs_sampler_t *sampler = state;
-    const rs_recording_t *recording = sampler->recording;
-    uint64_t start_ns = rs_clock_monotonic_ns();
-    /* Outside a GC, someone is only asking what we refer to. */
-    if (rb_during_gc() && !recording->forked) collect_for_gc(sampler);
-    rs_sampler_lock_log();
-    rs_collect_mark_logs(sampler);
-    RS_EACH_SAMPLED_THREAD (sampler, thread) rb_gc_mark(thread->handle);
-    RS_EACH_THREAD (&recording->threads, rs_thread_t, thread) rb_gc_mark(thread->handle);
-    RS_CALL_TRIGGERS(sampler, mark, sampler);
-    rb_gc_mark(sampler->first_threads);
-    rs_sampler_unlock_log();
-    if (recording->names.weak_count < recording->names.unnamed_classes.count ||
-        (RS_VM_RACTORS_DISARM_HOOKS && rs_vm_can_read(RS_VM_SCHEDULER) && rs_vm_other_ractors())) {
-        rs_vm_trigger_job();
-    }
-
-    uint64_t took_ns = rs_clock_monotonic_ns() - start_ns;
-    sampler->cost_ns += took_ns;
-    rs_gc_exclude(took_ns);
 }
 
 static void
@@ -535,7 +406,7 @@ const rs_recorder_t rs_sample_recorder = {
     .stop = stop,
     .free = free_all,
     .forked = forked,
-    .mark = mark,
+    .mark = rs_sampler_mark,
     .job = job,
     .before_label_ends = before_label_ends,
     .measure = measure,

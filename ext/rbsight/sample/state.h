@@ -238,6 +238,7 @@ rs_sampled_thread_t *rs_sampled_threads_add_other(rs_sampler_t *sampler, const c
 /* Counts its time from now, or no longer. */
 void rs_sampled_thread_set_sampled(rs_sampled_thread_t *thread, bool sampled);
 void rs_sampled_thread_end(rs_sampled_thread_t *thread);
+void rs_sampled_threads_end_killed(rs_sampler_t *sampler);
 void rs_sampled_thread_free_ring(rs_sampled_thread_t *thread);
 /* Also needs the tables, and an empty log. */
 void rs_sampled_threads_drop_ended(rs_sampler_t *sampler);
@@ -314,6 +315,12 @@ rs_cause_t rs_wait_cause(const rs_recording_t *recording, const rs_sample_t *sam
 uint32_t rs_wait_joined_number(const rs_recording_t *recording, const rs_sample_t *sample);
 void rs_wait_note_locks(rs_sampler_t *sampler, const rs_pending_sample_t *pending, uint64_t start_ns);
 void rs_wait_write_locks(const rs_sampler_t *sampler, const rs_export_t *export, rs_buffer_t *doc);
+
+/* hook.c and gc_marking.c, with the GVL and nothing locked. */
+
+void rs_sampler_add_hook(void);
+void rs_sampler_remove_hook(void);
+void rs_sampler_mark(void *state);
 
 /* background.c */
 

@@ -202,3 +202,16 @@ rs_sampled_threads_clear(rs_sampler_t *sampler)
     rs_map_free(&sampler->by_handle);
     sampler->fibers = NULL;
 }
+
+/* Without the VM's own structures, only Ruby can tell that a thread was killed. */
+void
+rs_sampled_threads_end_killed(rs_sampler_t *sampler)
+{
+    RS_EACH_SAMPLED_THREAD (sampler, thread) {
+        uint64_t *found = thread->vm || !thread->handle
+                              ? NULL
+                              : rs_map_find(&sampler->recording->threads.by_handle, thread->handle, 0);
+
+        if (found && rs_threads_has_ended((const rs_thread_t *)(uintptr_t)*found)) rs_sampled_thread_end(thread);
+    }
+}
