@@ -129,7 +129,7 @@ class IdleTest < TestCase
     RUBY
 
     assert_match(/method\n.*% +IO#read/, report)
-    refute_match(/Thread#join/, report)
+    refute_match(/\d\d\.\d% +Thread#join/, report) # Timeout has a brief one of its own
   end
 
   def test_a_wait_for_a_cpu_is_idle_only_in_a_helper

@@ -29,11 +29,11 @@ collect_for_gc(rs_sampler_t *sampler)
     sampler->settled_epoch = sampler->epoch; /* nothing moves during a marking */
     if (rs_recording_gc_is_major()) capture_collector(sampler);
     rs_capture_exclude_gc(sampler, rs_recording_gc_is_major());
+    if (has_tables) rs_sampled_threads_end_killed(sampler);
     rs_collect(sampler);
     sampler->log_epoch++;
     if (has_tables) {
         rs_consumer_name_log(sampler, false);
-        rs_sampled_threads_end_killed(sampler);
         rs_sampled_threads_drop_ended(sampler);
         rs_threads_mark(threads, NULL, NULL);
         rs_tables_unlock();

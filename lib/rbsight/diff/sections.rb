@@ -76,7 +76,8 @@ module Rbsight
 
       # Beside a time, the calls tell whether a method ran more often or more slowly.
       def calls_beside(changes) = (comparison.others.find { _1.metric == "calls" } if changes.equal?(main))
-      def errors?(changes) = changes.equal?(main) && (@errors ||= comparison.rows.any? { _1.own.error.positive? })
+      def errors?(changes) = changes.equal?(main) && largest_error.positive?
+      def largest_error = @largest_error ||= comparison.rows.map { _1.own.error }.max.to_f
 
       def headings(changes)
         ["before", "after", "change", ("error" if errors?(changes)), "", ("calls" if calls_beside(changes)), ""].compact

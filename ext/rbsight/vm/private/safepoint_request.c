@@ -64,7 +64,7 @@ is_part_of_ruby(const rb_method_definition_t *method)
     if (!dladdr(function, &its) || !dladdr((const void *)rb_io_gets, &ruby)) return false;
 
     const char *file = strrchr(its.dli_fname, '/');
-    return its.dli_fbase == ruby.dli_fbase || (file && !strcmp(file, "/socket.so"));
+    return its.dli_fbase == ruby.dli_fbase || (file && (!strcmp(file, "/socket.so") || !strcmp(file, "/wait.so")));
 }
 
 static bool
