@@ -5,6 +5,7 @@
 
 #if RS_CAN_UNWIND
 #include <link.h>
+#include <sys/auxv.h>
 
 /* A program that loads and unloads libraries without end must not grow the list without end. */
 enum { MAX_LIBRARIES = 20000, MAX_TABLE_SIZE = 256 << 20 };
@@ -169,5 +170,13 @@ rs_libraries_free(rs_libraries_t *libraries)
         free((void *)libraries->all.items[i].tables.frames.bytes);
     }
     RS_RELEASE(libraries->all);
+}
+
+bool
+rs_libraries_is_entry_point(uint64_t address)
+{
+    enum { START_SIZE = 48 };
+
+    return address - getauxval(AT_ENTRY) < START_SIZE;
 }
 #endif

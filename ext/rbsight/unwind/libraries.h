@@ -32,5 +32,7 @@ uint32_t rs_libraries_find(const rs_libraries_t *libraries, uint64_t address);
 const rs_eh_frame_t *rs_library_tables(rs_library_t *library);
 const char *rs_library_name(const rs_library_t *library);
 void rs_libraries_free(rs_libraries_t *libraries);
+/* Whether it is in the program's `_start`, for which an old C library leaves no unwinding rule. */
+bool rs_libraries_is_entry_point(uint64_t address);
 
 #endif

@@ -132,6 +132,8 @@ unwind(rs_native_t *native, size_t most_frames)
             step = rs_unwind_step(&native->unwinder, &code_address->rule);
         } else if (code_address->library == RS_NONE) {
             step = step_over_generated_code(native, code_address);
+        } else if (rs_libraries_is_entry_point(code_address->address)) {
+            step = RS_AT_ROOT;
         } else {
             step = is_return ? RS_STUCK : rs_unwind_bare_step(&native->unwinder);
         }
