@@ -85,6 +85,8 @@ class PumaCheck < AgentCase
     refute_match(/rbsight/, shut_down)
   end
 
+  def pushed_wall_time = @server.stored.map(&:pprof).select { _1.types.include?("wall") }.sum { _1.total("wall") }
+
   def check_continuous(preload:)
     @server = StandIn.new
     workers = boot(CONTINUOUS.sub("15s", "2s"), preload, "RBSIGHT_PYROSCOPE_URL" => @server.url)
@@ -95,8 +97,7 @@ class PumaCheck < AgentCase
     files = Dir.glob(path("tmp/profiles/*"))
     all = Rbsight::Profile.merge(files.map { Rbsight::Profile.load(_1) })
     assert_includes output, "pushed #{files.size} profiles to #{@server.url}, dropped 0"
-    wall = @server.stored.map(&:pprof).select { _1.types.include?("wall") }
-    assert_equal(tables_of(all).total("time"), wall.sum { _1.total("wall") })
+    assert_equal tables_of(all).total("time"), pushed_wall_time
     assert_equal workers.sort, pids_in(all, WORK).sort
     assert_counted requests, REPORT_PERIODS
   end

@@ -26,13 +26,20 @@ class SampleSurvivalTest < SampleCase
   tag :signals
   def test_samples_do_not_wait_for_a_safepoint = assert_answers("sample/no_safepoint.rb", record_flags: FINE)
   tag :signals
-  def test_samples_do_not_wait_for_a_safepoint_with_yjit = assert_answers("sample/no_safepoint.rb", record_flags: FINE, ruby_flags: yjit)
+  def test_samples_do_not_wait_for_a_safepoint_with_yjit
+    assert_answers("sample/no_safepoint.rb", record_flags: FINE, ruby_flags: yjit)
+  end
   tag :signals
   def test_lines_get_their_shares = assert_answers("sample/three_lines.rb", record_flags: FINE)
   tag :signals
-  def test_lines_get_their_shares_with_yjit = assert_answers("sample/three_lines.rb", record_flags: FINE, ruby_flags: yjit)
+  def test_lines_get_their_shares_with_yjit
+    assert_answers("sample/three_lines.rb", record_flags: FINE, ruby_flags: yjit)
+  end
   tag :signals
-  def test_lines_get_their_shares_with_zjit = assert_answers("sample/three_lines.rb", record_flags: FINE, ruby_flags: zjit)
+  def test_lines_get_their_shares_with_zjit
+    assert_answers("sample/three_lines.rb", record_flags: FINE, ruby_flags: zjit)
+  end
+
   def test_waiting_threads_get_their_shares = assert_answers("sample/waiting_threads.rb")
 
   private

@@ -48,13 +48,13 @@ new_thread(rs_sampler_t *sampler)
 {
     const size_t KEPT = offsetof(rs_sampled_thread_t, handle);
     const rs_options_t *options = &sampler->recording->options;
+
+    if (!RS_RESERVE(sampler->threads, sampler->threads.count + 1)) return NULL;
+
     rs_sampled_thread_t *thread =
         spare_threads.count ? spare_threads.items[--spare_threads.count] : calloc(1, sizeof(*thread));
-
-    if (!thread || !RS_APPEND(sampler->threads, thread)) {
-        if (thread) (void)RS_APPEND(spare_threads, thread);
-        return NULL;
-    }
+    if (!thread) return NULL;
+    sampler->threads.items[sampler->threads.count++] = thread;
     rs_sampled_thread_lock(thread);
     memset((uint8_t *)thread + KEPT, 0, sizeof(*thread) - KEPT);
     thread->ring.size = options->native ? NATIVE_RING_SIZE : RING_SIZE;

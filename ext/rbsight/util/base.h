@@ -34,7 +34,7 @@ bool rs_reserve_items(void *items_pointer, size_t *capacity, size_t wanted, size
     }
 #define RS_RESERVE(vector, wanted)                                                                                     \
     ((wanted) <= (vector).capacity ||                                                                                  \
-     rs_reserve_items(&(vector).items, &(vector).capacity, (wanted), sizeof(*(vector).items)))
+     rs_reserve_items(&(vector).items, &(vector).capacity, (wanted), sizeof(__typeof__(*(vector).items)[1])))
 #define RS_APPEND(vector, ...)                                                                                         \
     (RS_RESERVE(vector, (vector).count + 1) && ((vector).items[(vector).count++] = (__VA_ARGS__), true))
 #define RS_RELEASE(vector) (free((vector).items), (vector).items = NULL, (vector).count = (vector).capacity = 0)

@@ -19,6 +19,16 @@ rs_heap_size_of(VALUE object)
     return rb_obj_memsize_of(object);
 }
 
+uintptr_t
+rs_heap_large_contents(VALUE object)
+{
+    if (BUILTIN_TYPE(object) == T_STRING && FL_TEST_RAW(object, RSTRING_NOEMBED))
+        return RSTRING_LEN(object) >= RS_HEAP_LARGE_SIZE ? (uintptr_t)RSTRING(object)->as.heap.ptr : 0;
+    if (BUILTIN_TYPE(object) == T_ARRAY && !FL_TEST_RAW(object, RARRAY_EMBED_FLAG))
+        return RARRAY_LEN(object) * sizeof(VALUE) >= RS_HEAP_LARGE_SIZE ? (uintptr_t)RARRAY(object)->as.heap.ptr : 0;
+    return 0;
+}
+
 static void
 keep_first_module(VALUE object, void *first)
 {

@@ -33,7 +33,7 @@ module Rbsight
         groups = @tables.events.group_by { [_1.kind, _1.name, _1.file, _1.line, unit_of(_1)] }.values
         groups.each_with_object({}) do |events, found|
           row = Row.new(events.first.kind, events.first.name, nil, nil, 0, 0, repeats(events))
-          events.each { found[_1] = row.repeats } if Events.n_plus_one?(row)
+          events.each { found[_1] = row.repeats.to_f } if Events.n_plus_one?(row)
         end
       end
 

@@ -67,7 +67,8 @@ module Rbsight
         top = causes.map(&:score).max or return
         return causes.select { _1.kind == :own }.max_by { @changes.of(_1.id, :own).change.abs } if top.zero?
 
-        rivals = causes.select { _1.score >= top * RIVAL }.group_by { remoteness(_1) }.min_by(&:first).last
+        by_remoteness = causes.select { _1.score >= top * RIVAL }.group_by { remoteness(_1) }
+        rivals = by_remoteness.fetch(by_remoteness.keys.min)
         tie = rivals.map(&:score).max * TIE
         rivals.select { _1.score >= tie }.max_by { [@tree.depths[_1.id], _1.kind == :own ? 1 : 0] }
       end

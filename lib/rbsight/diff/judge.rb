@@ -50,8 +50,8 @@ module Rbsight
         before, after = sides(values.zip(@weights).map { |value, weight| value * weight })
         sampling = sides(variances).sum { Statistics.mean(_1) / _1.size }
         variance, freedom = repeated? ? spread(before, after) : [0.0, nil]
-        from = Statistics.mean(before).round(DIGITS)
-        to = Statistics.mean(after).round(DIGITS)
+        from = Statistics.mean(before).round(DIGITS).to_f
+        to = Statistics.mean(after).round(DIGITS).to_f
         Change.new(from, to, (to - from).round(DIGITS), Math.sqrt([variance, sampling].max).round(DIGITS), freedom,
                    false)
       end
@@ -76,10 +76,10 @@ module Rbsight
       # Every pair counts alike, whatever the machine's speed at the time. So the test is of (after - before) /
       # (after + before), which is half the log ratio for small changes, and is bounded for a run that was held up.
       def weights_of(totals)
-        sums = paired? ? sides(totals).transpose.map(&:sum) : []
+        sums = (paired? ? sides(totals).transpose : []).map { _1.sum.to_f } # : Array[Float]
         return totals.map { 1.0 } unless sums.any? && sums.all?(&:positive?)
 
-        level = Statistics.mean(sums.map { 1.0 / _1.to_f })
+        level = Statistics.mean(sums.map { 1.0 / _1 })
         sums.map { 1.0 / _1.to_f / level } * 2
       end
 

@@ -33,7 +33,7 @@ module Rbsight
           File.open(temporary, "wbx", File.stat(path).mode & 0o777) { IO.copy_stream(path, _1) }
           File.rename(temporary, old)
         ensure
-          File.delete(temporary) if File.exist?(temporary)
+          File.delete(temporary) if File.file?(temporary)
         end
       end
     end

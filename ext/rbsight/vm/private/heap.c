@@ -26,16 +26,6 @@ rs_heap_init(void)
     rs_heap_is_marked(rb_cObject); /* the first call interns symbols, which a later one inside the GC could not */
 }
 
-uintptr_t
-rs_heap_large_contents(VALUE object)
-{
-    if (BUILTIN_TYPE(object) == T_STRING && FL_TEST_RAW(object, RSTRING_NOEMBED))
-        return RSTRING_LEN(object) >= RS_HEAP_LARGE_SIZE ? (uintptr_t)RSTRING(object)->as.heap.ptr : 0;
-    if (BUILTIN_TYPE(object) == T_ARRAY && !FL_TEST_RAW(object, RARRAY_EMBED_FLAG))
-        return RARRAY_LEN(object) * sizeof(VALUE) >= RS_HEAP_LARGE_SIZE ? (uintptr_t)RARRAY(object)->as.heap.ptr : 0;
-    return 0;
-}
-
 bool
 rs_heap_is_marked(VALUE object)
 {

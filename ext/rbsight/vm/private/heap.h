@@ -40,13 +40,13 @@ void rs_heap_each_reference(VALUE object, void (*visit)(VALUE target, void *data
  * disabled, and no other Ractor running. False if memory ran out. */
 bool rs_heap_find_reachable(rs_address_set_t *reachable);
 
-/* The rest need RS_VM_FRAMES. Call this one first, outside the GC. */
-void rs_heap_init(void);
-
 /* The address of a string's or an array's contents if they are large, else 0. Several objects may share them, and
  * then only one has them in its size. */
 uintptr_t rs_heap_large_contents(VALUE object);
 #define RS_HEAP_LARGE_SIZE 1024
+
+/* The rest need RS_VM_FRAMES. Call this one first, outside the GC. */
+void rs_heap_init(void);
 
 /* For a hook on the end of marking: false if the sweep will free the object. */
 bool rs_heap_is_marked(VALUE object);

@@ -28,8 +28,7 @@ module Rbsight
 
         def rows
           rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, findings:,
-                   series: EntryRows.new(view, columns).to_a, holders: HolderRows.new(tables).to_h,
-                   columns: columns.sizes }
+                   series:, holders:, columns: columns.sizes }
           code = CodeListings.new(view)
           excerpts = Excerpts.new(view)
           excerpts.to_a.each { files.add_text(tables.functions[_1.function].file, _1) }
@@ -44,6 +43,9 @@ module Rbsight
 
         # This adds to the columns.
         def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.sites?)
+
+        def series = EntryRows.new(view, columns).to_a
+        def holders = HolderRows.new(tables).to_h
 
         def findings
           Findings.new(view).to_a(%i[deadlock tail lock gvl slow_require]).map { _1.to_h.slice(:kind, :figure, :text) }
