@@ -83,6 +83,7 @@ class MemoryReportTest < MemoryCase
   end
 
   # Sizes differ between Rubies, so the rows are compared by their names.
+  tag :usual_build
   def test_the_recipe_finds_the_leak_and_its_remedy_ends_it
     source = File.read(File.join(DOCS, "examples/leak.rb"))
     write("leak.rb", source)

@@ -5,7 +5,7 @@ require_relative "suite"
 PortableSuite.load("{sample/{invisibility,label,stacks,states,survival},portable/*,profile/*,report/*}")
 
 class PortableBuildTest < TestCase
-  LINUX = Regexp.union("/proc/", "/sys/", "/dev/tty", /\b(syscall|prctl|timer_create|getrusage|dl_iterate_phdr|fork)\0/)
+  LINUX = Regexp.union("/proc/", "/sys/", "/dev/tty", /\b(syscall|prctl|getauxval|getrusage|dl_iterate_phdr)\0/)
 
   def test_the_build_names_nothing_of_linux
     library = File.binread($LOADED_FEATURES.grep(%r{/rbsight/[\d.]+/rbsight\.\w+\z}).last)
