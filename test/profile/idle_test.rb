@@ -125,7 +125,7 @@ class IdleTest < TestCase
     report = assert_success(ruby(<<~RUBY, "-rrbsight", "-rtimeout")).out
       def query(pipe) = Timeout.timeout(0.2) { pipe.read(1) }
       reader, _writer = IO.pipe
-      Thread.new { Rbsight.profile { 3.times { query(reader) rescue nil } }.report(:flat, $stdout) }.join
+      Thread.new { Rbsight.profile { 3.times { query(reader) rescue nil } }.report(:flat, state: :blocked) }.join
     RUBY
 
     assert_match(/method\n.*% +IO#read/, report)

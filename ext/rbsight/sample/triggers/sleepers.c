@@ -71,11 +71,14 @@ look_at(rs_sampled_thread_t *thread, uint64_t now_ns)
         extend_sleep(thread, now_ns);
     } else {
         rs_sample_t sample = {RS_EVENT_WAITING, RS_STACK_ASLEEP, state, .end_ns = now_ns, .weight_ns = elapsed_ns};
+        bool counts = thread->is_sampled && !thread->is_suspended && thread->sampler->measures_waits;
 
         if (elapsed_ns > now_ns - thread->sampler->polled_ns) sample.weight_ns = now_ns - thread->sampler->polled_ns;
         thread->polled.cpu_ns = cpu_ns;
-        asleep &= thread->is_sampled && !thread->is_suspended && thread->sampler->measures_waits;
-        if (asleep) read_sleeper(thread, now_ns);
+        asleep &= counts;
+        /* The end of a sleep that the thread has yet to count itself would pass for a wait for a CPU. */
+        if (asleep || (counts && thread->polled.state && thread->clock.last.wall_ns <= thread->polled.at_ns))
+            read_sleeper(thread, now_ns);
         asleep = asleep && rs_capture(thread, sample, NULL, NULL);
         thread->polled.state = asleep ? state : RS_STATE_NONE;
         thread->polled.at_ns = thread->polled.since_ns = now_ns;
