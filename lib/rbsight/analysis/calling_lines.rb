@@ -11,15 +11,9 @@ module Rbsight
 
       # For each stack, that line's frame, or -1.
       def self.frames_to_blame(tables)
-        own = innermost(tables) { Model::SourcePath.own?(_1) }
-        own.at_least(0).choose(own, innermost(tables) { !_1.core? })
+        own = tables.innermost_frames { Model::SourcePath.own?(_1) }
+        own.at_least(0).choose(own, tables.innermost_frames { !_1.core? })
       end
-
-      def self.innermost(tables)
-        flags = Column.from(tables.functions.map { yield(_1) ? 1 : 0 }).take(tables.functions_of_stacks)
-        tables.parents.inherit(flags.choose(tables.stacks.fetch("frame"), -1))
-      end
-      private_class_method :innermost
 
       def initialize(tables)
         @tables = tables
@@ -34,14 +28,8 @@ module Rbsight
       # nil if no line is known.
       def of(function)
         pairs = (@callees.at_least(function) - @callees.at_least(function + 1)) * @frames.at_least(0) * @amounts
-        lines = pairs.rows_at_least(1).to_a.group_by { place(@frames[_1]) }
+        lines = pairs.rows_at_least(1).to_a.group_by { @tables.place_of(@frames[_1]) }
         lines.map { |(file, line), some| Line.new(file, line, some.sum { @amounts[_1] }) }.max_by(&:amount)
-      end
-
-      private
-
-      def place(frame)
-        [@tables.functions[@tables.frames.fetch("function")[frame]].file, @tables.frames.fetch("line")[frame]]
       end
     end
   end

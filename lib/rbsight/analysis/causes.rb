@@ -44,7 +44,9 @@ module Rbsight
 
       private
 
-      def under?(stack, pattern) = (@under[pattern] ||= lines.innermost { pattern.match?(_1.name) })[stack] >= 0
+      def under?(stack, pattern)
+        (@under[pattern] ||= tables.innermost_frames { pattern.match?(_1.name) })[stack] >= 0
+      end
 
       # Where the VM names no cause, the core method that waits does.
       def by_method(stack)

@@ -109,9 +109,7 @@ module Rbsight
 
       def place_of(stack)
         frame = frames_to_blame[stack]
-        return if frame.negative?
-
-        [@tables.functions[@tables.frames.fetch("function")[frame]].file, @tables.frames.fetch("line")[frame]]
+        @tables.place_of(frame) unless frame.negative?
       end
 
       def frames_to_blame = @frames_to_blame ||= CallingLines.frames_to_blame(@tables)

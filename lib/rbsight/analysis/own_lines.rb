@@ -23,8 +23,7 @@ module Rbsight
 
       def initialize(tables)
         @tables = tables
-        @functions = tables.functions_of_stacks
-        own = innermost { Model::SourcePath.own?(_1) }
+        own = tables.innermost_frames { Model::SourcePath.own?(_1) }
         methods = tables.method_frames
         @frames = own.at_least(0).choose(own, methods.at_least(0).choose(methods, tables.stacks.fetch("frame")))
         @lines = {}
@@ -34,12 +33,6 @@ module Rbsight
       def of(stack)
         key = %w[function line].map { @tables.frames.fetch(_1)[@frames[stack]] }
         @lines[key] ||= Line.new(@tables.functions[key[0]], key[1])
-      end
-
-      # For each stack, its innermost frame whose function the block accepts, or -1.
-      def innermost
-        flags = Column.from(@tables.functions.map { yield(_1) ? 1 : 0 }).take(@functions)
-        @tables.parents.inherit(flags.choose(@tables.stacks.fetch("frame"), -1))
       end
     end
   end

@@ -40,20 +40,23 @@ module Rbsight
 
       attr_reader :tables
 
-      def flags = Column.from(tables.functions.map { yield(_1) ? 1 : 0 }).take(@functions)
-      def innermost(flags) = tables.parents.inherit(flags.choose(Column.ids(flags.size), -1))
       def function_at(stack) = tables.functions[@functions[stack]]
 
       # For each stack, the top level that it is in, and the outermost call of a loader since then; or -1.
       def find_files_and_calls
-        loaders = flags { LOADERS.match?(_1.name) }
-        below_loader = loaders.take(innermost(flags { _1.kind != "native" }).take(tables.parents)).at_least(1)
-        cached = flags { _1.file && CACHED_TOPS.include?(_1.name) }
-        @tops = flags { _1.file && _1.name == TOP } + (cached * below_loader)
-        @files = innermost(@tops)
+        loaders = tables.stack_flags { LOADERS.match?(_1.name) }
+        @tops = top_levels(loaders)
+        @files = tables.innermost_stacks(@tops)
         depths = tables.parents.sum_down(loaders)
         since = depths - @files.at_least(0).choose(depths.take(@files), 0)
-        @calls = since.choose(innermost(loaders * (since - 1).choose(0, 1)), -1)
+        @calls = since.choose(tables.innermost_stacks(loaders * (since - 1).choose(0, 1)), -1)
+      end
+
+      def top_levels(loaders)
+        not_native = tables.innermost_stacks(tables.stack_flags { _1.kind != "native" })
+        below_loader = loaders.take(not_native.take(tables.parents)).at_least(1)
+        cached = tables.stack_flags { _1.file && CACHED_TOPS.include?(_1.name) }
+        tables.stack_flags { _1.file && _1.name == TOP } + (cached * below_loader)
       end
 
       def add_up

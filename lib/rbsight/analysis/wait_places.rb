@@ -38,16 +38,13 @@ module Rbsight
 
       # For each stack, an index into ALL.
       def ids
-        callers = innermost(flags { !_1.core? })
-        direct = flags { Model::SourcePath.app?(_1) }.take(callers).at_least(1)
-        code = direct.choose(2, @parents.sum_down(flags { Model::SourcePath.own?(_1) }).at_least(1))
+        callers = @tables.innermost_stacks(@tables.stack_flags { !_1.core? })
+        direct = @tables.stack_flags { Model::SourcePath.app?(_1) }.take(callers).at_least(1)
+        code = direct.choose(2, @parents.sum_down(@tables.stack_flags { Model::SourcePath.own?(_1) }).at_least(1))
         (((((calls(callers) * 3) + code) * 2) + outer(direct)) * 2) + looped(callers)
       end
 
       private
-
-      def flags = Column.from(@tables.functions.map { yield(_1) ? 1 : 0 }).take(@functions)
-      def innermost(flags) = @parents.inherit(flags.choose(Column.ids(flags.size), -1))
 
       # Open3 joins threads only to wait for a command.
       def calls(callers)
@@ -59,7 +56,7 @@ module Rbsight
 
       # Each `call` whose caller matches counts as `instead`.
       def called_by(found, call, instead, callers, pattern)
-        matching = flags { _1.name.match?(pattern) }.take(callers).at_least(1)
+        matching = @tables.stack_flags { _1.name.match?(pattern) }.take(callers).at_least(1)
         ((found - KINDS.index(call).to_i).choose(0, 1) * matching).choose(KINDS.index(instead).to_i, found)
       end
 
@@ -71,13 +68,13 @@ module Rbsight
       end
 
       def outer(direct)
-        depths = @parents.sum_down(flags { !_1.core? && !NO_METHOD.match?(_1.name) })
+        depths = @parents.sum_down(@tables.stack_flags { !_1.core? && !NO_METHOD.match?(_1.name) })
         direct.choose(APP_LOOP_DEPTH, LIBRARY_LOOP_DEPTH).at_least(depths)
       end
 
       def looped(callers)
-        above = innermost(flags { _1.kind != "native" }).take(@parents.take(callers))
-        flags { _1.name == "Kernel#loop" }.take(above).at_least(1)
+        above = @tables.innermost_stacks(@tables.stack_flags { _1.kind != "native" }).take(@parents.take(callers))
+        @tables.stack_flags { _1.name == "Kernel#loop" }.take(above).at_least(1)
       end
     end
   end

@@ -42,10 +42,7 @@ module Rbsight
       private
 
       # For each stack, the innermost one at or above it whose function the block accepts, or -1.
-      def innermost
-        accepted = Column.from(@tables.functions.map { yield(_1) ? 1 : 0 }).take(@functions)
-        @tables.parents.inherit(((Column.ids(accepted.size) + 1) * accepted) - 1)
-      end
+      def innermost(&) = @tables.innermost_stacks(@tables.stack_flags(&))
 
       def loading_mark(function)
         return 0 if RUNS.match?(function.name)

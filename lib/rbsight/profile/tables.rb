@@ -66,11 +66,18 @@ module Rbsight
       def interval_adapts? = processes.any? { _1.details["interval_adapts"] }
       def detail(name) = processes.filter_map { _1.details[name] }
 
-      # For each stack, its innermost frame of a Ruby or C method, or -1.
-      def method_frames
-        is_method = Column.from(functions.map { %w[ruby c].include?(_1.kind) ? 1 : 0 }).take(functions_of_stacks)
-        parents.inherit(((stacks.fetch("frame") + 1) * is_method) - 1)
-      end
+      # For each stack, 1 if the block accepts its function, and else 0.
+      def stack_flags = Column.from(functions.map { yield(_1) ? 1 : 0 }).take(functions_of_stacks)
+
+      # For each stack, the nearest flagged one among itself and its callers, or -1.
+      def innermost_stacks(flags) = parents.inherit(flags.choose(Column.ids(flags.size), -1))
+
+      # For each stack, its innermost frame whose function the block accepts, or -1.
+      def innermost_frames(&) = parents.inherit(stack_flags(&).choose(stacks.fetch("frame"), -1))
+      def method_frames = innermost_frames { %w[ruby c].include?(_1.kind) }
+
+      # [file, line]
+      def place_of(frame) = [functions[frames.fetch("function")[frame]].file, frames.fetch("line")[frame]]
 
       # The measured amount of each stack, in the contexts that the block accepts.
       def by_stack_where
