@@ -1,7 +1,5 @@
 # frozen_string_literal: true
 
-require_relative "holder_notes"
-
 module Rbsight
   module Report
     # What the heading of a memory profile says: all four totals, and how far they can be trusted.
@@ -21,7 +19,7 @@ module Rbsight
       end
 
       def facts
-        holders = HolderNotes.new(tables)
+        holders = view.holder_notes
         [classes, *holders.sizes, (holders.top_holder unless view.filter.narrows?)].compact
       end
 

@@ -5,6 +5,7 @@ require_relative "../analysis/costs"
 require_relative "../call_sites/site_list"
 require_relative "../analysis/tiers"
 require_relative "../profile/vm_frames"
+require_relative "holder_notes"
 
 module Rbsight
   module Report
@@ -60,6 +61,7 @@ module Rbsight
       def leads_with_running? = @sort == :running
       def sort(default) = @sort || default
       def tiers = @tiers ||= Analysis::Tiers.new(tables)
+      def holder_notes = @holder_notes ||= HolderNotes.new(tables)
       def activity = @activity ||= Analysis::Activity.new(tables)
 
       # Asking for any pruning replaces a report's own; nil means no limit.

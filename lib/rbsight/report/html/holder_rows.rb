@@ -11,8 +11,8 @@ module Rbsight
         # Of the heap. It keeps the page small.
         LEAST_SHARE = 0.0005
 
-        def initialize(tables)
-          @notes = HolderNotes.new(tables)
+        def initialize(view)
+          @notes = view.holder_notes
           @root = @notes.holders.tree.root
         end
 

@@ -45,7 +45,7 @@ module Rbsight
         def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.sites?)
 
         def series = EntryRows.new(view, columns).to_a
-        def holders = HolderRows.new(tables).to_h
+        def holders = HolderRows.new(view).to_h
 
         def findings
           Findings.new(view).to_a(%i[deadlock tail lock gvl slow_require]).map { _1.to_h.slice(:kind, :figure, :text) }

@@ -13,7 +13,7 @@ module Rbsight
 
         private
 
-        def words = @words ||= HolderNotes.new(tables)
+        def words = view.holder_notes
         def empty? = words.holders.tree.empty?
 
         def empty_message
