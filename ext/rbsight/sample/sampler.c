@@ -77,7 +77,7 @@ choose_triggers(rs_sampler_t *sampler)
     if (sampler->can_poll) *next++ = &rs_sleeper_trigger;
     if (sampler->has_timers && options->native) *next++ = &rs_native_thread_trigger;
 #endif
-    if (reads_vm && sampler->measures_waits) *next = &rs_execution_context_trigger;
+    if (reads_vm && sampler->measures_waits) *next = &rs_fiber_trigger;
 }
 
 static void

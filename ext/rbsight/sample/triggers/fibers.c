@@ -108,4 +108,4 @@ mark(rs_sampler_t *sampler)
     RS_EACH_SAMPLED_THREAD (sampler, thread) rb_gc_mark(thread->fiber);
 }
 
-const rs_trigger_t rs_execution_context_trigger = {.start = start, .stop = stop, .mark = mark};
+const rs_trigger_t rs_fiber_trigger = {.start = start, .stop = stop, .mark = mark};

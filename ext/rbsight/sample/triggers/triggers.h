@@ -8,7 +8,7 @@
 /* Of running time. */
 extern const rs_trigger_t rs_safepoint_trigger, rs_manual_trigger;
 /* Needs RS_VM_SCHEDULER. */
-extern const rs_trigger_t rs_execution_context_trigger;
+extern const rs_trigger_t rs_fiber_trigger;
 
 #if RS_LINUX
 /* These need RS_VM_SCHEDULER too. */
