@@ -39,6 +39,7 @@ copy_frames(int count, VALUE entry, rs_stack_copy_t *copy)
 {
     rs_vm_frame_t *frame = copy->room + RS_MAX_DEPTH;
 
+    copy->has_jit_return = false;
     copy->cut = count > RS_MAX_DEPTH;
     if (copy->cut || (count && is_dummy(count - 1))) count--;
     for (size_t at = 0; at < (size_t)count; at++) {
