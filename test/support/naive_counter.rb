@@ -2,7 +2,9 @@
 
 # Counts calls by path in the plainest way: a TracePoint, and an array of names for each fiber.
 class NaiveCounter
-  def self.count(c_calls:, &block) = new.count(c_calls ? %i[call return c_call c_return] : %i[call return], &block)
+  RUBY_EVENTS = %i[call return b_call b_return].freeze
+
+  def self.count(c_calls:, &block) = new.count(c_calls ? [*RUBY_EVENTS, :c_call, :c_return] : RUBY_EVENTS, &block)
 
   def initialize
     @counts = Hash.new(0)
@@ -26,11 +28,22 @@ class NaiveCounter
 
   def note(event)
     stack = @stacks[Fiber.current] ||= ["(fiber)"]
-    if %i[call c_call].include?(event.event)
-      @counts[stack.push(name_of(event)).join(" > ")] += 1
+    if %i[call c_call b_call].include?(event.event)
+      name = frame_name(event)
+      stack.push(name)
+      @counts[stack.compact.join(" > ")] += 1 if name
     elsif stack.size > 1
       stack.pop
     end
+    @last = event.event == :call && event.defined_class.instance_method(event.method_id)
+  end
+
+  # The body of define_method is its method, and no block besides.
+  def frame_name(event)
+    return name_of(event) unless event.event == :b_call
+    return if @last && RubyVM::InstructionSequence.of(@last).label.start_with?("block ")
+
+    "block in #{event.method_id ? name_of(event) : "<main>"}"
   end
 
   def name_of(event)

@@ -27,6 +27,8 @@ module Tracing
 
   def trace(**options, &) = Rbsight.profile(mode: :trace, **options, &)
 
+  def own_block = "block in #{self.class}##{name}"
+
   # Calls by path, with only Work's methods in the paths: { "around > leaf" => 2 }.
   def work_paths(profile)
     by_path(profile).each_with_object({}) do |(path, calls), sums|

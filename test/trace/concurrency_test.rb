@@ -9,7 +9,7 @@ class TraceConcurrencyTest < TestCase
   def test_thousands_of_fibers_share_one_root
     profile = trace { 3000.times { Fiber.new { Work.leaf }.resume } }
 
-    assert_equal 3000, by_path(profile)["(fiber) > Work.leaf"]
+    assert_equal 3000, by_path(profile)["(fiber) > #{own_block} > Work.leaf"]
     assert_operator profile.node_count, :<, 30
   end
 
@@ -18,7 +18,7 @@ class TraceConcurrencyTest < TestCase
     profile = trace { 2000.times { Thread.new { Work.leaf }.join } }
     threads = json(profile)["threads"].select { _1["name"].include?(File.basename(__FILE__)) }
 
-    assert_equal 2000, by_path(profile)["(thread) > Work.leaf"]
+    assert_equal 2000, by_path(profile)["(thread) > #{own_block} > Work.leaf"]
     assert_equal(2000, threads.sum { _1["count"] })
     assert_operator threads.size, :<, 500
     assert_equal 1, text(profile, :tree, limit: 0).scan("Work.leaf").size

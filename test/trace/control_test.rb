@@ -16,8 +16,10 @@ class TraceControlTest < TestCase
       Rbsight.resume
     end
 
-    assert_equal({ "(profiled block)" => 0, "(profiled block) > Work.pair" => 1, "(profiled block) > Work.leaf" => 1,
-                   "(profiled block) > Work.pair > Work.leaf" => 2 },
+    top = "(profiled block) > #{own_block}"
+
+    assert_equal({ "(profiled block)" => 0, top => 1, "#{top} > Work.pair" => 1, "#{top} > Work.pair > Work.leaf" => 2,
+                   "#{top} > #{own_block}" => 1, "#{top} > #{own_block} > Work.leaf" => 1 },
                  by_path(profile).select { |path, _| path.start_with?("(profiled block)", "(main)") })
   end
 
@@ -101,7 +103,9 @@ class TraceControlTest < TestCase
       profile = Rbsight.profile(mode: :trace) { Work.leaf; Rbsight.pause; Rbsight.resume; Work.leaf }
     RUBY
 
-    assert_equal({ "(profiled block)" => 0, "(profiled block) > Work.leaf" => 2 }, by_path(profile))
+    assert_equal({ "(profiled block)" => 0, "(profiled block) > block in <main>" => 1,
+                   "(profiled block) > block in <main> > Work.leaf" => 1, "(profiled block) > Work.leaf" => 1 },
+                 by_path(profile))
   end
 
   def test_pause_and_resume_do_not_nest

@@ -6,13 +6,15 @@ require_relative "../test_helper"
 # one that ends in a fault may kill a Ruby that has no profiler too.
 class OverflowTest < TestCase
   ROOMY_VM = { "RUBY_FIBER_VM_STACK_SIZE" => "4000000", "RUBY_FIBER_MACHINE_STACK_SIZE" => "262144" }.freeze
+  BLOCK = "block in <main>"
   FALLS = { "in_c_code" => "def fall = NESTED.inspect", "through_blocks" => "def fall = [1].map { fall }" }.freeze
 
   FALLS.each do |name, fall|
     define_method(:"test_calls_are_counted_after_an_overflow_#{name}") do
       profile = after(fall, mode: :trace)
 
-      assert_equal({ "(fiber) > Integer#times > Object#rest" => 10 }, by_path(profile).select { _1.end_with?("#rest") })
+      assert_equal({ "(fiber) > #{BLOCK} > Integer#times > #{BLOCK} > Object#rest" => 10 },
+                   by_path(profile).select { _1.end_with?("#rest") })
     end
 
     tag :usual_build
@@ -25,7 +27,7 @@ class OverflowTest < TestCase
   def test_a_method_that_ends_without_a_return_event_is_not_its_rescuers_caller
     profile = after("def fall = raise(SystemStackError, 'stack level too deep')", "--no-c-calls", mode: :trace)
 
-    assert_equal({ "(fiber) > Object#rest" => 10 },
+    assert_equal({ "(fiber) > #{BLOCK} > #{BLOCK} > Object#rest" => 10 },
                  by_path(profile).select { _1.end_with?("#rest") }.transform_keys { _1.sub(" > Integer#times", "") })
   end
 

@@ -7,6 +7,7 @@ require_relative "../support/tracing"
 class TraceUnwindingTest < TestCase
   include Tracing
 
+  TOP = "(profiled block) > block in <main>"
   WAYS = { "" => [{}, true], "_without_c_calls" => [{}, false],
            "_on_the_public_api" => [{ "RBSIGHT_PUBLIC_API" => "1" }, true] }.freeze
 
@@ -21,7 +22,7 @@ class TraceUnwindingTest < TestCase
           Work.other
         end
       RUBY
-      assert_equal ["(profiled block) > Work.around > Work.leaf", "(profiled block) > Work.other"],
+      assert_equal ["#{TOP} > Work.other", "#{TOP} > block in <main> > Work.around > block in <main> > Work.leaf"],
                    paths_to(profile, "Work.leaf", "Work.other")
     end
 

@@ -42,7 +42,7 @@ typedef struct {
     bool is_in_method;    /* a method, or a block in one */
     uint64_t named_at_ns; /* of the epoch: a file that changed later no longer holds this code */
     rs_visibility_t visibility;
-    bool is_attribute; /* known to the tracer only */
+    bool is_attribute, has_block_as_body; /* known to the tracer only */
 } rs_function_t;
 
 /* Tree nodes are code, or say in what context the nodes below them ran. A clause, of rescue or ensure, is only a

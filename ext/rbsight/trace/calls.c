@@ -9,15 +9,25 @@ rs_trace_function_of(rs_trace_t *trace, uint32_t frame)
     return &names->functions.items[rs_names_frame_at(names, frame).subject];
 }
 
+static bool
+is_of_block(VALUE label)
+{
+    const size_t size = strlen("block ");
+
+    return RB_TYPE_P(label, T_STRING) && (size_t)RSTRING_LEN(label) > size &&
+           !memcmp(RSTRING_PTR(label), "block ", size);
+}
+
 uint32_t
-rs_trace_name_and_cache(rs_trace_t *trace, rs_method_key_t key, const rs_code_t *code)
+rs_trace_name_and_cache(rs_trace_t *trace, rs_method_key_t key, VALUE other_object, const rs_code_t *code)
 {
     rs_recording_t *recording = trace->recording;
     uint32_t frame = rs_names_code_frame(&recording->names, rs_names_function(&recording->names, code), 0);
 
+    rs_trace_function_of(trace, frame)->has_block_as_body = code->kind == RS_CODE_METHOD && is_of_block(code->label);
     /* Ractor.new stays out of the cache, so that each call of it comes down the slow path. */
     if (rs_trace_function_of(trace, frame)->visibility != RS_SHOWN_RACTOR_NEW)
-        rs_recording_cache(recording, key.object, key.name, frame, key.object, 0);
+        rs_recording_cache(recording, key.object, key.name, frame, key.object, other_object);
     return frame;
 }
 
@@ -28,16 +38,17 @@ rs_trace_cached(rs_trace_t *trace, rs_method_key_t key)
 }
 
 uint32_t
-rs_trace_frame_of(rs_trace_t *trace, const rs_vm_frame_t *frame)
+rs_trace_frame_of(rs_trace_t *trace, const rs_vm_frame_t *frame, bool is_block)
 {
-    rs_method_key_t key = {frame->method, 0};
+    rs_method_key_t key =
+        is_block ? (rs_method_key_t){frame->iseq, frame->method} : (rs_method_key_t){frame->method, 0};
     const uint64_t *found = rs_trace_cached(trace, key);
     rs_code_t code;
 
     if (found) return (uint32_t)*found;
     if (!rs_vm_describe(frame, &code)) return RS_TRUNCATED;
 
-    uint32_t named = rs_trace_name_and_cache(trace, key, &code);
+    uint32_t named = rs_trace_name_and_cache(trace, key, frame->method, &code);
     /* Only some of its calls are seen, so it is left out as the C methods are. */
     if (frame->iseq && !trace->recording->options.c_calls && rs_vm_is_inlined_builtin(frame->iseq)) {
         rs_trace_function_of(trace, named)->visibility = RS_HIDDEN_ALONE;
@@ -52,7 +63,7 @@ rs_trace_c_frame_of(rs_trace_t *trace, rs_method_key_t key)
 
     if (found) return (uint32_t)*found;
     return rs_trace_name_and_cache(
-        trace, key, &(rs_code_t){.kind = RS_CODE_C, .owner = key.object, .name = key.name, .path = Qnil});
+        trace, key, 0, &(rs_code_t){.kind = RS_CODE_C, .owner = key.object, .name = key.name, .path = Qnil});
 }
 
 /* Past the node limit the time goes to "(truncated)", and the call is counted for its method in a flat list. */

@@ -12,7 +12,8 @@ frame_of_event(rs_trace_t *trace, const rb_trace_arg_t *event)
     rs_vm_frame_t real;
 
     if (rs_event_kind(event) & RS_TRACE_C_EVENTS) return rs_trace_c_frame_of(trace, rs_event_c_key(event));
-    return rs_vm_read_frame(rs_event_depth(event), &real) ? rs_trace_frame_of(trace, &real) : RS_TRUNCATED;
+    if (!rs_vm_read_frame(rs_event_depth(event), &real)) return RS_TRUNCATED;
+    return rs_trace_frame_of(trace, &real, rs_event_kind(event) & RS_TRACE_BLOCK_EVENTS);
 }
 
 /* The event does not tell an attribute from a C function, but the calling site's cache does. */
@@ -73,14 +74,14 @@ static RS_COLD void
 on_unusual_event(rs_trace_t *trace, rb_trace_arg_t *event, uint64_t now)
 {
     rb_event_flag_t kind = rs_event_kind(event);
-    bool ruby_method = kind & (RUBY_EVENT_CALL | RUBY_EVENT_RETURN);
-    rs_frame_address_t depth = ruby_method ? rs_event_depth(event) : rs_event_callee_depth(event);
-    uintptr_t key = ruby_method ? rs_event_iseq(event) : rs_event_c_key(event).name;
+    bool in_ruby = kind & (RUBY_EVENT_CALL | RUBY_EVENT_RETURN | RS_TRACE_BLOCK_EVENTS);
+    rs_frame_address_t depth = in_ruby ? rs_event_depth(event) : rs_event_callee_depth(event);
+    uintptr_t key = in_ruby ? rs_event_iseq(event) : rs_event_c_key(event).name;
 
     if (rs_event_fiber(event) != trace->fiber || !(kind & (RS_TRACE_CALLS | RS_TRACE_RETURNS))) {
         /* A thread that is met as it returns from Ruby has been inside that method. */
         rs_trace_switch_context(trace, rs_event_fiber(event), kind,
-                                kind & RUBY_EVENT_RETURN ? rs_event_callee_depth(event) : depth, now);
+                                kind & RS_TRACE_RETURNS ? rs_event_callee_depth(event) : depth, now);
         if (!trace->fiber) return;
     }
     rs_trace_charge(trace, trace->last > now ? trace->last : now);
@@ -89,7 +90,7 @@ on_unusual_event(rs_trace_t *trace, rb_trace_arg_t *event, uint64_t now)
 
         uint32_t frame = frame_of_event(trace, event);
 
-        if (!ruby_method) note_if_attribute(trace, frame, event);
+        if (!in_ruby) note_if_attribute(trace, frame, event);
         rs_trace_call(trace, depth, key, frame);
     } else if (kind & RS_TRACE_RETURNS) {
         unmatched_return(trace, event, depth, key);
@@ -150,30 +151,19 @@ on_event(rs_trace_t *trace, rb_trace_arg_t *event, uint64_t now)
         on_return(trace, event, rs_event_callee_depth(event), rs_event_c_key(event).name, now);
     } else if (kind & RUBY_EVENT_CALL) {
         on_call(trace, event, rs_event_depth(event), rs_event_iseq(event), rs_event_ruby_key(event), now);
-    } else if (kind & RUBY_EVENT_RETURN) {
+    } else if (kind & RUBY_EVENT_B_CALL) {
+        on_call(trace, event, rs_event_depth(event), rs_event_iseq(event), rs_event_block_key(event), now);
+    } else if (kind & (RUBY_EVENT_RETURN | RUBY_EVENT_B_RETURN)) {
         on_return(trace, event, rs_event_depth(event), rs_event_iseq(event), now);
     } else {
         on_unusual_event(trace, event, now);
     }
 }
 
-static RS_COLD bool
-make_room_for_blocks(rs_trace_t *trace, size_t count)
-{
-    if (!RS_RESERVE(trace->blocks, count)) return false;
-    memset(trace->blocks.items + trace->blocks.count, 0, (count - trace->blocks.count) * sizeof(uint64_t));
-    trace->blocks.count = count;
-    return true;
-}
-
 RS_INLINE bool
-count_if_block(rs_trace_t *trace, rb_trace_arg_t *event)
+is_redundant(const rb_trace_arg_t *event)
 {
-    if (!(rs_event_kind(event) & RUBY_EVENT_B_CALL) || RS_UNLIKELY(rs_event_fiber(event) != trace->fiber)) return false;
-
-    uint32_t node = trace->top->node;
-    if (RS_LIKELY(node < trace->blocks.count) || make_room_for_blocks(trace, node + 1024)) trace->blocks.items[node]++;
-    return true;
+    return rs_event_kind(event) & RS_TRACE_BLOCK_EVENTS && rs_event_is_in_method_body(event);
 }
 
 static void
@@ -182,7 +172,7 @@ hook_with_tsc(VALUE data, rb_trace_arg_t *event)
     rs_trace_t *trace = rs_hook_state(data);
 
     rs_vm_guard_call(event, RS_TRACE_CALLS);
-    if (!count_if_block(trace, event)) on_event(trace, event, rs_clock_tsc());
+    if (!is_redundant(event)) on_event(trace, event, rs_clock_tsc());
 }
 
 static void
@@ -191,7 +181,7 @@ hook_with_any_clock(VALUE data, rb_trace_arg_t *event)
     rs_trace_t *trace = rs_hook_state(data);
 
     rs_vm_guard_call(event, RS_TRACE_CALLS);
-    if (!count_if_block(trace, event)) on_event(trace, event, trace->now());
+    if (!is_redundant(event)) on_event(trace, event, trace->now());
 }
 
 rs_hook_t

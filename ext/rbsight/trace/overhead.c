@@ -4,7 +4,17 @@
 
 /* Untraced, the interpreter runs operators, attribute readers and the simplest builtins without a frame. The kinds
  * before C_CALL are those that fire Ruby's events. */
-typedef enum { RUBY_CALL, BUILTIN, C_CALL, OPERATOR, ATTRIBUTE, BLOCK, KIND_COUNT, NO_CALL = KIND_COUNT } kind_t;
+typedef enum {
+    RUBY_CALL,
+    BUILTIN,
+    BLOCK,
+    DEFINED,
+    C_CALL,
+    OPERATOR,
+    ATTRIBUTE,
+    KIND_COUNT,
+    NO_CALL = KIND_COUNT
+} kind_t;
 
 typedef rs_call_cost_t cost_t;
 _Static_assert(RS_CALL_KINDS == NO_CALL + 1, "a cost for each kind");
@@ -14,8 +24,8 @@ enum { ROUNDS = 7, RUNS_PER_ROUND = 24, CALLS_PER_RUN = 6, ENOUGH_CALLS = 2000 }
 /* Calls in real code overlap in the processor a little better than the probes' do. */
 static const double LEAST_SHARE = 0.85;
 
-static const char *const PROBES[KIND_COUNT] = {"ruby_calls", "builtins",   "c_calls",
-                                               "operators",  "attributes", "blocks"};
+static const char *const PROBES[KIND_COUNT] = {"ruby_calls", "builtins",  "blocks",    "defined_calls",
+                                               "c_calls",    "operators", "attributes"};
 
 /* Operators whose own work takes next to no time: what they seem to take is the cost of tracing them. */
 static const char *const TRIVIAL_OPERATORS[] = {
@@ -173,10 +183,10 @@ rs_costs_split(rs_trace_t *trace, bool keep_system)
     for (int kind = 0; kind < KIND_COUNT; kind++) {
         cost_t rest = {at_least_zero(trace->costs.traced[kind].in_callee - system_call),
                        at_least_zero(trace->costs.traced[kind].in_caller - system_call)};
-        cost_t in_kernel = kind == BLOCK ? (cost_t){0} : (cost_t){system_call, system_call};
+        cost_t in_kernel = {system_call, system_call};
 
         if (keep_system) trace->costs.least[kind] = (cost_t){0};
-        if (keep_system || kind != BLOCK) trace->costs.traced[kind] = keep_system ? in_kernel : rest;
+        trace->costs.traced[kind] = keep_system ? in_kernel : rest;
     }
 }
 
@@ -201,12 +211,15 @@ classify(const rs_names_t *names, uint32_t frame)
 
     if (!function || function->key.kind == RS_FUNCTION_VM) return (frame_cost_t){NO_CALL, false};
     if (function->is_attribute) return (frame_cost_t){ATTRIBUTE, false};
+    if (function->has_block_as_body) return (frame_cost_t){DEFINED, false};
+
+    const char *name = rs_names_text(names, function->key.name);
+    if (rs_trace_is_block(name)) return (frame_cost_t){BLOCK, false};
     if (function->key.kind == RS_FUNCTION_RUBY) {
         bool builtin = !strncmp(rs_names_text(names, function->key.file), "<internal:", strlen("<internal:"));
         return (frame_cost_t){builtin ? BUILTIN : RUBY_CALL, false};
     }
 
-    const char *name = rs_names_text(names, function->key.name);
     bool trivial = is_listed(name, TRIVIAL_OPERATORS, RS_LENGTH(TRIVIAL_OPERATORS));
     bool inlined = trivial || is_listed(name, OTHER_OPERATORS, RS_LENGTH(OTHER_OPERATORS));
     return (frame_cost_t){inlined ? OPERATOR : C_CALL, trivial};
@@ -269,14 +282,12 @@ rs_costs_estimate(rs_trace_t *trace, const rs_recording_t *recording, const int6
 
         cost_t cost = node->frame == RS_TRUNCATED ? truncated : trace->costs.traced[kind];
         double calls = scale * (double)node->count, spent = (double)((int64_t)node->amount - waited[i]);
-        double blocks = i < trace->blocks.count ? scale * (double)trace->blocks.items[i] : 0;
 
         if (spent <= 0) continue;
 
-        double real = calls * trace->costs.least[kind].in_callee + blocks * trace->costs.least[BLOCK].in_caller +
-                      of_callees[i].least;
+        double real = calls * trace->costs.least[kind].in_callee + of_callees[i].least;
         double removable = at_least_zero(spent - LEAST_SHARE * real);
-        double estimate = calls * cost.in_callee + blocks * trace->costs.traced[BLOCK].in_caller + of_callees[i].cost;
+        double estimate = calls * cost.in_callee + of_callees[i].cost;
         overhead[i] = (int64_t)(estimate < removable ? estimate : removable);
         /* Where the split between callee and caller is off, what the callee cannot pay the caller does. */
         of_callees[node->parent].cost += calls * cost.in_caller + at_least_zero(calls * cost.in_callee - removable);

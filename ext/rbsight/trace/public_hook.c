@@ -4,20 +4,38 @@
 #include "vm/public/frames.h"
 
 static uint32_t
-frame_from_public_api(rs_trace_t *trace, rb_trace_arg_t *event, bool is_c)
+frame_from_public_api(rs_trace_t *trace, rb_trace_arg_t *event, rb_event_flag_t kind)
 {
-    VALUE name = rb_tracearg_method_id(event);
+    VALUE name = rb_tracearg_method_id(event), handle;
     rs_method_key_t key = {rb_tracearg_defined_class(event), SYMBOL_P(name) ? SYM2ID(name) : 0};
 
-    if (is_c) return rs_trace_c_frame_of(trace, key);
+    if (kind & RS_TRACE_C_EVENTS) return rs_trace_c_frame_of(trace, key);
 
-    /* The line tells a method from one that has replaced it. */
+    bool is_block = kind & RS_TRACE_BLOCK_EVENTS;
     int line = NUM2INT(rb_tracearg_lineno(event));
-    rs_code_t code = {RS_CODE_METHOD, key.object, key.name, Qnil, rb_tracearg_path(event), line, line};
-    key.name ^= (ID)line << (sizeof(ID) * 5);
+    rs_code_t code = {is_block ? RS_CODE_BLOCK : RS_CODE_METHOD,
+                      RTEST(key.object) ? key.object : 0,
+                      key.name,
+                      Qnil,
+                      rb_tracearg_path(event),
+                      line,
+                      line};
+
+    if (!code.owner) key.object = code.path;
+    /* The line tells a method from one that has replaced it, and one block from another. */
+    key.name ^= ((ID)line * 2 + is_block) << (sizeof(ID) * 5);
     if (rs_trace_cached(trace, key)) return (uint32_t)*rs_trace_cached(trace, key);
     code.path = rs_public_own_path(code.path);
-    return rs_trace_name_and_cache(trace, key, &code);
+    if (rb_profile_frames(0, 1, &handle, NULL)) code.label = rb_profile_frame_label(handle);
+    return rs_trace_name_and_cache(trace, key, 0, &code);
+}
+
+/* The frame of a block in a method has that method's first line. */
+static bool
+may_begin_at(const rs_function_t *function, uintptr_t key, int line)
+{
+    if (!function || function->key.kind == RS_FUNCTION_VM) return true;
+    return key == RS_KEY_BLOCK ? line && line <= function->key.line : line == function->key.line;
 }
 
 /* A stack overflow unwinds Ruby methods without their return events. Those calls stay that are still found among the
@@ -33,9 +51,8 @@ drop_unwound_calls(rs_trace_t *trace, size_t entering, bool only_if_too_many)
     if (count > RS_MAX_DEPTH || (only_if_too_many && count >= (size_t)(trace->top - kept))) return;
     for (size_t i = 0; i + entering < count && kept < trace->top; i++) {
         uint32_t frame = recording->tree.nodes.items[kept[1].node].frame;
-        const rs_function_t *next = rs_names_function_of(&recording->names, frame);
 
-        kept += !next || next->key.kind == RS_FUNCTION_VM || next->key.line == first_lines[i];
+        kept += may_begin_at(rs_names_function_of(&recording->names, frame), kept[1].key, first_lines[i]);
     }
     trace->top = kept;
 }
@@ -68,16 +85,21 @@ rs_trace_public_hook(VALUE data, rb_trace_arg_t *event)
     if (!trace->fiber || !(kind & (RS_TRACE_CALLS | RS_TRACE_RETURNS))) return;
     rs_trace_charge(trace, trace->last > now ? trace->last : now);
 
-    VALUE key = rb_tracearg_method_id(event);
+    VALUE key = kind & RS_TRACE_BLOCK_EVENTS ? RS_KEY_BLOCK : rb_tracearg_method_id(event);
+    bool enters_body = trace->awaits_body && kind & RUBY_EVENT_B_CALL;
+
+    trace->awaits_body = false;
+    if (enters_body || (kind & RUBY_EVENT_B_RETURN && trace->top->key != key)) return;
     if (kind & RS_TRACE_CALLS) {
-        uint32_t frame = frame_from_public_api(trace, event, kind & RS_TRACE_C_EVENTS);
+        uint32_t frame = frame_from_public_api(trace, event, kind);
 
         if (trace->skipped_returns || may_have_overflowed(trace, key, frame))
             drop_unwound_calls(trace, !(kind & RS_TRACE_C_EVENTS), !trace->skipped_returns);
         trace->skipped_returns = rs_vm_nears_overflow();
         rs_trace_call(trace, 0, key, frame);
+        trace->awaits_body = rs_trace_function_of(trace, frame)->has_block_as_body;
         rs_trace_exclude_bookkeeping(trace);
-        rs_vm_guard_call(event, RUBY_EVENT_CALL); /* only now, as its return event will come */
+        rs_vm_guard_call(event, RUBY_EVENT_CALL | RUBY_EVENT_B_CALL); /* only now, as its return event will come */
         return;
     }
     for (rs_shadow_frame_t *frame = trace->top; !frame->depth; frame--) {

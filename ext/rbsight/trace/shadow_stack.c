@@ -63,12 +63,12 @@ push_real_frame(rs_trace_t *trace, rs_frame_address_t depth)
 
     if (!rs_vm_read_frame(depth, &real)) return;
     if (rs_vm_is_label_frame(&real)) {
-        rs_trace_push(trace, depth, RS_KEY_BLOCK, rs_names_labels_frame(names, real.method));
+        rs_trace_push(trace, depth, RS_KEY_LABEL, rs_names_labels_frame(names, real.method));
     } else if (!rs_vm_describe(&real, &code) || rs_trace_push_file(trace, depth, &code)) {
         return;
-    } else if (code.kind == RS_CODE_METHOD || code.kind == RS_CODE_C) {
-        uint32_t frame = rs_trace_frame_of(trace, &real);
-        bool traced = code.kind == RS_CODE_METHOD || trace->recording->options.c_calls;
+    } else if (code.kind == RS_CODE_METHOD || code.kind == RS_CODE_BLOCK || code.kind == RS_CODE_C) {
+        uint32_t frame = rs_trace_frame_of(trace, &real, code.kind == RS_CODE_BLOCK);
+        bool traced = code.kind != RS_CODE_C || trace->recording->options.c_calls;
 
         if (traced || rs_names_function_of(names, frame)->visibility == RS_HIDDEN_WITH_CALLERS) {
             rs_trace_push(trace, depth, real.iseq ? real.iseq : code.name, frame);

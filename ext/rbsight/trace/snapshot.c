@@ -25,7 +25,6 @@ zero_figures(rs_trace_t *trace, rs_tree_t *tree)
     }
     rs_map_free(&trace->waited);
     rs_map_free(&trace->suspended);
-    trace->blocks.count = 0;
 }
 
 /* A safepoint may come between a call and its event, so this looks at no real frame. It charges the time as the next

@@ -7,8 +7,8 @@
 #include "recording/recording.h"
 #include "vm/hooks.h"
 
-/* Keys that no method has, for the block of Rbsight.label and the top level of a file. */
-enum { RS_KEY_BLOCK = 1, RS_KEY_FILE = 2 };
+/* Keys that no method has: for Rbsight.label, the top level of a file, and on the public API any block. */
+enum { RS_KEY_LABEL = 1, RS_KEY_FILE = 2, RS_KEY_BLOCK = 3 };
 
 typedef struct {
     rs_frame_address_t depth;
@@ -21,7 +21,7 @@ typedef struct {
     double in_callee, in_caller;
 } rs_call_cost_t;
 
-enum { RS_CALL_KINDS = 7 };
+enum { RS_CALL_KINDS = 8 };
 
 /* By the kinds of call in overhead.c. */
 typedef struct {
@@ -55,8 +55,6 @@ typedef struct {
     uint64_t last; /* the clock at the previous event */
     rs_recording_t *recording;
     uint64_t (*now)(void);
-    /* By node. Blocks are not in the tree, but tracing slows them down too, so their number is needed. */
-    RS_VECTOR(uint64_t) blocks;
 
     rs_traced_thread_t *thread;
     rs_map_t shadows;           /* by fiber */
@@ -64,6 +62,7 @@ typedef struct {
     uint64_t resumed_at;        /* the clock when recording last started or resumed */
     bool clock_per_thread;
     bool skipped_returns; /* on the public API, since the last call: its caller may be gone too */
+    bool awaits_body;     /* on the public API: the next block is the body of the method that was just called */
     bool reads_frames;    /* RS_VM_FRAMES */
 
     rs_hook_t hook; /* while it is installed */
@@ -108,12 +107,21 @@ void rs_trace_public_hook(VALUE data, rb_trace_arg_t *event);
 
 /* calls.c: what both hooks do off their fast paths. */
 
-#define RS_TRACE_CALLS (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL)
-#define RS_TRACE_RETURNS (RUBY_EVENT_RETURN | RUBY_EVENT_C_RETURN)
+#define RS_TRACE_CALLS (RUBY_EVENT_CALL | RUBY_EVENT_C_CALL | RUBY_EVENT_B_CALL)
+#define RS_TRACE_RETURNS (RUBY_EVENT_RETURN | RUBY_EVENT_C_RETURN | RUBY_EVENT_B_RETURN)
 #define RS_TRACE_C_EVENTS (RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN)
+#define RS_TRACE_BLOCK_EVENTS (RUBY_EVENT_B_CALL | RUBY_EVENT_B_RETURN)
+
+#define RS_BLOCK_PREFIX "block in "
+
+static inline bool
+rs_trace_is_block(const char *name)
+{
+    return !strncmp(name, RS_BLOCK_PREFIX, strlen(RS_BLOCK_PREFIX));
+}
 
 rs_function_t *rs_trace_function_of(rs_trace_t *trace, uint32_t frame);
-uint32_t rs_trace_name_and_cache(rs_trace_t *trace, rs_method_key_t key, const rs_code_t *code);
+uint32_t rs_trace_name_and_cache(rs_trace_t *trace, rs_method_key_t key, VALUE other_object, const rs_code_t *code);
 const uint64_t *rs_trace_cached(rs_trace_t *trace, rs_method_key_t key);
 uint32_t rs_trace_c_frame_of(rs_trace_t *trace, rs_method_key_t key);
 void rs_trace_count_call(rs_trace_t *trace, uint32_t frame);
@@ -121,8 +129,8 @@ void rs_trace_call(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, u
 void rs_trace_exclude_bookkeeping(rs_trace_t *trace);
 void rs_trace_switch_context(rs_trace_t *trace, rs_execution_context_t fiber, rb_event_flag_t kind,
                              rs_frame_address_t floor, uint64_t now);
-/* The frame of a method, named now if the cache does not have it. */
-uint32_t rs_trace_frame_of(rs_trace_t *trace, const rs_vm_frame_t *frame);
+/* The frame of a method or a block, named now if the cache does not have it. */
+uint32_t rs_trace_frame_of(rs_trace_t *trace, const rs_vm_frame_t *frame, bool is_block);
 
 /* files.c, which needs RS_VM_FRAMES and the events of C methods. */
 

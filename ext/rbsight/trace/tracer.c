@@ -105,7 +105,7 @@ push_base(rs_trace_t *trace)
     rs_names_t *names = &trace->recording->names;
 
     trace->base_fiber = trace->fiber;
-    rs_trace_push(trace, 0, RS_KEY_BLOCK,
+    rs_trace_push(trace, 0, RS_KEY_LABEL,
                   rs_names_code_frame(names, rs_names_pseudo_function(names, "Rbsight::Native.profile"), 0));
 }
 
@@ -126,6 +126,7 @@ is_loader(rs_trace_t *trace, const rs_function_t *function)
 {
     const char *name = rs_names_text(&trace->recording->names, function->key.name);
 
+    if (rs_trace_is_block(name)) name += strlen(RS_BLOCK_PREFIX);
     return function->visibility == RS_HIDDEN_WITH_CALLEES || !strncmp(name, "Kernel#require", 14) ||
            !strcmp(name, "Kernel.require") || !strcmp(name, "Monitor#synchronize");
 }
@@ -216,8 +217,8 @@ start(void *state, rs_recording_t *recording)
     rs_trace_t *trace = state;
 
     rs_hook_t (*frame_hook)(rs_trace_t *) = RS_IF_PRIVATE_VM(rs_trace_frame_hook);
-    rb_event_flag_t events =
-        RUBY_EVENT_CALL | RUBY_EVENT_RETURN | RUBY_EVENT_THREAD_BEGIN | RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH;
+    rb_event_flag_t events = RUBY_EVENT_CALL | RUBY_EVENT_RETURN | RS_TRACE_BLOCK_EVENTS | RUBY_EVENT_THREAD_BEGIN |
+                             RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH;
 
     trace->recording = recording;
     trace->reads_frames = rs_vm_can_read(RS_VM_FRAMES);
@@ -234,7 +235,6 @@ start(void *state, rs_recording_t *recording)
 
     trace->counts_allocations = recording->options.measure == RS_MEASURE_ALLOCATIONS;
     if (recording->options.c_calls) events |= RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN;
-    if (recording->options.c_calls && trace->reads_frames && !trace->counts_allocations) events |= RUBY_EVENT_B_CALL;
     trace->hook = frame_hook && trace->reads_frames ? frame_hook(trace) : rs_trace_public_hook;
     rs_vm_add_hook_with(trace->hook, events, trace);
     if (!trace->counts_allocations) calibrate(trace, recording);
@@ -266,7 +266,6 @@ reset(void *state)
     rs_trace_drop_shadows(trace);
     rs_map_free(&trace->waited);
     rs_map_free(&trace->suspended);
-    RS_RELEASE(trace->blocks);
     memset(&cpu_clock, 0, sizeof(cpu_clock)); /* a child's starts at 0 */
 }
 
@@ -332,8 +331,8 @@ enter_block(void *state, VALUE labels)
     if (NIL_P(labels) || !switch_to_current_fiber(trace)) return;
 
     rs_frame_address_t depth = trace->reads_frames ? rs_vm_innermost(trace->fiber) : 0;
-    bool read_from_real_frames = depth && trace->top->depth == depth && trace->top->key == RS_KEY_BLOCK;
-    if (!read_from_real_frames) rs_trace_push(trace, depth, RS_KEY_BLOCK, rs_names_labels_frame(names, labels));
+    bool read_from_real_frames = depth && trace->top->depth == depth && trace->top->key == RS_KEY_LABEL;
+    if (!read_from_real_frames) rs_trace_push(trace, depth, RS_KEY_LABEL, rs_names_labels_frame(names, labels));
 }
 
 static void
@@ -346,7 +345,7 @@ leave_block(void *state, bool had_heirs)
 
     rs_frame_address_t depth = trace->reads_frames ? rs_vm_innermost(trace->fiber) : 0;
     for (rs_shadow_frame_t *frame = trace->top; frame->depth <= depth; frame--) {
-        if (frame->key != RS_KEY_BLOCK || frame->depth != depth) continue;
+        if (frame->key != RS_KEY_LABEL || frame->depth != depth) continue;
         trace->top = frame - 1;
         break;
     }

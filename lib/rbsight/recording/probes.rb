@@ -4,7 +4,8 @@ module Rbsight
   module Recording
     # Methods with known frames and known calls. The extension checks the VM's layout in one and times the others.
     module Probes
-      BLOCK = proc {}
+      LEFT = proc {}
+      RIGHT = proc {}
       @left = @right = nil
 
       # Each timed probe makes six calls (CALLS_PER_RUN in trace/overhead.c). They alternate between two callees, as
@@ -12,6 +13,9 @@ module Rbsight
       # rubocop:disable-next Style/Semicolon, Naming/PredicateMethod
       class << self
         attr_reader :left, :right
+
+        define_method(:this) { |one| one }
+        define_method(:that) { |one| one }
 
         def layout = Native.check_layouts
         def nothing(one) = one
@@ -21,7 +25,8 @@ module Rbsight
         def operators(one) = (_ = one + 1; _ = one < 2; _ = one + 1; _ = one < 2; _ = one + 1; one < 2)
         def builtins(one) = (one.zero?; one.abs; one.zero?; one.abs; one.zero?; one.abs)
         def attributes(_one) = (left; right; left; right; left; right)
-        def blocks(_one) = (BLOCK.call; BLOCK.call; BLOCK.call; BLOCK.call; BLOCK.call; BLOCK.call)
+        def blocks(_one) = (LEFT.call; RIGHT.call; LEFT.call; RIGHT.call; LEFT.call; RIGHT.call)
+        def defined_calls(one) = (this(one); that(one); this(one); that(one); this(one); that(one))
       end
     end
 

@@ -31,7 +31,7 @@ module RubyProf
 
       run = begin_run(block.source_location, nil)
       begin
-        run.in_view { yield self }
+        run.in_view(block, self)
       rescue Exception => e # rubocop:disable Lint/RescueException -- as ruby-prof does, even for `exit`
         raise if @allow_exceptions
 
@@ -70,7 +70,7 @@ module RubyProf
       return self unless block
 
       begin
-        run.in_view { yield self }
+        run.in_view(block, self)
       ensure
         pause if running?
       end

@@ -51,7 +51,7 @@ module Rbsight
       end
 
       # The export hides all that our own methods call, down to a label.
-      def in_view(&) = Rbsight.label(_ = Native.encode_labels({}), &)
+      def in_view(block, profile) = Native.call_under(Native.encode_labels({}), block, :call, [profile], nil)
     end
     private_constant :Run
   end

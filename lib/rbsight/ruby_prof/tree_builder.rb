@@ -64,7 +64,7 @@ module Rbsight
           Root.new(CallTree.new(MethodInfo.new(Identity.global(name), nil)), row, name != "(fiber)", owner, 0.0)
       end
 
-      # An excluded method's stack gets the node of its caller, and its calls are not counted there.
+      # The stack of a block or an excluded method gets the node of its caller, and its calls are not counted there.
       def nodes_by_stack(tables, roots)
         targets = tables.functions.map { target(_1) }
         nodes = []
@@ -80,6 +80,8 @@ module Rbsight
       end
 
       def target(function)
+        return if function.name.start_with?("block in ")
+
         identity = Identity.of_function(function)
         @targets[identity.key] ||= MethodInfo.new(identity, nil) unless @excluded.key?(identity.key)
       end
