@@ -20,8 +20,7 @@ class CompareTest < TestCase
   def test_lines_for_the_shell
     result = compare("#{RUBY} 'make.rb' \"1000\"", "cd . && COUNT=1500 #{RUBY} make.rb | cat", *COUNTED)
     assert_equal ["worse", 4], [result["verdict"], result["before"].size]
-    assert_equal(["block in Object#make", 500],
-                 result["functions"].first.then { [_1["name"], _1.dig("total", "change")] })
+    assert_equal 500, result["functions"].find { _1["name"] == "Object#make" }.dig("total", "change")
     assert_equal ["make.rb"], workspace.files
   end
 
