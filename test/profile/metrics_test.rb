@@ -9,7 +9,7 @@ require_relative "../../lib/rbsight/report/formats"
 class MetricsTest < TestCase
   include Documents
 
-  NEED_MORE = %i[annotate sites asm].freeze
+  NEED_MORE = %i[annotate sites asm jit].freeze
 
   def test_the_metrics_of_version_1_files_are_derived
     time = %w[time nanoseconds amount]

@@ -1,12 +1,15 @@
 # frozen_string_literal: true
 
-# Builds sampled profiles from rows of [thread, state, milliseconds, stack, labels]. A stack has ">" between its frames.
+# Builds sampled profiles from rows of [thread, state, milliseconds, stack, labels, more of the context].
+# A stack has ">" between its frames.
 # A frame is a core method's name, or NAME@FILE:LINE, where a file under gem/ is a library's.
 module Samples
   MS = 1_000_000
 
-  def samples(rows, details: {}, losses: {})
-    Rbsight::Profile.load(write("samples.rbsight", TestCase::Native.encode(samples_document(rows, details, losses))))
+  def samples(rows, details: {}, losses: {}, jit: nil)
+    document = samples_document(rows, details, losses)
+    document[:processes][0][:jit] = jit if jit
+    Rbsight::Profile.load(write("samples.rbsight", TestCase::Native.encode(document)))
   end
 
   private
@@ -22,12 +25,14 @@ module Samples
       processes: [{ pid: 7, main: true, command: "app.rb", ruby: "3.4.0", started_at_ns: 0, duration_ns: 1000 * MS,
                     details: { interval_ns: MS, **details }, losses: }],
       threads: threads.map.with_index { |name, id| { process: 0, number: id + 1, name:, thread_count: 1 } },
-      contexts: rows.map do |thread, state, _, _, labels|
-        { thread: threads.index(thread), state:, labels: labels.to_h }
-      end,
+      contexts: rows.map { sampled_context(threads, _1) },
       stacks: { "parent" => integers(stacks.map { stacks.index(_1[0..-2]) || -1 }),
                 "frame" => integers(stacks.map { frames.index(_1.last) }) },
       measurements: sampled_amounts(rows, paths.map { stacks.index(_1) }) }
+  end
+
+  def sampled_context(threads, row)
+    { thread: threads.index(row[0]), state: row[1], labels: row[4].to_h, **row[5].to_h }
   end
 
   def sampled_amounts(rows, stacks)

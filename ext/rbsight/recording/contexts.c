@@ -3,7 +3,7 @@
 typedef struct {
     uint32_t thread;
     uint32_t labels; /* a label set plus one, or 0 */
-    uint32_t state, tier, cause;
+    uint32_t state, tier, cause, jit_reason;
     uint32_t class_name; /* a string */
 } context_t;
 
@@ -12,6 +12,32 @@ static const char *const STATE_NAMES[RS_STATE_COUNT] = {NULL,       "running", "
 
 static const char *const TIER_NAMES[RS_TIER_COUNT] = {NULL, "jit",    "interpreter", "side_exit",
                                                       "vm", "lookup", "extension",   "compiler"};
+
+static const char *const JIT_REASON_NAMES[RS_JIT_REASON_COUNT] = {
+    [RS_JIT_REASON_CALLED_ONCE] = "called_once",
+    [RS_JIT_REASON_FEW_CALLS] = "few_calls",
+    [RS_JIT_REASON_WARMING_UP] = "warming_up",
+    [RS_JIT_REASON_REFUSED] = "refused",
+    [RS_JIT_REASON_NOT_COMPILED] = "not_compiled",
+    [RS_JIT_REASON_JIT_OFF] = "jit_off",
+    [RS_JIT_REASON_TRACED] = "traced",
+    [RS_JIT_REASON_RESCUE] = "rescue",
+    [RS_JIT_REASON_SIDE_EXIT] = "side_exit",
+    [RS_JIT_REASON_OVERFLOW] = "overflow",
+    [RS_JIT_REASON_BIG_INTEGER] = "big_integer",
+    [RS_JIT_REASON_KEYWORD_SPLAT] = "keyword_splat",
+    [RS_JIT_REASON_MEGAMORPHIC] = "megamorphic",
+    [RS_JIT_REASON_METHOD_MISSING] = "method_missing",
+    [RS_JIT_REASON_DYNAMIC_CALL] = "dynamic_call",
+    [RS_JIT_REASON_YIELD] = "yield",
+    [RS_JIT_REASON_INSTANCE_VARIABLE] = "instance_variable",
+    [RS_JIT_REASON_ESCAPE] = "escape",
+    [RS_JIT_REASON_COMPILING] = "compiling",
+    [RS_JIT_REASON_STALE_CONSTANT] = "stale_constant",
+    [RS_JIT_REASON_CHANGES_CONSTANT] = "changes_constant",
+    [RS_JIT_REASON_CHANGES_METHOD] = "changes_method",
+    [RS_JIT_REASON_INVALIDATES] = "invalidates",
+};
 
 static const char *const CAUSE_NAMES[RS_CAUSE_COUNT] = {NULL, "lock", "join", "io"};
 
@@ -51,8 +77,12 @@ rs_contexts_narrow(rs_contexts_t *contexts, uint32_t outer, rs_frame_t frame)
 
     if (frame.kind == RS_FRAME_THREAD) context.thread = frame.subject;
     if (frame.kind == RS_FRAME_STATE) context.state = frame.subject;
-    if (frame.kind == RS_FRAME_STATE)
-        *(frame.subject == RS_STATE_BLOCKED ? &context.cause : &context.tier) = (uint32_t)frame.line;
+    if (frame.kind == RS_FRAME_STATE && frame.subject == RS_STATE_BLOCKED) {
+        context.cause = (uint32_t)frame.line;
+    } else if (frame.kind == RS_FRAME_STATE) {
+        context.tier = (uint32_t)frame.line % RS_TIER_COUNT;
+        context.jit_reason = (uint32_t)frame.line / RS_TIER_COUNT;
+    }
     if (frame.kind == RS_FRAME_CLASS)
         context.class_name = contexts->recording->names.functions.items[frame.subject].final_name;
     if (frame.kind == RS_FRAME_LABELS) {
@@ -93,6 +123,7 @@ rs_contexts_write(const rs_contexts_t *contexts, rs_buffer_t *doc)
         rs_doc_put_integer(doc, "thread", context->thread);
         if (context->state) rs_doc_put_text(doc, "state", STATE_NAMES[context->state]);
         if (context->tier) rs_doc_put_text(doc, "tier", TIER_NAMES[context->tier]);
+        if (context->jit_reason) rs_doc_put_text(doc, "jit_reason", JIT_REASON_NAMES[context->jit_reason]);
         if (context->cause) rs_doc_put_text(doc, "cause", CAUSE_NAMES[context->cause]);
         if (context->class_name) rs_names_put(&contexts->recording->names, doc, "class_name", context->class_name);
         rs_doc_open(doc, "labels", RS_DOC_MAP);

@@ -81,13 +81,42 @@ typedef enum {
     RS_TIER_COUNT
 } rs_tier_t;
 
+/* Why a running thread is not in JIT code, though a JIT is on. docs/jit.md explains each. */
+typedef enum {
+    RS_JIT_REASON_NONE,
+    RS_JIT_REASON_CALLED_ONCE,
+    RS_JIT_REASON_FEW_CALLS,
+    RS_JIT_REASON_WARMING_UP,
+    RS_JIT_REASON_REFUSED,
+    RS_JIT_REASON_NOT_COMPILED,
+    RS_JIT_REASON_JIT_OFF,
+    RS_JIT_REASON_TRACED,
+    RS_JIT_REASON_RESCUE,
+    RS_JIT_REASON_SIDE_EXIT,
+    RS_JIT_REASON_OVERFLOW,
+    RS_JIT_REASON_BIG_INTEGER,
+    RS_JIT_REASON_KEYWORD_SPLAT,
+    RS_JIT_REASON_MEGAMORPHIC,
+    RS_JIT_REASON_METHOD_MISSING,
+    RS_JIT_REASON_DYNAMIC_CALL,
+    RS_JIT_REASON_YIELD,
+    RS_JIT_REASON_INSTANCE_VARIABLE,
+    RS_JIT_REASON_ESCAPE,
+    RS_JIT_REASON_COMPILING,
+    RS_JIT_REASON_STALE_CONSTANT,
+    RS_JIT_REASON_CHANGES_CONSTANT,
+    RS_JIT_REASON_CHANGES_METHOD,
+    RS_JIT_REASON_INVALIDATES,
+    RS_JIT_REASON_COUNT
+} rs_jit_reason_t;
+
 /* What a blocked thread waits for, where the VM tells. */
 typedef enum { RS_CAUSE_NONE, RS_CAUSE_LOCK, RS_CAUSE_JOIN, RS_CAUSE_IO, RS_CAUSE_COUNT } rs_cause_t;
 
 typedef struct {
     uint32_t kind;
     uint32_t subject; /* a function, a thread group, a string of labels or a state */
-    int32_t line;     /* beside a state, the tier; or if it is blocked, the cause */
+    int32_t line;     /* beside a state, tier + RS_TIER_COUNT * JIT reason; or if it is blocked, the cause */
 } rs_frame_t;
 
 /* A function whose owner may yet get a name. */

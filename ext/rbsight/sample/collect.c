@@ -41,8 +41,10 @@ complete(rs_machine_t *machine, const rs_capture_t *capture, rs_sample_t *sample
     if (!has_frames) return capture->has_registers && machine->complete_collector(machine, copy, gc_state);
     unpack(capture, copy);
 
-    rs_tier_t tier = capture->has_registers ? machine->complete(machine, copy, gc_state) : RS_TIER_NONE;
+    rs_jit_reason_t reason = RS_JIT_REASON_NONE;
+    rs_tier_t tier = capture->has_registers ? machine->complete(machine, copy, gc_state, &reason) : RS_TIER_NONE;
     sample->tier = gc_state ? RS_TIER_NONE : tier;
+    sample->jit_reason = gc_state ? RS_JIT_REASON_NONE : reason;
     for (size_t i = 0; i < copy->count; i++) rs_vm_place_frame(&copy->frames[i]);
     return true;
 }

@@ -90,7 +90,7 @@ in_gc_frame(rs_recording_t *recording, uint32_t node, rs_state_t state)
     return rs_recording_child(recording, outer, state == RS_STATE_GC_MARK ? marking : sweeping);
 }
 
-/* `detail` is the cause of a blocked state, and the tier of any other. */
+/* `detail` is the cause of a blocked state, and the tier and JIT reason of any other. */
 static uint32_t
 in_state(rs_recording_t *recording, uint32_t leaf, rs_state_t state, int32_t detail)
 {
@@ -146,7 +146,7 @@ node_of(rs_sampled_thread_t *thread, const rs_sample_t *sample)
         leaf = in_gc_frame(recording, leaf, sample->state);
     return in_state(recording, leaf, sample->state,
                     sample->state == RS_STATE_BLOCKED ? (int32_t)rs_wait_cause(recording, sample)
-                                                      : (int32_t)sample->tier);
+                                                      : (int32_t)(sample->tier + RS_TIER_COUNT * sample->jit_reason));
 }
 
 static void

@@ -54,6 +54,7 @@ typedef struct {
     uint64_t weight_ns;        /* a sample's interval, or a wait's length */
     rs_spent_t spent;          /* by the thread since its last capture, besides such a wait */
     rs_mark_t mark;
+    rs_jit_reason_t jit_reason; /* set by the consumer */
     union {
         rs_vm_waiting_t waiting; /* set by the capture of a sample */
         struct {

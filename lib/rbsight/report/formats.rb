@@ -21,6 +21,7 @@ module Rbsight
       waits: %w[text/wait_list Text::WaitList],
       requires: %w[text/require_tree Text::RequireTree],
       holders: %w[text/holder_list Text::HolderList],
+      jit: %w[text/jit_list Text::JitList],
       asm: %w[text/asm Text::Asm],
       json: %w[json/document Json::Document],
       html: %w[html/page Html::Page],

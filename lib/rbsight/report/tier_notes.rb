@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "jit_words"
+
 module Rbsight
   module Report
     # The lines that tell how a sampled run divides between JIT code, the interpreter and C, and what is not known.
@@ -16,7 +18,8 @@ module Rbsight
         @tiers = view.tiers
       end
 
-      def facts = [split, hidden_compiler, counters, exits].compact
+      def totals = [split, hidden_compiler, counters].compact
+      def facts = [*totals, exits, JitWords.new(view).finding].compact
       def caveats = [jit_lines, unnamed].compact
 
       private

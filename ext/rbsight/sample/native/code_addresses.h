@@ -17,18 +17,34 @@ typedef enum {
     RS_VM_FUNCTION_OWN /* rbsight's */
 } rs_vm_function_kind_t;
 
+/* Those that tell why it is not in JIT code. Only a Ruby with symbols has any. */
+typedef enum {
+    RS_HELPER_NONE,
+    RS_HELPER_SEND,
+    RS_HELPER_YIELD,
+    RS_HELPER_IVAR,
+    RS_HELPER_METHOD_MISSING,
+    RS_HELPER_BIG_INTEGER,
+    RS_HELPER_ENVIRONMENT, /* moves a frame's local variables to the heap */
+    RS_HELPER_INVALIDATE,
+    RS_HELPER_CONSTANT_FILLED,
+    RS_HELPER_CONSTANT_CHANGED,
+    RS_HELPER_METHOD_CHANGED
+} rs_helper_t;
+
 typedef struct {
     uint64_t address;
     rs_unwind_rule_t rule;
     uint32_t library; /* RS_NONE for generated code */
     bool is_in_stacks;
-    uint8_t vm_function_kind;
+    uint8_t vm_function_kind, helper;
     bool has_rule, was_innermost;
 } rs_code_address_t;
 
 typedef struct {
     uint64_t start, size;
     rs_vm_function_kind_t vm_function_kind;
+    rs_helper_t helper;
 } rs_vm_function_range_t;
 
 /* Zeroed is empty. */

@@ -1,6 +1,7 @@
 #include "sample/native/machine_state.h"
 
 #include "unwind/x86.h"
+#include "vm/private/jit_state.h"
 
 #if RS_CAN_UNWIND
 /* A tier needs only the frames up to the nearest Ruby code. */
@@ -163,23 +164,29 @@ tier_of_c_code(rs_native_t *native, const rs_stack_copy_t *stack)
     return function && !rs_code_addresses_in_ruby(&native->addresses, function) ? RS_TIER_EXTENSION : RS_TIER_VM;
 }
 
-/* The depth of the code that runs the innermost Ruby frame, or of the outermost frame. Sets the vm_functions on the
- * way. */
+/* The depth of the code that runs the innermost Ruby frame, or of the outermost frame. Notes what is on the way. */
 static size_t
-find_runner(rs_native_t *native, unsigned *vm_functions)
+find_runner(rs_native_t *native, rs_jit_evidence_t *evidence)
 {
     size_t depth = 0;
 
-    for (*vm_functions = 0; depth < native->native_frames.count; depth++) {
-        if (rs_code_address_runs_ruby(rs_machine_address(native, depth)) ||
-            rs_machine_address(native, depth)->vm_function_kind == RS_VM_FUNCTION_RUN)
+    for (; depth < native->native_frames.count; depth++) {
+        const rs_code_address_t *code_address = rs_machine_address(native, depth);
+
+        if (rs_code_address_runs_ruby(code_address) || code_address->vm_function_kind == RS_VM_FUNCTION_RUN) {
+            evidence->runner = code_address->vm_function_kind;
             break;
-        *vm_functions |= 1U << rs_machine_address(native, depth)->vm_function_kind;
+        }
+        evidence->is_compiling |= code_address->vm_function_kind == RS_VM_FUNCTION_COMPILER;
+        evidence->in_lookup |= code_address->vm_function_kind == RS_VM_FUNCTION_LOOKUP;
+        evidence->helpers |= 1U << code_address->helper;
+        evidence->first_helper = code_address->helper;
     }
     return depth;
 }
 
-static void
+/* False unless the JIT code is found to be the innermost frame's. */
+static bool
 correct_jit_frame(rs_native_t *native, rs_stack_copy_t *stack, size_t depth)
 {
     uint64_t address = rs_machine_address(native, depth)->address;
@@ -191,13 +198,14 @@ correct_jit_frame(rs_native_t *native, rs_stack_copy_t *stack, size_t depth)
                 stack->count);
         stack->frames++;
     }
-    if (!stack->count || !innermost_of(stack)->iseq) return;
+    if (!stack->count || !innermost_of(stack)->iseq) return false;
 
     bool placed = rs_jit_lines_correct(native, innermost_of(stack), address + (depth > 0), depth > 0);
-    if (depth) return;
+    if (depth) return placed;
     native->jit_samples++;
     native->unplaced_jit_samples += !placed;
     if (native->recording->options.native) rs_jit_lines_keep_code(native, innermost_of(stack), address);
+    return placed;
 }
 
 /* YJIT leaves its return address in the frames that it enters. ZJIT does not, but it compiles whole methods. */
@@ -223,25 +231,26 @@ room_beside(rs_native_t *native, const rs_stack_copy_t *stack)
 }
 
 static rs_tier_t
-complete(rs_machine_t *machine, rs_stack_copy_t *stack, rs_state_t gc_state)
+complete(rs_machine_t *machine, rs_stack_copy_t *stack, rs_state_t gc_state, rs_jit_reason_t *reason)
 {
     rs_native_t *native = (rs_native_t *)machine;
-    unsigned vm_functions;
+    rs_jit_evidence_t evidence = {0};
 
     unwind(native, room_beside(native, stack));
 
-    size_t depth = find_runner(native, &vm_functions);
-    rs_vm_function_kind_t runner =
-        depth < native->native_frames.count ? rs_machine_address(native, depth)->vm_function_kind : RS_VM_FUNCTION_NONE;
-    bool compiling = vm_functions & 1U << RS_VM_FUNCTION_COMPILER;
-    if (runner == RS_VM_FUNCTION_JIT_CODE && !compiling) correct_jit_frame(native, stack, depth);
+    size_t depth = find_runner(native, &evidence);
+    rs_vm_function_kind_t runner = evidence.runner;
+    if (runner == RS_VM_FUNCTION_JIT_CODE && !evidence.is_compiling)
+        evidence.is_placed = correct_jit_frame(native, stack, depth);
+    evidence.has_left_jit = runner == RS_VM_FUNCTION_INTERPRETER && has_left_jit(native, stack);
+    if (stack->count) *reason = rs_jit_reason_of(native, &evidence, innermost_of(stack));
 
     rs_tier_t tier = tier_of_c_code(native, stack);
-    if (vm_functions & 1U << RS_VM_FUNCTION_LOOKUP) tier = RS_TIER_LOOKUP;
-    if (compiling) tier = RS_TIER_COMPILER;
+    if (evidence.in_lookup) tier = RS_TIER_LOOKUP;
+    if (evidence.is_compiling) tier = RS_TIER_COMPILER;
     if (!depth && runner == RS_VM_FUNCTION_JIT_CODE) tier = RS_TIER_JIT;
     if (!depth && runner == RS_VM_FUNCTION_INTERPRETER)
-        tier = has_left_jit(native, stack) ? RS_TIER_SIDE_EXIT : RS_TIER_INTERPRETER;
+        tier = evidence.has_left_jit ? RS_TIER_SIDE_EXIT : RS_TIER_INTERPRETER;
     if (native->recording->options.native) {
         count_sample(native);
         rs_native_stacks_merge(native, stack, gc_state, tier == RS_TIER_LOOKUP && !gc_state, false);
@@ -268,6 +277,9 @@ write_details(rs_machine_t *machine, rs_buffer_t *details)
 
     rs_doc_put_integer(details, "samples_in_jit_code", (int64_t)native->jit_samples);
     rs_doc_put_integer(details, "samples_without_jit_line", (int64_t)native->unplaced_jit_samples);
+    rs_doc_put_flag(details, "jit_reasons", true);
+    if (native->has_seen_jit && native->jit_threshold)
+        rs_doc_put_integer(details, "jit_call_threshold", *native->jit_threshold);
     if (native->addresses.is_scanned) rs_doc_put_flag(details, "ruby_has_symbols", native->addresses.ruby_has_symbols);
     if (!native->recording->options.native) return;
     rs_doc_put_flag(details, "native", true);
@@ -299,6 +311,8 @@ rs_machine_new(rs_recording_t *recording)
     native->interface = INTERFACE;
     native->recording = recording;
     native->is_zjit = !strcmp(recording->options.jit, "ZJIT");
+    native->has_seen_jit = *recording->options.jit;
+    native->jit_threshold = rs_vm_find_jit_threshold(native->is_zjit);
     native->addresses.debug_folder = debug_folder ? strdup(debug_folder) : NULL;
     native->most_stack_size = recording->options.native ? WHOLE_STACK_SIZE : TIER_STACK_SIZE;
     return &native->interface;

@@ -29,7 +29,7 @@ struct rs_machine {
                    size_t room_size, rs_unwinder_t *copy);
     /* Later: takes up such a copy, and completes the stack that was copied along with it. */
     void (*load)(rs_machine_t *machine, const rs_unwinder_t *copy, rs_execution_context_t fiber);
-    rs_tier_t (*complete)(rs_machine_t *machine, rs_stack_copy_t *stack, rs_state_t gc_state);
+    rs_tier_t (*complete)(rs_machine_t *machine, rs_stack_copy_t *stack, rs_state_t gc_state, rs_jit_reason_t *reason);
 
     /* As the GC begins to mark: keeps the calling thread's stack, placed and pinned, so that no compaction spoils it.
      */

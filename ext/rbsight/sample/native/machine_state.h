@@ -39,7 +39,8 @@ typedef struct {
     rs_machine_t interface;
     rs_recording_t *recording;
     rs_code_addresses_t addresses;
-    bool is_zjit;
+    bool is_zjit, has_seen_jit;
+    const volatile uint32_t *jit_threshold; /* NULL if it is not known */
 
     /* The last capture, and its frames, innermost first. */
     rs_unwinder_t unwinder;
@@ -91,6 +92,19 @@ rs_code_address_runs_ruby(const rs_code_address_t *code_address)
 bool rs_jit_lines_correct(rs_native_t *native, rs_vm_frame_t *frame, uint64_t address, bool is_return);
 void rs_jit_lines_keep_code(rs_native_t *native, const rs_vm_frame_t *frame, uint64_t address);
 void rs_jit_lines_reset(rs_native_t *native);
+
+/* jit_reasons.c */
+
+/* What a sample's machine frames say, from the innermost up to the code that runs its innermost Ruby frame. */
+typedef struct {
+    rs_vm_function_kind_t runner;
+    unsigned helpers;         /* a bit for each rs_helper_t among them */
+    rs_helper_t first_helper; /* the function that the runner itself has called */
+    bool is_compiling, in_lookup, has_left_jit;
+    bool is_placed; /* the runner is JIT code, and that of the innermost frame */
+} rs_jit_evidence_t;
+
+rs_jit_reason_t rs_jit_reason_of(rs_native_t *native, const rs_jit_evidence_t *evidence, const rs_vm_frame_t *frame);
 
 /* stacks.c */
 

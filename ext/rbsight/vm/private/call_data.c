@@ -114,6 +114,12 @@ rs_vm_site_is_yield(rs_site_t site)
 }
 
 bool
+rs_vm_site_has_keyword_splat(rs_site_t site)
+{
+    return flags_of(site) & KEYWORD_SPLAT;
+}
+
+bool
 rs_vm_describe_site(VALUE iseq, size_t position, rs_site_t site, rs_site_info_t *info)
 {
     unsigned flags = flags_of(site);

@@ -119,6 +119,7 @@ void rs_vm_sites_init(void);
  * method calls of the program: for those this is false. */
 bool rs_vm_describe_site(VALUE iseq, size_t position, rs_site_t site, rs_site_info_t *info);
 bool rs_vm_site_is_yield(rs_site_t site);
+bool rs_vm_site_has_keyword_splat(rs_site_t site);
 void rs_vm_describe_cache(rs_site_t site, rs_cache_info_t *info);
 /* On 4.0 `Foo.new` calls `initialize` from the caller's own bytecode. Given that site, finds the one for `new`. */
 rs_site_t rs_vm_inlined_new(VALUE iseq, size_t *position);

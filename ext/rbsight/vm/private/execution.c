@@ -58,18 +58,41 @@ rs_vm_is_compiled(const rs_vm_frame_t *frame)
 }
 
 /* The caller knows that the instruction is a call, so unlike rs_vm_site_at() this follows no operand. */
-ID
-rs_vm_name_being_called(const rs_vm_frame_t *frame)
+static rs_site_t
+site_being_called(const rs_vm_frame_t *frame)
 {
     const struct rb_iseq_constant_body *body = body_of(frame);
     size_t position = body ? (frame->position - (uintptr_t)body->iseq_encoded) / sizeof(VALUE) : 0;
 
-    if (position < 2 || position > body->iseq_size || rs_vm_unavailable_reason(RS_VM_CALL_SITES)) return 0;
+    if (position < 2 || position > body->iseq_size || rs_vm_unavailable_reason(RS_VM_CALL_SITES)) return NULL;
 
     const VALUE *operands = body->iseq_encoded + position - 2;
     bool last_is_instruction = llabs((int64_t)(operands[1] - interpreter_address)) < 1 << 20;
-    if (rs_vm_is_site_of(body, operands[1])) return rs_vm_site_name((rs_site_t)operands[1]);
-    return rs_vm_is_site_of(body, operands[0]) && !last_is_instruction ? rs_vm_site_name((rs_site_t)operands[0]) : 0;
+    if (rs_vm_is_site_of(body, operands[1])) return (rs_site_t)operands[1];
+    return rs_vm_is_site_of(body, operands[0]) && !last_is_instruction ? (rs_site_t)operands[0] : NULL;
+}
+
+ID
+rs_vm_name_being_called(const rs_vm_frame_t *frame)
+{
+    rs_site_t site = site_being_called(frame);
+
+    return site ? rs_vm_site_name(site) : 0;
+}
+
+bool
+rs_vm_is_passing_keyword_splat(const rs_vm_frame_t *frame)
+{
+    rs_site_t site = site_being_called(frame);
+
+    return site && rs_vm_site_has_keyword_splat(site);
+}
+
+bool
+rs_vm_is_integer_method(const rs_vm_frame_t *frame)
+{
+    return rs_vm_is_imemo(frame->method, imemo_ment) &&
+           ((const rb_method_entry_t *)frame->method)->owner == rb_cInteger;
 }
 
 /* With direct threading an instruction is the address of its handler. A method ends with `leave`. */

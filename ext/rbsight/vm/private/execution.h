@@ -21,5 +21,8 @@ bool rs_vm_bytecode(const rs_vm_frame_t *frame, uint64_t *start, uint64_t *size)
 bool rs_vm_is_compiled(const rs_vm_frame_t *frame);
 /* The name that it is calling; 0 if it is at no call site, or at `super` on a Ruby that keeps no name there. */
 ID rs_vm_name_being_called(const rs_vm_frame_t *frame);
+bool rs_vm_is_passing_keyword_splat(const rs_vm_frame_t *frame);
+/* Whether it is the frame of a method of Integer. */
+bool rs_vm_is_integer_method(const rs_vm_frame_t *frame);
 
 #endif

@@ -15,6 +15,8 @@ static const struct {
     {"compile_time_ns", "jit_compile_ns", false},       {"compiled_iseq_count", "jit_compiled_methods", false},
     {"invalidation_count", "jit_invalidations", false}, {"side_exit_count", "jit_side_exits", false},
     {"code_region_size", "jit_code_bytes", true},       {"code_region_bytes", "jit_code_bytes", true},
+    {"cold_iseq_entry", "jit_cold_methods", true},      {"compilation_failure", "jit_failures", true},
+    {"failed_iseq_count", "jit_failures", true},
 };
 
 typedef struct {

@@ -7,7 +7,7 @@
 typedef struct {
     char name[64]; /* as the profile's details have it */
     int64_t value;
-    bool is_level; /* a size, where the others count up */
+    bool is_level; /* of the whole process, where the others are for the recording */
 } rs_jit_counter_t;
 
 typedef RS_VECTOR(rs_jit_counter_t) rs_jit_counters_t;

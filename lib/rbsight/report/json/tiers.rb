@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../../analysis/lookups"
+require_relative "../jit_words"
 
 module Rbsight
   module Report
@@ -12,6 +13,7 @@ module Rbsight
         def initialize(view)
           @tables = view.tables
           @tiers = view.tiers
+          @words = JitWords.new(view)
         end
 
         def to_h
@@ -26,8 +28,11 @@ module Rbsight
         def jit
           { name: tiers.jit_name, **COUNTERS.to_h { [_1.to_sym, tiers.counter(_1)] },
             side_exits_by_cause: (tiers.exit_counts if tiers.exit_counts.any?),
-            exit_lines: (tiers.exits.map { { **place(_1), interpreted_ns: _1.time } } if tiers.known?) }.compact
+            exit_lines: (tiers.exits.map { { **place(_1), interpreted_ns: _1.time } } if tiers.known?),
+            reasons: (reasons if tiers.known?) }.compact
         end
+
+        def reasons = @words.rows.map { { **place(_1), reason: _1.reason, time_ns: _1.time } }
 
         def place(row)
           function = tables.functions[row.function]
