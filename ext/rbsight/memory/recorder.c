@@ -23,13 +23,16 @@ typedef struct {
     bool direct;               /* RS_VM_FRAMES */
     rs_survivors_t *survivors; /* for the snapshot that is being taken */
     rs_holders_t holders;
+    VALUE compiled; /* the data of the script_compiled event that is being handled */
     bool hooked_to_eval, gave_up, awaits_start;
     bool in_own_work;
 } memory_t;
 
 static void
-stop_counting(memory_t *memory)
+stop_counting(void *state)
 {
+    const memory_t *memory = state;
+
     if (memory->hook) rs_allocation_hook_remove(memory->hook);
 }
 
@@ -50,7 +53,7 @@ bears_ractors(memory_t *memory)
     return memory->direct && !RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS;
 }
 
-/* The Ractor's thread has not been started yet. */
+/* The Ractor's thread has not been started yet. For a hook that will not hear of it. */
 static RS_COLD void
 note_ractor(memory_t *memory, rb_trace_arg_t *event)
 {
@@ -84,17 +87,23 @@ count(memory_t *memory, rb_trace_arg_t *event)
 RS_INLINE void
 on_allocation(memory_t *memory, rb_trace_arg_t *event, bool direct)
 {
-    if (!rs_allocation_hooks_must_leave() && rs_allocation_sampler_picks(&memory->sampler)) count(memory, event);
-    if (rs_allocation_is_ractor(event, direct)) note_ractor(memory, event);
+    if (RS_UNLIKELY(rs_allocation_hooks_must_leave())) {
+        /* Only the main Ractor can take the hook away, and then all are counted on its return. */
+        memory->recording->losses[RS_LOSS_OBJECTS_AFTER_OVERFLOW] +=
+            !rs_allocation_hooks_are_aside() && !memory->recording->paused;
+    } else if (rs_allocation_sampler_picks(&memory->sampler)) {
+        count(memory, event);
+    }
+    if (!(direct && RS_ALLOCATION_HOOK_HEARS_RACTORS) && rs_allocation_is_ractor(event, direct))
+        note_ractor(memory, event);
 }
 
-/* On another Ractor the state must not be touched: the main one may be freeing it. */
 static void
 hook_with_frames(VALUE data, rb_trace_arg_t *event)
 {
     memory_t *memory = rs_hook_state(data);
 
-    if (rs_allocation_is_in_main_ractor(event)) on_allocation(memory, event, true);
+    on_allocation(memory, event, true);
 }
 
 /* This one is gone before a second Ractor starts. */
@@ -107,11 +116,20 @@ hook_with_public_api(VALUE data, rb_trace_arg_t *event)
 }
 
 static void
+note_compiled(void *state)
+{
+    memory_t *memory = state;
+
+    rs_sources_note_compiled(&memory->recording->sources, &memory->recording->names, memory->compiled);
+}
+
+static void
 on_compiled(VALUE data, rb_trace_arg_t *event)
 {
     memory_t *memory = rs_hook_state(data);
 
-    rs_sources_note_compiled(&memory->recording->sources, &memory->recording->names, rs_vm_event_data(event));
+    memory->compiled = rs_vm_event_data(event);
+    rs_recording_run_alone(memory->recording, note_compiled, memory);
 }
 
 static bool
@@ -122,8 +140,10 @@ can_walk_heap(const memory_t *memory)
 
 /* A forked child starts inside the allocator, where the heap cannot be walked. */
 static void
-note_start_if_due(memory_t *memory)
+note_start_if_due(void *state)
 {
+    memory_t *memory = state;
+
     if (memory->awaits_start && can_walk_heap(memory)) rs_holders_note_start(&memory->holders);
     memory->awaits_start = false;
 }
@@ -136,6 +156,7 @@ start(void *state, rs_recording_t *recording)
 
     memory->recording = recording;
     memory->direct = rs_vm_can_read(RS_VM_FRAMES);
+    recording->hears_ractors = memory->direct && RS_ALLOCATION_HOOK_HEARS_RACTORS;
     memory->objects = by_marks && memory->direct ? by_marks : &rs_objects_by_sweeps;
     memory->objects_state = calloc(1, memory->objects->state_size);
     if (!memory->objects_state || !rs_allocation_stacks_start(&memory->stacks, recording))
@@ -153,8 +174,8 @@ start(void *state, rs_recording_t *recording)
         give_up(memory);
         return failure;
     }
-    recording->losses[RS_LOSS_RACTORS] = ractors_run;
-    note_start_if_due(memory);
+    recording->losses[RS_LOSS_RACTORS] = ractors_run && !recording->hears_ractors;
+    rs_recording_run_alone(recording, note_start_if_due, memory);
     memory->hooked_to_eval = recording->options.source && memory->direct;
     if (memory->hooked_to_eval) rs_vm_add_hook_with(on_compiled, RUBY_EVENT_SCRIPT_COMPILED, memory);
     memory->hook = memory->direct ? hook_with_frames : hook_with_public_api;
@@ -163,7 +184,7 @@ start(void *state, rs_recording_t *recording)
 }
 
 static void
-job(void *state)
+catch_up(void *state)
 {
     memory_t *memory = state;
 
@@ -176,11 +197,33 @@ job(void *state)
 }
 
 static void
+job(void *state)
+{
+    memory_t *memory = state;
+
+    rs_recording_run_alone(memory->recording, catch_up, memory);
+}
+
+static void
+do_nothing(void *unused)
+{
+}
+
+/* Another Ractor may still be in the hook, from before the pause. */
+static void
+pause_or_resume(void *state)
+{
+    const memory_t *memory = state;
+
+    rs_recording_run_alone(memory->recording, do_nothing, NULL);
+}
+
+static void
 before_snapshot(void *state, rs_snapshot_kind_t kind)
 {
     memory_t *memory = state;
 
-    if (kind == RS_SNAPSHOT_FINAL) job(memory); /* a checkpoint follows one */
+    if (kind == RS_SNAPSHOT_FINAL) catch_up(memory); /* a checkpoint follows one */
     free(memory->survivors);
     memory->survivors = memory->objects->measure_live(memory->objects_state);
     rs_holders_clear(&memory->holders);
@@ -219,7 +262,7 @@ stop(void *state)
 {
     memory_t *memory = state;
 
-    stop_counting(memory);
+    if (memory->recording) rs_recording_run_alone(memory->recording, stop_counting, memory);
     if (memory->hooked_to_eval) rs_vm_remove_hook(on_compiled);
     memory->hooked_to_eval = false;
 }
@@ -310,6 +353,7 @@ const rs_recorder_t rs_memory_recorder = {
     .checkpoints_at_safepoint = true,
     .start = start,
     .before_snapshot = before_snapshot,
+    .pause_or_resume = pause_or_resume,
     .reset = reset,
     .begin = begin,
     .stop = stop,

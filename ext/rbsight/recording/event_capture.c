@@ -42,10 +42,10 @@ thread_group(rs_recording_t *recording)
 {
     const char *mode = rs_recording_mode(recording);
     VALUE handle = strcmp(mode, "sites") ? rb_thread_current() : recording->threads.main;
-    const uint64_t *found = rs_map_find(&recording->threads.by_handle, handle, 0);
+    const uint64_t *found = recording->hears_ractors ? NULL : rs_map_find(&recording->threads.by_handle, handle, 0);
     const rs_thread_t *thread = found ? (const rs_thread_t *)(uintptr_t)*found : NULL;
 
-    if (!thread && strcmp(mode, "sample") != 0) thread = rs_threads_register(&recording->threads, handle);
+    if (!thread && strcmp(mode, "sample") != 0) thread = rs_recording_register_thread(recording, handle);
     return thread ? thread->group : RS_NONE;
 }
 

@@ -6,6 +6,7 @@
 #include "os/clock.h"
 #include "recording/serialize.h"
 #include "vm/label_entries.h"
+#include "vm/private/heap.h"
 
 const char *const RS_MEASURE_NAMES[RS_MEASURE_COUNT] = {
     "wall", "cpu", "user", "system", "cycles", "allocations", "bytes", "retained_bytes", "retained_objects"};
@@ -98,23 +99,71 @@ rs_recording_state_of(const rs_recording_t *recording, const rs_recorder_t *reco
 }
 
 void
-rs_recording_snapshot(rs_recording_t *recording, rs_snapshot_kind_t kind, rs_buffer_t *doc)
+rs_recording_run_alone(const rs_recording_t *recording, void (*work)(void *), void *data)
 {
+    if (recording->hears_ractors) {
+        rs_heap_run_alone(work, data);
+    } else {
+        work(data);
+    }
+}
+
+typedef struct {
+    rs_recording_t *recording;
+    rs_snapshot_kind_t kind;
+    rs_buffer_t *doc;
+} snapshot_t;
+
+static void
+take_snapshot(void *data)
+{
+    const snapshot_t *snapshot = data;
+    rs_recording_t *recording = snapshot->recording;
+    rs_snapshot_kind_t kind = snapshot->kind;
     uint64_t losses[RS_LOSS_COUNT];
 
-    if (kind == RS_SNAPSHOT_CHECKPOINT_WITHOUT_GVL) {
-        rs_serialize(recording, false, doc);
-        return;
-    }
     memcpy(losses, recording->losses, sizeof(losses));
     RS_CALL_RECORDERS(recording, before_snapshot, kind);
     if (recording->names.unnamed_classes.count) rs_weak_finish_sweep();
     rs_names_update(&recording->names);
     rs_threads_update_names(&recording->threads);
-    rs_serialize(recording, kind != RS_SNAPSHOT_CHECKPOINT, doc);
+    rs_serialize(recording, kind != RS_SNAPSHOT_CHECKPOINT, snapshot->doc);
     /* What could not be measured for one checkpoint is no loss of the recording's. */
     if (kind == RS_SNAPSHOT_CHECKPOINT) memcpy(recording->losses, losses, sizeof(losses));
     RS_CALL_RECORDERS(recording, after_snapshot, kind);
+}
+
+void
+rs_recording_snapshot(rs_recording_t *recording, rs_snapshot_kind_t kind, rs_buffer_t *doc)
+{
+    if (kind == RS_SNAPSHOT_CHECKPOINT_WITHOUT_GVL) {
+        rs_serialize(recording, false, doc);
+    } else {
+        rs_recording_run_alone(recording, take_snapshot, &(snapshot_t){recording, kind, doc});
+    }
+}
+
+typedef struct {
+    rs_threads_t *threads;
+    VALUE handle;
+    const rs_thread_t *thread;
+} registration_t;
+
+static void
+register_thread(void *data)
+{
+    registration_t *registration = data;
+
+    registration->thread = rs_threads_register(registration->threads, registration->handle);
+}
+
+const rs_thread_t *
+rs_recording_register_thread(rs_recording_t *recording, VALUE handle)
+{
+    registration_t registration = {&recording->threads, handle, NULL};
+
+    rs_recording_run_alone(recording, register_thread, &registration);
+    return registration.thread;
 }
 
 void

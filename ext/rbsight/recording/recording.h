@@ -88,6 +88,7 @@ struct rs_recording {
     uint64_t resumed_ns, earlier_duration_ns;
     uint64_t warm_at_ns; /* when `after_ns` is over; a forked child keeps its parent's */
     bool paused;
+    bool hears_ractors;   /* hooks on other Ractors write to the tables */
     bool is_warming_up;   /* paused until `warm_at_ns` */
     bool program_failed;  /* it is exiting with an error */
     volatile bool forked; /* the tables are still the parent's */
@@ -114,8 +115,13 @@ rs_recording_t *rs_recording_new(const rs_recorder_t *const *recorders, const rs
 rs_failure_t rs_recording_start(rs_recording_t *recording);
 /* NULL unless there is a recording, and such a recorder has started in it. */
 void *rs_recording_state_of(const rs_recording_t *recording, const rs_recorder_t *recorder);
+/* For all work on the names, the threads or the tree outside the GC and allocation hooks: keeps those hooks of other
+ * Ractors out meanwhile. The work must not wait, and its exceptions may be dropped. */
+void rs_recording_run_alone(const rs_recording_t *recording, void (*work)(void *), void *data);
 /* Writes what there is so far as a profile's document. Sets `doc->failed` when memory runs out. */
 void rs_recording_snapshot(rs_recording_t *recording, rs_snapshot_kind_t kind, rs_buffer_t *doc);
+/* rs_threads_register(), outside those hooks. */
+const rs_thread_t *rs_recording_register_thread(rs_recording_t *recording, VALUE handle);
 void rs_recording_free(rs_recording_t *recording);
 void rs_recording_mark(rs_recording_t *recording);
 /* Of the GC that is under way, or else the last. */

@@ -16,6 +16,9 @@ typedef enum {
     RS_ALLOCATED_INTERNAL   /* the VM's caches, method entries and the like */
 } rs_allocated_t;
 
+/* From 4.0 the hook hears of every Ractor's objects, one at a time: newobj_of() in gc.c holds the VM's lock for it. */
+#define RS_ALLOCATION_HOOK_HEARS_RACTORS (RS_RUBY_SERIES >= 400)
+
 void rs_allocation_init(void);
 
 /* For an object, `klass` gets its class. One that is hidden from Ruby code has its type's class. */
@@ -32,16 +35,6 @@ rs_allocation_object(rb_trace_arg_t *event, bool direct)
     if (direct) return event->data;
 #endif
     return rb_tracearg_object(event);
-}
-
-/* From 4.0 the hook hears of every Ractor's objects. Needs RS_VM_FRAMES. */
-RS_INLINE bool
-rs_allocation_is_in_main_ractor(const rb_trace_arg_t *event)
-{
-#ifdef RS_PRIVATE_VM
-    if (RS_RUBY_SERIES >= 400) return event->ec->thread_ptr->ractor == event->ec->thread_ptr->vm->ractor.main_ractor;
-#endif
-    return true;
 }
 
 /* The cheap tests come first. The receiver is that of Ractor.new. */

@@ -58,6 +58,7 @@
     X(void, , rs_vm_watch_ractors, watch_ractors, (void), ()) \
     X(unsigned, return, rs_vm_other_ractors, other_ractors, (void), ()) \
     X(bool, return, rs_heap_other_ractors_run, other_ractors_run, (void), ()) \
+    X(void, , rs_heap_run_alone, run_alone, (void (*work)(void *), void *data), (work, data)) \
     X(void, , rs_vm_label_frame, label_frame, (VALUE labels), (labels)) \
     X(void, , rs_vm_set_inherited_entry, set_inherited_entry, (VALUE entry), (entry)) \
     X(VALUE, return, rs_vm_inherited_entry, inherited_entry, (rs_execution_context_t fiber), (fiber)) \

@@ -11,7 +11,13 @@
 int rb_objspace_marked_object_p(VALUE object);
 #endif
 
+#if RS_RUBY_SERIES >= 400
+/* Exported, and declared in vm_sync.h. */
+VALUE rb_vm_lock_with_barrier(VALUE (*function)(void *), void *data);
+#endif
+
 static ID id_marked;
+static bool is_alone;
 
 static const rb_execution_context_t *
 current_context(void)
@@ -65,5 +71,42 @@ rs_heap_gc_is_heard(void)
 bool
 rs_private_other_ractors_run(void)
 {
-    return current_context()->thread_ptr->vm->ractor.cnt > 1;
+    return !is_alone && current_context()->thread_ptr->vm->ractor.cnt > 1;
+}
+
+#if RS_RUBY_SERIES >= 400
+typedef struct {
+    void (*work)(void *);
+    void *data;
+} task_t;
+
+static VALUE
+run_task(void *data)
+{
+    const task_t *task = data;
+
+    is_alone = true;
+    task->work(task->data);
+    return Qnil;
+}
+
+static VALUE
+run_behind_barrier(VALUE task)
+{
+    return rb_vm_lock_with_barrier(run_task, (void *)task);
+}
+#endif
+
+/* No interrupt may land meanwhile: a switch of threads with the VM's lock held would hang. */
+void
+rs_private_run_alone(void (*work)(void *), void *data)
+{
+#if RS_RUBY_SERIES >= 400
+    if (rs_private_other_ractors_run()) {
+        rs_vm_call_unseen(run_behind_barrier, (VALUE) & (task_t){work, data});
+        is_alone = false;
+        return;
+    }
+#endif
+    work(data);
 }

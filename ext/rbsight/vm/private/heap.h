@@ -53,6 +53,9 @@ bool rs_heap_is_marked(VALUE object);
 /* For a mark function: whether the main Ractor's hooks hear of it if this step of the GC ends the marking. */
 bool rs_heap_gc_is_heard(void);
 
+/* False while they are stopped. */
 bool rs_heap_other_ractors_run(void);
+/* From 4.0, stops the other Ractors as a GC would while the work is done. It may allocate, but must not wait. */
+void rs_heap_run_alone(void (*work)(void *), void *data);
 
 #endif
