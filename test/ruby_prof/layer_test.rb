@@ -1,26 +1,9 @@
 # frozen_string_literal: true
 
-require "test_helper"
+require_relative "layer_case"
 
-# What the comparison with the real gem cannot show. Each test has a process of its own, which gets RubyProf.
-class RubyProfLayerTest < TestCase
-  PRELUDE = <<~RUBY
-    require "rbsight/ruby_prof"
-    Profile = RubyProf::Profile
-    def a = 1
-    def b = 2
-    def find(result, name) = result.threads.flat_map(&:methods).select { _1.method_name == name }
-    def calls(result, *names) = names.map { find(result, _1).sum(&:called) }
-  RUBY
-
-  def run_layer(source, **options) = ruby(PRELUDE + source, "-w", "--disable-gems", **options)
-
-  def assert_prints(expected, source, **options)
-    result = assert_success(run_layer(source, **options))
-
-    assert_equal ["#{expected}\n", ""], [result.out, result.err]
-  end
-
+# What the comparison with the real gem cannot show.
+class RubyProfLayerTest < RubyProfLayerCase
   def test_requiring_the_gem_loads_nothing
     assert_prints "[false, false]", 'p [require("ruby-prof"), require("ruby-prof/rack")]'
   end
@@ -118,14 +101,14 @@ class RubyProfLayerTest < TestCase
   def test_what_cannot_be_done_is_refused
     lines = assert_success(run_layer(<<~RUBY)).out.lines
       def refused = (yield rescue puts $!.message)
-      result = Profile.profile { refused { Profile.new(measure_mode: RubyProf::ALLOCATIONS).start }; a }
+      result = Profile.profile { a }
       refused { RubyProf::FlatPrinter.new(result).print(+"", sort_method: :selftime) }
       refused { RubyProf::FlatPrinter.new(result).print(+"", min_percent: "5") }
       refused { RubyProf::MultiPrinter.new(result, [:falt]) }
       Rbsight.profile(mode: :trace) { refused { Profile.profile { a } } }
     RUBY
 
-    [/share a measure mode/, /sort_method "selftime"/, /min_percent must/, /unknown printer :falt/,
+    [/sort_method "selftime"/, /min_percent must/, /unknown printer :falt/,
      /already running/].zip(lines) { |pattern, line| assert_match pattern, line }
   end
 

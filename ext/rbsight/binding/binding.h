@@ -4,7 +4,7 @@
 
 #include <ruby.h>
 
-#include "util/base.h"
+#include "recording/recording.h"
 
 struct rs_owner;
 
@@ -29,6 +29,8 @@ const int64_t *rs_column_within(VALUE object, int64_t lowest, int64_t limit);
 /* A buffer that an object owns, so that it is freed even if Ruby raises. */
 VALUE rs_owned_buffer(rs_buffer_t **buffer);
 VALUE rs_decode_document(const rs_buffer_t *doc);
+/* Raises if there is none of this name. */
+rs_measure_t rs_measure_for(const char *name);
 /* `service` owns it, and is NULL for the program. */
 void rs_start_recording(VALUE options, const struct rs_owner *service, long main_pid);
 /* Makes the process save its profile however it ends. */

@@ -63,8 +63,8 @@ recorder_for(const char *mode)
     rb_raise(rb_eArgError, "unknown mode");
 }
 
-static rs_measure_t
-measure_for(const char *name)
+rs_measure_t
+rs_measure_for(const char *name)
 {
     for (int i = 0; name && i < RS_MEASURE_COUNT; i++) {
         if (!strcmp(name, RS_MEASURE_NAMES[i])) return (rs_measure_t)i;
@@ -119,7 +119,7 @@ start_recording(VALUE options, bool later_part, const rs_owner_t *service, long 
     VALUE frequency = option(options, "cycles_per_second");
     rs_destination_t destination = {.main_pid = main_pid, .later_part = later_part};
     rs_options_t parsed = {
-        .measure = measure_for(text_option(options, "measure")),
+        .measure = rs_measure_for(text_option(options, "measure")),
         .arguments = RTEST(option(options, "arguments")),
         .by_hand = RTEST(option(options, "by_hand")),
         .c_calls = RTEST(option(options, "c_calls")),

@@ -1,7 +1,8 @@
-/* What ruby-prof's interface needs of a running trace: snapshots, the threads' rows and allocations by line. */
+/* What ruby-prof's interface needs of a running trace: measures, snapshots and allocations by line. */
 #include "binding/binding.h"
 #include "recording/session.h"
 #include "trace/allocation_lines.h"
+#include "trace/measures.h"
 #include "trace/tracer.h"
 
 static rs_recording_t *
@@ -24,31 +25,41 @@ decode(rs_buffer_t *doc)
 }
 
 static VALUE
-snapshot_and_reset(VALUE self)
+prepare_measure(VALUE self, VALUE name, VALUE probes)
 {
-    rs_recording_t *recording = running_trace();
-    rs_buffer_t *trace, *allocations;
-    VALUE trace_owner = rs_owned_buffer(&trace), allocations_owner = rs_owned_buffer(&allocations);
+    rs_measure_t measure = rs_measure_for(StringValueCStr(name));
 
-    rs_recording_snapshot(recording, RS_SNAPSHOT_AND_RESET, trace);
-    rs_allocation_lines_take(allocations);
-
-    VALUE documents = rb_assoc_new(decode(trace), decode(allocations));
-    RB_GC_GUARD(trace_owner);
-    RB_GC_GUARD(allocations_owner);
-    return documents;
+    if (!rs_measures_prepare(running_trace(), measure, probes)) rb_memerror();
+    return Qnil;
 }
 
-/* Gives the thread a row if it has none. nil if it shares one, or if nothing is being recorded. */
 static VALUE
-thread_row(VALUE self, VALUE handle)
+snapshot_and_reset(VALUE self, VALUE name)
 {
-    rs_recording_t *recording = rs_session_recording();
+    rs_buffer_t *doc;
+    VALUE owner = rs_owned_buffer(&doc);
+    rs_measure_t measure = rs_measure_for(StringValueCStr(name));
+    rs_recording_t *recording = rs_measures_find(running_trace(), measure);
 
-    if (!RTEST(rb_obj_is_kind_of(handle, rb_cThread))) rb_raise(rb_eTypeError, "expected a Thread");
+    if (!recording) rs_raise("Error", "the trace has been replaced from elsewhere");
+    rs_recording_snapshot(recording, RS_SNAPSHOT_AND_RESET, doc);
 
-    const rs_thread_t *thread = recording ? rs_threads_register(&recording->threads, handle) : NULL;
-    return thread && recording->threads.groups.items[thread->group].number ? UINT2NUM(thread->group) : Qnil;
+    VALUE document = decode(doc);
+    RB_GC_GUARD(owner);
+    return document;
+}
+
+static VALUE
+take_allocation_lines(VALUE self)
+{
+    rs_buffer_t *doc;
+    VALUE owner = rs_owned_buffer(&doc);
+
+    rs_allocation_lines_take(doc);
+
+    VALUE document = decode(doc);
+    RB_GC_GUARD(owner);
+    return document;
 }
 
 static VALUE
@@ -61,7 +72,8 @@ count_allocation_lines(VALUE self, VALUE on)
 void
 rs_define_snapshots(void)
 {
-    rb_define_singleton_method(rs_native_module, "snapshot_and_reset", snapshot_and_reset, 0);
-    rb_define_singleton_method(rs_native_module, "thread_row", thread_row, 1);
+    rb_define_singleton_method(rs_native_module, "prepare_measure", prepare_measure, 2);
+    rb_define_singleton_method(rs_native_module, "snapshot_and_reset", snapshot_and_reset, 1);
+    rb_define_singleton_method(rs_native_module, "take_allocation_lines", take_allocation_lines, 0);
     rb_define_singleton_method(rs_native_module, "count_allocation_lines", count_allocation_lines, 1);
 }

@@ -45,8 +45,8 @@ add_recorders(rs_recording_t *recording, const rs_recorder_t *const *recorders)
     return true;
 }
 
-rs_recording_t *
-rs_recording_new(const rs_recorder_t *const *recorders, const rs_options_t *options)
+static rs_recording_t *
+new_tables(const rs_recorder_t *const *recorders, const rs_options_t *options)
 {
     rs_recording_t *recording = calloc(1, sizeof(*recording));
 
@@ -62,13 +62,38 @@ rs_recording_new(const rs_recorder_t *const *recorders, const rs_options_t *opti
     recording->threads = (rs_threads_t){.names = &recording->names, .record_size = sizeof(rs_thread_t)};
     if (!options->own_folder || !options->jit || !rs_names_init(&recording->names, options->own_folder) ||
         !rs_tree_init(&recording->tree, 1000) || !add_recorders(recording, recorders)) {
-        rs_recording_free(recording);
+        rs_recording_free_part(recording);
         return NULL;
     }
+    start_clock(recording);
+    return recording;
+}
+
+rs_recording_t *
+rs_recording_new_part(const rs_recording_t *whole, const rs_recorder_t *recorder)
+{
+    rs_options_t options = whole->options;
+
+    options.own_folder = strdup(options.own_folder);
+    options.jit = strdup(options.jit);
+    options.from_require = false;
+
+    rs_recording_t *part = new_tables((const rs_recorder_t *[]){recorder, NULL}, &options);
+    if (!part) return NULL;
+    part->main_pid = whole->main_pid;
+    rs_buffer_add(&part->command, "", 1);
+    return part;
+}
+
+rs_recording_t *
+rs_recording_new(const rs_recorder_t *const *recorders, const rs_options_t *options)
+{
+    rs_recording_t *recording = new_tables(recorders, options);
+
+    if (!recording) return NULL;
     if (RB_TYPE_P(options->inline_script, T_STRING)) {
         rs_sources_add_script(&recording->sources, rs_names_string(&recording->names, "-e"), 1, options->inline_script);
     }
-    start_clock(recording);
     rs_threads_watch(&recording->threads);
     rs_vm_start_inheriting_labels(false);
     return recording;
@@ -169,12 +194,18 @@ rs_recording_register_thread(rs_recording_t *recording, VALUE handle)
 void
 rs_recording_free(rs_recording_t *recording)
 {
+    rs_vm_stop_inheriting_labels();
+    rs_threads_stop_watching();
+    rs_recording_free_part(recording);
+}
+
+void
+rs_recording_free_part(rs_recording_t *recording)
+{
     RS_CALL_RECORDERS(recording, free);
     RS_EACH_RECORDER (recording, slot) free(slot->state);
     RS_RELEASE(recording->recorders);
     rs_buffer_free(&recording->command);
-    rs_vm_stop_inheriting_labels();
-    rs_threads_stop_watching();
     rs_threads_clear(&recording->threads);
     rs_names_free(&recording->names);
     rs_tree_free(&recording->tree);

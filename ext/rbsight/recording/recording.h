@@ -123,6 +123,9 @@ void rs_recording_snapshot(rs_recording_t *recording, rs_snapshot_kind_t kind, r
 /* rs_threads_register(), outside those hooks. */
 const rs_thread_t *rs_recording_register_thread(rs_recording_t *recording, VALUE handle);
 void rs_recording_free(rs_recording_t *recording);
+/* Tables of its own for one more recorder, with the same options. Its owner passes on what happens to the whole. */
+rs_recording_t *rs_recording_new_part(const rs_recording_t *whole, const rs_recorder_t *recorder);
+void rs_recording_free_part(rs_recording_t *part);
 void rs_recording_mark(rs_recording_t *recording);
 /* Of the GC that is under way, or else the last. */
 bool rs_recording_gc_is_major(void);

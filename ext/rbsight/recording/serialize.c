@@ -114,6 +114,12 @@ rs_export_stack(const export_t *export, uint32_t node)
     return export->slots[node].has_row ? export->slots[node].stack : -1;
 }
 
+int64_t
+rs_export_nearest_stack(const export_t *export, uint32_t node)
+{
+    return export->slots[node].stack;
+}
+
 static void
 want_source(export_t *export, uint32_t function, rs_lines_t lines)
 {

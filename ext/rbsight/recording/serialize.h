@@ -12,6 +12,8 @@ uint32_t rs_export_function(rs_export_t *export, uint32_t function);
 int64_t rs_export_context(const rs_export_t *export, uint32_t node);
 /* -1 for a node that is left out. */
 int64_t rs_export_stack(const rs_export_t *export, uint32_t node);
+/* Also for a node without figures. One that is left out gets that of its nearest caller in the profile, or -1. */
+int64_t rs_export_nearest_stack(const rs_export_t *export, uint32_t node);
 /* Has the profile carry one line of an exported function. */
 void rs_export_source_line(rs_export_t *export, uint32_t function, int line);
 /* Likewise, the line of each frame of a node's stack. */

@@ -3,6 +3,7 @@
 #include "format/document.h"
 #include "recording/allocation_hooks.h"
 #include "recording/session.h"
+#include "trace/state.h"
 #include "vm/modules.h"
 #include "vm/ractors.h"
 
@@ -10,8 +11,7 @@ enum { MAX_ROWS = 1000000 };
 
 /* The start of a row's key. The file and the class follow as texts, so that no object is held. */
 typedef struct {
-    uint32_t thread;
-    int32_t line;
+    int64_t fiber_id, line;
 } place_t;
 
 static struct {
@@ -58,9 +58,11 @@ on_allocation(VALUE unused, rb_trace_arg_t *event)
     /* The VM's own objects have no class. */
     if (recording->paused || RB_TYPE_P(object, T_IMEMO) || RB_TYPE_P(object, T_ICLASS) || !RBASIC_CLASS(object)) return;
 
-    const rs_thread_t *thread = rs_threads_register(&recording->threads, rb_thread_current());
-    lines.incomplete |= !thread || !count((place_t){thread->group, FIX2INT(rb_tracearg_lineno(event))},
-                                          rb_tracearg_path(event), rb_class_real(RBASIC_CLASS(object)));
+    /* A thread that has made no call has no entry in the result. */
+    const uint64_t *found = rs_map_find(&recording->threads.by_handle, rb_thread_current(), 0);
+    const rs_shadow_t *shadow = found ? ((const rs_traced_thread_t *)(uintptr_t)*found)->shadow : NULL;
+    lines.incomplete |= shadow && !count((place_t){(int64_t)shadow->serial, FIX2INT(rb_tracearg_lineno(event))},
+                                         rb_tracearg_path(event), rb_class_real(RBASIC_CLASS(object)));
 }
 
 void
@@ -80,7 +82,7 @@ write_row(uint32_t id, rs_buffer_t *doc)
     const char *file = (const char *)(place + 1), *class_name = file + strlen(file) + 1;
 
     rs_doc_tag(doc, RS_DOC_MAP);
-    rs_doc_put_integer(doc, "thread", place->thread);
+    rs_doc_put_integer(doc, "fiber_id", place->fiber_id);
     rs_names_put_deferred(doc, "file", file, strlen(file));
     rs_doc_put_integer(doc, "line", place->line);
     rs_names_put_deferred(doc, "class_name", class_name, strlen(class_name));

@@ -49,8 +49,10 @@ rs_trace_push(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, uint32
         if (!grown) return false;
     }
 
+    size_t known = trace->recording->tree.nodes.count;
     uint32_t node = rs_recording_child(trace->recording, trace->top->node, frame);
     *++trace->top = (rs_shadow_frame_t){depth, key, node};
+    if (trace->for_ruby_prof && node >= known) rs_trace_note_calling_line(trace);
     return true;
 }
 
@@ -96,7 +98,7 @@ free_shadow(rs_shadow_t *shadow)
 static void
 drop_shadow(rs_trace_t *trace, rs_shadow_t *shadow)
 {
-    rs_map_delete(&trace->shadows, (uintptr_t)shadow->fiber, shadow->thread_serial);
+    rs_map_delete(&trace->shadows, (uintptr_t)shadow->fiber, shadow->serial);
     free_shadow(shadow);
 }
 
@@ -120,18 +122,20 @@ root_name(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_cont
 }
 
 static rs_shadow_t *
-new_shadow(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_context_t fiber, rs_switch_cause_t cause)
+new_shadow(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_context_t fiber, uint64_t serial,
+           rs_switch_cause_t cause)
 {
     rs_recording_t *recording = trace->recording;
+    int32_t number = trace->for_ruby_prof ? rs_trace_number_fiber(trace, serial, thread->base.handle) : 0;
     uint32_t function = rs_names_pseudo_function(&recording->names, root_name(trace, thread, fiber, cause));
     uint32_t root = rs_tree_child(&recording->tree, rs_recording_thread_root(recording, &thread->base),
-                                  rs_names_code_frame(&recording->names, function, 0));
+                                  rs_names_code_frame(&recording->names, function, number));
     rs_shadow_t *shadow = calloc(1, sizeof(*shadow));
     uint64_t *slot = NULL;
 
     if (trace->shadows.count >= MAX_SHADOWS) rs_map_delete_if(&trace->shadows, drop_if_suspended, NULL);
     if (shadow && RS_APPEND(shadow->frames, (rs_shadow_frame_t){.depth = UINTPTR_MAX, .node = root})) {
-        slot = rs_map_slot(&trace->shadows, (uintptr_t)fiber, thread->base.serial);
+        slot = rs_map_slot(&trace->shadows, (uintptr_t)fiber, serial);
     }
     if (!slot) {
         if (shadow) free_shadow(shadow);
@@ -139,7 +143,7 @@ new_shadow(rs_trace_t *trace, const rs_traced_thread_t *thread, rs_execution_con
     }
     shadow->fiber = fiber;
     shadow->inherited = Qnil;
-    shadow->thread_serial = thread->base.serial;
+    shadow->serial = serial;
     *slot = (uintptr_t)shadow;
     return shadow;
 }
@@ -198,13 +202,16 @@ enter_fiber(rs_trace_t *trace, rs_traced_thread_t *thread, rs_execution_context_
         load(trace, left);
         return true;
     }
+
+    uint64_t serial = trace->for_ruby_prof ? NUM2ULL(rb_obj_id(rb_fiber_current())) : thread->base.serial;
     if (left) left->suspended_at = now | 1;
     /* Without real frames to rebuild from, the stack is also the only record of which root the fiber has. */
     if (left && left->frames.count == 1 && trace->reads_frames) drop_shadow(trace, left);
+    thread->shadow = NULL;
 
-    const uint64_t *found = rs_map_find(&trace->shadows, (uintptr_t)fiber, thread->base.serial);
+    const uint64_t *found = rs_map_find(&trace->shadows, (uintptr_t)fiber, serial);
     rs_shadow_t *shadow = thread->shadow =
-        found ? (rs_shadow_t *)(uintptr_t)*found : new_shadow(trace, thread, fiber, cause);
+        found ? (rs_shadow_t *)(uintptr_t)*found : new_shadow(trace, thread, fiber, serial, cause);
     if (!shadow) return false;
     if (has_just_begun(cause)) {
         shadow->frames.count = 1; /* an abandoned fiber may have had this address */

@@ -16,9 +16,11 @@ flush_suspensions(rs_trace_t *trace, uint64_t now)
     }
 }
 
-static void
-zero_figures(rs_trace_t *trace, rs_tree_t *tree)
+void
+rs_trace_zero_figures(rs_trace_t *trace)
 {
+    rs_tree_t *tree = &trace->recording->tree;
+
     for (size_t i = 0; i < tree->nodes.count; i++) {
         tree->nodes.items[i].amount = 0;
         tree->nodes.items[i].count = 0;
@@ -58,7 +60,7 @@ rs_trace_after_snapshot(void *state, rs_snapshot_kind_t kind)
 {
     rs_trace_t *trace = state;
 
-    if (kind == RS_SNAPSHOT_AND_RESET) zero_figures(trace, &trace->recording->tree);
+    if (kind == RS_SNAPSHOT_AND_RESET) rs_trace_zero_figures(trace);
     if (kind == RS_SNAPSHOT_AND_RESET || (trace->fiber && trace->thread->base.handle == rb_thread_current()))
         trace->last = trace->now();
 }

@@ -34,7 +34,7 @@ typedef struct {
 typedef struct {
     RS_VECTOR(rs_shadow_frame_t) frames; /* `count` is stale while this is the current one: see `top` */
     rs_execution_context_t fiber;
-    uint64_t thread_serial;
+    uint64_t serial; /* its thread's; for ruby-prof, the fiber's object id */
     uint64_t suspended_at;
     VALUE inherited; /* an entry of vm/label_entries.h, whose labels stand above frame 0; or nil */
 } rs_shadow_t;
@@ -47,6 +47,11 @@ typedef struct {
     bool clock_shared;   /* another Ruby thread has since used the same native one */
     bool finished;
 } rs_traced_thread_t;
+
+/* Object ids. */
+typedef struct {
+    uint64_t thread, fiber;
+} rs_fiber_ids_t;
 
 typedef struct {
     /* The hook's fast path reads only these. */
@@ -70,6 +75,12 @@ typedef struct {
     rs_execution_context_t base_fiber;
     bool counts_allocations, follows_files;
     rs_costs_t costs;
+
+    bool for_ruby_prof; /* else the rest stays empty */
+    RS_VECTOR(rs_fiber_ids_t) fibers;
+    rs_map_t fiber_numbers;         /* by object id */
+    rs_map_t calling_lines;         /* by node: the function in the high half, and the line in the low */
+    RS_VECTOR(uint32_t) open_calls; /* each fiber's innermost node at the last flush */
 } rs_trace_t;
 
 static inline void
@@ -138,8 +149,19 @@ void rs_trace_on_compiled(VALUE data, rb_trace_arg_t *event);
 /* False unless the code is a file's top level, and the innermost call is loading it. */
 bool rs_trace_push_file(rs_trace_t *trace, rs_frame_address_t depth, const rs_code_t *code);
 
+/* ruby_prof.c */
+
+/* Counts from 1, and stands as the line in the frame of the fiber's root. 0 past the node limit. */
+int32_t rs_trace_number_fiber(rs_trace_t *trace, uint64_t fiber_id, VALUE thread);
+/* For the innermost call. */
+void rs_trace_note_calling_line(rs_trace_t *trace);
+void rs_trace_note_open_calls(rs_trace_t *trace);
+void rs_trace_write_for_ruby_prof(void *state, rs_export_t *export, rs_buffer_t *doc);
+void rs_trace_forget_for_ruby_prof(rs_trace_t *trace);
+
 /* snapshot.c */
 
+void rs_trace_zero_figures(rs_trace_t *trace);
 void rs_trace_before_snapshot(void *state, rs_snapshot_kind_t kind);
 void rs_trace_after_snapshot(void *state, rs_snapshot_kind_t kind);
 
@@ -147,6 +169,8 @@ void rs_trace_after_snapshot(void *state, rs_snapshot_kind_t kind);
 
 uint64_t rs_trace_tsc(void);
 void rs_trace_flush(void *state);
+/* Sets the figures to zero. */
+void rs_trace_calibrate_again(rs_trace_t *trace, VALUE probes);
 void rs_trace_note_ractor_start(rs_trace_t *trace);
 
 #endif

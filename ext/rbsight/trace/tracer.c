@@ -64,7 +64,7 @@ on_allocation(VALUE unused, rb_trace_arg_t *event)
 static void
 stop_counting_allocations(rs_trace_t *trace)
 {
-    rs_allocation_hook_remove(on_allocation);
+    if (trace->counts_allocations) rs_allocation_hook_remove(on_allocation);
     trace->counts_allocations = false;
 }
 
@@ -211,6 +211,14 @@ calibrate(rs_trace_t *trace, rs_recording_t *recording)
     choose_clock(trace, measure);
 }
 
+void
+rs_trace_calibrate_again(rs_trace_t *trace, VALUE probes)
+{
+    trace->recording->options.probes = probes;
+    if (trace->now != allocations_so_far) calibrate(trace, trace->recording);
+    rs_trace_zero_figures(trace);
+}
+
 static rs_failure_t
 start(void *state, rs_recording_t *recording)
 {
@@ -255,7 +263,9 @@ rs_trace_flush(void *state)
 {
     rs_trace_t *trace = state;
 
-    if (switch_to_current_fiber(trace)) rs_trace_flush_waits(trace, trace->last);
+    if (!switch_to_current_fiber(trace)) return;
+    rs_trace_flush_waits(trace, trace->last);
+    if (trace->for_ruby_prof) rs_trace_note_open_calls(trace);
 }
 
 static void
@@ -266,7 +276,8 @@ reset(void *state)
     rs_trace_drop_shadows(trace);
     rs_map_free(&trace->waited);
     rs_map_free(&trace->suspended);
-    memset(&cpu_clock, 0, sizeof(cpu_clock)); /* a child's starts at 0 */
+    rs_trace_forget_for_ruby_prof(trace);
+    if (trace->now == cpu_ns_by_tsc) memset(&cpu_clock, 0, sizeof(cpu_clock)); /* a child's starts at 0 */
 }
 
 static void
@@ -282,7 +293,7 @@ stop(void *state)
 {
     rs_trace_t *trace = state;
 
-    if (trace->hook) rs_vm_remove_hook(trace->hook);
+    if (trace->hook) rs_vm_remove_hook_with(trace->hook, trace);
     if (trace->hook && trace->follows_files) rs_vm_remove_hook(rs_trace_on_compiled);
     trace->hook = NULL;
     stop_counting_allocations(trace);
@@ -432,4 +443,5 @@ const rs_recorder_t rs_tracer = {
     .enter_block = enter_block,
     .leave_block = leave_block,
     .measure = measure,
+    .write_tables = rs_trace_write_for_ruby_prof,
 };

@@ -43,6 +43,12 @@ rs_vm_remove_hook(rs_hook_t hook)
     rb_remove_event_hook(untyped(hook));
 }
 
+void
+rs_vm_remove_hook_with(rs_hook_t hook, void *state)
+{
+    rb_remove_event_hook_with_data(untyped(hook), (VALUE)state + RUBY_FIXNUM_FLAG);
+}
+
 /* Any change to the hook list makes the VM work out again which events are on. */
 void
 rs_vm_rearm_hooks(void)

@@ -10,6 +10,7 @@ void rs_vm_add_hook(rs_hook_t hook, rb_event_flag_t events);
 /* The hook gets `state` from rs_hook_state(). It travels as a Fixnum, which the GC leaves alone. */
 void rs_vm_add_hook_with(rs_hook_t hook, rb_event_flag_t events, void *state);
 void rs_vm_remove_hook(rs_hook_t hook);
+void rs_vm_remove_hook_with(rs_hook_t hook, void *state);
 
 RS_INLINE void *
 rs_hook_state(VALUE data)

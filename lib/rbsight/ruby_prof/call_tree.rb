@@ -12,7 +12,7 @@ module RubyProf
     def initialize(target)
       @target = target
       @measurement = Measurement.new(0, 0, 0, 0)
-      @parent = @children = @depth = nil
+      @parent = @children = @depth = @place = nil
       @nested_edge = false
     end
 
@@ -28,9 +28,9 @@ module RubyProf
     # Threads number their nodes, so only a tree that was built by hand is climbed.
     def depth = @depth || Enumerator.produce(parent) { _1&.parent }.take_while(&:itself).size
 
-    # A trace does not record where a call stands; these are ruby-prof's values for an unknown place.
-    def source_file = nil
-    def line = 0
+    # Where the first of these calls stands: nil and 0 if C code made it. A root has its method's place.
+    def source_file = parent ? place&.first : target.source_file
+    def line = parent ? place&.last || 0 : target.line
 
     def ==(other) = equal?(other)
     def <=>(other) = (rank <=> other.rank if other.is_a?(CallTree))
@@ -40,13 +40,16 @@ module RubyProf
     protected
 
     attr_writer :parent
+    attr_accessor :place
 
     def nested_edge? = @nested_edge
     def rank = [total_time, target.full_name]
 
     private
 
-    def child_for(target) = @children&.[](target) || add_child(CallTree.new(target))
+    def child_for(target, place)
+      @children&.[](target) || add_child(CallTree.new(target)).tap { _1.place = place }
+    end
 
     def file_under(target, nested_edge)
       @target = target
@@ -57,6 +60,7 @@ module RubyProf
     def sum_of(call_trees)
       sum = CallTree.new(target)
       sum.parent = parent
+      sum.place = place
       call_trees.each { sum.measurement.__send__(:add, _1.measurement, nested: _1.nested_edge?) }
       sum
     end

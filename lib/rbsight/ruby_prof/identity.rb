@@ -8,6 +8,7 @@ module RubyProf
     OBJECT_SINGLETON = 8
     OTHER_SINGLETON = 16
     PREFIXES = { CLASS_SINGLETON => "Class", MODULE_SINGLETON => "Module", OBJECT_SINGLETON => "Object" }.freeze
+    BLOCK = "block in "
     LABEL = /\A(#<.*?>|[^#.]+)([#.])(.+)\z/m
     # Programs override these.
     NAME = Module.instance_method(:name)
@@ -15,11 +16,13 @@ module RubyProf
     INSPECT = Module.instance_method(:to_s)
 
     class << self
+      # A block is the method in which it is written.
       def of_function(function)
-        owner, separator, name = LABEL.match(function.name)&.captures
-        klass_name, flags = separator == "." ? singleton(owner.to_s) : [owner || function.name, 0]
+        label = function.name.delete_prefix(BLOCK)
+        owner, separator, name = LABEL.match(label)&.captures
+        klass_name, flags = separator == "." ? singleton(owner.to_s) : [owner || label, 0]
         lines = function.line&.then { _1..(function.last_line || _1) }
-        new(klass_name, name&.to_sym, flags, label: function.name, file: function.file, lines:)
+        new(klass_name, name&.to_sym, flags, label:, file: function.file, lines:)
       end
 
       def of_method(owner, name)
@@ -31,7 +34,6 @@ module RubyProf
       end
 
       def global(label, file = nil, line = nil) = new("[global]", nil, 0, label:, file:, lines: line && (line..line))
-      def inserted_parent = new("RubyProf::Profile", :_inserted_parent_, 0, label: "(profiled code)")
 
       private
 

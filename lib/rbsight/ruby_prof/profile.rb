@@ -29,7 +29,7 @@ module RubyProf
     def profile(&block)
       raise ArgumentError, "RubyProf::Profile#profile needs a block; #start records without one" unless block
 
-      run = begin_run(block.source_location, nil)
+      run = begin_run(block.source_location)
       begin
         run.in_view(block, self)
       rescue Exception => e # rubocop:disable Lint/RescueException -- as ruby-prof does, even for `exit`
@@ -44,7 +44,7 @@ module RubyProf
 
     def start
       from = caller_locations(1, 1)&.first
-      begin_run(from && [from.path, from.lineno], from&.base_label)
+      begin_run(from && [from.path, from.lineno])
       self
     end
 
@@ -132,9 +132,9 @@ module RubyProf
       names.each { @excluded["#{owner}##{_1}"] = true }
     end
 
-    def begin_run(place, label)
+    def begin_run(place)
       refuse_if_running
-      run = Run.new(@measure, only: @only, except: @except, track_allocations: @track_allocations, place:, label:)
+      run = Run.new(@measure, only: @only, except: @except, track_allocations: @track_allocations, place:)
       @finished = nil
       @threads = []
       @exclusions = @excluded.dup

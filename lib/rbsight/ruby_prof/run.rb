@@ -18,32 +18,24 @@ module Rbsight
 
           measure
         end
-
-        # Only a fiber that was made from a block shows a place.
-        def on_first_fiber? = !Fiber.current.to_s.match?(/:\d+ \(/)
       end
 
       attr_reader :measure, :laps, :place, :starter, :cycles_per_second
       attr_accessor :paused
 
-      def initialize(measure, only:, except:, track_allocations:, place:, label:)
+      def initialize(measure, only:, except:, track_allocations:, place:)
         @measure = measure
         @only = only
         @except = except
         @track_allocations = track_allocations
         @place = place
-        @label = label
         @cycles_per_second = RubyProfVariables.cycles_per_second(ENV) if measure == :cycles
-        # Without real frames, the tracer takes the first fiber that it meets for the thread's first.
-        first_fiber = Run.on_first_fiber? || !Recording::Support.layout_fault(:frames).nil?
-        @starter = [::Thread.current.__id__, first_fiber, Fiber.current.__id__]
+        @starter = Fiber.current.__id__
         @laps = []
         @paused = false
       end
 
       def track_allocations? = @track_allocations
-      def started_in_method? = @label&.start_with?("<") == false
-      def named_threads = ((@only || []) + @except).select(&:alive?)
 
       def wants?(thread_id)
         named = ->(thread) { thread.__id__ == thread_id }

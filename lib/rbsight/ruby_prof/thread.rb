@@ -3,7 +3,7 @@
 require_relative "call_tree"
 
 module RubyProf
-  # The calls of one thread's first fiber, or of its other fibers together.
+  # The calls of one fiber.
   class Thread
     attr_reader :call_tree, :id, :fiber_id
 
@@ -21,7 +21,7 @@ module RubyProf
       while (pair = pending.pop)
         ours, theirs = pair
         ours.measurement.merge!(theirs.measurement)
-        theirs.children.each { pending << [ours.__send__(:child_for, _1.target), _1] }
+        theirs.children.each { pending << [ours.__send__(:child_for, _1.target, _1.__send__(:place)), _1] }
       end
       fill(call_tree, id, fiber_id, overhead + other.overhead, allocations + other.allocations)
       other
@@ -77,16 +77,19 @@ module RubyProf
     def marshal_dump
       numbers = {}.compare_by_identity
       CallTreeVisitor.new(call_tree).visit { |node, _| numbers[node] ||= numbers.size }
-      rows = numbers.keys.map { [numbers[_1.parent], _1.target.__send__(:identity), _1.measurement] }
+      rows = numbers.keys.map do |node|
+        [numbers[node.parent], node.target.__send__(:identity), node.measurement, node.__send__(:place)]
+      end
       [rows, id, fiber_id, overhead, allocations]
     end
 
     def marshal_load(dumped)
       rows, *rest = dumped
       nodes = []
-      rows.each do |parent, identity, measurement|
-        nodes << CallTree.new(MethodInfo.new(identity, nil)).tap { _1.measurement.merge!(measurement) }
-        nodes.fetch(parent).add_child(nodes.last) if parent
+      rows.each do |parent, identity, measurement, place|
+        target = MethodInfo.new(identity, nil)
+        nodes << (parent ? nodes.fetch(parent).__send__(:child_for, target, place) : CallTree.new(target))
+        nodes.last.measurement.merge!(measurement)
       end
       __send__(:fill, nodes.first, *rest)
     end

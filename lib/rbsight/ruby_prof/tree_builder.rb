@@ -1,13 +1,11 @@
 # frozen_string_literal: true
 
-require_relative "thread"
+require_relative "root"
 
 module Rbsight
   module ::RubyProf
     # Turns the laps of a run into ruby-prof's threads.
     class TreeBuilder
-      # `row` is the thread's in the trace.
-      Root = Struct.new(:node, :row, :first_fiber, :owner, :overhead)
       OWN_FOLDER = File.dirname(__dir__)
 
       def initialize(run, excluded)
@@ -15,13 +13,12 @@ module Rbsight
         @excluded = excluded
         @roots = {}
         @targets = {}
-        @allocations = Hash.new { |by_row, row| by_row[row] = [] }
+        @allocations = Hash.new { |by_fiber, id| by_fiber[id] = [] }
       end
 
       def threads
         @run.laps.each { add(_1) }
-        roots = @roots.values.select { called?(_1.node) }.partition { starter?(_1) }.flatten
-        roots.map { thread(_1) }
+        @roots.values.select(&:called?).partition { starter?(_1) }.flatten.map { thread(_1) }
       end
 
       private
@@ -30,8 +27,9 @@ module Rbsight
         tables = Model::Reader.new(lap.trace).tables
         @unit = unit_of(tables)
         roots = roots_by_stack(tables, lap)
-        nodes, counted = nodes_by_stack(tables, roots)
+        nodes, counted = nodes_by_stack(tables, roots, places_by_stack(tables, lap))
         add_figures(tables, nodes, counted)
+        note_open_calls(tables, lap, roots, nodes)
         overheads = tables.parents.sum_up(tables.by_stack("overhead"))
         roots.each { |stack, root| root.overhead += overheads[stack] / @unit }
         add_allocations(lap.allocations.fetch("rows")) if @run.track_allocations?
@@ -43,29 +41,32 @@ module Rbsight
         (tables.measure == :cycles ? @run.cycles_per_second || tables.detail("cycles_per_second").first : 1e9).to_f
       end
 
+      # Past the node limit, further fibers share a root that has no ids.
       def roots_by_stack(tables, lap)
-        functions = tables.functions_of_stacks
-        rows_by_root(tables).select { |_, row| @run.wants?(lap.owners[row]&.id) }.to_h do |stack, row|
-          [stack, root(row, tables.functions.fetch(functions[stack]).name, lap.owners[row])]
+        ids = lap.trace.fetch("fibers").to_h { |stack, *pair| [stack, pair] }
+        parents = tables.parents.to_a
+        roots = parents.each_index.select { parents[_1].negative? && @run.wants?(ids[_1]&.first) }.to_h do |stack|
+          thread_id, fiber_id = ids[stack]
+          [stack, @roots[fiber_id] ||= Root.new(thread_id, fiber_id)]
         end
+        note_blocks(tables, roots)
       end
 
-      # A root that has no figures of its own shows its thread only through its callees.
-      def rows_by_root(tables)
-        ids = Column.ids(tables.parents.size)
-        is_root = (ids * 0).take(tables.parents) * -1
-        root_of = tables.parents.inherit(((ids + 1) * is_root) - 1).take(tables.measurements.fetch("stack"))
-        rows = Column.from(tables.contexts.map(&:thread)).take(tables.measurements.fetch("context"))
-        root_of.to_a.zip(rows.to_a).to_h
+      def note_blocks(tables, roots)
+        tables.parents.to_a.zip(tables.functions_of_stacks.to_a) do |parent, function|
+          root = roots[parent] or next
+
+          root.block ||= tables.functions.fetch(function).then { _1 if _1.name.start_with?(Identity::BLOCK) }
+        end
+        roots
       end
 
-      def root(row, name, owner)
-        @roots[[row, name]] ||=
-          Root.new(CallTree.new(MethodInfo.new(Identity.global(name), nil)), row, name != "(fiber)", owner, 0.0)
+      def places_by_stack(tables, lap)
+        lap.trace.fetch("calling_lines").to_h { |stack, id, line| [stack, [tables.functions.fetch(id).file, line]] }
       end
 
       # The stack of a block or an excluded method gets the node of its caller, and its calls are not counted there.
-      def nodes_by_stack(tables, roots)
+      def nodes_by_stack(tables, roots, places)
         targets = tables.functions.map { target(_1) }
         nodes = []
         counted = []
@@ -73,14 +74,14 @@ module Rbsight
         tables.parents.to_a.each_with_index do |parent, stack|
           target = targets[functions[stack]]
           node = parent.negative? ? roots[stack]&.node : nodes[parent]
-          nodes << (node && target && !parent.negative? ? node.__send__(:child_for, target) : node)
+          nodes << (node && target && !parent.negative? ? node.__send__(:child_for, target, places[stack]) : node)
           counted << !target.nil?
         end
         [nodes, counted]
       end
 
       def target(function)
-        return if function.name.start_with?("block in ")
+        return if function.name.start_with?(Identity::BLOCK)
 
         identity = Identity.of_function(function)
         @targets[identity.key] ||= MethodInfo.new(identity, nil) unless @excluded.key?(identity.key)
@@ -102,67 +103,32 @@ module Rbsight
 
       def add_allocations(rows)
         rows.each do |row|
-          thread, name, file, line, count = row.values_at("thread", "class_name", "file", "line", "count")
-          @allocations[thread] << Allocation.new(name, 0, file, line, count) unless own?(file)
+          fiber_id, name, file, line, count = row.values_at("fiber_id", "class_name", "file", "line", "count")
+          @allocations[fiber_id] << Allocation.new(name, 0, file, line, count) unless own?(file)
         end
       end
 
       def own?(file) = file.start_with?("#{OWN_FOLDER}/") || file == "#{OWN_FOLDER}.rb"
 
-      def called?(top)
-        CallTreeVisitor.new(top).visit { |node, _| return true if node.parent && node.called.positive? }
-        false
+      # Only the fiber that started the profile has calls that are left out of it.
+      def note_open_calls(tables, lap, roots, nodes)
+        starter = roots.values.find { starter?(_1) } or return
+
+        stacks = lap.trace.fetch("open_stacks").map { path_to(_1, tables) }.find { roots[_1.first].equal?(starter) }
+        functions = tables.functions_of_stacks
+        starter.open_calls = (stacks || []).map { [nodes.fetch(_1), tables.functions.fetch(functions[_1])] }
       end
 
-      def starter?(root) = @run.starter.take(2) == [root.owner&.id, root.first_fiber]
+      def path_to(stack, tables) = Enumerator.produce(stack) { tables.parents[_1] }.take_while { _1 >= 0 }.reverse
+      def starter?(root) = root.fiber_id == @run.starter
 
       def thread(root)
-        top = starter?(root) ? without_callers(root.node) : named(root)
+        place = @run.place&.then { _1 unless own?(_1.first) }
+        top = starter?(root) ? root.without_callers(place, @targets) : root.named(@targets)
         top.measurement.called = [top.called, 1].max
         add_totals(top)
-        fiber_id = starter?(root) ? @run.starter.last : (root.owner&.fiber_id if root.first_fiber)
-        allocations = @allocations.delete(root.row) || []
-        Thread.allocate.__send__(:fill, top, root.owner&.id, fiber_id, root.overhead, allocations)
-      end
-
-      # A thread's root is the method in which its block is written.
-      def named(root)
-        file = root.owner&.file
-        return root.node unless file && root.first_fiber
-
-        line = root.owner&.line
-        identity = around(@targets.values, file, line) || Identity.global("(thread)", file, line)
-        replacement(identity, [root.node])
-      end
-
-      # The trace has absolute paths, and Ruby may show a relative one.
-      def around(methods, file, line)
-        ending = "/#{file.delete_prefix("./")}"
-        identities = methods.map { _1.__send__(:identity) }.select { _1.lines&.cover?(line) }
-        identities.select { _1.file == file || _1.file&.end_with?(ending) }.max_by(&:line)
-      end
-
-      def replacement(identity, chain)
-        top = CallTree.new(MethodInfo.new(identity, nil))
-        chain.each { top.measurement.merge!(_1.measurement) }
-        chain.last.children.each { top.add_child(_1) }
-        top
-      end
-
-      # The calls that were in progress from start to stop are no part of the profile.
-      def without_callers(node)
-        callers = [node]
-        callers.concat(callers.last.children) while callers.last.children.map(&:called) == [0]
-        replacement(top_identity(callers), callers)
-      end
-
-      # The method that has the block or the call of #start, unless the profile outlasted it.
-      def top_identity(callers)
-        file, line = @run.place
-        return Identity.global("(main)") if file.nil? || own?(file)
-
-        around(callers.map(&:target), file, line) ||
-          (@run.started_in_method? ? Identity.inserted_parent : Identity.global("(profiled block)", file, line))
+        allocations = @allocations.delete(root.fiber_id) || []
+        Thread.allocate.__send__(:fill, top, root.thread_id, root.fiber_id, root.overhead, allocations)
       end
 
       def add_totals(top)

@@ -47,7 +47,10 @@ def CART.gift = 1
 def show(result)
   result.threads.each do |thread|
     RubyProf::CallTreeVisitor.new(thread.call_tree).visit do |node, event|
-      puts "#{"  " * node.depth}#{node.target.full_name} #{node.called}" if event == :enter
+      next unless event == :enter
+
+      place = "#{File.basename(node.source_file.to_s)}:#{node.line}" if node.parent
+      puts "#{"  " * node.depth}#{node.target.full_name} #{node.called} #{place}"
     end
     thread.methods.sort_by(&:full_name).each do |method|
       trees = method.call_trees

@@ -22,6 +22,15 @@ end
 show result
 p result.threads.map(&:id).uniq == [Thread.current.object_id]
 
+def resume_in_turn(fibers) = 2.times { fibers.each(&:resume) }
+def new_fibers = Array.new(3) { |n| Fiber.new { n.times { CART.price }; Fiber.yield; CART.gift } }
+fibers = nil
+result = RubyProf::Profile.profile { resume_in_turn(fibers = new_fibers) }
+p result.threads.map(&:fiber_id) == [Fiber.current, *fibers].map(&:object_id)
+show result
+show result.merge!
+show RubyProf::Profile.profile { Enumerator.new { |out| out.yield CART.price }.next }
+
 %i[include_threads exclude_threads].each do |option|
   go = Queue.new
   workers = [2, 3].map { |n| Thread.new { go.pop; n.times { CART.price } } }
