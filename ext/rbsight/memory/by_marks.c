@@ -214,16 +214,6 @@ free_all(void *state)
     reset(objects);
 }
 
-/* Disabling the GC also finishes a collection that is under way. True if it was enabled. */
-static bool
-hold_gc(objects_t *objects)
-{
-    bool was_enabled = !RTEST(rb_gc_disable());
-
-    reset_if_gc_was_missed(objects);
-    return was_enabled;
-}
-
 static void
 drop_if_hooks_lost(void *state)
 {
@@ -232,7 +222,9 @@ drop_if_hooks_lost(void *state)
     if (!objects->listening) RS_RELEASE(objects->older);
     if (objects->listening || !tracked_count(objects)) return;
 
-    bool was_enabled = hold_gc(objects);
+    /* This also finishes a collection that is under way. */
+    bool was_enabled = !RTEST(rb_gc_disable());
+    reset_if_gc_was_missed(objects);
     EACH_TRACKED (objects, tracked) add_size(objects, tracked);
     objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] += tracked_count(objects);
     reset(objects);
@@ -251,24 +243,19 @@ add_survivor(objects_t *objects, tracked_t *tracked, bool retained, rs_survivors
 }
 
 static rs_survivors_t *
-measure_live(void *state)
+measure_live(void *state, rs_reachable_t reachable)
 {
     objects_t *objects = state;
-    bool was_enabled = hold_gc(objects);
     rs_survivors_t *by_node = calloc(objects->recording->tree.nodes.count, sizeof(*by_node));
-    rs_address_set_t reachable = {0};
 
+    reset_if_gc_was_missed(objects);
     if (by_node && tracked_count(objects)) {
-        bool known = !rs_heap_other_ractors_run() && rs_heap_find_reachable(&reachable);
-
-        objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] = known ? 0 : tracked_count(objects);
+        objects->recording->losses[RS_LOSS_UNKNOWN_RETENTION] = reachable.has ? 0 : tracked_count(objects);
         EACH_TRACKED (objects, tracked) {
-            add_survivor(objects, tracked, known && rs_address_set_has(&reachable, tracked->object), by_node);
+            add_survivor(objects, tracked, reachable.has && reachable.has(tracked->object, reachable.data), by_node);
         }
     }
-    rs_address_set_free(&reachable);
     rs_map_free(&objects->original_allocators);
-    if (was_enabled) rb_gc_enable();
     return by_node;
 }
 

@@ -178,8 +178,7 @@ start(void *state, rs_recording_t *recording)
 typedef struct {
     const rs_map_t *tracked;
     rs_survivors_t *by_node;
-    rs_address_set_t reachable;
-    bool known;
+    rs_reachable_t reachable;
     size_t found;
 } heap_walk_t;
 
@@ -193,7 +192,7 @@ add_if_tracked(VALUE object, void *data)
 
     rs_survivors_t *survivors = &walk->by_node[(uint32_t)*entry];
     int64_t size = (int64_t)rs_heap_size_of(object);
-    bool retained = walk->known && rs_address_set_has(&walk->reachable, object);
+    bool retained = walk->reachable.has && walk->reachable.has(object, walk->reachable.data);
     survivors->bytes += size;
     survivors->retained_bytes += retained ? size : 0;
     survivors->retained_objects += retained;
@@ -202,22 +201,19 @@ add_if_tracked(VALUE object, void *data)
 
 /* Only what a walk of the heap finds is touched, in case a sweep has gone unheard after all. */
 static rs_survivors_t *
-measure_live(void *state)
+measure_live(void *state, rs_reachable_t reachable)
 {
     objects_t *objects = state;
-    bool was_enabled = !RTEST(rb_gc_disable());
     uint64_t *losses = objects->recording->losses;
     heap_walk_t walk = {.tracked = &objects->tracked,
+                        .reachable = reachable,
                         .by_node = calloc(objects->recording->tree.nodes.count, sizeof(rs_survivors_t))};
 
     if (walk.by_node && objects->tracked.count) {
-        walk.known = rs_heap_find_reachable(&walk.reachable);
         rs_heap_each_object(add_if_tracked, &walk);
-        losses[RS_LOSS_UNKNOWN_RETENTION] = walk.known ? 0 : walk.found;
+        losses[RS_LOSS_UNKNOWN_RETENTION] = reachable.has ? 0 : walk.found;
         losses[RS_LOSS_UNMEASURED_OBJECTS] += objects->tracked.count - walk.found;
     }
-    rs_address_set_free(&walk.reachable);
-    if (was_enabled) rb_gc_enable();
     return walk.by_node;
 }
 

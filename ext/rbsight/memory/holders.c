@@ -133,16 +133,24 @@ add_up(rs_holders_t *holders, pass_t *pass)
     return true;
 }
 
-void
-rs_holders_find(rs_holders_t *holders)
+rs_reachable_t
+rs_holders_walk(rs_holders_t *holders)
 {
-    bool was_enabled = !RTEST(rb_gc_disable());
+    rs_holders_clear(holders);
+    holders->at_end = rs_process_size_begin();
+    if (!rs_heap_graph_build(&holders->heap, &holders->recording->names, MAX_OBJECTS)) rs_holders_clear(holders);
+
+    bool is_whole = holders->heap.objects.count && !holders->heap.is_cut;
+    return (rs_reachable_t){is_whole ? is_in_graph : NULL, &holders->heap};
+}
+
+void
+rs_holders_add_up(rs_holders_t *holders)
+{
     uint64_t *losses = holders->recording->losses;
     pass_t pass = {.holders = holders};
 
-    rs_holders_clear(holders);
-    holders->at_end = rs_process_size_begin();
-    if (!rs_heap_graph_build(&holders->heap, &holders->recording->names, MAX_OBJECTS) || !add_up(holders, &pass)) {
+    if (!holders->heap.objects.count || !add_up(holders, &pass)) {
         losses[RS_LOSS_OUT_OF_MEMORY]++;
         rs_holders_clear(holders);
     }
@@ -151,7 +159,6 @@ rs_holders_find(rs_holders_t *holders)
     free(pass.allocators);
     rs_map_free(&pass.older_sizes);
     rs_map_free(&pass.origins);
-    if (was_enabled) rb_gc_enable();
 }
 
 static void

@@ -21,9 +21,12 @@ typedef struct {
     RS_VECTOR(rs_holder_origin_t) origins;
 } rs_holders_t;
 
-/* Both walk the heap, at a safepoint with no other Ractor running. */
+/* Both walk the heap, at a safepoint with no other Ractor running. The second needs the GC disabled until
+ * rs_holders_add_up(), and its answer lasts until then. */
 void rs_holders_note_start(rs_holders_t *holders);
-void rs_holders_find(rs_holders_t *holders);
+rs_reachable_t rs_holders_walk(rs_holders_t *holders);
+/* After the objects have been measured. */
+void rs_holders_add_up(rs_holders_t *holders);
 void rs_holders_write(const rs_holders_t *holders, rs_export_t *export, rs_buffer_t *doc);
 /* Drops what was found. */
 void rs_holders_clear(rs_holders_t *holders);

@@ -13,6 +13,12 @@ typedef struct {
 /* `node` is 0 for an older object, and `older_size` for any other. */
 typedef void (*rs_tracked_visitor_t)(VALUE object, uint32_t node, uint64_t older_size, void *data);
 
+/* What a walk from the GC's roots has found. `has` is NULL if there was none. */
+typedef struct {
+    bool (*has)(VALUE object, void *data);
+    void *data;
+} rs_reachable_t;
+
 typedef struct {
     size_t state_size;
     rs_failure_t (*start)(void *state, rs_recording_t *recording);
@@ -30,9 +36,9 @@ typedef struct {
     void (*compact)(void *state);
     void (*reset)(void *state);
     void (*free)(void *state);
-    /* Measures the objects as they are now, and goes on tracking them. The caller frees the result, which is NULL
-     * when memory runs out. */
-    rs_survivors_t *(*measure_live)(void *state);
+    /* With the GC disabled, measures the objects as they are now, and goes on tracking them. The caller frees the
+     * result, which is NULL when memory runs out. */
+    rs_survivors_t *(*measure_live)(void *state, rs_reachable_t reachable);
 } rs_objects_t;
 
 /* The first needs RS_VM_FRAMES. */

@@ -218,6 +218,26 @@ pause_or_resume(void *state)
     rs_recording_run_alone(memory->recording, do_nothing, NULL);
 }
 
+static bool
+is_in_set(VALUE object, void *set)
+{
+    return rs_address_set_has(set, object);
+}
+
+/* The holders' graph tells what is retained too. Without it, a plainer walk does. */
+static void
+measure_heap(memory_t *memory, bool with_holders)
+{
+    rs_reachable_t reachable = with_holders ? rs_holders_walk(&memory->holders) : (rs_reachable_t){0};
+    rs_address_set_t set = {0};
+
+    if (!reachable.has && can_walk_heap(memory) && rs_heap_find_reachable(&set))
+        reachable = (rs_reachable_t){is_in_set, &set};
+    memory->survivors = memory->objects->measure_live(memory->objects_state, reachable);
+    rs_address_set_free(&set);
+    if (with_holders) rs_holders_add_up(&memory->holders);
+}
+
 static void
 before_snapshot(void *state, rs_snapshot_kind_t kind)
 {
@@ -225,10 +245,12 @@ before_snapshot(void *state, rs_snapshot_kind_t kind)
 
     if (kind == RS_SNAPSHOT_FINAL) catch_up(memory); /* a checkpoint follows one */
     free(memory->survivors);
-    memory->survivors = memory->objects->measure_live(memory->objects_state);
     rs_holders_clear(&memory->holders);
-    if (kind != RS_SNAPSHOT_FINAL || !can_walk_heap(memory)) return;
-    rs_holders_find(&memory->holders);
+
+    /* This also finishes a collection that is under way. */
+    bool was_enabled = !RTEST(rb_gc_disable());
+    measure_heap(memory, kind == RS_SNAPSHOT_FINAL && can_walk_heap(memory));
+    if (was_enabled) rb_gc_enable();
 }
 
 static void
