@@ -65,8 +65,9 @@ class JitReportTest < TestCase
   end
 
   def test_every_reason_that_is_recorded_has_words
-    source = File.read(File.expand_path("../../ext/rbsight/recording/contexts.c", __dir__))
-    recorded = source.scan(/\[RS_JIT_REASON_\w+\] = "(\w+)"/).flatten
+    source = File.expand_path("../../ext/rbsight/recording/contexts.c", __dir__)
+    skip "this copy has no C sources" unless File.exist?(source)
+    recorded = File.read(source).scan(/\[RS_JIT_REASON_\w+\] = "(\w+)"/).flatten
     manual = File.read(File.expand_path("../../docs/jit.md", __dir__), encoding: "UTF-8")
 
     refute_empty recorded
