@@ -5,7 +5,7 @@ require "socket"
 require "tmpdir"
 require_relative "lib/turns"
 require_relative "../lib/rbsight"
-%w[stackprof vernier].each { require _1 }
+%w[stackprof vernier ruby-prof].each { require _1 }
 
 ROUNDS = Integer(ENV.fetch("TURNS", "50"))
 SUBJECT, IDLE_THREADS = ARGV
@@ -14,6 +14,10 @@ PEERS = { "stackprof" => -> { StackProf.start(mode: :wall, raw: true) },
           "vernier" => -> { Vernier.start_profile } }.freeze
 FINE = { "rbsight --interval 100us" => -> { Rbsight.start(interval: "100us") },
          "vernier, 100 µs" => -> { Vernier.start_profile(interval: 100) } }.freeze
+
+COUNTERS = { "rbsight --calls" => -> { Rbsight.start(calls: true) }, "ruby-prof" => lambda {
+  RubyProf::Profile.new.start
+} }.freeze
 
 def contenders(all)
   chosen = ENV["CONTENDERS"] ? all.select { |name, _| name.match?(ENV.fetch("CONTENDERS")) } : all
@@ -28,10 +32,12 @@ end
 def measure_workload
   require_relative "workloads/#{SUBJECT}"
   3.times { workload }
-  all = { "rbsight" => -> { Rbsight.start }, "rbsight --native" => -> { Rbsight.start(native: true) }, **PEERS, **FINE }
+  all = { "rbsight" => -> { Rbsight.start }, "rbsight --native" => -> { Rbsight.start(native: true) }, **PEERS, **FINE,
+          **COUNTERS }
   turns = Bench::Turns.new(contenders(all), prepare: -> { Array.new(IDLE_THREADS.to_i) { Thread.new { sleep } }.size },
                                             work: -> { workload })
-  print_ratios("#{SUBJECT}#{", #{IDLE_THREADS} idle threads" if IDLE_THREADS}", turns.run(ROUNDS) { turns.ask(_1) })
+  quartiles = turns.run(ROUNDS, warm_up: 10) { turns.ask(_1) }
+  print_ratios("#{SUBJECT}#{", #{IDLE_THREADS} idle threads" if IDLE_THREADS}", quartiles)
 ensure
   turns&.close
 end
@@ -68,7 +74,7 @@ def measure_rails(folder)
   boot_rails(folder)
   label = -> { Rbsight.const_get(:Integrations).enable(:servers, :web) }
   all = { "rbsight" => -> { label.call.then { Rbsight.start } }, "rbsight --no-integrations" => -> { Rbsight.start } }
-  turns = Bench::Turns.new(contenders(all.merge(PEERS)), prepare: -> { serve })
+  turns = Bench::Turns.new(contenders(all.merge(PEERS, COUNTERS)), prepare: -> { serve })
   print_ratios("Rails under Puma", turns.run(ROUNDS, warm_up: 20) { load_server(_1.greeting.to_i) })
 ensure
   turns&.close

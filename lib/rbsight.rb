@@ -80,7 +80,7 @@ module Rbsight
       jit = Recording::Options.jit
       if parsed.disables_jit? && jit && !recording? && !@warned_of_jit
         @warned_of_jit = true
-        warn "rbsight: #{parsed.mode} mode turns #{jit} off for the rest of this process; sampling leaves it on"
+        warn "rbsight: #{parsed.subject} turns #{jit} off for the rest of this process; sampling leaves it on"
       end
       Recording::OutsideTrap.run { parsed.to_native }
     end

@@ -35,11 +35,11 @@ namespace :bench do
   desc "Measure what the samplers cost once they run (TURNS=50, WORKLOADS=markdown,xml, CONTENDERS=pattern)"
   task steady: :prepare do
     workloads = ENV["WORKLOADS"]&.split(",") || Bench::LIBRARIES
-    [*workloads.map { [_1] }, [workloads.last, "200"]].each { steady(%w[stackprof vernier], *_1) }
+    [*workloads.map { [_1] }, [workloads.last, "200"]].each { steady(%w[stackprof vernier ruby-prof], *_1) }
   end
 
   desc "Measure the same on a Rails app under Puma, with labels and events (TURNS=50, CONTENDERS=pattern)"
-  task(web: :prepare) { steady(%w[web stackprof vernier], "rails") }
+  task(web: :prepare) { steady(%w[web stackprof vernier ruby-prof], "rails") }
 
   desc "Measure how long a recording with native frames takes to end (RUNS=5)"
   task(native_stop: :prepare) { ruby "bench/native_stop.rb" }

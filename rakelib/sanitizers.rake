@@ -4,7 +4,7 @@
 # on the stack are not instrumented. The C tests cover those.
 sanitizers = "-fsanitize=address,undefined -fno-sanitize-recover=all"
 sanitized_tests = "test/{trace/{control,names,unwinding},memory/figures,sites/record,sample/{by_hand,label}," \
-                  "native/frames,recording/checkpoints,attach/top,portable/public_api}_test.rb"
+                  "counts/{code,unseen},native/frames,recording/checkpoints,attach/top,portable/public_api}_test.rb"
 
 namespace :test do
   desc "Run tests of every recorder on an extension built with ASan and UBSan (needs GCC; TEST='files')"

@@ -4,7 +4,7 @@
 class Layers
   # A folder includes only itself and those on earlier rows.
   ROWS = [%w[util], %w[format], %w[tables], %w[os], %w[unwind], %w[vm remote], %w[recording],
-          %w[sample trace sites memory agent], %w[binding]].freeze
+          %w[sample counts trace sites memory agent], %w[binding]].freeze
   ROW_OF = ROWS.each_with_index.flat_map { |folders, row| folders.product([row]) }.to_h.freeze
   FIRST_WITH_RUBY = ROW_OF.fetch("vm")
   RAISES = /\b(rb_(raise|exc_raise|memerror|sys_fail|syserr_fail)|rs_raise)\(/

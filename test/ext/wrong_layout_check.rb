@@ -18,7 +18,7 @@ class WrongLayoutCheck < TestCase
   def test_the_recorders_fall_back_on_the_public_api
     trace, memory, sample = %i[trace memory sample].map { profile_of(PROGRAM, mode: _1) }
 
-    assert_calls({ "Object#work" => 100 }, trace)
+    [trace, profile_of(PROGRAM, "--calls", mode: :sample)].each { assert_calls({ "Object#work" => 100 }, _1) }
     assert_operator by_path(memory, "allocations").select { |path, _| path.end_with?("#work") }.values.sum, :>=, 100
     assert_includes json(sample).names, "Object#nap"
     assert_equal([true] * 3, [trace, memory, sample].map { _1.tables.processes.first.details["public_api"] })

@@ -23,7 +23,8 @@ class StressRun
   def self.settings(long:)
     jits = [[], *%w[--yjit --zjit].select { ruby_takes?(_1) }.map { [_1] }].reverse
     always = [*jits.map { [_1, %w[--native]] }, [jits.first, []], [[], %w[--measure cpu]],
-              [jits.first, %w[--no-signals]], [jits.first, %w[--mode memory]]].map { [{}, *_1] }
+              *jits.map { [_1, %w[--calls]] }, [jits.first, %w[--no-signals]],
+              [jits.first, %w[--mode memory]]].map { [{}, *_1] }
     always + (long ? [[{}, [], %w[--mode memory]], [{ "RUBY_MN_THREADS" => "1" }, jits.first, []]] : [])
   end
 

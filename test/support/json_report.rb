@@ -17,7 +17,7 @@ class JsonReport
 
   # Summed over the functions of that name; 0 if there is none.
   def figure(name, field) = functions.select { _1["name"] == name }.sum { _1.fetch(field) }
-  def calls(name) = figure(name, "calls")
+  def calls(name) = functions.select { _1["name"] == name }.sum { _1.fetch("calls") || 0 }
 
   # With `by:`, how often each value was entered.
   def counts = self["by"].to_h { _1.values_at("value", "count") }.compact

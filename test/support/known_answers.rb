@@ -7,7 +7,7 @@ require_relative "workspace"
 # report must agree with its comments:
 #
 #   # mode: M                          record in this mode, whatever the caller says
-#   # calls: NAME N                    exactly N calls (trace mode)
+#   # calls: NAME N                    exactly N calls (trace mode; with --calls, if NAME is a Ruby method)
 #   # exit: N                          the program's status; 128 + signal where a signal ends it
 #   # self: NAME P D, # total: ...     P% ± D points of the time of the methods so listed; P may be `measured`,
 #                                      which takes it from the plain run's stderr
@@ -78,7 +78,14 @@ class KnownAnswers
   end
 
   def calls
-    headers("calls").map { |name, n| same("calls of #{name}", report.calls(name), Integer(n)) } if mode == "trace"
+    counted = headers("calls").select do |name, _|
+      mode == "trace" || (@record_flags.include?("--calls") && ruby?(name))
+    end
+    counted.map { |name, n| same("calls of #{name}", report.calls(name), Integer(n)) }
+  end
+
+  def ruby?(name)
+    @lines.any?(/\b(def (self\.)?|define_method\(:)#{Regexp.escape(name[/[^#.]*\z/])}/)
   end
 
   def shares(kind)

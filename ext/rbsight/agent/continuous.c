@@ -95,6 +95,7 @@ finish_period(void)
     periods.recorded_until_ns = periods.paused ? rs_clock_monotonic_ns() : recording->resumed_ns;
     period.covers_ns = gap_ns + rs_recording_duration_ns(recording);
     recording->losses[RS_LOSS_UNRECORDED_US] = (gap_ns + 500) / 1000;
+    recording->keeps_probes = true;
     rs_session_finish(&period.doc);
     return period;
 }

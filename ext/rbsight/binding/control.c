@@ -2,6 +2,7 @@
 #include <errno.h>
 
 #include "binding/binding.h"
+#include "counts/recorder.h"
 #include "memory/recorder.h"
 #include "os/clock.h"
 #include "os/ending_signals.h"
@@ -122,6 +123,8 @@ start_recording(VALUE options, bool later_part, const rs_owner_t *service, long 
         .measure = rs_measure_for(text_option(options, "measure")),
         .arguments = RTEST(option(options, "arguments")),
         .by_hand = RTEST(option(options, "by_hand")),
+        .calls = RTEST(option(options, "calls")),
+        .call_probes = RTEST(option(options, "call_probes")),
         .c_calls = RTEST(option(options, "c_calls")),
         .native = RTEST(option(options, "native")),
         .signals = RTEST(option(options, "signals")),
@@ -148,7 +151,8 @@ start_recording(VALUE options, bool later_part, const rs_owner_t *service, long 
     parsed.own_folder = copy(own_folder);
     parsed.jit = copy(jit ? jit : "");
 
-    rs_recording_t *recording = rs_recording_new((const rs_recorder_t *[]){recorder, NULL}, &parsed);
+    const rs_recorder_t *const recorders[] = {&rs_call_counter, recorder, NULL};
+    rs_recording_t *recording = rs_recording_new(recorders + !parsed.calls, &parsed);
     if (!recording) rb_memerror();
     destination.output = copy(output);
     destination.spool = copy(spool);
@@ -344,6 +348,14 @@ measures_objects_p(VALUE self)
     return RS_HEAP_IS_OPEN ? Qtrue : Qfalse;
 }
 
+static VALUE
+probe_fault(VALUE self, VALUE helper)
+{
+    const char *reason = rs_counts_hook_reason(helper);
+
+    return reason ? rb_utf8_str_new_cstr(reason) : Qnil;
+}
+
 void
 rs_define_recording(void)
 {
@@ -351,6 +363,7 @@ rs_define_recording(void)
     rb_define_singleton_method(rs_native_module, "suspend_outer", suspend_outer, 0);
     rb_define_singleton_method(rs_native_module, "resume_outer", resume_outer, 0);
     rb_define_singleton_method(rs_native_module, "measures_objects?", measures_objects_p, 0);
+    rb_define_singleton_method(rs_native_module, "probe_fault", probe_fault, 1);
     rb_define_singleton_method(rs_native_module, "start", start, 1);
     rb_define_singleton_method(rs_native_module, "stop", stop, 0);
     rb_define_singleton_method(rs_native_module, "profile", profile, 1);

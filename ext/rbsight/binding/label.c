@@ -101,7 +101,7 @@ time_entry(VALUE labels, uint64_t start_ns, bool is_request)
 
     rs_ended_entry_t entry = rs_events_time_entry(recording, labels, start_ns, rs_sampler_monotonic_ns());
     entry.is_request = is_request;
-    rs_sampler_end_entry(&entry);
+    RS_CALL_RECORDERS(recording, end_entry, &entry);
 }
 
 /* Also without a recording, as one may start before the entry ends. */

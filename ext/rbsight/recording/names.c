@@ -114,16 +114,21 @@ rs_names_frame(rs_names_t *names, rs_frame_t frame)
 uint32_t
 rs_names_labels_frame(rs_names_t *names, VALUE labels)
 {
+    return rs_names_labels_frame_of(names, RSTRING_PTR(labels), (size_t)RSTRING_LEN(labels));
+}
+
+uint32_t
+rs_names_labels_frame_of(rs_names_t *names, const char *labels, size_t size)
+{
     static const char TOO_MANY[] = "rbsight\0too many labels";
-    size_t size = (size_t)RSTRING_LEN(labels);
-    uint32_t id = rs_pool_find(&names->strings, RSTRING_PTR(labels), size);
+    uint32_t id = rs_pool_find(&names->strings, labels, size);
 
     if (id == RS_NONE && names->label_sets == RS_MAX_LABEL_SETS) {
         names->lost_label_sets++;
         id = rs_pool_intern(&names->strings, TOO_MANY, sizeof(TOO_MANY));
     } else if (id == RS_NONE) {
         names->label_sets++;
-        id = rs_pool_intern(&names->strings, RSTRING_PTR(labels), size);
+        id = rs_pool_intern(&names->strings, labels, size);
     }
     return rs_names_frame(names, (rs_frame_t){.kind = RS_FRAME_LABELS, .subject = id == RS_NONE ? 0 : id});
 }
@@ -207,7 +212,9 @@ rs_names_function(rs_names_t *names, const rs_code_t *code)
     size_t known = names->functions.count;
     uint32_t id = unnamed.module ? function_of_unnamed_class(names, key, code->last_line, &unnamed)
                                  : intern_function(names, &key, code->last_line);
+    names->functions.items[id].lacks_probe |= code->lacks_probe;
     if (id < known) return id;
+    names->functions.items[id].is_core = rs_vm_is_core_path(code->path);
     if (RB_TYPE_P(code->path, T_STRING))
         rs_buffer_add(&names->scratch, RSTRING_PTR(code->path), (size_t)RSTRING_LEN(code->path));
     names->functions.items[id].path = rs_names_take_scratch(names);

@@ -43,6 +43,7 @@ typedef struct {
     uint64_t named_at_ns; /* of the epoch: a file that changed later no longer holds this code */
     rs_visibility_t visibility;
     bool is_attribute, has_block_as_body; /* known to the tracer only */
+    bool is_core, lacks_probe;            /* written in Ruby as part of Ruby; as in rs_code_t */
 } rs_function_t;
 
 /* Tree nodes are code, or say in what context the nodes below them ran. A clause, of rescue or ensure, is only a
@@ -158,6 +159,7 @@ uint32_t rs_names_foreign_function(rs_names_t *names, const rs_function_key_t *k
 uint32_t rs_names_frame(rs_names_t *names, rs_frame_t frame);
 /* `labels` holds a NUL after each key and each value. */
 uint32_t rs_names_labels_frame(rs_names_t *names, VALUE labels);
+uint32_t rs_names_labels_frame_of(rs_names_t *names, const char *labels, size_t size);
 
 void rs_names_mark(const rs_names_t *names);
 /* Lets go of the unnamed owners seen so far. Allocates objects. */

@@ -1,5 +1,6 @@
 #include "recording/paths.h"
 
+#include "util/labels.h"
 #include "vm/modules.h"
 
 uint32_t
@@ -77,4 +78,41 @@ uint32_t
 rs_paths_descend(rs_recording_t *recording, uint32_t node, const rs_vm_frame_t *raw)
 {
     return rs_paths_enter(recording, node, rs_paths_frame(recording, raw));
+}
+
+bool
+rs_paths_is_route(const char *labels)
+{
+    return !strcmp(labels, "route");
+}
+
+bool
+rs_paths_is_unrouted(const char *labels)
+{
+    return rs_paths_is_route(labels) && !strcmp(rs_labels_after(labels), "(middleware)");
+}
+
+uint32_t
+rs_paths_unrouted_above(const rs_recording_t *recording, uint32_t node)
+{
+    for (; node != RS_TREE_TOP; node = recording->tree.nodes.items[node].parent) {
+        rs_frame_t frame = rs_names_frame_at(&recording->names, recording->tree.nodes.items[node].frame);
+        const char *key = frame.kind == RS_FRAME_LABELS ? rs_names_text(&recording->names, frame.subject) : "";
+
+        if (rs_paths_is_route(key)) return rs_paths_is_unrouted(key) ? node : 0;
+    }
+    return 0;
+}
+
+uint32_t
+rs_paths_entry_frame(rs_recording_t *recording, uint32_t labels)
+{
+    rs_entry_table_t *table = &recording->entries;
+
+    pthread_mutex_lock(&table->lock);
+    rs_buffer_add(&recording->names.scratch, rs_pool_at(&table->label_sets, labels),
+                  rs_pool_size_of(&table->label_sets, labels));
+    pthread_mutex_unlock(&table->lock);
+    return rs_names_frame(&recording->names,
+                          (rs_frame_t){.kind = RS_FRAME_LABELS, .subject = rs_names_take_scratch(&recording->names)});
 }

@@ -21,4 +21,12 @@ uint32_t rs_paths_frame(rs_recording_t *recording, const rs_vm_frame_t *raw);
 uint32_t rs_paths_enter(rs_recording_t *recording, uint32_t node, uint32_t frame);
 uint32_t rs_paths_descend(rs_recording_t *recording, uint32_t node, const rs_vm_frame_t *raw);
 
+/* Whether these labels name a route; and whether that is the one that middleware runs under. */
+bool rs_paths_is_route(const char *labels);
+bool rs_paths_is_unrouted(const char *labels);
+/* The node of the label that middleware runs under, if no router's is below it; else 0. */
+uint32_t rs_paths_unrouted_above(const rs_recording_t *recording, uint32_t node);
+/* The frame for the labels of an rs_ended_entry_t. */
+uint32_t rs_paths_entry_frame(rs_recording_t *recording, uint32_t labels);
+
 #endif

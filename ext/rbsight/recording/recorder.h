@@ -2,6 +2,7 @@
 #ifndef RS_RECORDING_RECORDER_H
 #define RS_RECORDING_RECORDER_H
 
+#include "recording/entry_table.h"
 #include "recording/names.h"
 
 typedef struct rs_recording rs_recording_t;
@@ -30,7 +31,7 @@ typedef enum {
 
 /* The functions run with the GVL unless they say otherwise. All but `start` and `measure` are optional. */
 typedef struct {
-    const char *mode;
+    const char *mode; /* NULL for one that only adds to another */
     size_t state_size, thread_record_size;
     bool chooses_source;           /* else the profile carries that of every frame */
     bool checkpoints_at_safepoint; /* for one whose hooks write to the tables without their lock */
@@ -64,6 +65,8 @@ typedef struct {
     void (*leave_block)(void *state, bool had_heirs);
     /* Before the block of a label ends that other threads or fibers have inherited. */
     void (*before_label_ends)(void *state);
+    /* After an entry into a label has been timed. */
+    void (*end_entry)(void *state, const rs_ended_entry_t *entry);
     /* Adds the recorder's metrics, and writes its entries of the process's details. */
     void (*measure)(void *state, rs_metrics_t *metrics, rs_buffer_t *details);
     /* For RS_FRAME_NATIVE: the frame of code that an address stands for. It may add to the names. */

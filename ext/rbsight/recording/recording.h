@@ -44,12 +44,15 @@ typedef enum {
     RS_LOSS_HOLDERS_CUT,
     RS_LOSS_UNTIMED_COLLECTIONS,
     RS_LOSS_CALLS_PAST_SITE_LIMIT,
+    RS_LOSS_CALLS_ON_CUT_PATHS,
+    RS_LOSS_UNCOUNTED_CALLS,
     RS_LOSS_COUNT
 } rs_loss_t;
 
 typedef struct {
     rs_measure_t measure;
-    bool by_hand; /* a test takes the samples */
+    bool by_hand;            /* a test takes the samples */
+    bool calls, call_probes; /* without probes, a hook counts the calls */
     bool c_calls, signals, source, native, arguments;
     uint64_t interval_ns; /* 0 to adapt */
     uint64_t after_ns;
@@ -69,7 +72,7 @@ typedef struct {
 } rs_recorder_slot_t;
 
 struct rs_recording {
-    RS_VECTOR(rs_recorder_slot_t) recorders; /* the first gives the recording its mode */
+    RS_VECTOR(rs_recorder_slot_t) recorders; /* the last gives the recording its mode */
     rs_options_t options;
     rs_names_t names;
     rs_threads_t threads;
@@ -89,6 +92,7 @@ struct rs_recording {
     uint64_t warm_at_ns; /* when `after_ns` is over; a forked child keeps its parent's */
     bool paused;
     bool hears_ractors;   /* hooks on other Ractors write to the tables */
+    bool keeps_probes;    /* they stay in the bytecode, since the process ends or another recording follows */
     bool is_warming_up;   /* paused until `warm_at_ns` */
     bool program_failed;  /* it is exiting with an error */
     volatile bool forked; /* the tables are still the parent's */
@@ -106,7 +110,7 @@ struct rs_recording {
 static inline const char *
 rs_recording_mode(const rs_recording_t *recording)
 {
-    return recording->recorders.items[0].type->mode;
+    return recording->recorders.items[recording->recorders.count - 1].type->mode;
 }
 
 void rs_recording_init(void);

@@ -24,6 +24,8 @@ static const char *const LOSS_NAMES[RS_LOSS_COUNT] = {
     [RS_LOSS_CUT_NATIVE_STACKS] = "cut_native_stacks",
     [RS_LOSS_UNTIMED_COLLECTIONS] = "untimed_collections",
     [RS_LOSS_CALLS_PAST_SITE_LIMIT] = "calls_past_site_limit",
+    [RS_LOSS_CALLS_ON_CUT_PATHS] = "calls_on_cut_paths",
+    [RS_LOSS_UNCOUNTED_CALLS] = "uncounted_calls",
 };
 
 /* Where a node of the recorder's tree lands in the profile. */
@@ -319,6 +321,7 @@ write_functions(export_t *export)
     rs_doc_open(doc, "functions", RS_DOC_LIST);
     for (uint32_t i = 0; i < rs_pool_count(&export->functions) && !doc->failed; i++) {
         const rs_function_key_t *key = rs_pool_at(&export->functions, i);
+        const rs_function_t *original = &names->functions.items[export->originals.items[i]];
 
         rs_doc_tag(doc, RS_DOC_MAP);
         rs_names_put(names, doc, "name", key->name);
@@ -330,7 +333,9 @@ write_functions(export_t *export)
         } else if (key->file) {
             rs_names_put(names, doc, "file", key->file);
             rs_doc_put_integer(doc, "line", key->line);
-            rs_doc_put_integer(doc, "last_line", names->functions.items[export->originals.items[i]].last_line);
+            rs_doc_put_integer(doc, "last_line", original->last_line);
+            if (export->recording->options.call_probes && original->lacks_probe)
+                rs_doc_put_flag(doc, "uncounted", true);
         }
         rs_doc_tag(doc, RS_DOC_END);
     }

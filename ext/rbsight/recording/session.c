@@ -276,6 +276,7 @@ rs_session_save(bool last)
         rs_destination_save(&session.destination, session.recording, &doc, true);
         rs_buffer_free(&doc);
     }
+    session.recording->keeps_probes = last;
     if (last) rs_session_discard();
 }
 

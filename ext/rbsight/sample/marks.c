@@ -5,7 +5,6 @@
 
 #include "recording/paths.h"
 #include "sample/state.h"
-#include "util/labels.h"
 
 static bool
 has_sample_since(const rs_sampled_thread_t *thread, uint64_t moment_ns)
@@ -70,32 +69,6 @@ graft(rs_recording_t *recording, uint32_t node, uint32_t from, uint32_t onto)
     return moved ? moved : node;
 }
 
-/* The node of the label that middleware runs under, if no router's is below it; else 0. */
-static uint32_t
-unrouted_above(const rs_recording_t *recording, uint32_t node)
-{
-    for (; node != RS_TREE_TOP; node = recording->tree.nodes.items[node].parent) {
-        rs_frame_t frame = rs_names_frame_at(&recording->names, recording->tree.nodes.items[node].frame);
-        const char *key = frame.kind == RS_FRAME_LABELS ? rs_names_text(&recording->names, frame.subject) : "";
-
-        if (!strcmp(key, "route")) return strcmp(rs_labels_after(key), "(middleware)") ? 0 : node;
-    }
-    return 0;
-}
-
-static uint32_t
-labels_frame(rs_recording_t *recording, uint32_t labels)
-{
-    rs_entry_table_t *table = &recording->entries;
-
-    pthread_mutex_lock(&table->lock);
-    rs_buffer_add(&recording->names.scratch, rs_pool_at(&table->label_sets, labels),
-                  rs_pool_size_of(&table->label_sets, labels));
-    pthread_mutex_unlock(&table->lock);
-    return rs_names_frame(&recording->names,
-                          (rs_frame_t){.kind = RS_FRAME_LABELS, .subject = rs_names_take_scratch(&recording->names)});
-}
-
 #define EACH_PENDING_SINCE(thread, moment_ns, at)                                                                      \
     for (size_t at = (thread)->pending.count; (at)-- && (thread)->pending.items[at].sample.end_ns > (moment_ns);)
 
@@ -108,11 +81,11 @@ rs_marks_apply_route(rs_sampled_thread_t *thread, const rs_sample_t *mark)
     {
         rs_pending_sample_t *pending = &thread->pending.items[at];
         bool is_own = !mark->entry.fiber || mark->entry.fiber == pending->fiber;
-        uint32_t unrouted = is_own ? unrouted_above(recording, pending->node) : 0;
+        uint32_t unrouted = is_own ? rs_paths_unrouted_above(recording, pending->node) : 0;
 
         if (!unrouted) continue;
 
-        uint32_t frame = labels_frame(recording, mark->entry.labels);
+        uint32_t frame = rs_paths_entry_frame(recording, mark->entry.labels);
         pending->node = graft(recording, pending->node, unrouted,
                               rs_recording_child(recording, recording->tree.nodes.items[unrouted].parent, frame));
     }
@@ -127,7 +100,7 @@ rs_marks_count_unsettled(const rs_sampled_thread_t *thread)
 
     EACH_PENDING_SINCE(thread, now_ns > PATIENCE_NS ? now_ns - PATIENCE_NS : 0, at)
     {
-        if (unrouted_above(thread->sampler->recording, thread->pending.items[at].node))
+        if (rs_paths_unrouted_above(thread->sampler->recording, thread->pending.items[at].node))
             count = thread->pending.count - at;
     }
     return count;

@@ -22,10 +22,10 @@ rs_sampler_monotonic_ns(void)
     return sampler ? sampler->recording->started_ns + rs_sampler_now_ns(sampler) : rs_clock_monotonic_ns();
 }
 
-void
-rs_sampler_end_entry(const rs_ended_entry_t *entry)
+static void
+end_entry(void *state, const rs_ended_entry_t *entry)
 {
-    if (rs_sampler_current()) rs_marks_end_entry(rs_sampler_current(), entry);
+    if (rs_sampler_current()) rs_marks_end_entry(state, entry);
 }
 
 uint64_t
@@ -409,6 +409,7 @@ const rs_recorder_t rs_sample_recorder = {
     .mark = rs_sampler_mark,
     .job = job,
     .before_label_ends = before_label_ends,
+    .end_entry = end_entry,
     .measure = measure,
     .name_address = name_address,
     .write_tables = write_tables,

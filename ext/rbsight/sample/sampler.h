@@ -12,8 +12,6 @@ void rs_sampler_keep_hook(void);
 const char *rs_sampler_unwinder_unavailable_reason(void);
 /* The monotonic clock, or the one that a test moves by hand. */
 uint64_t rs_sampler_monotonic_ns(void);
-/* Gives an entry that has just ended on this thread its samples. */
-void rs_sampler_end_entry(const rs_ended_entry_t *entry);
 /* How many times a running thread has been sampled. */
 uint64_t rs_sampler_running_samples(void);
 

@@ -19,7 +19,8 @@ frame_from_public_api(rs_trace_t *trace, rb_trace_arg_t *event, rb_event_flag_t 
                       Qnil,
                       rb_tracearg_path(event),
                       line,
-                      line};
+                      line,
+                      false};
 
     if (!code.owner) key.object = code.path;
     /* The line tells a method from one that has replaced it, and one block from another. */

@@ -28,6 +28,18 @@ refuse_all(const char *reason)
 static rs_probe_t memory_probe;
 
 bool
+rs_vm_start_peeking(void)
+{
+    return rs_probe_open(&memory_probe);
+}
+
+void
+rs_vm_stop_peeking(void)
+{
+    rs_probe_close(&memory_probe);
+}
+
+bool
 rs_vm_peek(const void *address, void *copy, size_t size)
 {
     return rs_probe_copy(&memory_probe, address, copy, size);
@@ -47,7 +59,7 @@ check_all(VALUE receiver, VALUE (*probe)(VALUE))
 {
     if (ruby_api_version[0] * 100 + ruby_api_version[1] != RS_RUBY_SERIES) {
         refuse_all("the extension was built for another Ruby. Rebuild it (bundle pristine rbsight, or gem pristine)");
-    } else if (!rs_probe_open(&memory_probe)) {
+    } else if (!rs_vm_start_peeking()) {
         refuse_all("no file descriptor was free for the layout check");
     } else {
         if (passes(RS_VM_FRAMES, rs_vm_check_frames(receiver, probe))) {
@@ -58,7 +70,7 @@ check_all(VALUE receiver, VALUE (*probe)(VALUE))
             for (int i = RS_VM_FRAMES + 1; i < RS_VM_LAYOUT_COUNT; i++)
                 memcpy(reasons[i], reasons[0], sizeof(reasons[i]));
         }
-        rs_probe_close(&memory_probe);
+        rs_vm_stop_peeking();
     }
 }
 #elif defined(RS_LACKS_HEADERS)

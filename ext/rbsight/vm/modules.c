@@ -164,3 +164,13 @@ rs_vm_add_owner(rs_buffer_t *out, VALUE owner, rs_unnamed_t *unnamed)
     }
     rs_buffer_add_text(out, singleton ? "." : "#");
 }
+
+bool
+rs_vm_is_core_path(VALUE path)
+{
+    static const char PREFIX[] = "<internal:";
+
+    /* RubyGems names its Kernel#require that way too, but with a whole path. */
+    return RB_TYPE_P(path, T_STRING) && (size_t)RSTRING_LEN(path) >= sizeof(PREFIX) &&
+           !memcmp(RSTRING_PTR(path), PREFIX, sizeof(PREFIX) - 1) && RSTRING_PTR(path)[sizeof(PREFIX) - 1] != '/';
+}

@@ -34,5 +34,7 @@ rs_vm_is_module(VALUE object)
 
 bool rs_vm_is_singleton(VALUE klass);
 VALUE rs_vm_attached_object(VALUE singleton);
+/* Of the methods of Ruby's own that are written in Ruby. */
+bool rs_vm_is_core_path(VALUE path);
 
 #endif

@@ -10,8 +10,9 @@ module Rbsight
   module Analysis
     # A profile's amount, split by the value of a label, or by thread, process, state, class, gem or line.
     class Groups
-      # `value` is nil for what ran without the label. `running` and `idle` are for samples; `calls` and `misses` for
-      # sites. `amounts` has the total of each of the profile's amounts. `times` is how often the label was entered.
+      # `value` is nil for what ran without the label. `running` and `idle` are for samples; `misses` for sites, and
+      # `calls` for both. `amounts` has the total of each of the profile's amounts. `times` is how often the label was
+      # entered.
       Group = Struct.new(:value, :total, :running, :calls, :misses, :amounts, :times, :idle, :latencies)
       PERCENTILES = { "p50" => 50, "p95" => 95, "p99" => 99, "max" => 100 }.freeze
 
@@ -42,6 +43,9 @@ module Rbsight
               .sort_by { [-_1.misses, _1.idle - _1.total, _1.value.to_s] }
       end
 
+      # A call has no state and no line.
+      def calls? = @tables.counts? && (@label || !%w[state line].include?(@key))
+
       # The distinct values, and for each row of the measurements an index into them.
       def values_and_ids
         return Places.new(@tables, @key).then { [_1.names, _1.ids] } if !@label && Places::KEYS.include?(@key)
@@ -69,10 +73,12 @@ module Rbsight
       def sums_where = sum(@tables.measurements.fetch(@tables.amount) * by_context { yield(_1) ? 1 : 0 })
 
       def group(value, amounts, running, idle, sites)
-        Group.new(value, amounts.fetch(@tables.amount), running, sites.sum(&:calls), sites.sum { _1.misses.values.sum },
-                  amounts, (@entries.of(@key, value).nonzero? if @label), idle, latencies[value])
+        Group.new(value, amounts.fetch(@tables.amount), running, calls.fetch(value) { sites.sum(&:calls) },
+                  sites.sum { _1.misses.values.sum }, amounts,
+                  (@entries.of(@key, value).nonzero? if @label), idle, latencies[value])
       end
 
+      def calls = @calls ||= calls? ? @values.zip(sum(@tables.measurements.fetch("calls")).to_a).to_h : {}
       def latencies = @latencies ||= @label ? Model::Latencies.of(@tables, @key).to_h { [_1.value, _1] } : {}
 
       def value_of(context)

@@ -30,7 +30,8 @@ module Rbsight
       # A wait ends when one of `alarms` can be read. `complain` gets what goes wrong with single processes.
       def initialize(pid, options, alarms:, complain:, agent:)
         settings = Recording::Options.new(**options.except(:allow_jit_off))
-        @agents_only = settings.mode == :sample ? ("--native" if options[:native]) : "#{settings.mode} mode"
+        extra = %i[native calls].find { options[_1] }
+        @agents_only = settings.mode == :sample ? ("--#{extra}" if extra) : "#{settings.mode} mode"
         raise ArgumentError, "#{agents_only} needs the agent, so it cannot go with --no-agent" if agents_only && !agent
 
         @process_tree = ProcessTree.new(pid)

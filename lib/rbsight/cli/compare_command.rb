@@ -20,9 +20,9 @@ module Rbsight
       TEXT
       # The flags of `rbsight record`, whose help describes them.
       RECORDING = { mode: ["-m", "--mode MODE"], measure: ["--measure WHAT"], interval: ["--interval TIME"],
-                    native: ["--native"], every: ["--every N"], after: ["--after TIME"], max_nodes: ["--max-nodes N"],
-                    c_calls: ["--no-c-calls"], signals: ["--no-signals"], source: ["--no-source"],
-                    integrations: ["--no-integrations"] }.freeze
+                    calls: ["--calls"], native: ["--native"], every: ["--every N"], after: ["--after TIME"],
+                    max_nodes: ["--max-nodes N"], c_calls: ["--no-c-calls"], signals: ["--no-signals"],
+                    source: ["--no-source"], integrations: ["--no-integrations"] }.freeze
       INTERRUPTED = 130
 
       private
@@ -44,8 +44,9 @@ module Rbsight
         words + rest
       end
 
-      # Here --measure says what to record.
-      def filters = super.except(:measure)
+      # Here --measure says what to record, unless that is calls.
+      def by_calls? = Diff::Run.by_calls?(flags[:measure])
+      def filters = by_calls? ? super : super.except(:measure)
 
       def call(words)
         check_commands(words)
@@ -65,7 +66,9 @@ module Rbsight
 
       # A comparison shows no source.
       def recording_env
-        env = Recording::Options.new(**flags.slice(*RECORDING.keys).except(:integrations), source: false).to_env
+        options = flags.slice(*RECORDING.keys).except(:integrations)
+        options = options.merge(measure: nil, calls: !options[:mode].to_s.b.casecmp?("trace")) if by_calls?
+        env = Recording::Options.new(**options, source: false).to_env
         flags.key?(:integrations) ? env.merge("RBSIGHT_INTEGRATIONS" => "0") : env
       end
 

@@ -28,7 +28,8 @@ module Rbsight
         flag(parser, :drift, "--drift P%", "how much the machine's speed may differ",
              "between runs (default: 30% for single runs)")
         define_result_flags(parser)
-        flag(parser, :measure, "--measure WHAT", "of memory: bytes, allocations,", "retained_bytes or retained_objects")
+        flag(parser, :measure, "--measure WHAT", "calls; or of memory: bytes, allocations,",
+             "retained_bytes or retained_objects")
       end
 
       # A file belongs to the last --before or --after that precedes it.

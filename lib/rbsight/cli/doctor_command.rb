@@ -53,7 +53,8 @@ module Rbsight
       end
 
       def other_modes
-        [["trace mode"],
+        [["--calls with the JIT on", Recording::Support.probe_fault, "a hook counts them, and turns the JIT off"],
+         ["trace mode"],
          ["sites mode and Rbsight.call_sites", Recording::Support.mode_fault(:sites)],
          ["memory mode", Recording::Support.mode_fault(:memory), "--mode trace --measure allocations counts objects"],
          ["instance-variable shapes", Recording::Support.shapes_fault],

@@ -42,6 +42,7 @@ module Rbsight
         parser.separator("\nSampling:")
         flag(parser, :interval, "--interval TIME", "from 100us to 1s (default: fine at first,",
              "and coarser as samples pile up)")
+        flag(parser, :calls, "--calls", "also count the calls of each Ruby method,", "exactly and with the JIT on")
         flag(parser, :native, "--native", "add the C frames of Ruby, extensions and", "libraries, and the machine code")
         switch_off(parser, :signals, "sample at safepoints, for C code that cannot", "bear signals; this is biased")
         parser.separator("\nTracing and call sites:")

@@ -13,6 +13,7 @@ module Rbsight
         "kinds of call" => lambda { |tables|
           tables.processes.any? { _1.details["c_calls"] == false } ? "without C calls" : "with C calls"
         },
+        "options" => ->(tables) { tables.counts? ? "recorded with --calls" : "recorded without --calls" },
         "kinds of frame" => ->(tables) { tables.native? ? "with native frames" : "without native frames" }
       }.freeze
       MAY_DIFFER = {

@@ -14,21 +14,25 @@ module Rbsight
       # `recorded` is the profile as it came. `entries` has [key, labels, times] for the labels that were entered.
       attr_reader :name, :recorded, :tables, :entries
 
+      def self.by_calls?(measure) = measure.to_s.b.casecmp?("calls")
+
       def initialize(name, recorded, idle: false, **filters)
         @name = name
         @recorded = recorded
+        @main = filters.delete(:measure) && "calls" if Run.by_calls?(filters[:measure])
         filter = Model::Filter.new(**filters)
         kept = filter.apply(Model::VmFrames.new(idle || filter.picks_out? ? recorded : without_idle(recorded)).fold)
         @tables = Report::Export::CallPaths.new(named_sites(kept)).with_waits.with_sites.tables
         @entries = entries_in(Model::Filter.new(**filters.slice(:process, :thread, :label)).apply(recorded))
         @by_context = {}
+        raise Error, "it has no counts of calls; record it with --calls" if @main && !tables.metric?(@main)
       rescue Error => e
         raise Error, "#{name}: #{e.message}"
       end
 
       # What the verdict is about, and then the other figures.
       def metrics
-        main = tables.metric?("misses") ? "misses" : tables.amount
+        main = @main || (tables.metric?("misses") ? "misses" : tables.amount)
         [main] | (["calls", "site_calls", *tables.amounts] & tables.metrics)
       end
 

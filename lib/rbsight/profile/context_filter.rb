@@ -56,6 +56,8 @@ module Rbsight
       def keep_states(tables)
         raise Error, "only a sampled profile knows the states of its threads" unless tables.samples?
 
+        # A call has no state.
+        tables = tables.with(measurements: tables.measurements.except("calls"))
         keep_context_rows(tables, select(tables.contexts) { @states.include?(_1.state) })
       end
 

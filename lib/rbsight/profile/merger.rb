@@ -11,6 +11,7 @@ module Rbsight
         parts.flat_map(&:metric_types).group_by(&:name).each do |name, types|
           check_alike("units of #{name}", types.map(&:unit))
         end
+        check_alike("options", parts.map { _1.counts? ? "with --calls" : "without --calls" })
         c_calls = parts.flat_map(&:processes).map { _1.details["c_calls"] }
         return unless c_calls.uniq.size > 1
 
@@ -22,7 +23,7 @@ module Rbsight
         joined = Schema::TABLES.to_h { |table| [table.name, table.join(@parts.map { _1[table] }, offsets)] }
         tables = Tables.new(meta: @parts.first.meta.select { |key, value| @parts.all? { _1.meta[key] == value } },
                             **joined)
-        tables = merge_stacks(merge_frames(merge_functions(tables)))
+        tables = merge_stacks(merge_frames(merge_functions(settle_uncounted(tables))))
         tables.with(sources: tables.sources.uniq, metric_types: tables.metric_types.uniq(&:name))
       end
 
@@ -36,6 +37,17 @@ module Rbsight
       def offsets
         before = Schema::BY_ID.transform_values { 0 }
         @parts.map { |part| before.tap { before = before.to_h { |id, count| [id, count + part.count_of(id)] } } }
+      end
+
+      # A method that one process could not count has no count at all.
+      def settle_uncounted(tables)
+        uncounted = tables.functions.select(&:uncounted).to_h { [_1.dup.tap { |one| one.uncounted = nil }, _1] }
+        return tables if uncounted.empty? || !tables.counts?
+
+        functions = tables.functions.map { uncounted.fetch(_1, _1) }
+        counted = Column.from(functions.map { _1.uncounted ? 0 : 1 }).take(tables.functions_of_stacks)
+        calls = tables.measurements.fetch("calls") * counted.take(tables.measurements.fetch("stack"))
+        tables.with(functions:, measurements: tables.measurements.merge("calls" => calls))
       end
 
       def merge_functions(tables)

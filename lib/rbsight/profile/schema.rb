@@ -51,7 +51,7 @@ module Rbsight
         rows(:functions, :Function,
              { name: String, kind: String, file: optional(String), line: optional(Integer),
                last_line: optional(Integer), library: optional(String), role: optional(String),
-               build: optional(/\A[^\0]*\z/) }, id: "function", required: true),
+               build: optional(/\A[^\0]*\z/), uncounted: optional(FLAG) }, id: "function", required: true),
         columns(:frames, { function: FUNCTION, line: LINES, address: COUNTS },
                 optional: %i[address], id: "frame", required: true),
         columns(:stacks, { parent: reference("stack", optional: true), frame: reference("frame") },

@@ -38,6 +38,8 @@ module Rbsight
 
       # Time in samples, each with its thread's state.
       def samples? = metric?("samples") && metric?("time")
+      # Samples, and beside them the calls of Ruby methods.
+      def counts? = samples? && metric?("calls")
       # Every call, timed or counted by a tracer.
       def trace? = metric?("calls") && !samples?
       # Objects by class, allocated and retained.

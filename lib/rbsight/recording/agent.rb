@@ -27,7 +27,7 @@ module Rbsight
           check_known(given)
           options = Options.new(**given)
           if options.spoils_running_jit? && !allowed
-            raise Error, "#{options.mode} mode would turn its #{Options.jit} off for good (--allow-jit-off allows that)"
+            raise Error, "#{options.subject} would turn its #{Options.jit} off for good (--allow-jit-off allows that)"
           end
 
           options.to_native

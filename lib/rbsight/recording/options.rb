@@ -11,10 +11,10 @@ module Rbsight
       MEASURES = { sample: %i[wall cpu], trace: %i[wall cpu user system cycles allocations bytes],
                    sites: %i[wall], memory: %i[bytes allocations retained_bytes retained_objects] }.freeze
       DEFAULTS = { mode: :sample, measure: :wall, interval: nil, signals: true, native: false, source: true,
-                   arguments: false, c_calls: true, after: 0, every: 1, max_nodes: nil }.freeze
+                   arguments: false, calls: false, c_calls: true, after: 0, every: 1, max_nodes: nil }.freeze
       # The options that only some modes take.
-      MODES_OF = { interval: %i[sample], signals: %i[sample], native: %i[sample], c_calls: %i[trace sites],
-                   every: %i[memory] }.freeze
+      MODES_OF = { interval: %i[sample], signals: %i[sample], native: %i[sample], calls: %i[sample],
+                   c_calls: %i[trace sites], every: %i[memory] }.freeze
       MAX_NODES = { sample: 1_000_000, trace: 4_000_000, sites: 1_000_000, memory: 2_000_000,
                     native: 4_000_000 }.freeze
       INTERVALS = (0.0001r..1)
@@ -46,7 +46,9 @@ module Rbsight
         check_native if @values.fetch(:native)
       end
 
-      def disables_jit? = %i[trace sites].include?(mode)
+      def disables_jit? = %i[trace sites].include?(mode) || counts_by_hook?
+      # What does, for a message.
+      def subject = counts_by_hook? ? "counting calls with a hook" : "#{mode} mode"
       def skips_warm_up? = @values.fetch(:after).positive?
 
       # Whether starting and stopping loses code that is compiled already. On Ruby 3.1 any new event hook does that.
@@ -66,11 +68,14 @@ module Rbsight
         interval_ns, after_ns = @values.values_at(:interval, :after).map { ((_1 || 0) * 1_000_000_000).round }
         miss_costs = CallSites::MissCosts.measured if mode == :sites
         @values.merge(interval_ns:, after_ns:, source:, miss_costs:, probes: Probes,
+                      call_probes: calls? && !counts_by_hook?,
                       inline_script: (InlineScript.text if source), own_folder: OWN_FOLDER, jit: Options.jit)
       end
 
       private
 
+      def calls? = @values.fetch(:calls)
+      def counts_by_hook? = calls? && !Support.probe_fault.nil?
       def traces_bytes? = mode == :trace && @values.fetch(:measure) == :bytes
 
       def parse(name, value)

@@ -51,9 +51,9 @@ module Rbsight
       def recording(given)
         defaults = RECORDING_DEFAULTS.fetch(given.fetch(:mode, "sample").downcase, {})
         options = Options.new(source: false, **defaults, **given)
-        raise ArgumentError, "#{options.mode} mode is too slow to leave on" if options.disables_jit?
+        raise ArgumentError, "#{options.subject} is too slow to leave on" if options.disables_jit?
         raise ArgumentError, "after would skip the start of every period" if options.skips_warm_up?
-        raise Error, "on this Ruby, #{options.mode} mode would turn #{Options.jit} off" if options.spoils_running_jit?
+        raise Error, "on this Ruby, #{options.subject} would turn #{Options.jit} off" if options.spoils_running_jit?
 
         options
       end

@@ -1,5 +1,7 @@
 # frozen_string_literal: true
 
+require_relative "bytecode"
+
 module Rbsight
   module Recording
     # Why a feature does not work on this Ruby or machine; nil where it does.
@@ -20,6 +22,12 @@ module Rbsight
 
         # Of watching the GVL, which exact samples, the agent and continuous mode all need.
         def scheduler_fault = linux? ? layout_fault(:scheduler) : "it needs rbsight's Linux build"
+
+        # Of counting calls with the JIT on. The JITs of older Rubies cannot compile a probe.
+        def probe_fault
+          old = %i[MJIT RJIT].find { RubyVM.const_defined?(_1, false) && RubyVM.const_get(_1).enabled? }
+          old ? "#{old} is on" : Native.probe_fault(Bytecode)
+        end
 
         def objspace_fault = ("this Ruby does not let extensions measure objects" unless Native.measures_objects?)
 

@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "units"
+require_relative "call_notes"
 require_relative "memory_notes"
 require_relative "portable_notes"
 require_relative "sample_notes"
@@ -12,6 +13,9 @@ module Rbsight
       LOSSES = {
         "truncated_calls" => "%s calls took paths past the node limit (--max-nodes). Their counts are exact, and " \
                              "their time is under (truncated).",
+        "calls_on_cut_paths" => "%s calls took paths past the node limit (--max-nodes). The counts of methods and " \
+                                "their callers are exact; in the tree they are under (truncated).",
+        "uncounted_calls" => "%s calls were not counted, since the stack was about to overflow or memory ran out.",
         "ractors" => "Only the main Ractor is recorded; at least %s more ran.",
         "unrecorded_us" => "%s µs between periods are in no profile, and in none of these figures.",
         "own_recordings" => "Recordings that the program made itself, during which this one stood still: %s.",
@@ -48,7 +52,8 @@ module Rbsight
       def initialize(view)
         @view = view
         @tables = view.tables
-        @sections = [(SampleNotes.new(view) if tables.samples?), (MemoryNotes.new(view) if tables.memory?)].compact
+        @sections = [(SampleNotes.new(view) if tables.samples?), (CallNotes.new(view) if tables.counts?),
+                     (MemoryNotes.new(view) if tables.memory?)].compact
       end
 
       # What limits the meaning of any table's figures.

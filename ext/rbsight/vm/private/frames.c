@@ -1,5 +1,6 @@
 #include "vm/modules.h"
-#include "vm/private/frame_reader.h"
+#include "vm/private/bytecode.h"
+#include "vm/private/frame_stamps.h"
 #include "vm/backend.h"
 
 VALUE rs_vm_label_method;
@@ -63,6 +64,7 @@ rs_private_label_frame(VALUE labels)
     rs_vm_label_method = cfp->ep[VM_ENV_DATA_INDEX_ME_CREF];
     /* The VM marks a C frame's receiver, but has no further use for it once the function is running. */
     cfp->self = labels;
+    rs_vm_stamp(cfp, 0);
 }
 
 void
@@ -141,6 +143,7 @@ rs_private_describe(const rs_vm_frame_t *frame, rs_code_t *code)
     if (!iseq) return method != NULL;
     if (!rs_vm_is_imemo(frame->iseq, imemo_iseq) || !iseq->body) return false;
     code->kind = kind_of(iseq, method);
+    code->lacks_probe = code->kind == RS_CODE_METHOD && rs_bytecode_takes_probe(iseq) && !rs_bytecode_probe_is_on(iseq);
     locate(iseq, code);
     return true;
 }

@@ -38,6 +38,7 @@ typedef struct {
     ID name;
     VALUE label, path; /* nil for C */
     int line, last_line;
+    bool lacks_probe; /* a method that could have one of vm/private/probes.h */
 } rs_code_t;
 
 rs_execution_context_t rs_vm_current_fiber(void);

@@ -24,7 +24,9 @@ rs_vm_is_imemo(VALUE value, enum imemo_type type)
 /* Calls a function where no TracePoint sees it, no interrupt lands in it, and its errors are dropped. */
 void rs_vm_call_unseen(VALUE (*function)(VALUE), VALUE argument);
 
-/* Copies through the kernel, so that a bad address gives false instead of a crash. For the layout check only. */
+/* Copies through the kernel, so that a bad address gives false instead of a crash. For the layout checks only. */
+bool rs_vm_start_peeking(void);
+void rs_vm_stop_peeking(void);
 bool rs_vm_peek(const void *address, void *copy, size_t size);
 #define RS_PEEK(address, copy) rs_vm_peek(address, &(copy), sizeof(copy))
 

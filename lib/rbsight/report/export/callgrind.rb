@@ -39,7 +39,7 @@ module Rbsight
         def costs(columns) = [*columns.map { [" ", _1] }, "\n"]
 
         def header
-          notes = tables.metric?("calls") ? losses : ["Calls were not counted: each is given as 1", *losses]
+          notes = [*(tables.trace? ? nil : "Calls that were not counted are given as 1"), *losses]
           ["# callgrind format", "version: 1", "creator: rbsight #{VERSION}", "cmd: #{Terminal.safe(title)}",
            *notes.map { "desc: Note: #{Terminal.safe(_1)}" }, "positions: line",
            "events: #{metrics.map { EVENTS.fetch(_1) { "#{tables.measure.capitalize}_ns" } }.join(" ")}",
@@ -89,13 +89,23 @@ module Rbsight
 
         def write_calls
           callees = tables.functions_of_stacks
-          sites = tables.stacks.fetch("frame").take(tables.parents)
+          sites = calling_frames.take(tables.parents)
           edges, firsts = sites.number_pairs(callees)
           callers, lines = callers_of(sites.take(firsts))
           order = callers.order
           calls, *totals = edge_figures(edges, firsts.size).map { _1.take(order) }
           Rows.new(headings(callers.take(order)), targets(callers.take(order), callees.take(firsts).take(order), calls),
                    lines.take(order), costs(totals)).write(self)
+        end
+
+        # Calls that were counted beside samples have no line, so each method's edges start at its first line.
+        def calling_frames
+          frames = tables.stacks.fetch("frame")
+          return frames unless tables.counts?
+
+          owners, lines = tables.frames.values_at("function", "line").map(&:to_a)
+          firsts = owners.each_index.sort_by { -lines[_1] }.to_h { [owners[_1], _1] }
+          Column.from(owners.map { firsts.fetch(_1) }).take(frames)
         end
 
         def callers_of(frames)

@@ -44,7 +44,8 @@ module Rbsight
         def breakdown
           return {} unless view.by
 
-          { by: Analysis::Groups.new(tables, view.by).to_a.map { group(_1) } }
+          groups = Analysis::Groups.new(tables, view.by)
+          { by: groups.to_a.map { group(_1).merge(groups.calls? ? { calls: _1.calls } : {}) } }
         end
 
         def group(group)
@@ -81,9 +82,12 @@ module Rbsight
                       self_idle: row.idle, total_idle: row.total_idle }
           amounts[:jit] = row.jit if view.tiers.known?
           amounts.update(wait: row.wait, suspended: row.suspended) if %i[wall cycles].include?(tables.measure)
-          { **{ calls: row.calls }.compact, **amounts.compact.transform_keys { :"#{_1}_#{@suffix}" },
+          { **calls(row), **amounts.compact.transform_keys { :"#{_1}_#{@suffix}" },
             **cycles_as_time(amounts.compact) }
         end
+
+        # Beside samples, only Ruby methods have a count.
+        def calls(row) = tables.counts? ? { calls: row.calls.nonzero? } : { calls: row.calls }.compact
 
         def cycles_as_time(amounts)
           rates = tables.detail("cycles_per_second").select(&:positive?)

@@ -15,7 +15,8 @@ module Rbsight
         DEFAULTS = {}.freeze
         HEADINGS = { own: "self", own_share: "self%", total: "total", total_share: "total%", wait: "wait",
                      suspended: "suspended", running: "running", total_running: "running",
-                     jit_share: "jit%", calls: "calls", misses: "misses", invalidations: "invalidations" }.freeze
+                     jit_share: "jit%", calls: "calls", per_call: "per call", misses: "misses",
+                     invalidations: "invalidations" }.freeze
 
         def initialize(view)
           @view = view
@@ -62,7 +63,7 @@ module Rbsight
           waits = %i[wait suspended].select { tables.total(_1.name) * 200 > view.whole }
           running = shares_and_amounts.first == :total ? :total_running : :running
           [*(running if view.leads_with_running?), *shares_and_amounts, *waits, *(:calls if tables.metric?("calls")),
-           *(:jit_share if shares_and_amounts.first == :own && view.tiers.jit?)]
+           *(:per_call if tables.counts?), *(:jit_share if shares_and_amounts.first == :own && view.tiers.jit?)]
         end
 
         def new_table(figures, name_heading) = Table.new(terminal, HEADINGS.values_at(*figures), name_heading)
@@ -85,6 +86,7 @@ module Rbsight
           when :total_share then share(row.total)
           when :jit_share then row.jit.to_i.zero? ? "-" : Units.percent(row.jit, row.own)
           when :calls then row.calls.zero? ? "-" : Units.count(row.calls)
+          when :per_call then row.per_call&.then { amount(_1) } || "-"
           else amount(row[figure])
           end
         end

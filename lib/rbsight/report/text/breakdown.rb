@@ -13,7 +13,9 @@ module Rbsight
                             "retained_objects" => "ret. objects" }.freeze
 
         def write(io)
-          @groups = Analysis::Groups.new(tables, view.by).to_a.select { (_1.total + _1.calls).positive? || _1.times }
+          groups = Analysis::Groups.new(tables, view.by)
+          @calls = groups.calls?
+          @groups = groups.to_a.select { (_1.total + _1.calls).positive? || _1.times }
           super
         end
 
@@ -25,7 +27,7 @@ module Rbsight
           return %i[calls misses invalidations] if tables.sites?
           return tables.amounts.flat_map { _1 == tables.amount ? [_1, :total_share] : _1 } if tables.memory?
 
-          [:total, :total_share, *(:running if tables.samples? && tables.measure == :wall)]
+          [:total, :total_share, *(:running if tables.samples? && tables.measure == :wall), *(:calls if @calls)]
         end
 
         def headings = figures.map { MEMORY_HEADINGS[_1] || HEADINGS[_1] || _1.to_s }
@@ -37,7 +39,9 @@ module Rbsight
         end
 
         # How often each value was entered, and its amount for one time.
-        def count_headings = @groups.any?(&:times) ? [Analysis::Entries.noun(view.by.to_s), "each"] : []
+        def count_headings
+          @groups.any?(&:times) ? [Analysis::Entries.noun(view.by.to_s), "each", *("calls each" if @calls)] : []
+        end
 
         # One run of a test has no spread, and a tracer slows everything down.
         def spread? = tables.samples? && @groups.any? { _1.latencies&.times.to_i > 1 }
@@ -61,7 +65,8 @@ module Rbsight
         def count_cells(group)
           times = group.times or return count_headings.map { "-" }
           each = group.total.fdiv(times)
-          [Units.count(times), tables.sites? ? format("%.2f", each) : amount(each.round)]
+          [Units.count(times), tables.sites? ? format("%.2f", each) : amount(each.round),
+           *(Units.count(group.calls.fdiv(times).round) if @calls)]
         end
 
         def cells(group) = figures.map { cell(group, _1) } + count_cells(group) + spread_cells(group)
