@@ -13,7 +13,8 @@ module Rbsight
       N_PLUS_ONE = 3
       READ = /\A\(*(?:SELECT|WITH)\b/i
 
-      def self.n_plus_one?(row) = row.kind == "sql" && row.repeats.to_f >= N_PLUS_ONE && READ.match?(row.name)
+      def self.read?(event) = event.kind == "sql" && READ.match?(event.name)
+      def self.n_plus_one?(row) = row.repeats.to_f >= N_PLUS_ONE && read?(row)
 
       def initialize(tables)
         @tables = tables
@@ -26,15 +27,6 @@ module Rbsight
           Row.new(*place, events.sum(&:times), events.sum(&:duration_ns), repeats(events))
         end
         rows.sort_by { [-_1.duration_ns, -_1.times, _1.name, _1.file.to_s, _1.line.to_i] }
-      end
-
-      # The repeats of each of the profile's events that looks like an N+1 query in its own route or class.
-      def looped
-        groups = @tables.events.group_by { [_1.kind, _1.name, _1.file, _1.line, unit_of(_1)] }.values
-        groups.each_with_object({}) do |events, found|
-          row = Row.new(events.first.kind, events.first.name, nil, nil, 0, 0, repeats(events))
-          events.each { found[_1] = row.repeats.to_f } if Events.n_plus_one?(row)
-        end
       end
 
       private

@@ -9,12 +9,14 @@ require_relative "wait_words"
 module Rbsight
   module Report
     # What stands out in a profile and has a line of the application to blame, the most telling first. The viewer shows
-    # these too. It works out the last three kinds for itself, under its filters, by the same thresholds.
+    # these too. For the last three kinds it adds up the figures under its own filters, and is given the thresholds.
     class Findings
       # `flags` are those of `rbsight report` that show more.
       Finding = Struct.new(:kind, :figure, :text, :flags)
       # A tail or a file that takes less than this is not felt.
       NOTICEABLE_NS = 20_000_000
+      # A figure stands out if it is at least one part in so many of its whole.
+      ONE_IN = { lock: 20, gvl: 10, n_plus_one: 200, gc: 20, hot_method: 10, blame: 3 }.freeze
 
       def initialize(view)
         @view = view
@@ -33,6 +35,7 @@ module Rbsight
 
       def waits = @waits ||= Analysis::Waits.new(tables, view.unfiltered)
       def share(time) = Units.percent(time, view.whole)
+      def stands_out?(kind, part, whole = view.whole) = part * ONE_IN.fetch(kind) >= whole
       def found(kind, figure, text, *flags) = Finding.new(kind, figure, text, flags)
 
       def deadlock
@@ -50,16 +53,16 @@ module Rbsight
 
       def explained?(tail)
         tail.excess_ns >= NOTICEABLE_NS && tail.parts.first(1).any? do |cause, line, time|
-          line.own? && !Analysis::Causes::ANYWHERE.include?(cause) && time * 3 >= tail.excess_ns
+          line.own? && !Analysis::Causes::ANYWHERE.include?(cause) && stands_out?(:blame, time, tail.excess_ns)
         end
       end
 
       def lock
         row = waits.to_a.find { %w[lock pool].include?(_1.kind) && _1.line.own? }
-        return unless row && row.total_ns * 20 >= view.whole
+        return unless row && stands_out?(:lock, row.total_ns)
 
         holder = waits.holders(row).first
-        held = ", held by #{WaitWords.holder(holder)}" if holder && holder.total_ns * 3 >= row.total_ns
+        held = ", held by #{WaitWords.holder(holder)}" if holder && stands_out?(:blame, holder.total_ns, row.total_ns)
         found(:lock, share(row.total_ns),
               "#{share(row.total_ns)} of the time is spent #{WaitWords.at(row.kind, row.line)}#{held}.", "-f", "waits")
       end
@@ -67,8 +70,8 @@ module Rbsight
       def gvl
         rows = waits.to_a.select { _1.kind == "gvl" }
         time = rows.sum(&:total_ns)
-        holder = waits.holders(*rows).first if time * 10 > view.whole
-        return unless holder&.line&.own? && holder.total_ns * 3 >= time
+        holder = waits.holders(*rows).first if stands_out?(:gvl, time)
+        return unless holder&.line&.own? && stands_out?(:blame, holder.total_ns, time)
 
         found(:gvl, share(holder.total_ns), "#{share(holder.total_ns)} of the time is spent waiting for the GVL, " \
                                             "held by #{WaitWords.holder(holder)}.", "-f", "waits")
@@ -87,7 +90,7 @@ module Rbsight
 
       def n_plus_one
         row = Analysis::Events.new(tables).to_a.find { Analysis::Events.n_plus_one?(_1) && _1.file }
-        return unless row && row.duration_ns * 200 >= view.whole
+        return unless row && stands_out?(:n_plus_one, row.duration_ns)
 
         found(:n_plus_one, share(row.duration_ns),
               "#{share(row.duration_ns)} of the time goes to a likely N+1 query at " \
@@ -99,7 +102,7 @@ module Rbsight
         states = view.activity.by_state
         time = states.fetch("gc_mark", 0) + states.fetch("gc_sweep", 0)
         working = time + states.fetch("running", 0)
-        return unless time >= NOTICEABLE_NS && time * 20 > working
+        return unless time >= NOTICEABLE_NS && stands_out?(:gc, time, working)
 
         blamed = blamed_line(tables.by_stack_where { _1.state&.start_with?("gc") }) or return
         figure = Units.percent(time, working)
@@ -115,7 +118,7 @@ module Rbsight
       def hot_method
         row = hottest or return
         time = row.running || row.own
-        return unless time >= NOTICEABLE_NS && time * 10 >= view.whole
+        return unless time >= NOTICEABLE_NS && stands_out?(:hot_method, time)
 
         blamed = blamed_line((tables.functions_of_stacks - row.id).choose(0, tables.by_stack(tables.amount))) or return
         name = tables.functions[row.id].name
@@ -130,7 +133,7 @@ module Rbsight
         sums = Hash.new(0)
         by_stack.rows_at_least(1).to_a.each { sums[lines.of(_1)] += by_stack[_1] }
         line, part = sums.max_by(&:last)
-        [line, part] if line&.own? && part && part * 3 >= by_stack.sum
+        [line, part] if line&.own? && part && stands_out?(:blame, part, by_stack.sum)
       end
     end
   end

@@ -15,7 +15,7 @@ module Rbsight
         def bytes(number) = scaled(number, BYTES) || "#{number} B"
         def count(number) = number.to_s.gsub(/\B(?=(\d{3})+\z)/, ",")
         def plural(number, one, many = "#{one}s") = "#{count(number)} #{number == 1 ? one : many}"
-        def percent(part, whole) = format("%.1f%%", whole.zero? ? 0 : 100.0 * part / whole)
+        def percent(part, whole) = "#{fixed(whole.zero? ? 0.0 : 1000.0 * part / whole, 1)}%"
 
         # A figure in the unit of one of a profile's metrics.
         def amount(number, unit)
@@ -35,9 +35,12 @@ module Rbsight
           size, unit = units.find { |size, _| number >= size * 0.9995 }
           return unless size
 
-          value = number / size
-          "#{format("%.*f", [9.995, 99.95].count { value < _1 }, value)} #{unit}"
+          digits = [9.995, 99.95].count { number / size < _1 }
+          "#{fixed(number / (size / (10**digits)), digits)} #{unit}"
         end
+
+        # From a number of steps of the last digit. viewer/js/ui/units.js takes the same steps, so that ties fall alike.
+        def fixed(steps, digits) = format("%.*f", digits, steps.round(half: :even).fdiv(10**digits))
       end
     end
   end

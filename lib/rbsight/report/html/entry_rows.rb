@@ -10,16 +10,26 @@ module Rbsight
         def initialize(view, columns)
           @view = view
           @columns = columns
-          @all = view.tables.samples? ? Model::Latencies.of(columns.tables, view.entry_key) : []
+          @listed = view.tables.samples? ? Model::Latencies.of(columns.tables, view.entry_key) : []
+          @by_key = view.tables.samples? ? every_series : []
+          @all = (@listed + @by_key).uniq { identity(_1) }
         end
 
-        # This adds to the columns.
+        # Those that are `listed` share no entry. Those that are `whole` have every entry into their label, also inside
+        # other labels. This adds to the columns.
         def to_a
           @columns.add(entries.merge(samples))
-          @all.map { { key: _1.key, value: _1.value, noun: Analysis::Entries.noun(_1.key) } }
+          whole = @by_key.to_h { [identity(_1), true] }
+          @all.each_with_index.map do |one, id|
+            { key: one.key, value: one.value, noun: Analysis::Entries.noun(one.key), listed: id < @listed.size,
+              whole: whole.key?(identity(one)) }
+          end
         end
 
         private
+
+        def every_series = @columns.tables.entries.map(&:key).uniq.flat_map { Model::Latencies.of(@columns.tables, _1) }
+        def identity(series) = [series.key, series.value, series.times]
 
         def rows = @rows ||= @all.each_with_index.flat_map { |own, series| own.rows.product([series]) }
 
@@ -51,7 +61,7 @@ module Rbsight
 
         def samples
           ids = {}
-          rows.each_with_index { |(row, _), id| ids[row.id] = id if row.is_a?(Model::Latencies::Single) }
+          rows.each_with_index { |(row, _), id| ids[row.id] ||= id if row.is_a?(Model::Latencies::Single) }
           kept = Model::ColumnTable.rows(@columns.tables.entry_samples, "entry", "stack", "context", "time_ns", "exact")
                                    .filter_map { |entry, *rest| [ids[entry], *rest] if ids.key?(entry) }
           named("entry_samples", %w[entry stack context time exact], kept)

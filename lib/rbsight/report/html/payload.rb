@@ -9,13 +9,16 @@ require_relative "excerpts"
 require_relative "holder_rows"
 require_relative "origin"
 require_relative "packed_columns"
+require_relative "require_rows"
 require_relative "source_files"
 require_relative "summary"
+require_relative "wait_rows"
 
 module Rbsight
   module Report
     module Html
       # A profile as the page reads it: `rows` for JSON, and the big tables as `columns`. js/types.d.ts has the shapes.
+      # What is idle, a read, a wait of which kind or the application's own is decided here; the page only adds up.
       class Payload
         attr_reader :summary, :columns
 
@@ -27,8 +30,8 @@ module Rbsight
         end
 
         def rows
-          rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, findings:,
-                   series:, holders:, columns: columns.sizes }
+          rows = { processes:, threads:, contexts:, functions:, events:, entries:, dispatch:, series:,
+                   **answers, columns: columns.sizes }
           code = CodeListings.new(view)
           excerpts = Excerpts.new(view)
           excerpts.to_a.each { files.add_text(tables.functions[_1.function].file, _1) }
@@ -41,11 +44,20 @@ module Rbsight
 
         def tables = view.with_idle
 
+        def answers = { findings:, holders:, waits:, requires:, rules: }
+
         # This adds to the columns.
         def dispatch = (DispatchRows.new(view, files).to_h(columns) if tables.sites?)
 
         def series = EntryRows.new(view, columns).to_a
+        def waits = WaitRows.new(view, columns, files).to_a
         def holders = HolderRows.new(view).to_h
+        def requires = RequireRows.new(view, files).to_h
+
+        def rules
+          { oneIn: Findings::ONE_IN, noticeableNs: Findings::NOTICEABLE_NS, nPlusOne: Analysis::Events::N_PLUS_ONE,
+            units: Analysis::Entries::UNITS }
+        end
 
         def findings
           Findings.new(view).to_a(%i[deadlock tail lock gvl slow_require]).map { _1.to_h.slice(:kind, :figure, :text) }
@@ -74,8 +86,8 @@ module Rbsight
 
         # A process has rows for each period of a continuous recording, and the same threads run through them all.
         def threads
-          thread_rows.map do |(pid, _, name), ids|
-            { pid:, name:, count: ids.map { tables.threads[_1].thread_count }.max }
+          thread_rows.map do |(pid, number, name), ids|
+            { pid:, number:, name:, count: ids.map { tables.threads[_1].thread_count }.max }
           end
         end
 
@@ -91,8 +103,7 @@ module Rbsight
           tables.contexts.map do |context|
             { process: tables.threads[context.thread].process, thread: thread_ids.fetch(context.thread),
               idle: Analysis::Activity.idle?(context), labels: context.labels.to_a, state: context.state,
-              tier: context.tier,
-              className: context.class_name }
+              tier: context.tier, className: context.class_name }
           end
         end
 
@@ -101,15 +112,22 @@ module Rbsight
           all = tables.functions
           { name: all.map(&:name), origin: all.map { Origin.of(_1) }, file: all.map { files.id(_1.file) },
             line: all.map { _1.line || 0 }, library: all.map { _1.library || "" },
-            unnamed: all.each_index.select { Model::Names.needs_file?(all[_1].name) } }
+            **function_sets }
         end
 
+        def function_sets
+          { unnamed: function_ids { Model::Names.needs_file?(_1.name) },
+            own: function_ids { Model::SourcePath.own?(_1) },
+            wrappers: function_ids { Analysis::Places::REQUIRE.match?(_1.name) } }
+        end
+
+        def function_ids = tables.functions.each_index.select { yield tables.functions[_1] }
+
         def events
-          looped = Analysis::Events.new(tables).looped
           tables.events.map do |event|
             { context: event.context, kind: event.kind, name: event.name, file: files.id(event.file),
               line: event.line || 0, times: event.times, durationNs: event.duration_ns, spans: event.spans,
-              repeats: looped.fetch(event, 0) }
+              read: Analysis::Events.read?(event) }
           end
         end
 

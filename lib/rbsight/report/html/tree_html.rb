@@ -71,7 +71,7 @@ module Rbsight
         def line(tag, node, level, ending)
           function = @tree.function(node)
           %(<#{tag} id="n#{node}" style="--level:#{level}">#{cells(@tree.row(node), "b")}) \
-            "<span>#{method_name(function, "m#{function}")}#{ending}</span></#{tag}>\n"
+            "<span>#{method_name(function, "m#{function}")}</span>#{ending}</#{tag}>\n"
         end
       end
     end

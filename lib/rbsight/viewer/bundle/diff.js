@@ -74,11 +74,16 @@
     [1e6, "MB"],
     [1e3, "kB"]
   ];
+  function fixed(steps, digits) {
+    const rounded = Math.round(steps);
+    return ((rounded - steps === 0.5 && rounded % 2 ? rounded - 1 : rounded) / 10 ** digits).toFixed(digits);
+  }
   function scaled(number, units) {
     const [size, unit] = units.find(([least]) => number >= least * 0.9995) ?? [];
     if (!size) return null;
     const value = number / size;
-    return `${value.toFixed(value < 9.995 ? 2 : value < 99.95 ? 1 : 0)} ${unit}`;
+    const digits = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+    return `${fixed(number / (size / 10 ** digits), digits)} ${unit}`;
   }
   var countText = (number) => `${Math.round(number)}`.replace(/\B(?=(\d{3})+$)/g, ",");
   var durationText = (ns) => scaled(ns, TIME_UNITS) ?? (ns ? `${Math.round(ns)} ns` : "0");

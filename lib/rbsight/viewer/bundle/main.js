@@ -86,17 +86,31 @@
   };
   var stateOf = (context) => context.state?.startsWith("gc") ? "gc" : context.state ?? "running";
   var isWorking = (context) => ["running", "gc"].includes(stateOf(context));
+  var labelOf = ({ labels }, key) => labels.find(([own]) => own === key)?.[1];
+  function valueFor(text) {
+    if (text === null || text === void 0) return NO_VALUE;
+    return text === "" || text === NO_VALUE || text.startsWith('"') ? JSON.stringify(text) : text;
+  }
+  function threadNames(threads) {
+    const alike = grouped(threads, ({ pid, name }) => `${pid} ${name}`);
+    return threads.map(
+      ({ pid, name, number }) => number && alike.get(`${pid} ${name}`)?.length !== 1 ? `#${number} ${name}` : name
+    );
+  }
   function dimensionsOf({ contexts, threads, processes, dispatch }) {
-    const dimension = (key, title, valueOf, name) => ({
+    const dimension = (key, title, valueOf, name, otherOf) => ({
       key,
       title,
       activity: ["state", "tier", "class"].includes(key),
-      values: contexts.map((context) => (valueOf(context) ?? NO_VALUE) || '""'),
+      values: contexts.map((context) => valueFor(valueOf(context))),
+      others: contexts.map((context) => otherOf?.(context) ?? null),
       describe: (value) => name?.(value) ?? value
     });
     const processNames = new Map(
       processes.map(({ pid, main, command }) => [`${pid}`, `${pid} ${main ? "(main)" : command}`])
     );
+    const names = threadNames(threads);
+    const collects = contexts.some((context) => stateOf(context) === "gc") && !contexts.every(isWorking);
     const tiered = contexts.some(({ tier }) => tier);
     const labelKeys = [...new Set(contexts.flatMap(({ labels }) => labels.map(([key]) => key)))].sort();
     return [
@@ -107,8 +121,20 @@
         (pid) => processNames.get(pid)
       ),
       // Threads share their inline caches.
-      dimension("thread", "Thread", ({ thread }) => dispatch ? null : threads[thread].name),
-      dimension("state", "State", stateOf, (state) => STATE_NAMES[state]),
+      dimension(
+        "thread",
+        "Thread",
+        ({ thread }) => dispatch ? null : threads[thread].name,
+        void 0,
+        ({ thread }) => dispatch || names[thread] === threads[thread].name ? null : names[thread]
+      ),
+      dimension(
+        "state",
+        "State",
+        stateOf,
+        (state) => STATE_NAMES[state],
+        (context) => collects && isWorking(context) ? WORKING : null
+      ),
       dimension(
         "tier",
         "Tier",
@@ -116,8 +142,8 @@
         (tier) => TIER_NAMES[tier]
       ),
       dimension("class", "Class", ({ className }) => className),
-      ...labelKeys.map((key) => dimension(`label.${key}`, key, ({ labels }) => labels.find(([own]) => own === key)?.[1]))
-    ].filter(({ values }) => values.some((value) => value !== values[0]));
+      ...labelKeys.map((key) => dimension(`label.${key}`, key, (context) => labelOf(context, key)))
+    ].filter(({ values, others }) => values.some((value, id) => value !== values[0] || others[id] !== others[0]));
   }
 
   // lib/rbsight/viewer/js/data/tree.js
@@ -276,20 +302,20 @@
       const chosen = model.dimensions.filter(({ key }) => state[key] !== void 0);
       const keptBy = (dimensions) => contexts.map((context, id) => {
         if (context.idle && !state.idle && !state.thread) return false;
-        return dimensions.every(
-          ({ key, values }) => values[id] === state[key] || key === "state" && state[key] === WORKING && isWorking(context)
-        );
+        return dimensions.every(({ key, values, others }) => values[id] === state[key] || others[id] === state[key]);
       });
       this.kept = keptBy(chosen);
       this.keptPlaces = keptBy(chosen.filter(({ activity }) => !activity));
+      this.byActivity = chosen.some(({ activity }) => activity);
       this.narrowed = chosen.length > 0 || this.range !== null || this.took !== null;
+      this.usual = !this.narrowed && !(state.idle && contexts.some(({ idle }) => idle));
       this.whole = this.sum(this.amount);
     }
     /** @param {string} metric */
     has(metric) {
       const share = SHARES[metric];
       if (share) return this.model.rows.contexts.some((context, id) => this.kept[id] && share(context));
-      return this.model.has(metric);
+      return this.#holds(metric) && this.model.has(metric);
     }
     /** @param {string} metric */
     sum(metric) {
@@ -302,6 +328,18 @@
     /** @param {string} metric */
     byStack(metric) {
       return this.memo.get(`stack ${metric}`, () => this.#gather(metric, this.#table.stack, this.model.stacks.size));
+    }
+    /**
+     * The amount by the key of each stack and context, which may be -1.
+     * @param {(stack: number, context: number) => number} keyOf @param {number} count
+     */
+    byKey(keyOf, count) {
+      const { stack, context } = this.#table;
+      return this.#gather(
+        this.amount,
+        stack.map((own, row) => keyOf(own, context[row])),
+        count
+      );
     }
     /** By node of the tree, without what it calls. @returns {Float64Array} */
     own(metric = this.amount) {
@@ -382,6 +420,10 @@
       if (this.entries) return this.model.entries.samples;
       return this.range ? this.model.spans : this.model.measured;
     }
+    /** The timeline and the samples of entries have only time, and no counts. @param {string} metric */
+    #holds(metric) {
+      return !(this.entries || this.range) || metric in SHARES || metric === this.amount;
+    }
     /** @param {string} metric @param {Int32Array} keys @param {number} count */
     #gather(metric, keys, count) {
       const share = SHARES[metric];
@@ -391,14 +433,15 @@
       const { context } = this.#table;
       const sums = new Float64Array(count);
       if (values) {
-        for (let row = 0; row < values.length; row++) if (kept[context[row]]) sums[keys[row]] += values[row];
+        for (let row = 0; row < values.length; row++)
+          if (kept[context[row]] && keys[row] >= 0) sums[keys[row]] += values[row];
       }
       return sums;
     }
     /** @param {string} metric */
     #values(metric) {
       const { entries, range } = this;
-      if (entries && !SHARES[metric] && metric !== this.amount) return void 0;
+      if (!this.#holds(metric)) return void 0;
       if (entries) return this.memo.get("worth", () => this.model.entries.worth(entries, range !== null));
       return range ? this.#overlaps(range) : this.#column(metric);
     }
@@ -415,7 +458,7 @@
         const { factors } = this.model.spanWorth();
         return duration.map((length, span) => {
           const inside = Math.min(start[span] + length, to) - Math.max(start[span], from);
-          return Math.round(Math.max(inside, 0) * factors[this.model.rows.contexts[context[span]].thread]);
+          return Math.floor(Math.max(inside, 0) * factors[this.model.rows.contexts[context[span]].thread]);
         });
       });
     }
@@ -492,16 +535,21 @@
     retained_objects: "Retained objects"
   };
   var amountName = (amount) => AMOUNT_NAMES[amount] ?? spaced(amount);
+  function fixed(steps, digits) {
+    const rounded = Math.round(steps);
+    return ((rounded - steps === 0.5 && rounded % 2 ? rounded - 1 : rounded) / 10 ** digits).toFixed(digits);
+  }
   function scaled(number, units) {
     const [size, unit] = units.find(([least]) => number >= least * 0.9995) ?? [];
     if (!size) return null;
     const value = number / size;
-    return `${value.toFixed(value < 9.995 ? 2 : value < 99.95 ? 1 : 0)} ${unit}`;
+    const digits = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+    return `${fixed(number / (size / 10 ** digits), digits)} ${unit}`;
   }
   var countText = (number) => `${Math.round(number)}`.replace(/\B(?=(\d{3})+$)/g, ",");
   var plural = (number, one, many = `${one}s`) => `${countText(number)} ${number === 1 ? one : many}`;
   var durationText = (ns) => scaled(ns, TIME_UNITS) ?? (ns ? `${Math.round(ns)} ns` : "0");
-  var percent = (part, whole) => `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
+  var percent = (part, whole) => `${fixed(whole ? 1e3 * part / whole : 0, 1)}%`;
   function amountText(number, unit) {
     if (unit === "nanoseconds") return durationText(number);
     if (unit === "cycles") return scaled(number, LARGE_UNITS) ?? `${number}`;
@@ -519,7 +567,8 @@
   var DEPENDENTS = {
     fn: ["path", "at", "code"],
     at: ["code"],
-    gems: ["path", "zoom"],
+    gems: ["path", "zoom", "open", "invalidation"],
+    q: ["open"],
     invert: ["zoom"],
     only: ["zoom"]
   };
@@ -532,6 +581,8 @@
     #search = new Latest();
     #shown = "";
     #sliceKey = "";
+    /** The keys that the last change set, if it was a small step. */
+    #stepped = "";
     #onChange = () => {
     };
     /** @param {Model} model */
@@ -541,7 +592,11 @@
     /** @param {() => void} onChange */
     start(onChange) {
       this.#onChange = onChange;
-      addEventListener("hashchange", () => location.hash.slice(1) !== this.#shown && this.#show(location.hash.slice(1)));
+      addEventListener("hashchange", () => {
+        if (location.hash.slice(1) === this.#shown) return;
+        this.#stepped = "";
+        this.#show(location.hash.slice(1));
+      });
       this.#show(location.hash.slice(1));
     }
     get slice() {
@@ -563,12 +618,14 @@
       const text = this.state[key] ?? "";
       return /^\d+$/.test(text) && Number(text) < count ? Number(text) : -1;
     }
-    /** `replace` is for small steps, which the back button should not have to retrace. @param {Changes} changes */
-    go(changes, { replace = false } = {}) {
+    /** The back button undoes a run of like steps at once. @param {Changes} changes */
+    go(changes, { step = false } = {}) {
       const fragment = this.#fragment(changes);
       if (fragment === this.#shown) return;
-      if (replace) location.replace(`${location.href.split("#")[0]}#${fragment}`);
+      const keys = step ? Object.keys(changes).join() : "";
+      if (step && keys === this.#stepped) location.replace(`${location.href.split("#")[0]}#${fragment}`);
       else location.hash = fragment;
+      this.#stepped = keys;
       this.#show(fragment);
     }
     /** @param {Changes} changes @param {Child[]} children */
@@ -670,10 +727,11 @@
 
   // lib/rbsight/viewer/js/app/help.js
   var SHORTCUTS = [
-    ["1 \u2013 9", "Go to a view"],
+    ["1 \u2013 9", "Go to a tab; again, to its next view"],
     ["/", "Search by name or file; /this/ is a regular expression"],
     ["\u2191 \u2193 \u2190 \u2192", "Move through a table, the call tree or the flame graph"],
     ["Enter", "Open the selected row"],
+    ["g c t s m", "Show the selected method's flame graph, callers, place in the tree, source or machine code"],
     ["i", "Invert the flame graph"],
     ["f", "Fold or unfold the flame graph's chains of library frames"],
     ["+ \u2212 \u2190 \u2192", "Zoom and pan the timeline"],
@@ -711,6 +769,8 @@
   var Painter = class {
     #memo = new Memo();
     #style;
+    /** The opacity of boxes. Their names stay readable. */
+    strength = 1;
     /** @param {HTMLCanvasElement} canvas @param {number} width @param {number} height */
     constructor(canvas, width, height) {
       canvas.width = Math.round(width * devicePixelRatio);
@@ -757,11 +817,16 @@
     box(colour, x, y, width, name, detail) {
       const { context } = this;
       const drawn = width > 3 ? width - 1 : width * 0.8;
-      if (width < NARROWEST_LABEL) return this.rectangle(colour, x, y, drawn, BOX_HEIGHT - 1);
+      context.globalAlpha = this.strength;
       context.fillStyle = colour;
-      context.beginPath();
-      context.roundRect(x, y, drawn, BOX_HEIGHT - 1, 2.5);
-      context.fill();
+      if (width < NARROWEST_LABEL) context.fillRect(x, y, drawn, BOX_HEIGHT - 1);
+      else {
+        context.beginPath();
+        context.roundRect(x, y, drawn, BOX_HEIGHT - 1, 2.5);
+        context.fill();
+      }
+      context.globalAlpha = 1;
+      if (width < NARROWEST_LABEL) return;
       const room = drawn - LABEL_PADDING * 2;
       const label = this.#fit(visible(name), room);
       const middle = y + BOX_HEIGHT / 2;
@@ -947,7 +1012,20 @@
   };
 
   // lib/rbsight/viewer/js/app/selection_bar.js
-  function selectionBar(app, tabs) {
+  function waysTo({ fn, slice, model }, pages) {
+    if (fn < 0) return [];
+    const total = slice.totalByFunction()[fn];
+    const ran = total || slice.ownByFunction("calls")[fn];
+    const ways = [
+      [total, "g", "Its flame graph", { view: "flame", only: fn, invert: null }],
+      [ran, "c", "Callers", { view: "graph" }],
+      [ran, "t", "In the tree", { view: "tree" }],
+      [model.hasSource(model.functions.file[fn]), "s", "Source", { view: "source", at: null }],
+      [model.rows.code.listings.some((one) => one.fn === fn), "m", "Machine code", { view: "source", code: 1 }]
+    ];
+    return ways.filter(([wanted, , , { view }]) => wanted && pages.some(({ id }) => id === view)).map(([, shortcut, title, changes]) => ({ shortcut, title, changes }));
+  }
+  function selectionBar(app, pages) {
     const { fn, slice, model } = app;
     if (fn < 0)
       return h(
@@ -957,14 +1035,8 @@
         " for shortcuts."
       );
     const amountOf = (label, amount) => h("span.stat", `${label} `, h("b", app.amount(amount)), ` ${app.share(amount)}`);
-    const ways = [];
     const total = slice.totalByFunction()[fn];
     const calls = slice.has("calls") ? slice.ownByFunction("calls")[fn] : 0;
-    if (total) ways.push([{ view: "flame", only: fn, invert: null }, "Its flame graph"]);
-    if (total || calls) ways.push([{ view: "graph" }, "Callers"], [{ view: "tree" }, "In the tree"]);
-    if (model.hasSource(model.functions.file[fn])) ways.push([{ view: "source", at: null }, "Source"]);
-    if (model.rows.code.listings.some((listing) => listing.fn === fn))
-      ways.push([{ view: "source", code: 1 }, "Machine code"]);
     return [
       methodName(app, fn),
       placeOfMethod(app, fn),
@@ -975,7 +1047,9 @@
       ),
       h(
         "span.ways",
-        ways.filter(([{ view }]) => tabs.some(({ id }) => id === view)).map(([changes, title]) => app.link(changes, title)),
+        waysTo(app, pages).map(
+          ({ shortcut, title, changes }) => set(app.link(changes, title), { title: `Key: ${shortcut}`, "aria-keyshortcuts": shortcut })
+        ),
         set(app.link({ fn: null }, "\xD7"), { "aria-label": "Clear the selection", title: "Clear the selection" })
       )
     ];
@@ -1025,6 +1099,8 @@
       const { slice, search } = app;
       const fn = app.fn < 0 ? this.#hottest() : app.fn;
       if (fn === void 0) return void fill(this.element, emptyNote("No method is left by the search and the filters."));
+      if (!slice.totalByFunction()[fn] && !slice.ownByFunction("calls")[fn])
+        return void fill(this.element, emptyNote("The filters leave nothing of ", methodName(app, fn), "."));
       if (this.#opened.fn !== fn) {
         this.#opened = { fn, nouns: /* @__PURE__ */ new Set() };
         this.element.scrollTop = 0;
@@ -1067,7 +1143,7 @@
     }
     #hottest() {
       const { slice, search } = this.app;
-      const costs = [slice.ownByFunction(slice.heat), slice.totalByFunction(), slice.ownByFunction("calls")];
+      const costs = [slice.selfByFunction(), slice.totalByFunction(), slice.ownByFunction("calls")];
       return costs.flatMap(ranking).find((fn) => !search.active || search.hits[fn]);
     }
     /** @param {number} fn */
@@ -1098,7 +1174,7 @@
             ".edge",
             h("span.number", app.amount(total)),
             shareCell(total, whole),
-            h("span.number", self ? app.amount(self) : "\u2013"),
+            h("span.number.spare", self ? app.amount(self) : "\u2013"),
             counted && h("span.number", countText(calls)),
             methodLink(app, fn),
             placeOfMethod(app, fn)
@@ -1111,8 +1187,11 @@
           button(
             `Show ${plural(edges.length - shown.length, `more ${noun}`)}`,
             () => {
+              const top = () => this.element.querySelector(".subject")?.getBoundingClientRect().top ?? 0;
+              const before = top();
               this.#opened.nouns.add(noun);
               this.update();
+              this.element.scrollTop += top() - before;
             },
             ""
           )
@@ -1121,8 +1200,8 @@
       const head = h(
         ".edge.head",
         h("span.number", "Total"),
-        h("span"),
-        h("span.number", "Self"),
+        h("span.share"),
+        h("span.number.spare", "Self"),
         counted && h("span.number", "Calls"),
         h("span", edges.length ? plural(edges.length, noun) : `No ${noun}s`)
       );
@@ -1133,10 +1212,17 @@
   // lib/rbsight/viewer/js/ui/table.js
   var ROW_HEIGHT = 26;
   var NUMBER_WIDTH = "92px";
-  var NARROW = 800;
-  function namesFirst(columns) {
-    const name = columns.find(({ width }) => width?.includes("fr"));
-    return name && name !== columns[0] ? [columns[0], name, ...columns.slice(1).filter((one) => one !== name)] : columns;
+  var ROW_PADDING = 16;
+  var leastWidth = (columns) => sumOf(columns, ({ width = NUMBER_WIDTH }) => Number(/\d+/.exec(width))) + ROW_PADDING;
+  function fitted(all, room) {
+    if (leastWidth(all) <= room) return all;
+    const columns = all.filter(({ title }) => title);
+    const name = columns.find(({ width: width2 }) => width2?.includes("fr"));
+    if (leastWidth(columns) <= room || !name) return columns;
+    const [first, ...rest] = columns.filter((column) => column !== name);
+    const width = `minmax(${Math.min(room - leastWidth([first]), 320)}px, 3fr)`;
+    const names = { ...name, width };
+    return name === columns[0] ? [names, first, ...rest] : [first, names, ...rest];
   }
   var classOf = ({ width, numeric = !width }) => numeric ? "cell number" : "cell";
   var Table = class {
@@ -1172,13 +1258,14 @@
      * @param {{ empty: string, heading?(column: Column<T>): HTMLElement }} looks
      */
     show(all, rows, selected, { empty, heading = (column) => h("span", column.title) }) {
-      const columns = innerWidth < NARROW ? namesFirst(all) : all;
+      const columns = fitted(all, this.element.clientWidth);
       const moved = selected !== this.selected;
       const reordered = rows !== this.rows;
       Object.assign(this, { columns, rows, selected });
       this.#emptyText = empty;
       set(this.element, {
         "--columns": columns.map(({ width }) => width ?? NUMBER_WIDTH).join(" "),
+        "--least": `${leastWidth(columns)}px`,
         "aria-rowcount": rows.length + 1
       });
       fill(
@@ -1245,6 +1332,7 @@
         )
       );
       fill(this.#body, this.rows.length ? rows : h("p.empty", this.#emptyText));
+      for (const link of this.#body.querySelectorAll("a")) link.tabIndex = -1;
     }
   };
 
@@ -1258,11 +1346,12 @@
     constructor(app, listing) {
       this.app = app;
       this.listing = listing;
+      this.searchesRows = listing.searchesRows;
       this.table = new Table(listing.noun, {
-        select: (row, byKey) => app.go(listing.select(row), { replace: byKey }),
+        select: (row, byKey) => app.go(listing.select(row), { step: byKey }),
         open: (row) => app.go({ ...listing.select(row), ...listing.open(row) })
       });
-      this.element = h(".view", this.#caption, h(".split", this.table.element, listing.detail && this.#panel));
+      this.element = h(".view", this.#caption, h(".split.paneled", this.table.element, listing.detail && this.#panel));
     }
     update() {
       const { app, listing, table } = this;
@@ -1284,11 +1373,9 @@
         empty: `No ${listing.noun} ${app.search.active ? "match the search" : "are left by the filters"}.`,
         heading: (column) => {
           if (!column.value) return h("span", column.title);
-          const link = app.link(
-            { [stateKey]: column === sorter && !reversed ? `-${column.key}` : column.key },
-            column.title
-          );
-          return set(h("span", link), { "aria-sort": column === sorter && (ascending ? "ascending" : "descending") });
+          const sorts = column.key === sorter.key;
+          const link = app.link({ [stateKey]: sorts && !reversed ? `-${column.key}` : column.key }, column.title);
+          return set(h("span", link), { "aria-sort": sorts && (ascending ? "ascending" : "descending") });
         }
       });
     }
@@ -1320,6 +1407,12 @@
     value: (row) => calls[row],
     cell: (row) => calls[row] ? countText(calls[row]) : "\u2013"
   });
+  function perCallColumn(app) {
+    const [total, calls] = [app.slice.totalByFunction(), app.slice.ownByFunction("calls")];
+    const value = (fn) => calls[fn] && Math.round(total[fn] / calls[fn]);
+    const cell = (fn) => value(fn) ? app.amount(value(fn)) : "\u2013";
+    return { key: "each", title: "Per call", hint: "The total for each call", value, cell };
+  }
   function methodColumns(app) {
     const { slice, model } = app;
     const extra = (wanted, key, title, metric, hint) => wanted ? [amountColumns(app, key, title, slice.ownByFunction(metric), hint)[0]] : [];
@@ -1338,6 +1431,7 @@
       ...extra(matters("wait"), "wait", "Wait", "wait", "Waiting for other threads"),
       ...extra(matters("suspended"), "suspended", "Suspended", "suspended", "While its fiber was suspended"),
       ...slice.has("calls") ? [callsColumn(slice.ownByFunction("calls"))] : [],
+      ...slice.has("calls") && slice.amount === "time" ? [perCallColumn(app)] : [],
       {
         key: "name",
         title: "Method",
@@ -1384,23 +1478,25 @@
 
   // lib/rbsight/viewer/js/views/call_tree.js
   var INDENT = 14;
+  var NAME_WIDTH = 360;
   var CRUMBS = 12;
   var MATCHES_OPENED = 200;
   var HOT_SHARE = 0.25;
   var TRUNK_SHARE = 2 / 3;
   var LONGEST_TRUNK = 12;
   var CallTreeView = class {
-    /** @type {Latest<{ open: Set<number>, depth: Int32Array }>} */
-    #marks = new Latest();
-    /** @type {Latest<Uint8Array>} */
-    #wanted = new Latest();
+    /** @type {Latest<Int32Array>} */
+    #depths = new Latest();
+    /** @type {Latest<{ wanted: Uint8Array, matches: number[] }>} */
+    #found = new Latest();
     /** @type {Latest<number>} */
     #selected = new Latest();
+    /** @type {Latest<Set<number>>} */
+    #open = new Latest();
     /** @type {Latest<number[]>} */
     #rows = new Latest();
-    #toggles = 0;
-    /** How many levels of indentation are left out, so that the rows in sight fit. */
-    #shift = 0;
+    /** How many levels of indentation are left out, and the width of the others, so that the rows in sight fit. */
+    #indent = { shift: 0, step: INDENT };
     #crumbs = h(".crumbs");
     /** @param {App} app */
     constructor(app) {
@@ -1412,9 +1508,9 @@
           open: (node) => this.#toggle(node),
           beforeDraw: () => this.#fitIndentation(),
           attributes: (node) => ({
-            "aria-level": this.marks.depth[node],
+            "aria-level": this.depth[node],
             "data-hit": app.search.hits[this.tree.key[node]] > 0,
-            "aria-expanded": this.#children(node).length > 0 && `${this.marks.open.has(node)}`
+            "aria-expanded": this.#children(node).length > 0 && `${this.open.has(node)}`
           })
         },
         "treegrid"
@@ -1431,12 +1527,28 @@
     get tree() {
       return this.app.slice.tree;
     }
-    get marks() {
-      return this.#marks.get([this.tree], () => {
+    get depth() {
+      return this.#depths.get([this.tree], () => {
         const { parent, size } = this.tree;
         const depth = new Int32Array(size);
         for (let node = 1; node < size; node++) depth[node] = depth[parent[node]] + 1;
-        return { open: /* @__PURE__ */ new Set([...this.tree.children(0), ...this.#trunk()]), depth };
+        return depth;
+      });
+    }
+    /** The state names the innermost open rows. At first, the way to the trunk's end and the hottest matches is open. */
+    get open() {
+      const { tree, selected, found } = this;
+      const listed = this.app.state.open;
+      return this.#open.get([found, listed, selected], () => {
+        const ends = listed?.split(".").map(Number) ?? [
+          ...tree.children(0),
+          ...this.#trunk(),
+          ...found.matches.map((node) => tree.parent[node])
+        ];
+        const open = /* @__PURE__ */ new Set();
+        for (const end of [...ends.filter((node) => node in tree.parent), tree.parent[selected]])
+          for (let node = end; node > 0 && !open.has(node); node = tree.parent[node]) open.add(node);
+        return open;
       });
     }
     /** The nodes from the root on that each have nearly all of the amount, and so tell nothing by themselves. */
@@ -1449,21 +1561,19 @@
       for (; node && trunk.length < LONGEST_TRUNK; node = this.tree.children(node).find(carries)) trunk.push(node);
       return trunk;
     }
-    /** The selected path, or the hottest of the selected method, or 0. It is brought into sight once. */
+    /** The selected path, or the hottest of the selected method, or 0. */
     get selected() {
       const { app, tree } = this;
       return this.#selected.get([tree, app.fn, app.state.path], () => {
         const path = app.id("path", tree.size);
-        const node = app.fn < 0 ? 0 : tree.key[path] === app.fn ? path : app.slice.hottestNode(app.fn);
-        this.#openDownTo(tree.parent[node]);
-        return node;
+        return app.fn < 0 ? 0 : tree.key[path] === app.fn ? path : app.slice.hottestNode(app.fn);
       });
     }
-    /** 1 for the nodes that the filters and the search leave. The way to the hottest matches is opened once. */
-    get wanted() {
+    /** 1 for the nodes that the filters and the search leave, and the hottest matches. */
+    get found() {
       const { slice, search, model } = this.app;
       const { key, parent, size } = this.tree;
-      return this.#wanted.get([slice, search], () => {
+      return this.#found.get([slice, search], () => {
         const total = slice.total();
         const calls = slice.has("calls") ? slice.total("calls") : total;
         const least = slice.whole * model.rows.minPercent / 100;
@@ -1471,21 +1581,19 @@
         const matches = [];
         for (let node = 1; node < size; node++)
           wanted[node] = Number((total[node] > 0 || calls[node] > 0) && total[node] >= least);
-        if (!search.active) return wanted;
+        if (!search.active) return { wanted, matches };
         const near = new Uint8Array(size);
         for (let node = 1; node < size; node++) {
           near[node] = wanted[node] & (near[parent[node]] | search.hits[key[node]]);
           if (near[node] && !near[parent[node]]) matches.push(node);
         }
         for (let node = size - 1; node > 0; node--) near[parent[node]] |= near[node];
-        for (const node of matches.sort((a, b) => total[b] - total[a]).slice(0, MATCHES_OPENED))
-          this.#openDownTo(parent[node]);
-        return near;
+        return { wanted: near, matches: matches.sort((a, b) => total[b] - total[a]).slice(0, MATCHES_OPENED) };
       });
     }
     update() {
-      const { app, tree, selected, wanted } = this;
-      const rows = this.#rows.get([wanted, this.#toggles], () => this.#flatten());
+      const { app, tree, selected } = this;
+      const rows = this.#rows.get([this.open], () => this.#flatten());
       const path = tree.pathTo(selected);
       const cut = Math.max(path.length - CRUMBS, 0);
       fill(
@@ -1508,7 +1616,7 @@
     /** @param {string} key */
     press(key) {
       const { selected, tree } = this;
-      const open = this.marks.open.has(selected);
+      const open = this.open.has(selected);
       const [child] = this.#children(selected);
       if (key === "h") this.#followHotPath();
       else if (key === "ArrowRight" && child)
@@ -1519,19 +1627,19 @@
       return true;
     }
     /** @param {number} node */
-    #select(node, replace = false) {
-      this.app.go({ fn: this.tree.key[node], path: node }, { replace });
+    #select(node, step = false) {
+      this.#go(this.open, node, step);
     }
     /** Hottest first. @param {number} node */
     #children(node) {
-      const { wanted } = this;
+      const { wanted } = this.found;
       const total = this.app.slice.total();
       return this.tree.children(node).filter((child) => wanted[child]).sort((a, b) => total[b] - total[a]);
     }
     #flatten() {
       const rows = [];
       const pending = this.#children(0).reverse();
-      const { open } = this.marks;
+      const { open } = this;
       for (let node = pending.pop(); node; node = pending.pop()) {
         rows.push(node);
         if (open.has(node))
@@ -1540,23 +1648,25 @@
       return rows;
     }
     /** @param {number} node */
-    #openDownTo(node) {
-      const { open } = this.marks;
-      const before = open.size;
-      for (const step of this.tree.pathTo(node)) open.add(step);
-      if (open.size > before) this.#toggles++;
-    }
-    /** @param {number} node */
     #toggle(node) {
-      if (!this.marks.open.delete(node)) this.marks.open.add(node);
-      this.#toggles++;
+      const { tree, selected } = this;
+      const open = new Set(this.table.rows.filter((row) => this.open.has(row)));
       this.table.keepPlace();
-      this.update();
+      if (!open.has(node)) return this.#go(open.add(node), selected, true);
+      const gone = /* @__PURE__ */ new Set([node]);
+      for (const row of open) if (gone.has(row) || gone.has(tree.parent[row])) gone.add(row);
+      gone.forEach((row) => open.delete(row));
+      this.#go(open, gone.has(tree.parent[selected]) ? node : selected, true);
     }
     #collapse() {
-      this.marks.open.clear();
-      this.#toggles++;
-      this.update();
+      this.#go(/* @__PURE__ */ new Set(), this.tree.pathTo(this.selected)[0] ?? 0, false);
+    }
+    /** @param {Set<number>} open @param {number} node the one to select, or 0 @param {boolean} step */
+    #go(open, node, step) {
+      const { key, parent } = this.tree;
+      const outer = new Set(Array.from(open, (row) => parent[row]));
+      const ends = [...open].filter((row) => !outer.has(row)).join(".");
+      this.app.go({ ...node ? { fn: key[node], path: node } : {}, open: ends || 0 }, { step });
     }
     #followHotPath() {
       const { slice } = this.app;
@@ -1566,15 +1676,16 @@
       for (let child = hottest(node); node && child && total[child] > total[node] * HOT_SHARE; child = hottest(node))
         node = child;
       if (!node) return;
-      this.#openDownTo(node);
-      this.#select(node);
-      this.update();
+      this.#go(/* @__PURE__ */ new Set([...this.open, ...this.tree.pathTo(node)]), node, false);
     }
     #fitIndentation() {
       const { rows, sight, element } = this.table;
-      const depths = rows.slice(sight.from, sight.to).map((node) => this.marks.depth[node]);
-      const room = Math.max(Math.floor((element.clientWidth - 1e3) / INDENT), 8);
-      this.#shift = Math.max(Math.ceil((Math.max(0, ...depths) - room) / 8) * 8, 0);
+      const depths = rows.slice(sight.from, sight.to).map((node) => this.depth[node]);
+      const [least, most] = [Math.min(...depths), Math.max(...depths)];
+      const width = element.querySelector(".head > :not(.number, :empty)")?.clientWidth ?? 0;
+      const room = Math.max(width - NAME_WIDTH, width / 4);
+      const shift = most * INDENT > room ? Math.floor((least - 1) / 4) * 4 : 0;
+      this.#indent = { shift, step: Math.min(Math.max(Math.floor(room / (most - shift)), 2), INDENT) };
     }
     /** @returns {Column<number>[]} */
     #columns() {
@@ -1590,23 +1701,23 @@
     }
     #waitColumn() {
       const { app } = this;
-      return app.slice.has("wait") ? amountColumns(
+      return amountColumns(
         app,
         "wait",
         "Wait",
         app.slice.total("wait"),
         "How much of the total was a wait for other threads"
-      )[0] : amountColumns(app, "running", "Running", app.slice.total("working"), "The total without waiting")[0];
+      )[0];
     }
     /** Where indentation is left out, a row says its level. @param {number} node */
     #pathCell(node) {
       const fn = this.tree.key[node];
-      const depth = this.marks.depth[node];
-      const levels = depth - 1 - this.#shift;
+      const depth = this.depth[node];
+      const { shift, step } = this.#indent;
       const twisty = this.#children(node).length ? set(h("button.twisty"), { "aria-label": "Expand or collapse", tabindex: -1, onclick: () => this.#toggle(node) }) : h("span.twisty");
       return [
-        this.#shift > 0 && set(h("span.level", `${depth}`), { title: `Level ${depth}` }),
-        set(h("span.rails"), { "--width": `${Math.max(levels, 0) * INDENT}px` }),
+        shift > 0 && set(h("span.level", `${depth}`), { title: `Level ${depth}` }),
+        set(h("span.rails"), { "--width": `${(depth - 1 - shift) * step}px`, "--step": `${step}px` }),
         twisty,
         methodName(this.app, fn),
         placeOfMethod(this.app, fn)
@@ -1641,10 +1752,12 @@
       { key: `${amount}%`, title: "", width: "112px", cell: ({ sums }) => shareCell(sums[index], whole) }
     ];
   }
+  var shownFirst = ({ slice, model }) => [.../* @__PURE__ */ new Set([slice.amount, ...model.rows.amounts])];
   function classesView(app) {
     return new SortedTable(app, {
       key: "classes",
       noun: "classes",
+      searchesRows: true,
       get sort() {
         return app.slice.amount;
       },
@@ -1656,7 +1769,7 @@
           value: ({ name }) => name,
           cell: ({ name }) => set(app.link({ class: name, view: "flame", invert: 1 }, h("span.method", nameParts(name))), { title: name })
         },
-        ...app.model.rows.amounts.flatMap((amount, index) => classColumns(app, amount, index))
+        ...shownFirst(app).flatMap((amount) => classColumns(app, amount, app.model.rows.amounts.indexOf(amount)))
       ],
       rows: () => classRows(app),
       isSelected: ({ name }) => name === app.state.row,
@@ -1669,10 +1782,116 @@
     });
   }
 
+  // lib/rbsight/viewer/js/data/sites.js
+  function addUpSite({ causes, ways, mostPolymorphic }, row, parts) {
+    const calls = sumOf(parts, (part) => part.calls);
+    const byCause = causes.map((_, cause) => sumOf(parts, ({ misses: misses2 }) => misses2[cause]));
+    const misses = sumOf(byCause, (count) => count);
+    const alike = grouped(
+      parts.flatMap((part) => part.receivers),
+      (receiver) => JSON.stringify(receiver.slice(0, 3))
+    );
+    const receivers = Array.from(
+      alike.values(),
+      (all) => (
+        /** @type {Receiver} */
+        [...all[0].slice(0, 3), sumOf(all, (receiver) => receiver[3])]
+      )
+    ).sort((a, b) => b[3] - a[3]);
+    const distinct = Math.min(new Set(receivers.map(([name]) => name)).size, ways + 1);
+    const classes = parts.reduce((most, part) => Math.max(most, part.classes), distinct);
+    const state = classes === 1 ? "monomorphic" : classes <= mostPolymorphic ? "polymorphic" : "megamorphic";
+    return {
+      calls,
+      misses,
+      receivers,
+      classes,
+      state: calls ? state : row.state,
+      cause: misses ? causes[byCause.indexOf(Math.max(...byCause))] : "",
+      judged: calls > 0 && !row.via && row.kind !== "operator"
+    };
+  }
+  function sitesOf(slice) {
+    const {
+      rows: { dispatch },
+      functions,
+      sites
+    } = slice.model;
+    return slice.memo.get(
+      "sites",
+      () => sites.flatMap((row, id) => {
+        const parts = row.parts.filter(({ context }) => slice.keptPlaces[context]);
+        if (!dispatch || !parts.length || slice.withoutGems && functions.origin[row.fn] !== "app") return [];
+        return [{ ...row, id, parts, file: functions.file[row.fn], ...addUpSite(dispatch, row, parts) }];
+      })
+    );
+  }
+  var estimateOf = ({ model, withoutGems }) => model.rows.dispatch?.[withoutGems ? "withoutGems" : "all"];
+  function invalidationsOf(slice) {
+    return slice.memo.get(
+      "invalidations",
+      () => (estimateOf(slice)?.invalidations ?? []).map((row, id) => ({
+        ...row,
+        id,
+        times: sumOf(row.byContext, ([context, times]) => slice.keptPlaces[context] ? times : 0)
+      })).filter(({ times }) => times > 0).sort((a, b) => b.times - a.times)
+    );
+  }
+
+  // lib/rbsight/viewer/js/data/groups.js
+  var entryTimes = ({ model, range }) => range ? model.entries.weight : model.entries.times;
+  function timedEntries({ model: { entries }, range, keptPlaces }, series) {
+    return entries.chosen({ series, from: 0, to: Infinity }, range).filter((row) => keptPlaces[entries.context[row]]);
+  }
+  function entriesOf(slice, key) {
+    return slice.memo.get(`entries ${key}`, () => {
+      const { model, range, took, keptPlaces } = slice;
+      const { contexts, entries, series } = model.rows;
+      const found = /* @__PURE__ */ new Map();
+      series.forEach((one, id) => {
+        if (one.key !== key || !(took ? id === took.series : one.whole)) return;
+        const timed = slice.entries?.filter((row) => keptPlaces[model.entries.context[row]]) ?? timedEntries(slice, id);
+        found.set(one.value, { timed, times: sumOf(timed, (row) => entryTimes(slice)[row]) });
+      });
+      if (range || took) return found;
+      const counted = entries.filter((row) => row.key === key && keptPlaces[row.context]);
+      for (const [value, rows] of grouped(counted, ({ context }) => labelOf(contexts[context], key)))
+        found.set(value, { timed: found.get(value)?.timed ?? [], times: sumOf(rows, ({ times }) => times) });
+      return found;
+    });
+  }
+  function groupsOf(slice, { key, title, values }) {
+    const { contexts, dispatch } = slice.model.rows;
+    const calls = dispatch ? new Float64Array(contexts.length) : slice.byContext("calls");
+    const misses = new Float64Array(contexts.length);
+    for (const part of sitesOf(slice).flatMap(({ parts }) => parts)) {
+      calls[part.context] += part.calls;
+      misses[part.context] += sumOf(part.misses, (count) => count);
+    }
+    const entries = key.startsWith("label.") ? entriesOf(slice, title) : null;
+    const groups = Array.from(
+      grouped(values.keys(), (id) => values[id]),
+      ([value, ids]) => {
+        const sum = (byContext) => sumOf(ids, (id) => byContext[id]);
+        return {
+          value,
+          total: sum(slice.byContext(slice.amount)),
+          running: sum(slice.byContext("working")),
+          calls: sum(calls),
+          misses: sum(misses),
+          ...entries?.get(labelOf(contexts[ids[0]], title)) ?? { times: 0, timed: [] }
+        };
+      }
+    );
+    const last = ({ value }) => Number(value === NO_VALUE);
+    return groups.filter((group) => group.total + group.calls + group.times > 0).sort((a, b) => last(a) - last(b) || b.misses - a.misses || b.total - a.total || (a.value < b.value ? -1 : 1));
+  }
+
   // lib/rbsight/viewer/js/data/events.js
   function weightAt(slice, thread, moment) {
     const { range, entries, model } = slice;
-    if (!entries) return Number(!range || moment >= range.from && moment < range.to);
+    if (range && (moment < range.from || moment >= range.to)) return 0;
+    if (!entries) return 1;
     const { start, duration, weight, context } = model.entries;
     const byThread = slice.memo.get(
       "entries by thread",
@@ -1704,18 +1923,31 @@
     }
     return { times, durationNs };
   }
+  function repeatsOf(slice, events) {
+    const { contexts, rules } = slice.model.rows;
+    const keyOf = (id) => rules.units.find((key) => labelOf(contexts[id], key) !== void 0);
+    let most = 0;
+    for (const [key, some] of grouped(events, ({ context }) => keyOf(context))) {
+      if (key === void 0) continue;
+      for (const [value, own] of grouped(some, ({ context }) => labelOf(contexts[context], key))) {
+        const entered = entriesOf(slice, key).get(value)?.times;
+        if (entered) most = Math.max(most, sumOf(own, ({ times }) => times) / entered);
+      }
+    }
+    return most;
+  }
+  function alikeEvents(events) {
+    const keyOf = ({ file, line, kind, name }) => [file, line, kind, name].join("\n");
+    return [...grouped(events.keys(), (id) => keyOf(events[id])).values()];
+  }
   function eventsOf(slice) {
     return slice.memo.get("events", () => {
-      const { events } = slice.model.rows;
-      const alike = grouped(
-        events.keys(),
-        (id) => [events[id].file, events[id].line, events[id].kind, events[id].name].join("\n")
-      );
-      return Array.from(alike.values(), (ids) => {
+      const { events, rules } = slice.model.rows;
+      return alikeEvents(events).map((ids) => {
         const rows = ids.map((id) => events[id]).filter(({ context }) => slice.keptPlaces[context]);
-        const kept = rows.map((row) => within(slice, row));
-        const repeats = rows.reduce((most, row, index) => Math.max(most, kept[index].times && row.repeats), 0);
-        const { kind, name, file, line } = events[ids[0]];
+        const kept = rows.map((row) => ({ ...within(slice, row), context: row.context }));
+        const repeats = repeatsOf(slice, kept);
+        const { kind, name, file, line, read } = events[ids[0]];
         return {
           id: ids[0],
           kind,
@@ -1723,6 +1955,7 @@
           file,
           line,
           repeats,
+          looped: read && repeats >= rules.nPlusOne,
           times: sumOf(kept, (one) => one.times),
           durationNs: sumOf(kept, (one) => one.durationNs)
         };
@@ -1738,6 +1971,7 @@
     return new SortedTable(app, {
       key: "events",
       noun: "events",
+      searchesRows: true,
       sort: "time",
       columns: () => [
         {
@@ -1765,7 +1999,7 @@
           title: "Name",
           width: "minmax(200px, 3fr)",
           value: (event) => event.name,
-          cell: ({ name, repeats }) => [repeats > 0 && h("span.badge.alert", "N+1"), eventName(name)]
+          cell: ({ name, looped }) => [looped && h("span.badge.alert", "N+1"), eventName(name)]
         },
         {
           key: "file",
@@ -1787,6 +2021,7 @@
           ([kind, all]) => h("span", h("b", `${countText(sumOf(all, ({ times }) => times))} ${kind}`))
         ),
         h("span.hint", "An event's time includes the events inside it."),
+        app.slice.byActivity && h("span.caveat", "Events are kept by thread and label only."),
         app.slice.range && someUntimed(app) && h("span.caveat", "Not every event's start was kept, so a range counts too few.")
       ],
       detail: (event) => [
@@ -1794,7 +2029,7 @@
         placeLink(app, event.file, event.line),
         h("code.block", event.name),
         h(".figures", figure("Time", durationText(event.durationNs)), figure("Count", countText(event.times))),
-        event.repeats > 0 && h("p", `A likely N+1 query: it runs about ${countText(event.repeats)} times in one request or job.`)
+        event.looped && h("p", `A likely N+1 query: it runs about ${countText(event.repeats)} times in one request or job.`)
       ]
     });
   }
@@ -2110,13 +2345,13 @@
       return true;
     }
     /** @param {Branch | null | undefined} branch */
-    #zoom(branch, replace = false) {
+    #zoom(branch, step = false) {
       if (!branch) return;
       const { branches } = this;
       const fn = branch.fn < 0 ? null : branch.fn;
       this.app.go(
         { zoom: branches.token(branch), fn, path: branches.inverted || fn === null ? null : branch.nodes[0] },
-        { replace }
+        { step }
       );
     }
     #paint() {
@@ -2139,7 +2374,7 @@
       const named = kind === "frame" && branch.fn >= 0;
       const hit = named && search.hits[branch.fn] > 0;
       const colour = named || kind === "chain" ? painter.colourOf(app.model, framesOf(box)[0]) : painter.colour(kind in SELF_PARTS ? `${kind}-soft` : "neutral-box");
-      painter.context.globalAlpha = search.active && !hit ? FADED : above ? 0.6 : 1;
+      painter.strength = search.active && !hit ? FADED : above ? 0.6 : 1;
       painter.box(
         colour,
         x,
@@ -2149,7 +2384,6 @@
         kind === "callers" ? void 0 : () => `${app.amount(box.total)}  ${app.share(box.total)}`
       );
       if (kind === "chain") painter.pleats(x, y, width);
-      painter.context.globalAlpha = 1;
       if (named && branch.fn === app.fn) painter.outline(x, y, width);
     }
     /** @param {Box} box */
@@ -2259,12 +2493,8 @@
     const update = () => {
       const { slice, model, search } = app;
       const { entries } = model;
-      const times = slice.range ? entries.weight : entries.times;
-      const cards = model.rows.series.map((row, series) => ({
-        ...row,
-        series,
-        rows: entries.chosen({ series, from: 0, to: Infinity }, slice.range).filter((entry) => slice.keptPlaces[entries.context[entry]])
-      })).filter(({ rows, value }) => rows.length > 0 && search.admits(value)).map((one) => ({ ...one, total: sumOf(one.rows, (row) => entries.duration[row] * times[row]) })).sort((a, b) => b.total - a.total).map(({ series, rows, value, noun }) => () => {
+      const times = entryTimes(slice);
+      const cards = model.rows.series.map((row, series) => ({ ...row, series, rows: row.listed ? timedEntries(slice, series) : [] })).filter(({ rows, value }) => rows.length > 0 && search.admits(value)).map((one) => ({ ...one, total: sumOf(one.rows, (row) => entries.duration[row] * times[row]) })).sort((a, b) => b.total - a.total).map(({ series, rows, value, noun }) => () => {
         const figures = PERCENTILES.map(([name, p]) => `${name} ${durationText(entries.percentile(rows, p, times))}`);
         const count = `${countText(sumOf(rows, (row) => times[row]))} ${noun}`;
         return card(value, [count, ...figures].join(" \xB7 "), histogram(app, series, rows, times));
@@ -2277,7 +2507,7 @@
         cards.length === 0 && emptyNote("The filters and the search leave nothing that was timed.")
       );
     };
-    return { element: h(".view.scrolling", column), update };
+    return { element: h(".view.scrolling", column), update, searchesRows: true };
   }
 
   // lib/rbsight/viewer/js/views/holders.js
@@ -2302,6 +2532,7 @@
   }
   var HoldersView = class {
     element = h(".view.scrolling");
+    searchesRows = true;
     #flame = h(".holder-flame");
     /** @param {App} app */
     constructor(app) {
@@ -2362,59 +2593,171 @@
     }
   };
 
-  // lib/rbsight/viewer/js/data/sites.js
-  function addUpSite({ causes, ways, mostPolymorphic }, row, parts) {
-    const calls = sumOf(parts, (part) => part.calls);
-    const byCause = causes.map((_, cause) => sumOf(parts, ({ misses: misses2 }) => misses2[cause]));
-    const misses = sumOf(byCause, (count) => count);
-    const alike = grouped(
-      parts.flatMap((part) => part.receivers),
-      (receiver) => JSON.stringify(receiver.slice(0, 3))
-    );
-    const receivers = Array.from(
-      alike.values(),
-      (all) => (
-        /** @type {Receiver} */
-        [...all[0].slice(0, 3), sumOf(all, (receiver) => receiver[3])]
-      )
-    ).sort((a, b) => b[3] - a[3]);
-    const distinct = Math.min(new Set(receivers.map(([name]) => name)).size, ways + 1);
-    const classes = parts.reduce((most, part) => Math.max(most, part.classes), distinct);
-    const state = classes === 1 ? "monomorphic" : classes <= mostPolymorphic ? "polymorphic" : "megamorphic";
-    return {
-      calls,
-      misses,
-      receivers,
-      classes,
-      state: calls ? state : row.state,
-      cause: misses ? causes[byCause.indexOf(Math.max(...byCause))] : "",
-      judged: calls > 0 && !row.via && row.kind !== "operator"
-    };
+  // lib/rbsight/viewer/js/ui/ranked_card.js
+  var FEW = 8;
+  var MOST = 500;
+  var cellTag = ({ spare }) => spare ? "span.number.spare" : "span.number";
+  function moreLink(app, key, count, few = FEW) {
+    const all = app.state.more === key;
+    const more = count > MOST ? `Show ${MOST} of ${countText(count)}` : `Show all ${countText(count)}`;
+    return count > few && set(app.link({ more: all ? null : key }, all ? "Show fewer" : more), { class: "more" });
   }
-  function sitesOf(slice) {
-    const {
-      rows: { dispatch },
-      functions,
-      sites
-    } = slice.model;
-    return slice.memo.get(
-      "sites",
-      () => sites.flatMap((row, id) => {
-        const parts = row.parts.filter(({ context }) => slice.keptPlaces[context]);
-        if (!dispatch || !parts.length || slice.withoutGems && functions.origin[row.fn] !== "app") return [];
-        return [{ ...row, id, file: functions.file[row.fn], ...addUpSite(dispatch, row, parts) }];
+  function headings(app, { key, figures }, sorter) {
+    const [first, ...rest] = figures.map(
+      (figure2) => set(h(cellTag(figure2), app.link({ [`sort.${key}`]: figure2.title }, figure2.title)), {
+        "aria-sort": figure2 === sorter && "descending"
       })
     );
+    return rest.length > 0 && h(".ranks.head", h("span"), first, h("span.number"), rest, h("span.no-meter"));
   }
-  function invalidationsOf(slice) {
-    return slice.memo.get(
-      "invalidations",
-      () => (slice.model.rows.dispatch?.invalidations ?? []).map((row, id) => ({
-        ...row,
-        id,
-        times: sumOf(row.byContext, ([context, times]) => slice.keptPlaces[context] ? times : 0)
-      })).filter(({ times }) => times > 0).sort((a, b) => b.times - a.times)
+  function rankedCard(app, ranking2) {
+    const { key, rows, figures, whole, pick = (all, count) => all.slice(0, count) } = ranking2;
+    if (!rows.length) return null;
+    const sorter = figures.find(({ title }) => title === app.state[`sort.${key}`]);
+    const sorted = sorter ? rows.toSorted((a, b) => sorter.value(b) - sorter.value(a)) : rows;
+    const lines = pick(sorted, app.state.more === key ? MOST : FEW).map((row) => {
+      const [first, ...rest] = figures.map((one) => h(cellTag(one), one.value(row) ? one.text(one.value(row)) : "\u2013"));
+      const part = figures[0].value(row);
+      const share = h("b.number", percent(part, whole));
+      const cells = [h("span.placed", ranking2.name(row)), first, share, rest, meter(part, whole, ranking2.colour?.(row))];
+      const changes = ranking2.leadsTo(row);
+      return [set(changes ? app.link(changes, cells) : h("", cells), { class: "ranks rank" }), ranking2.below?.(row)];
+    });
+    const element = card(
+      ranking2.title,
+      ranking2.aside,
+      headings(app, ranking2, sorter),
+      lines,
+      moreLink(app, key, rows.length)
     );
+    return set(element, { class: figures.length > 3 ? "card wide" : "card" });
+  }
+
+  // lib/rbsight/viewer/js/data/lines.js
+  var isMethod = (origin) => ["app", "gem", "core"].includes(origin);
+  var totalByStack = (slice) => slice.memo.get("stack totals", () => slice.model.stacks.sumUp(slice.byStack(slice.amount)));
+  function shownFrames({ model, calls: { hidden } }) {
+    return model.stacks.key.map((frame, stack) => hidden && hidden[stack] > 0 ? -1 : frame);
+  }
+  function innermostFrames(slice, isWanted) {
+    const { stacks, frames, functions } = slice.model;
+    const wanted = functions.name.map((_, fn) => isWanted(fn));
+    return stacks.inherit(shownFrames(slice).map((frame) => wanted[frames.fn[frame]] ? frame : -1));
+  }
+  function reachByFrame(slice) {
+    return slice.memo.get("frame reach", () => {
+      const { model } = slice;
+      const { origin, file, wrappers } = model.functions;
+      const hasLines = (fn) => origin[fn] === "native" ? !slice.withoutGems && model.hasSource(file[fn]) : ["app", "gem"].includes(origin[fn]);
+      const shown = innermostFrames(slice, (fn) => hasLines(fn) && !wrappers.includes(fn));
+      return sumBy(slice.byStack(slice.amount), shown, model.frames.fn.length);
+    });
+  }
+  function hottestLines(slice) {
+    return slice.memo.get("hottest lines", () => {
+      const { frames, functions } = slice.model;
+      const reach = reachByFrame(slice);
+      const alike = grouped(ranking(reach), (frame) => `${functions.file[frames.fn[frame]]}.${frames.line[frame]}`);
+      return Array.from(alike.values(), (all) => ({
+        fn: frames.fn[all[0]],
+        file: functions.file[frames.fn[all[0]]],
+        line: frames.line[all[0]],
+        total: sumOf(all, (frame) => reach[frame])
+      })).sort((a, b) => b.total - a.total);
+    });
+  }
+  function commonestLine(slice, byStack) {
+    const { frames, functions } = slice.model;
+    const own = new Set(functions.own);
+    const lines = slice.memo.get("own lines", () => {
+      const methods = innermostFrames(slice, (fn2) => isMethod(functions.origin[fn2]));
+      return innermostFrames(slice, (fn2) => own.has(fn2)).map((frame2, stack) => frame2 < 0 ? methods[stack] : frame2);
+    });
+    const sums = sumBy(byStack, lines, frames.fn.length);
+    const [frame] = ranking(sums);
+    if (frame === void 0) return null;
+    const fn = frames.fn[frame];
+    return {
+      own: own.has(fn),
+      file: functions.file[fn],
+      line: frames.line[frame] || functions.line[fn],
+      part: sums[frame]
+    };
+  }
+  function callingFrame(slice, fn) {
+    const { model } = slice;
+    const { stacks, frames, functions } = model;
+    const count = frames.fn.length;
+    const nearest = innermostFrames(slice, (id) => model.hasSource(functions.file[id]));
+    const callers = nearest.map((frame, stack) => frames.fn[stacks.key[stack]] === fn ? frame : -1);
+    return ranking(sumBy(totalByStack(slice), stacks.outermost(callers, count), count)).at(0) ?? -1;
+  }
+  function lineCosts(slice, file) {
+    const { stacks, frames, functions, functionCount } = slice.model;
+    const ids = /* @__PURE__ */ new Map();
+    const pairIds = /* @__PURE__ */ new Map();
+    const idOf = (known, thing) => known.get(thing) ?? known.set(thing, known.size).size - 1;
+    const idOfFrame = frames.fn.map((fn, frame) => functions.file[fn] === file ? idOf(ids, frames.line[frame]) : -1);
+    const idsOf2 = (some) => some.map((frame) => idOfFrame[frame] ?? -1);
+    const keys = idsOf2(shownFrames(slice));
+    const totals = totalByStack(slice);
+    const self = sumBy(slice.byStack(slice.amount), idsOf2(stacks.inherit(shownFrames(slice))), ids.size);
+    const total = sumBy(totals, stacks.outermost(keys, ids.size), ids.size);
+    const reach = sumBy(reachByFrame(slice), idOfFrame, ids.size);
+    const costs = Array.from(ids.values(), (id) => ({
+      self: self[id],
+      total: total[id],
+      reach: reach[id],
+      callees: /* @__PURE__ */ new Map()
+    }));
+    const pairs = stacks.parent.map(
+      (caller, stack) => keys[caller] < 0 || !totals[stack] ? -1 : idOf(pairIds, keys[caller] * functionCount + frames.fn[stacks.key[stack]])
+    );
+    const pairTotals = sumBy(totals, stacks.outermost(pairs, pairIds.size), pairIds.size);
+    for (const [pair, id] of pairIds)
+      costs[Math.floor(pair / functionCount)].callees.set(pair % functionCount, pairTotals[id]);
+    return new Map([...ids].filter(([, id]) => total[id] > 0).map(([line, id]) => [line, costs[id]]));
+  }
+
+  // lib/rbsight/viewer/js/data/findings.js
+  var standsOut = (slice, kind, part, whole = slice.whole) => part > 0 && part * slice.model.rows.rules.oneIn[kind] >= whole;
+  var isTime = ({ model, amount }) => model.rows.units[amount] === "nanoseconds";
+  var isFelt = (slice, amount) => !isTime(slice) || amount >= slice.model.rows.rules.noticeableNs;
+  function blamedLine(slice, byStack) {
+    const line = commonestLine(slice, byStack);
+    return line?.own && standsOut(
+      slice,
+      "blame",
+      line.part,
+      sumOf(byStack, (part) => part)
+    ) ? line : null;
+  }
+  function hotMethod(slice) {
+    const costs = slice.ownByFunction("working");
+    const fn = ranking(costs).find((id) => id !== slice.model.gems && isMethod(slice.model.functions.origin[id]));
+    if (fn === void 0 || !isFelt(slice, costs[fn]) || !standsOut(slice, "hot_method", costs[fn])) return null;
+    const { tree, nodeOf } = slice.calls;
+    const own = slice.byStack(slice.amount).map((amount, stack) => tree.key[nodeOf[stack]] === fn ? amount : 0);
+    return { fn, part: costs[fn], whole: slice.whole, blamed: blamedLine(slice, own) };
+  }
+  function muchGc(slice) {
+    const [part, whole] = [slice.sum("gc"), slice.sum("working")];
+    if (!isFelt(slice, part) || !standsOut(slice, "gc", part, whole)) return null;
+    return { part, whole, blamed: blamedLine(slice, slice.byStack("gc")) };
+  }
+  function loopedQueries(slice) {
+    const shared = isTime(slice) && !slice.byActivity;
+    return eventsOf(slice).filter(({ looped, durationNs }) => looped && (!shared || standsOut(slice, "n_plus_one", durationNs))).map((event) => ({ ...event, whole: shared ? slice.whole : null }));
+  }
+
+  // lib/rbsight/viewer/js/data/waits.js
+  function waitsOf(slice) {
+    return slice.memo.get("waits", () => {
+      const { model } = slice;
+      const { waits } = model.rows;
+      const sums = waits.length ? slice.byKey((stack, context) => model.waitOf(stack, context), waits.length) : null;
+      return sums ? ranking(sums).map((id) => ({ ...waits[id], total: sums[id] })) : [];
+    });
   }
 
   // lib/rbsight/viewer/js/ui/ruby_syntax.js
@@ -2491,6 +2834,13 @@
   var QUERIES_NAMED = 3;
   var LOADING = /^Kernel[#.]require(?:_relative)?$/;
   var withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => index % 2 ? h("code", part) : part);
+  function withPlaces(app, text) {
+    return text.split(/(\S+:\d+)/).map((part) => {
+      const [, name, line] = /^(\S+):(\d+)$/.exec(part) ?? [];
+      const file = app.model.rows.files.findIndex(({ short }) => short === name);
+      return file < 0 ? part : placeLink(app, file, Number(line));
+    });
+  }
   function blame(app, metric, verb) {
     const reach = app.slice.reachByFunction(RUBY_CODE, metric);
     const [fn] = ranking(reach);
@@ -2503,37 +2853,56 @@
   }
   function hotSpot(app) {
     const { slice, model } = app;
-    const costs = slice.selfByFunction();
-    const whole = slice.has("wait") ? slice.sum("working") : slice.whole;
-    const waits = whole < slice.whole;
-    const gvl = slice.ownByFunction("gvl_wait");
-    const fn = ranking(costs).find((id) => model.functions.origin[id] !== "gc" && gvl[id] * 2 < costs[id]);
-    if (fn === void 0 || costs[fn] * 10 < whole || whole * 20 < slice.whole) return false;
-    const scope = waits ? "time, waits aside," : "time";
-    const what = slice.amount === "time" ? `the ${scope} is spent in` : `the ${amountName(slice.amount).toLowerCase()} come from`;
-    const caller = RUBY_CODE.includes(model.functions.origin[fn]) ? void 0 : rubyCaller(app, fn);
+    const hot = hotMethod(slice);
+    if (!hot) return false;
+    const { fn, part, whole, blamed } = hot;
+    const what = slice.amount === "time" ? "time is spent in" : `${amountName(slice.amount).toLowerCase()} come from`;
+    const caller = blamed || RUBY_CODE.includes(model.functions.origin[fn]) ? void 0 : rubyCaller(app, fn);
     return {
-      figure: percent(costs[fn], whole),
+      figure: percent(part, whole),
       colour: model.functions.origin[fn],
       text: [
-        `of ${what} `,
+        `of the ${what} `,
         methodLink(app, fn),
         " itself",
+        blamed && [", above all at ", placeLink(app, blamed.file, blamed.line)],
         caller !== void 0 && [", above all under ", methodLink(app, caller)],
         "."
       ]
     };
   }
+  function garbage(app) {
+    const gc = muchGc(app.slice);
+    if (!gc) return false;
+    const { part, whole, blamed } = gc;
+    return {
+      figure: percent(part, whole),
+      colour: "gc",
+      text: [
+        "of the running time goes to collecting garbage",
+        blamed && [`, ${percent(blamed.part, part)} of it set off at `, placeLink(app, blamed.file, blamed.line)],
+        ".",
+        !blamed && blame(app, "gc", "was set off by")
+      ]
+    };
+  }
+  function longestWait(app) {
+    const wait = waitsOf(app.slice).find(({ name: name2 }) => name2 !== null);
+    if (!wait) return null;
+    const { total, doing, name, file, line } = wait;
+    const where = file < 0 ? `in ${name}` : ["at ", placeLink(app, file, line)];
+    return [` ${percent(total, app.slice.sum("blocked"))} of that is ${doing} `, where, "."];
+  }
   function states(app) {
     const { slice } = app;
     const sum = (share) => slice.has(share) ? slice.sum(share) : 0;
     return [
-      sum("gc") > sum("working") / 20 && {
-        figure: percent(sum("gc"), sum("working")),
-        colour: "gc",
-        text: ["of the running time goes to collecting garbage.", blame(app, "gc", "was set off by")]
+      sum("blocked") > slice.whole / 4 && {
+        figure: app.share(sum("blocked")),
+        colour: "blocked",
+        text: ["of the time is spent blocked or asleep.", longestWait(app)]
       },
-      sum("gvl_wait") > slice.whole / 10 && {
+      standsOut(slice, "gvl", sum("gvl_wait")) && !explained(app).some(({ colour }) => colour === "gvl_wait") && {
         figure: app.share(sum("gvl_wait")),
         colour: "gvl_wait",
         text: "of the time, a thread was ready but waited for the GVL, which lets only one run Ruby at once."
@@ -2542,11 +2911,6 @@
         figure: app.share(sum("cpu_wait")),
         colour: "cpu_wait",
         text: "of the time, a thread was ready but waited for a CPU: the machine was busy, or the process was throttled."
-      },
-      sum("blocked") > slice.whole / 4 && {
-        figure: app.share(sum("blocked")),
-        colour: "blocked",
-        text: ["of the time is spent blocked or asleep.", blame(app, "blocked", "is in")]
       },
       sum("compiler") > sum("working") / 10 && {
         figure: percent(sum("compiler"), sum("working")),
@@ -2562,10 +2926,16 @@
   }
   function loading(app) {
     const amount = app.slice.through(Uint8Array.from(app.model.functions.name, (name) => Number(LOADING.test(name))));
-    return amount > app.slice.whole / 5 && {
+    const { amount: metric, whole } = app.slice;
+    const what = metric === "time" ? "time goes" : `${amountName(metric).toLowerCase()} go`;
+    return amount > whole / 5 && {
       figure: app.share(amount),
       colour: "core",
-      text: ["goes to ", app.link({ view: "flame", q: `/${LOADING.source}/` }, "loading code"), " with require."]
+      text: [
+        `of the ${what} to `,
+        app.link({ view: "flame", q: `/${LOADING.source}/` }, "loading code"),
+        " with require."
+      ]
     };
   }
   function mostCalled(app) {
@@ -2590,31 +2960,39 @@
       ]
     };
   }
-  function loopedQueries(app) {
-    return eventsOf(app.slice).filter(({ repeats }) => repeats > 0).slice(0, QUERIES_NAMED).map(({ id, name, file, line, times, durationNs }) => ({
-      figure: durationText(durationNs),
+  function queries(app) {
+    return loopedQueries(app.slice).slice(0, QUERIES_NAMED).map(({ id, name, file, line, repeats, durationNs, whole }) => ({
+      figure: whole === null ? durationText(durationNs) : percent(durationNs, whole),
       colour: "event",
       text: [
-        "goes to ",
+        whole === null ? "goes to " : "of the time goes to ",
         app.link({ view: "events", event: id, q: null }, "a likely N+1 query"),
-        `, which ran ${plural(times, "time")}`,
-        file >= 0 && [" from ", placeLink(app, file, line)],
-        ".",
-        h("code.block", name)
+        file >= 0 && [" at ", placeLink(app, file, line)],
+        `, which runs ${countText(repeats)} times in one request or job.`,
+        set(h("code.block.clipped", name), { title: name })
       ]
     }));
   }
-  function explained({ slice, model }) {
-    return (slice.narrowed ? [] : model.rows.findings).map(({ kind, figure: figure2, text }) => ({
+  function explained(app) {
+    const { slice, model } = app;
+    return (slice.usual ? model.rows.findings : []).map(({ kind, figure: figure2, text }) => ({
       figure: figure2,
       colour: { gvl: "gvl_wait", require: "core" }[kind] ?? "blocked",
-      text: text.startsWith(figure2) ? text.slice(figure2.length).replace(/^:? /, "") : text
+      text: withPlaces(app, text.startsWith(figure2) ? text.slice(figure2.length).replace(/^:? /, "") : text)
     }));
   }
   function findingsOf(app) {
-    const { dispatch } = app.model.rows;
+    const dispatch = estimateOf(app.slice);
     if (!dispatch) {
-      const own = [hotSpot(app), ...states(app), ...loopedQueries(app), retention(app), loading(app), mostCalled(app)];
+      const own = [
+        ...queries(app),
+        garbage(app),
+        hotSpot(app),
+        ...states(app),
+        retention(app),
+        loading(app),
+        mostCalled(app)
+      ];
       return [...explained(app), ...own.filter((finding) => finding !== false)];
     }
     return dispatch.findings.map(({ file, line, lostNs, cause, remedy }) => ({
@@ -2626,6 +3004,138 @@
         h("p.remedy", withCode(remedy))
       ]
     }));
+  }
+
+  // lib/rbsight/viewer/js/views/rankings.js
+  var WAIT_COLOURS = { gvl: "gvl_wait", cpu: "cpu_wait" };
+  var amountFigure = (app, title, value, spare = false) => ({ title, value, text: (sum) => app.amount(sum), spare });
+  var toSource = ({ model }, file, line) => model.hasSource(file) ? { view: "source", at: `${file}.${line || ""}` } : null;
+  var clipped = (text) => set(h("span.clipped", text), { title: text });
+  function methodsCard(app, card2, costs, viewOf) {
+    const { search, model } = app;
+    return rankedCard(app, {
+      ...card2,
+      rows: ranking(costs).filter((fn) => !search.active || search.hits[fn]),
+      name: (fn) => [
+        methodName(app, fn),
+        !model.labelOf(fn).includes("/") && h("span.place", h("bdi", model.placeOf(fn).replace(/.*\//, "")))
+      ],
+      leadsTo: (fn) => ({ view: viewOf(fn), fn }),
+      figures: [amountFigure(app, "Self", (fn) => costs[fn])],
+      colour: (fn) => model.functions.origin[fn]
+    });
+  }
+  function hottestCard(app) {
+    const { amount, whole } = app.slice;
+    const title = ["time", "cycles"].includes(amount) ? "Hottest methods" : `${amountName(amount)} by method`;
+    return methodsCard(app, { key: "hottest", title, aside: "self", whole }, app.slice.selfByFunction(), () => "graph");
+  }
+  function ownCodeCard(app) {
+    const { slice, model } = app;
+    const aside = `with its library calls${slice.heat === "working" ? ", waits for other threads aside" : ""}`;
+    return methodsCard(
+      app,
+      { key: "own", title: "Your code", aside, whole: slice.whole },
+      slice.reachByFunction(["app"], slice.heat),
+      (fn) => model.hasSource(model.functions.file[fn]) ? "source" : "graph"
+    );
+  }
+  function groupFigures(app, { title }, groups) {
+    const { slice, model } = app;
+    const { entries, dispatch, sampled, measure } = model.rows;
+    const entered = groups.some(({ times: times2 }) => times2 > 1);
+    const noun = entries.find(({ key }) => key === title)?.noun ?? "entries";
+    const count = (name, value, spare = true) => ({ title: name, value, text: countText, spare });
+    const times = count(noun, (group) => group.times);
+    if (dispatch) {
+      const figures = [count("misses", ({ misses }) => misses, false), count("calls", ({ calls }) => calls)];
+      return [...figures, count("invalidations", ({ total }) => total, false), ...entered ? [times] : []];
+    }
+    const each = (group, sum) => group.times && sum / group.times;
+    const spread = PERCENTILES.map(([name, percent2]) => ({
+      title: name,
+      value: ({ timed }) => timed.length && model.entries.percentile(timed, percent2, entryTimes(slice)),
+      text: durationText,
+      spare: true
+    }));
+    return [
+      amountFigure(app, "total", (group) => group.total),
+      ...sampled && measure === "wall" ? [amountFigure(app, "running", (group) => group.running, entered)] : [],
+      ...entered ? [times, amountFigure(app, "each", (group) => Math.round(each(group, group.total)))] : [],
+      ...entered && slice.has("calls") ? [count("calls each", (group) => each(group, group.calls))] : [],
+      ...groups.some(({ timed }) => timed.length > 1) ? spread : []
+    ];
+  }
+  function groupsCard(app, dimension) {
+    const { slice, model } = app;
+    const { key, title } = dimension;
+    const groups = groupsOf(slice, dimension);
+    if (groups.length < 2 && !groups[0]?.times) return null;
+    return rankedCard(app, {
+      key,
+      title: `By ${key.startsWith("label.") ? title : key}`,
+      aside: model.rows.dispatch && "with operators' misses, and invalidations at boot",
+      rows: groups,
+      name: ({ value }) => clipped(dimension.describe(value)),
+      leadsTo: ({ value }) => ({ [key]: value }),
+      figures: groupFigures(app, dimension, groups),
+      whole: model.rows.dispatch ? sumOf(groups, ({ misses }) => misses) : slice.whole
+    });
+  }
+  function waitsCard(app) {
+    const { slice, model } = app;
+    const rows = waitsOf(slice);
+    const held = rows.some(({ holders }) => holders.length);
+    return rankedCard(app, {
+      key: "waits",
+      title: "Waits",
+      aside: slice.usual || !held ? "by cause and line" : "for their holders, clear the filters",
+      rows,
+      name: ({ doing, name, file, line }) => {
+        const where = file < 0 ? name : model.place(file, line);
+        return [h("span.doing", doing), where && set(h("span.place.path", h("bdi", where)), { title: where })];
+      },
+      leadsTo: ({ file, line }) => toSource(app, file, line),
+      figures: [amountFigure(app, "total", (row) => row.total)],
+      whole: slice.whole,
+      colour: ({ kind }) => WAIT_COLOURS[kind] ?? "meter",
+      below: ({ kind, holders }) => slice.usual && holders.map(({ text, totalNs, file, line }) => {
+        const changes = toSource(app, file, line);
+        const verb = kind === "join" ? "which was in" : "held by";
+        return h(".held", `${verb} `, changes ? app.link(changes, text) : text, ` for about ${durationText(totalNs)}`);
+      })
+    });
+  }
+  function requiresCard(app) {
+    const { slice, model, state } = app;
+    const requires = model.rows.requires[slice.amount];
+    if (!requires?.total) return null;
+    const ways = ["files", "gems", "tree"];
+    const way = ways.find((one) => one === state.loaded) ?? "files";
+    const files = requires.tree.map((row) => ({ ...row, name: model.place(row.file, 0) }));
+    const gems = requires.gems.map(([name, self]) => ({ name, self, total: self, file: -1, depth: 0 }));
+    const rows = { tree: files, files: files.toSorted((a, b) => b.self - a.self), gems }[way] ?? [];
+    const links = ways.map((one) => app.link({ loaded: one }, one));
+    return rankedCard(app, {
+      key: "requires",
+      title: "Loaded files",
+      aside: [
+        `shares of ${app.amount(requires.total)}${slice.narrowed ? ", in the whole recording" : ""}`,
+        segments(links, ways.indexOf(way))
+      ],
+      rows,
+      name: ({ name, depth }) => set(h("span.place.path", h("bdi", name)), { title: name, "--depth": way === "tree" ? Math.min(depth, 12) : 0 }),
+      leadsTo: ({ file }) => toSource(app, file, 0),
+      figures: [
+        amountFigure(app, "total", (row) => way === "tree" ? row.total : row.self)
+      ],
+      whole: requires.total,
+      // No file is costlier than the one that loaded it, so the costliest form a tree.
+      pick: (all, count) => {
+        const costliest = new Set(all.toSorted((a, b) => way === "tree" ? b.total - a.total : 0).slice(0, count));
+        return all.filter((row) => costliest.has(row));
+      }
+    });
   }
 
   // lib/rbsight/viewer/js/views/sites.js
@@ -2643,7 +3153,7 @@
     return SITE_STATES.flatMap((state) => groups.has(state) ? [[state, groups.get(state)?.length ?? 0]] : []);
   }
   var classCount = ({ model }, { classes }) => `${classes}${classes > (model.rows.dispatch?.ways ?? classes) ? "+" : ""}`;
-  var toSource = ({ model }, { file, line }) => model.hasSource(file) ? { view: "source", at: `${file}.${line}` } : {};
+  var toSource2 = ({ model }, { file, line }) => model.hasSource(file) ? { view: "source", at: `${file}.${line}` } : {};
   var placeColumn = (app) => ({
     key: "file",
     title: "Location",
@@ -2679,18 +3189,27 @@
     ];
   }
   function sitesView(app) {
-    const matches = ({ fn, name, state, receivers }) => app.search.hits[fn] || app.search.admits(name, state, ...receivers.map(([, , target]) => target));
+    const matches = ({ fn, name, kind, state, cause, receivers, file, line }) => app.search.hits[fn] || app.search.admits(
+      name,
+      kind,
+      spaced(state),
+      cause,
+      app.model.place(file, line),
+      ...receivers.flatMap(([owner, , target]) => [owner, target])
+    );
     return new SortedTable(app, {
       key: "sites",
       noun: "call sites",
+      searchesRows: true,
       sort: "misses",
       /** @returns {Column<Site>[]} */
       columns: () => [
         {
           key: "misses",
           title: "Misses",
-          value: (site) => site.misses,
-          cell: (site) => site.misses ? countText(site.misses) : "\u2013"
+          hint: "Those of operators and of calls from C come last, and are not in the hit rate",
+          value: ({ misses, judged }) => judged ? misses : misses / (misses + 1),
+          cell: ({ misses, judged }) => misses ? h(judged ? "span" : "span.hint", countText(misses)) : "\u2013"
         },
         {
           key: "calls",
@@ -2717,14 +3236,17 @@
           title: "Call",
           width: "minmax(140px, 2fr)",
           value: (site) => site.name,
-          cell: ({ name, via }) => [h("code.clipped", name), via && h("span.badge", "from C")]
+          cell: ({ name, via, kind }) => [
+            h("code.clipped", name),
+            (via || kind === "operator") && h("span.badge", via ? "from C" : kind)
+          ]
         },
         placeColumn(app)
       ],
       rows: () => sitesOf(app.slice).filter(matches).sort((a, b) => b.calls - a.calls),
       isSelected: ({ id }) => `${id}` === app.state.site,
       select: ({ id, fn }) => ({ site: id, fn }),
-      open: (site) => toSource(app, site),
+      open: (site) => toSource2(app, site),
       caption: (sites) => [
         h("b", plural(sites.filter(({ via }) => !via).length, "site")),
         h("span", `${hitRate(sites.filter(({ judged }) => judged))} hit rate`),
@@ -2738,6 +3260,7 @@
     return new SortedTable(app, {
       key: "invalidations",
       noun: "invalidations",
+      searchesRows: true,
       sort: "count",
       /** @returns {Column<Invalidation>[]} */
       columns: () => [
@@ -2747,17 +3270,17 @@
           key: "name",
           title: "What it hit",
           width: "minmax(160px, 2fr)",
-          value: (row) => row.names[0],
-          cell: (row) => h("code.clipped", row.names.join(", "))
+          value: (row) => row.names[0][0],
+          cell: (row) => h("code.clipped", row.names.map(([name]) => name).join(", "))
         },
         placeColumn(app)
       ],
       rows: () => invalidationsOf(app.slice).filter(
-        (row) => app.search.admits(spaced(row.cause), model.place(row.file, row.line), ...row.names)
+        (row) => app.search.admits(spaced(row.cause), model.place(row.file, row.line), ...row.names.map(([name]) => name))
       ),
       isSelected: ({ id }) => `${id}` === app.state.invalidation,
       select: ({ id }) => ({ invalidation: id }),
-      open: (row) => toSource(app, row),
+      open: (row) => toSource2(app, row),
       caption: (rows) => [
         h(
           "b",
@@ -2766,12 +3289,15 @@
             "invalidation"
           )} while running`
         ),
-        h("span.hint", `${plural(model.rows.dispatch?.atBoot ?? 0, "one-off definition")} at boot left out.`)
+        h("span.hint", `${plural(estimateOf(app.slice)?.atBoot ?? 0, "one-off definition")} at boot left out.`)
       ],
       detail: (row) => [
         h("h2", spaced(row.cause)),
         placeLink(app, row.file, row.line),
         sourceLine(app, row.file, row.line),
+        h("h3", app.slice.narrowed ? "What it hit, in the whole recording" : "What it hit"),
+        row.names.map(([name, times]) => h(".receiver", h("code", name), h("span", countText(times)))),
+        row.nameCount > row.names.length && h("p.hint", `and ${countText(row.nameCount - row.names.length)} more`),
         h("h3", "Commonest stack"),
         row.stack.map(
           ([fn, line]) => h(
@@ -2785,8 +3311,9 @@
   }
 
   // lib/rbsight/viewer/js/views/overview.js
-  var RANKED = 8;
-  var FINDINGS_SHOWN = 6;
+  var FINDINGS_SHOWN = 5;
+  var TWO_COLUMNS = 940;
+  var FINDINGS_ABOVE = 2;
   var TIER_COLOURS = { vm: "core", running: "vm" };
   function stackedBar(parts) {
     const whole = sumOf(parts, ({ part }) => part);
@@ -2808,7 +3335,6 @@
   }
   var Overview = class {
     element = h(".view.scrolling");
-    #allFindings = false;
     /** @param {App} app */
     constructor(app) {
       this.app = app;
@@ -2819,7 +3345,9 @@
       const measured = app.slice.whole > 0;
       const ranks = measured && !rows.dispatch;
       const rubies = new Set(rows.processes.map(({ ruby, jit }) => `Ruby ${ruby}${jit ? ` with ${jit}` : ""}`));
-      const splits = dimensions.filter(({ key }) => app.state[key] === void 0 && !["state", "tier"].includes(key)).reverse();
+      const splits = dimensions.filter(({ key }) => app.state[key] === void 0 && !["state", "tier"].includes(key));
+      const leading = splits.filter(({ key }) => key === "class" || rows.rules.units.includes(key.replace("label.", "")));
+      const others = splits.filter((one) => !leading.includes(one)).reverse();
       fill(
         this.element,
         h(
@@ -2835,21 +3363,19 @@
           ),
           rows.warnings.map((warning) => h("p.warning", warning)),
           rows.dispatch ? this.#dispatch() : !measured && emptyNote(this.#whyEmpty()),
-          !ranks && this.#findings(),
-          ranks && [
-            h(
-              ".cards",
-              this.#findings(),
-              this.#hottest(),
-              this.#ownCode(),
-              splits.map((dimension) => this.#split(dimension))
-            ),
-            this.#whereItWent()
-          ],
+          h(
+            ".cards",
+            this.#findings(),
+            ranks && hottestCard(app),
+            leading.map((dimension) => groupsCard(app, dimension)),
+            ranks && [waitsCard(app), ownCodeCard(app), requiresCard(app)],
+            others.map((dimension) => groupsCard(app, dimension))
+          ),
+          ranks && this.#whereItWent(),
           this.#tiers(),
           card(
             "About the recording",
-            app.slice.kept.includes(false) || app.slice.range ? "all of it, whatever is filtered out above" : null,
+            !app.slice.usual || app.slice.withoutGems ? "all of it, whatever is filtered out above" : null,
             rows.notes.map((note) => h("p.note", note))
           )
         )
@@ -2932,17 +3458,13 @@
       return card("What was running", "by kind of machine code", stackedBar(parts));
     }
     #dispatch() {
-      const {
-        slice,
-        model: {
-          rows: { dispatch }
-        }
-      } = this.app;
-      if (!dispatch) return null;
-      const { lostNs, runNs, worthChanging } = dispatch;
+      const { slice } = this.app;
+      const estimate = estimateOf(slice);
+      if (!estimate) return null;
+      const { lostNs, runNs, worthChanging } = estimate;
       return card(
         "Dispatch",
-        slice.narrowed && "the estimate is for the whole recording",
+        [slice.withoutGems && "in your code", slice.narrowed && "the estimate is for the whole recording"].filter(Boolean).join("; "),
         h(
           "p.verdict",
           worthChanging ? "Misses" : "Dispatch is not worth changing: misses",
@@ -2961,159 +3483,23 @@
       );
     }
     #findings() {
-      const {
-        slice,
-        model: {
-          rows: { dispatch }
-        }
-      } = this.app;
-      const all = findingsOf(this.app);
-      const shown = this.#allFindings || !dispatch ? all : all.slice(0, FINDINGS_SHOWN);
-      const scope = dispatch && [
+      const { app } = this;
+      const estimate = estimateOf(app.slice);
+      const all = findingsOf(app);
+      const few = innerWidth < TWO_COLUMNS && !estimate ? FINDINGS_ABOVE : FINDINGS_SHOWN;
+      const shown = app.state.more === "findings" ? all : all.slice(0, few);
+      const scope = estimate && [
         "by estimated time lost",
-        shown.length < dispatch.findingCount && `, ${shown.length} of ${countText(dispatch.findingCount)}`,
-        slice.narrowed && ", in the whole recording"
+        shown.length < estimate.findingCount && `, ${shown.length} of ${countText(estimate.findingCount)}`,
+        app.slice.narrowed && ", in the whole recording"
       ];
-      return all.length > 0 && card(
-        "Findings",
-        scope,
-        shown.map(
-          ({ figure: value, colour, text }) => set(h(".finding", h("b", value), h("div", text)), { "--colour": `var(--${colour})` })
-        ),
-        shown.length < all.length && button(
-          "Show more",
-          () => {
-            this.#allFindings = true;
-            this.update();
-          },
-          ""
-        )
+      const rows = shown.map(
+        ({ figure: value, colour, text }) => set(h(".finding", h("b", value), h("div", text)), { "--colour": `var(--${colour})` })
       );
-    }
-    /** @param {Changes} changes @param {Child} name @param {number} part */
-    #rank(changes, name, part, colour = "meter") {
-      const { app } = this;
-      const whole = app.slice.sum(app.slice.heat);
-      return set(
-        app.link(
-          changes,
-          name,
-          h("span.number", app.amount(part)),
-          h("b.number", percent(part, whole)),
-          meter(part, whole, colour)
-        ),
-        { class: "rank" }
-      );
-    }
-    /** @param {Float64Array} costs @param {(fn: number) => string} viewOf */
-    #rankMethods(costs, viewOf) {
-      const { app } = this;
-      const { search } = app;
-      return ranking(costs).filter((fn) => !search.active || search.hits[fn]).slice(0, RANKED).map(
-        (fn) => this.#rank(
-          { view: viewOf(fn), fn },
-          h("span.placed", methodName(app, fn), h("span.place", h("bdi", app.model.placeOf(fn).replace(/.*\//, "")))),
-          costs[fn],
-          app.model.functions.origin[fn]
-        )
-      );
-    }
-    /** @param {string} title @param {string | false} aside @param {HTMLElement[]} rows */
-    #ranking(title, aside, rows) {
-      const { slice } = this.app;
-      const asides = [aside, slice.heat === "working" && "waits aside"];
-      return rows.length > 0 && card(title, asides.filter(Boolean).join(", "), rows);
-    }
-    #hottest() {
-      const { slice } = this.app;
-      const costs = slice.heat === "working" ? slice.ownByFunction("working") : slice.selfByFunction();
-      return this.#ranking(
-        "Hottest methods",
-        "self",
-        this.#rankMethods(costs, () => "graph")
-      );
-    }
-    #ownCode() {
-      const { slice, model } = this.app;
-      const rows = this.#rankMethods(
-        slice.reachByFunction(["app"], slice.heat),
-        (fn) => model.hasSource(model.functions.file[fn]) ? "source" : "graph"
-      );
-      return this.#ranking("Your code", "with its library calls", rows);
-    }
-    /** @param {Dimension} dimension */
-    #split(dimension) {
-      const { slice } = this.app;
-      const parts = slice.split(dimension, slice.heat);
-      const { key, title } = dimension;
-      const rows = parts.slice(0, RANKED).map(
-        ([value, sum]) => this.#rank(
-          { [key]: value },
-          h("span.clipped", dimension.describe(value), h("small", this.#entries(dimension, value))),
-          sum
-        )
-      );
-      const aside = parts.length > RANKED && `${RANKED} of ${countText(parts.length)}`;
-      return parts.length > 1 && this.#ranking(`By ${key.startsWith("label.") ? title : key}`, aside, rows);
-    }
-    /**
-     * How many requests, jobs or tests had a label's value. Entries have no times.
-     * @param {Dimension} dimension
-     * @param {string} value
-     */
-    #entries({ key, values }, value) {
-      const { slice, model } = this.app;
-      const rows = model.rows.entries.filter(
-        (row) => `label.${row.key}` === key && values[row.context] === value && slice.keptPlaces[row.context]
-      );
-      const count = sumOf(rows, ({ times }) => times);
-      return count > 1 && !slice.range && !slice.took && `${countText(count)} ${rows[0].noun}`;
+      const element = card("Findings", scope, rows, moreLink(app, "findings", all.length, few));
+      return all.length > 0 && set(element, { class: estimate ? "card wide" : "card" });
     }
   };
-
-  // lib/rbsight/viewer/js/data/lines.js
-  var totalByStack = (slice) => slice.memo.get("stack totals", () => slice.model.stacks.sumUp(slice.byStack(slice.amount)));
-  function reachByFrame(slice) {
-    return slice.memo.get("frame reach", () => {
-      const { stacks, frames, functions } = slice.model;
-      const isShown = (fn) => functions.origin[fn] === "app" || !slice.withoutGems && (functions.origin[fn] === "gem" || slice.model.hasSource(functions.file[fn]));
-      const shown = frames.fn.map((fn, frame) => isShown(fn) ? frame : -1);
-      return sumBy(slice.byStack(slice.amount), stacks.inherit(stacks.lookUp(shown)), shown.length);
-    });
-  }
-  function callingFrame(slice, fn) {
-    const { model } = slice;
-    const { stacks, frames, functions } = model;
-    const shown = frames.fn.map((id, frame) => model.hasSource(functions.file[id]) ? frame : -1);
-    const nearest = stacks.inherit(stacks.lookUp(shown));
-    const callers = nearest.map((frame, stack) => frames.fn[stacks.key[stack]] === fn ? frame : -1);
-    return ranking(sumBy(totalByStack(slice), stacks.outermost(callers, shown.length), shown.length)).at(0) ?? -1;
-  }
-  function lineCosts(slice, file) {
-    const { stacks, frames, functions, functionCount } = slice.model;
-    const ids = /* @__PURE__ */ new Map();
-    const pairIds = /* @__PURE__ */ new Map();
-    const idOf = (known, thing) => known.get(thing) ?? known.set(thing, known.size).size - 1;
-    const idOfFrame = frames.fn.map((fn, frame) => functions.file[fn] === file ? idOf(ids, frames.line[frame]) : -1);
-    const keys = stacks.lookUp(idOfFrame);
-    const totals = totalByStack(slice);
-    const self = sumBy(slice.byStack(slice.amount), keys, ids.size);
-    const total = sumBy(totals, stacks.outermost(keys, ids.size), ids.size);
-    const reach = sumBy(reachByFrame(slice), idOfFrame, ids.size);
-    const costs = Array.from(ids.values(), (id) => ({
-      self: self[id],
-      total: total[id],
-      reach: reach[id],
-      callees: /* @__PURE__ */ new Map()
-    }));
-    const pairs = stacks.parent.map(
-      (caller, stack) => keys[caller] < 0 || !totals[stack] ? -1 : idOf(pairIds, keys[caller] * functionCount + frames.fn[stacks.key[stack]])
-    );
-    const pairTotals = sumBy(totals, stacks.outermost(pairs, pairIds.size), pairIds.size);
-    for (const [pair, id] of pairIds)
-      costs[Math.floor(pair / functionCount)].callees.set(pair % functionCount, pairTotals[id]);
-    return new Map([...ids].filter(([, id]) => total[id] > 0).map(([line, id]) => [line, costs[id]]));
-  }
 
   // lib/rbsight/viewer/js/views/machine_code.js
   var recorded = ({ model }) => model.metric("time")?.reduce((sum, time) => sum + time, 0) ?? 0;
@@ -3133,7 +3519,7 @@
     });
   }
   function listingHeading(app, { fn }) {
-    const unfiltered = app.slice.kept.includes(false) || app.slice.range;
+    const unfiltered = app.slice.kept.includes(false) || app.slice.narrowed;
     return [
       methodName(app, fn),
       placeOfMethod(app, fn),
@@ -3187,7 +3573,7 @@
     for (let at = word ? code.indexOf(word) : -1; at >= 0; at = code.indexOf(word, at + word.length)) {
       const before = code.slice(0, at);
       const after = code[at + word.length] ?? "";
-      const alone = /\w/.test(word) ? !/(?:[\w@$]|(?<![:&]):|def (?:self\.)?)$/.test(before) && !/[\w?!:]/.test(after) : before.endsWith(" ") && after === " ";
+      const alone = /[\w\P{ASCII}]/u.test(word) ? !/(?:[\w\P{ASCII}@$]|(?<![:&]):|def (?:self\.)?)$/u.test(before) && !/[\w\P{ASCII}?!:]/u.test(after) : before.endsWith(" ") && after === " ";
       if (alone) places.push({ from: at, to: at + word.length });
     }
     return places;
@@ -3213,7 +3599,7 @@
     decorate(line, text, cost) {
       const sites = grouped(
         this.sites.get(line) ?? [],
-        ({ kind, name }) => kind.endsWith("super") ? "super" : name.replace(/(?<=\w)=$/, "")
+        ({ kind, name }) => kind.endsWith("super") ? "super" : name.replace(/(?<=[\w\P{ASCII}])=$/u, "")
       );
       const marks = this.app.model.rows.dispatch ? Array.from(sites, ([word, all]) => this.#site(word, all)) : this.#callees(cost);
       const code = marks.length ? codeOnly(text) : "";
@@ -3274,7 +3660,7 @@
         this.invalidations.get(line)?.map(
           ({ id, cause, times }) => set(
             app.link(
-              { view: "invalidations", invalidation: id },
+              { view: "invalidations", invalidation: id, q: null },
               dot("gc"),
               spaced(cause),
               h("b", `\xD7${countText(times)}`)
@@ -3300,6 +3686,7 @@
 
   // lib/rbsight/viewer/js/views/source.js
   var FILES_LISTED = 300;
+  var LINES_LISTED = 5;
   var METHODS_LISTED = 12;
   var SourceView = class {
     #files = h("nav.files");
@@ -3360,13 +3747,37 @@
       fill(
         this.#files,
         this.#switch(false),
+        this.#lineEntries(target),
         files.slice(0, FILES_LISTED).map((file) => this.#fileEntry(file, fileHeat[file], whole, file === target.file ? heat : null)),
         rows.sourcesCut && h("p.hint", "The source of the cheapest library methods is left out; --limit 0 keeps it."),
         files.length > FILES_LISTED && h("p.hint", `Search to reach ${plural(files.length - FILES_LISTED, "more file")}.`)
       );
-      if (target.file !== void 0) return this.#showFile(target);
-      fill(this.#heading);
-      fill(this.#code, emptyNote("No file matches the search."));
+      if (target.file !== void 0) return this.#showFile(target.file, target);
+      fill(this.#heading, app.fn >= 0 && methodName(app, app.fn));
+      const lack = "This page has no source of this method, nor of a line that calls it.";
+      fill(this.#code, emptyNote(app.fn < 0 ? "No file is left by the search and the filters." : lack));
+    }
+    /** Those with source that match the search, across all files. */
+    #hottestLines() {
+      const { slice, model, search } = this.app;
+      const all = this.bySite ? [] : hottestLines(slice);
+      return all.filter(({ fn, file }) => model.hasSource(file) && (!search.active || search.hits[fn]));
+    }
+    /** @param {{ file?: number, line: number }} target */
+    #lineEntries(target) {
+      const { app } = this;
+      const links = this.#hottestLines().slice(0, LINES_LISTED).map(({ file, line, total }) => {
+        const place = app.model.place(file, line);
+        return set(
+          app.link(
+            { at: `${file}.${line}` },
+            h("span.clipped", place.replace(/.*\//, "")),
+            h("span", app.share(total))
+          ),
+          { class: "hot", title: place, "aria-current": file === target.file && line === target.line }
+        );
+      });
+      return links.length > 0 && [h("h3", "Hottest lines"), links, h("h3", "Files")];
     }
     /** Misses in a sites profile; else the amount on each function's own lines. */
     #heatByFunction() {
@@ -3376,27 +3787,16 @@
       for (const site of sitesOf(slice)) if (site.judged) misses[site.fn] += site.misses;
       return misses;
     }
-    /** Without a selection, the hottest line of all; for a method without source, the line that calls it most. */
-    #frameToShow() {
-      const { fn, slice, model, search } = this.app;
-      const hasSource = (id) => model.hasSource(model.functions.file[id]);
-      if (this.bySite || fn >= 0 && hasSource(fn)) return -1;
-      if (fn >= 0) return callingFrame(slice, fn);
-      const isWanted = (id) => hasSource(id) && (!search.active || search.hits[id]);
-      return ranking(reachByFrame(slice)).find((frame) => isWanted(model.frames.fn[frame])) ?? -1;
-    }
-    /** Call sites have no stacks, so there the hottest caller stands in. @param {number} hottestFile */
+    /** @param {number | undefined} hottestFile @returns {Target} */
     #target(hottestFile) {
-      const { app } = this;
-      const { model } = app;
-      const [file, line] = (app.state.at ?? "").split(".").map(parseFloat);
-      if (model.hasSource(file)) return { file, line, fn: -1 };
-      const frame = this.#frameToShow();
-      if (frame >= 0)
-        return { file: model.functions.file[model.frames.fn[frame]], line: model.frames.line[frame], fn: -1 };
-      const candidates = app.fn < 0 ? [] : [app.fn, ...callersOf(app.slice, app.fn).map(({ fn: fn2 }) => fn2)];
-      const fn = candidates.find((id) => model.hasSource(model.functions.file[id])) ?? -1;
-      return { file: fn < 0 ? hottestFile : model.functions.file[fn], line: NaN, fn };
+      const { fn, slice, model, state } = this.app;
+      const { functions, frames } = model;
+      const [file, line] = (state.at ?? "").split(".").map(parseFloat);
+      if (model.hasSource(file)) return { file, line: line ?? NaN, fn: -1 };
+      if (fn < 0) return { ...this.#hottestLines().at(0) ?? { file: hottestFile, line: NaN }, fn: -1 };
+      if (model.hasSource(functions.file[fn])) return { file: functions.file[fn], line: NaN, fn };
+      const frame = callingFrame(slice, fn);
+      return { file: functions.file[frames.fn[frame]], line: frames.line[frame], fn: -1, calling: true };
     }
     /**
      * @param {number} file
@@ -3429,8 +3829,8 @@
         )
       ];
     }
-    /** @param {{ file: number, line: number, fn: number }} target */
-    #showFile({ file, line, fn }) {
+    /** @param {number} file @param {Target} target */
+    #showFile(file, { line, fn, calling }) {
       const { app } = this;
       const { model } = app;
       const text = linesOf(model.rows.files[file]);
@@ -3445,8 +3845,8 @@
       const wanted = Number.isNaN(line) ? best?.[0] ?? model.functions.line[fn] : line;
       fill(
         this.#heading,
-        h("code.clipped", model.rows.files[file].path),
-        h(
+        h("span.place.path", h("bdi", model.rows.files[file].path)),
+        calling ? h("span.caveat", `${model.functions.name[app.fn]} has no source here. This line leads to it most.`) : h(
           "span.hint",
           this.bySite ? "Calls are underlined in the colour of their state." : "Heat is a line's own, with the core methods that it calls."
         )
@@ -3468,14 +3868,14 @@
         );
         return [index > 0 && number > numbers[index - 1] + 1 && h(".gap"), row];
       });
-      const headings = this.bySite ? ["Misses", "Calls", ""] : ["Self", "Total", ""];
+      const headings2 = this.bySite ? ["Misses", "Calls", ""] : ["Self", "Total", ""];
       fill(
         this.#code,
         h(
           ".lines",
           h(
             ".line.head",
-            headings.map((heading) => h("span.number", heading))
+            headings2.map((heading) => h("span.number", heading))
           ),
           rows
         )
@@ -3557,13 +3957,12 @@
             const { node, right } = stretch(x, skipped + row);
             const fn = tree.key[node];
             const y = top + STACKS_MARGIN + row * BOX_HEIGHT;
-            painter.context.globalAlpha = app.search.active && !app.search.hits[fn] ? FADED : 1;
+            painter.strength = app.search.active && !app.search.hits[fn] ? FADED : 1;
             if (node) painter.box(painter.colourOf(model, fn), x, y, right - x, model.labelOf(fn));
             if (fn === app.fn && right - x > 3) painter.outline(x, y, right - x);
             x = right;
           }
         }
-        painter.context.globalAlpha = 1;
       },
       at(x, y) {
         if (!columns[x] || y < STACKS_MARGIN) return void 0;
@@ -3580,6 +3979,7 @@
   var THREAD_HEIGHT = 30;
   var LANE_HEIGHT = 18;
   var FEW_THREADS = 8;
+  var GAP_NS = 1e5;
   var forked = ({ model }) => model.dimensions.some(({ key }) => key === "process");
   function spansByPixel({ app, range: { from, to }, width }, spans) {
     const { start, duration } = app.model.spans;
@@ -3589,14 +3989,31 @@
     for (const span of spans) found.fill(span, pixel(start[span]), pixel(start[span] + duration[span]));
     return found;
   }
+  var namesOfThreads = ({ slice, model }) => slice.memo.get("thread names", () => threadNames(model.rows.threads));
+  function stretchOf({ slice, model }, span) {
+    const { start, duration, context } = model.spans;
+    const contextOf = (id) => model.rows.contexts[context[id]];
+    const { thread } = contextOf(span);
+    const own = slice.memo.get(
+      `spans of ${thread}`,
+      () => Array.from(context.keys()).filter((id) => contextOf(id).thread === thread).sort((a, b) => start[a] - start[b])
+    );
+    const joined = (a, b) => a !== void 0 && b !== void 0 && stateOf(contextOf(a)) === stateOf(contextOf(b)) && Math.abs(start[b] - start[a] - duration[a]) <= GAP_NS;
+    let first = own.indexOf(span);
+    let last = first;
+    while (joined(own[first - 1], own[first])) first--;
+    while (joined(own[last], own[last + 1])) last++;
+    return start[own[last]] + duration[own[last]] - start[own[first]];
+  }
   function threadTrack(scene, id, spans, open) {
     const { app, range, width } = scene;
     const { model, slice } = app;
-    const { name, count, pid } = model.rows.threads[id];
+    const { count, pid } = model.rows.threads[id];
+    const name = namesOfThreads(app)[id];
     const changes = { track: open ? "none" : id };
     return {
       height: THREAD_HEIGHT,
-      thread: true,
+      threads: count,
       name: set(
         app.link(
           changes,
@@ -3626,7 +4043,7 @@
           h(
             "b",
             dot(stateOf(context)),
-            `${STATE_NAMES[stateOf(context)] ?? context.state} for ${durationText(model.spans.duration[span])}`
+            `${STATE_NAMES[stateOf(context)] ?? context.state} for ${durationText(stretchOf(app, span))}`
           ),
           methodName(app, fn),
           context.labels.map((label) => h(".place", label.join(" = ")))
@@ -3662,6 +4079,11 @@
   function eventTracks(scene, thread) {
     const { model, slice } = scene.app;
     const { events, contexts } = model.rows;
+    const firsts = slice.memo.get("first events", () => {
+      const all = new Int32Array(events.length);
+      for (const ids2 of alikeEvents(events)) ids2.forEach((id) => all[id] = ids2[0]);
+      return all;
+    });
     const byKind = Array.from(events.keys()).sort((a, b) => events[a].kind.localeCompare(events[b].kind));
     const ids = byKind.filter(
       (id) => contexts[events[id].context].thread === thread && slice.keptPlaces[events[id].context]
@@ -3675,11 +4097,12 @@
         all.flatMap((id) => {
           const { spans, name, context } = events[id];
           const offset = model.processOf(context).startNs;
+          const changes = { view: "events", event: firsts[id], q: null };
           return Array.from({ length: spans.length >> 1 }, (_, i) => ({
             start: offset + spans[i * 2],
             duration: spans[i * 2 + 1],
             title: name,
-            changes: { view: "events", event: id }
+            changes
           }));
         })
       )
@@ -3691,7 +4114,9 @@
     const byThread = slice.memo.get(
       "entries on the timeline",
       () => grouped(
-        (slice.entries ?? Array.from(series.keys())).filter((row) => weight[row] > 0 && slice.keptPlaces[context[row]]),
+        (slice.entries ?? Array.from(series.keys())).filter(
+          (row) => weight[row] > 0 && model.rows.series[series[row]].listed && slice.keptPlaces[context[row]]
+        ),
         (row) => model.rows.contexts[context[row]].thread
       )
     );
@@ -3725,12 +4150,15 @@
     const byThread = grouped(kept, (span) => contexts[spans.context[span]].thread);
     const ids = [...byThread.keys()].sort((a, b) => a - b);
     const working = new Float64Array(threads.length);
-    slice.byContext("working").forEach((sum, context) => working[contexts[context].thread] += sum);
+    for (const span of kept) {
+      const context = contexts[spans.context[span]];
+      if (isWorking(context)) working[context.thread] += spans.duration[span];
+    }
     const chosen = app.id("track", threads.length);
     const busiest = ids.length > FEW_THREADS || app.state.track === "none" ? -1 : [...ids].sort((a, b) => working[b] - working[a])[0];
     const open = byThread.has(chosen) ? chosen : busiest;
     const stacksLast = ids.length <= FEW_THREADS;
-    const stacks = open >= 0 ? [stackTrack(scene, threads[open].name, spansByPixel(scene, byThread.get(open) ?? []))] : [];
+    const stacks = open >= 0 ? [stackTrack(scene, namesOfThreads(app)[open], spansByPixel(scene, byThread.get(open) ?? []))] : [];
     const tracks = Array.from(
       grouped(ids, (id) => threads[id].pid),
       ([pid, own]) => [
@@ -3788,7 +4216,7 @@
     update() {
       const { app, range } = this;
       const tracks = tracksOf(app, range, this.#width);
-      const threads = tracks.filter(({ thread }) => thread).length;
+      const threads = sumOf(tracks, (track) => track.threads ?? 0);
       let top = 0;
       this.#placed = tracks.map((track) => ({ track, top: (top += track.height) - track.height }));
       this.#nothing.hidden = threads > 0;
@@ -3822,7 +4250,7 @@
       if (shift === void 0) return false;
       const size = Math.round(Math.min(Math.max(length * (1 + grow), 1e3), endNs));
       const start = Math.round(Math.min(Math.max(from + length * shift, 0), endNs - size));
-      this.app.go({ range: size < endNs ? `${start}-${start + size}` : null }, { replace: true });
+      this.app.go({ range: size < endNs ? `${start}-${start + size}` : null }, { step: true });
       return true;
     }
     #paint() {
@@ -3845,26 +4273,47 @@
   };
 
   // lib/rbsight/viewer/js/app/tabs.js
+  var WORK_TITLES = { route: "Requests", job: "Jobs", test: "Tests" };
   function tabsFor(model) {
-    const { amounts, code, contexts, dispatch, events, files } = model.rows;
+    const { amounts, code, contexts, dispatch, events, files, holders, series } = model.rows;
     const measured = amounts.some((amount) => model.has(amount));
     const called = measured || model.has("calls");
+    const timed = series.filter(({ listed }) => listed);
+    const repeated = timed.some(
+      (_, id) => sumOf(model.entries.bySeries.get(id) ?? [], (row) => model.entries.times[row]) > 1
+    );
+    const sourced = files.some(({ runs }) => runs.length) || code.listings.length;
     const all = [
-      [true, "overview", "Overview", (app) => new Overview(app)],
-      [model.sites.length, "sites", "Call sites", sitesView],
-      [dispatch?.invalidations.length, "invalidations", "Invalidations", invalidationsView],
-      [measured, "flame", "Flame graph", (app) => new FlameView(app)],
-      [called, "methods", "Methods", methodsView],
-      [contexts.some(({ className }) => className), "classes", "Classes", classesView],
-      [model.rows.holders, "holders", "Holders", (app) => new HoldersView(app)],
-      [called, "graph", "Call graph", (app) => new CallGraphView(app)],
-      [called, "tree", "Call tree", (app) => new CallTreeView(app)],
-      [files.some(({ runs }) => runs.length) || code.listings.length, "source", "Source", (app) => new SourceView(app)],
-      [model.spans.start.length, "timeline", "Timeline", (app) => new TimelineView(app)],
-      [events.length, "events", "Events", eventsView],
-      [model.entries.series.length > model.rows.series.length, "latency", "Latency", latencyView]
+      ["", [true, "overview", "Overview", (app) => new Overview(app)]],
+      [
+        "Call sites",
+        [model.sites.length, "sites", "Call sites", sitesView],
+        [dispatch?.all.invalidations.length, "invalidations", "Invalidations", invalidationsView]
+      ],
+      ["", [measured, "flame", "Flame graph", (app) => new FlameView(app)]],
+      [
+        "Methods",
+        [called, "methods", "Table", methodsView],
+        [called, "graph", "Call graph", (app) => new CallGraphView(app)],
+        [called, "tree", "Call tree", (app) => new CallTreeView(app)]
+      ],
+      [
+        "Objects",
+        [contexts.some(({ className }) => className), "classes", "Classes", classesView],
+        [holders, "holders", "Holders", (app) => new HoldersView(app)]
+      ],
+      ["", [sourced, "source", "Source", (app) => new SourceView(app)]],
+      ["", [model.spans.start.length, "timeline", "Timeline", (app) => new TimelineView(app)]],
+      [
+        timed.map(({ key }) => WORK_TITLES[key]).find(Boolean) ?? "Labels",
+        [repeated, "latency", "Latency", latencyView],
+        [events.length, "events", "Events", eventsView]
+      ]
     ];
-    return all.filter(([wanted]) => wanted).map(([, id, title, make]) => ({ id, title, make }));
+    return all.flatMap(([subject, ...offers]) => {
+      const pages = offers.filter(([wanted]) => wanted).map(([, id, title, make]) => ({ id, title, make }));
+      return pages.length ? [{ title: pages.length > 1 ? subject : pages[0].title, pages }] : [];
+    });
   }
 
   // lib/rbsight/viewer/js/app/toolbar.js
@@ -3881,6 +4330,8 @@
     retained_objects: "objects retained"
   };
   var Toolbar = class {
+    /** For the views of the current tab. */
+    pages = h(".pages");
     #input = document.createElement("input");
     #matched = h("span.matched");
     #status = h("span.status");
@@ -3892,22 +4343,33 @@
       this.app = app;
       set(this.#input, {
         type: "search",
-        placeholder: "Search methods and files",
+        placeholder: "Search",
         "aria-label": "Search",
         spellcheck: "false",
-        oninput: () => app.go({ q: this.#input.value || null }, { replace: app.search.active && this.#input.value !== "" }),
+        oninput: () => app.go({ q: this.#input.value || null }, { step: this.#input.value !== "" }),
         onkeydown: (event) => this.#leaveSearch(event)
       });
       const amounts = rows.amounts.map((amount) => [amount === rows.amount ? "" : amount, amountName(amount)]);
       const whole = new Slice(app.model, { idle: "1" });
-      this.element = h(
-        ".toolbar",
-        h(".search", this.#input, h("kbd", "/")),
-        this.#matched,
+      const filters = h(
+        ".filters",
         amounts.length > 1 && this.#choice("amount", "Show", amounts),
         dimensions.map((dimension) => this.#choice(dimension.key, dimension.title, this.#optionsOf(dimension, whole))),
         functions.origin.indexOf("gem") < app.model.gems && this.#toggle("gems", "hide", "Hide gems", "Count gems and the standard library toward their callers"),
-        rows.contexts.some(({ idle }) => idle) && this.#toggle("idle", "1", "Idle waits", "Include helper threads, joins, and workers that wait for work"),
+        rows.contexts.some(({ idle }) => idle) && this.#toggle("idle", "1", "Idle waits", "Include helper threads, joins, and workers that wait for work")
+      );
+      const unfold = button(
+        "Filters",
+        () => set(unfold, { "aria-expanded": `${filters.classList.toggle("unfolded")}` }),
+        ""
+      );
+      this.element = h(
+        ".toolbar",
+        this.pages,
+        h(".search", this.#input, h("kbd", "/")),
+        this.#matched,
+        filters.hasChildNodes() && set(unfold, { class: "unfold", "aria-expanded": "false" }),
+        filters,
         this.#status
       );
     }
@@ -3915,14 +4377,15 @@
       this.#input.focus();
       this.#input.select();
     }
-    update() {
+    /** @param {boolean} ofMethods whether the search is */
+    update(ofMethods) {
       const { app } = this;
       const { slice, search, model } = app;
       if (this.#input.value !== (app.state.q ?? "")) this.#input.value = app.state.q ?? "";
       this.#refreshers.forEach((refresh) => refresh());
       fill(
         this.#matched,
-        search.active && (search.pattern ? `${app.share(slice.through(search.hits))} matches` : "Not a valid pattern")
+        search.active && (search.pattern ? ofMethods && `${app.share(slice.through(search.hits))} matches` : "Not a valid pattern")
       );
       const keys = ["range", "took", ...model.dimensions.map(({ key }) => key)];
       const cleared = Object.fromEntries(keys.map((key) => [key, null]));
@@ -3947,9 +4410,12 @@
     }
     /** Hottest first. @param {Dimension} dimension @param {Slice} whole */
     #optionsOf(dimension, whole) {
-      const values = /* @__PURE__ */ new Set([...whole.split(dimension).map(([value]) => value), ...dimension.values]);
-      const working = dimension.key === "state" && values.has("gc") && values.size > 2 ? [[WORKING, STATE_NAMES[WORKING]]] : [];
-      return [["", "All"], ...working, ...Array.from(values, (value) => [value, dimension.describe(value)])];
+      const { amounts } = this.app.model.rows;
+      const holds = (id) => !dimension.activity || amounts.some((one) => whole.byContext(one)[id]);
+      const held = new Set(dimension.values.filter((_, id) => holds(id)));
+      const ranked = groupsOf(whole, dimension).map(({ value }) => value).filter((value) => held.has(value));
+      const values = /* @__PURE__ */ new Set([...ranked, ...held, ...dimension.others.filter((value) => value !== null)]);
+      return [["", "All"], ...Array.from(values, (value) => [value, dimension.describe(value)])];
     }
     /** @param {string} key @param {string} title @param {string[][]} options values and names; "" is the default */
     #choice(key, title, options) {
@@ -3989,6 +4455,7 @@
       const { command, mode } = app.model.rows;
       this.app = app;
       this.tabs = tabsFor(app.model);
+      this.pages = this.tabs.flatMap(({ pages }) => pages);
       this.toolbar = new Toolbar(app);
       this.strip = app.model.spans.start.length ? new RangeStrip(app) : null;
       const header = h(
@@ -3998,7 +4465,7 @@
         set(h("span.command", h("span.badge", mode), h("code", shortCommand(command))), { title: command }),
         button("?", () => this.#help.showModal(), "Keyboard shortcuts")
       );
-      fill(root, header, this.toolbar.element, this.strip?.element, this.#main, this.#footer, this.#help);
+      fill(root, header, this.toolbar.element, this.strip?.element, this.#footer, this.#main, this.#help);
       addEventListener("keydown", (event) => this.#press(event));
       addEventListener("resize", () => this.update());
       matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.update());
@@ -4006,29 +4473,36 @@
     update() {
       const { app } = this;
       const view = this.#view;
-      const hadFocus = this.#nav.contains(document.activeElement);
+      const focused = [this.#nav, this.toolbar.pages].find((links2) => links2.contains(document.activeElement));
+      const { pages } = this.#tab;
       hideTip();
       const links = this.tabs.map(
-        (tab) => set(app.link({ view: tab.id }, tab.title), { "aria-current": tab === this.#tab && "page" })
+        (tab) => set(app.link({ view: (tab === this.#tab ? this.#page : tab.pages[0]).id }, tab.title), {
+          "aria-current": tab === this.#tab && "page"
+        })
       );
       fill(this.#nav, links);
-      const current = links[this.tabs.indexOf(this.#tab)];
-      if (hadFocus) current.focus();
-      current.scrollIntoView({ block: "nearest", inline: "nearest" });
-      this.toolbar.update();
+      const choices = pages.map(({ id, title }) => app.link({ view: id }, title));
+      fill(this.toolbar.pages, pages.length > 1 && segments(choices, pages.indexOf(this.#page)));
+      focused?.querySelector("[aria-current]")?.focus();
+      this.toolbar.update(!view.searchesRows);
       this.strip?.update();
-      fill(this.#footer, selectionBar(app, this.tabs));
+      fill(this.#footer, selectionBar(app, this.pages));
       if (!view.element.isConnected) this.#main.append(view.element);
       for (const child of this.#main.children) child.classList.toggle("away", child !== view.element);
       view.update();
     }
+    /** @returns {Page} */
+    get #page() {
+      return this.pages.find(({ id }) => id === this.app.state.view) ?? this.pages[0];
+    }
     /** @returns {Tab} */
     get #tab() {
-      return this.tabs.find(({ id }) => id === this.app.state.view) ?? this.tabs[0];
+      return this.tabs.find(({ pages }) => pages.includes(this.#page)) ?? this.tabs[0];
     }
     /** @returns {View} */
     get #view() {
-      return this.#views.get(this.#tab.id, () => this.#tab.make(this.app));
+      return this.#views.get(this.#page.id, () => this.#page.make(this.app));
     }
     /** @param {KeyboardEvent} event */
     #press(event) {
@@ -4037,7 +4511,7 @@
         event.target
       );
       if (event.ctrlKey || event.metaKey || event.altKey || this.#help.open) return;
-      const opens = event.key === "Enter" && target.matches("a, button") && !target.matches('[aria-current="page"]');
+      const opens = event.key === "Enter" && target.matches("a, button") && !target.matches(".top [aria-current], .pages [aria-current]");
       if (opens || target.matches("select, input[type=search]")) return;
       if (this.#view.press?.(event.key) || this.#pressAnywhere(event.key)) event.preventDefault();
     }
@@ -4045,7 +4519,9 @@
     #pressAnywhere(key) {
       const tab = /^[1-9]$/.test(key) && this.tabs[Number(key) - 1];
       const clearable = ["q", "fn", "range", "took"].find((name) => this.app.state[name] !== void 0);
-      if (tab) this.app.go({ view: tab.id });
+      const way = waysTo(this.app, this.pages).find(({ shortcut }) => shortcut === key);
+      if (tab) this.app.go({ view: tab.pages[(tab.pages.indexOf(this.#page) + 1) % tab.pages.length].id });
+      else if (way) this.app.go(way.changes);
       else if (key === "/") this.toolbar.focusSearch();
       else if (key === "?") this.#help.showModal();
       else if (key === "Escape" && clearable) this.app.go({ [clearable]: null });
@@ -4057,8 +4533,9 @@
       const { element } = this.#view;
       const scroller = element.querySelector('[tabindex="0"]') ?? element;
       const pages = { ArrowUp: -0.1, ArrowDown: 0.1, PageUp: -0.9, PageDown: 0.9 }[key];
-      if (pages) scroller.scrollBy(0, pages * scroller.clientHeight);
-      return pages !== void 0;
+      const widths = { ArrowLeft: -0.3, ArrowRight: 0.3 }[key];
+      scroller.scrollBy((widths ?? 0) * scroller.clientWidth, (pages ?? 0) * scroller.clientHeight);
+      return (pages ?? widths) !== void 0;
     }
   };
 
@@ -4088,7 +4565,7 @@
     /** Anyone may have edited the link. @param {State} state @returns {Choice | null} */
     choiceIn(state) {
       const [series, from, to] = (state.took ?? "").split("-").map(Number);
-      return this.bySeries.has(series) && from <= to ? { series, from, to } : null;
+      return this.model.rows.series[series]?.listed && from <= to ? { series, from, to } : null;
     }
     /** Only single entries have a start. @param {Choice} choice @param {{ from: number, to: number } | null} range */
     chosen({ series, from, to }, range) {
@@ -4212,6 +4689,7 @@
     #memo = new Memo();
     #columns;
     #unnamed;
+    #waitRows;
     /** @param {Rows} rows @param {Map<string, Float64Array>} columns */
     constructor(rows, columns) {
       const take = (name) => {
@@ -4249,6 +4727,7 @@
       this.spans.context.forEach((context, span) => this.spans.start[span] += this.processOf(context).startNs);
       this.pauses.process.forEach((process, pause) => this.pauses.start[pause] += rows.processes[process].startNs);
       this.entries = new Entries(this, take);
+      this.#waitRows = this.#waitRowsOf(take("waits.stack"), take("waits.context"), take("waits.row"));
       this.endNs = this.spans.start.reduce((end, start, span) => Math.max(end, start + this.spans.duration[span]), 1);
     }
     /** A column beside `measured`. @param {string} name */
@@ -4262,6 +4741,10 @@
     /** @param {number} context */
     processOf(context) {
       return this.rows.processes[this.rows.contexts[context].process];
+    }
+    /** An index into `rows.waits`, or -1. @param {number} stack @param {number} context */
+    waitOf(stack, context) {
+      return this.#waitRows[context]?.get(stack) ?? -1;
     }
     /** @param {number} file @param {number} line */
     place(file, line) {
@@ -4298,7 +4781,7 @@
       });
     }
     /**
-     * What each nanosecond of a thread's spans is worth: they have small gaps, and outlast the CPU time that they use.
+     * What each nanosecond of a thread's spans is worth, as in profile/time_filter.rb: they outlast their CPU time.
      * `exact` is whether the timeline gives the very same figures as the totals.
      */
     spanWorth() {
@@ -4312,7 +4795,7 @@
         const measured = byThread(this.measured.context, this.metric("time"));
         const spanned = byThread(this.spans.context, this.spans.duration);
         const agrees = measured.every((sum, thread) => Math.abs(sum - spanned[thread]) <= sum / 200);
-        const factors = measured.map((sum, thread) => sum / (spanned[thread] || 1));
+        const factors = measured.map((sum, thread) => Math.min(sum / (spanned[thread] || 1), 1));
         return { factors, exact: agrees && !grainNs && measure === "wall" };
       });
     }
@@ -4320,6 +4803,12 @@
     #inGems() {
       const marks = this.functions.origin.map((origin) => origin === "gem" ? 1 : origin === "app" ? 0 : -1);
       return this.stacks.inherit(this.stacks.lookUp(this.frames.fn.map((fn) => marks[fn])));
+    }
+    /** @param {Float64Array} stacks @param {Float64Array} contexts @param {Float64Array} rows */
+    #waitRowsOf(stacks, contexts, rows) {
+      const byContext = [];
+      rows.forEach((row, at) => (byContext[contexts[at]] ??= /* @__PURE__ */ new Map()).set(stacks[at] + 1, row));
+      return byContext;
     }
     /** @param {string} name */
     #addFunction(name) {

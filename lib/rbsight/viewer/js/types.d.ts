@@ -1,4 +1,4 @@
-// What viewer/payload.rb writes, and what the views have in common.
+// What report/html/payload.rb writes, and what the views have in common.
 
 export type Origin = "app" | "gem" | "core" | "native" | "gc" | "vm";
 export type Child = Node | string | false | null | undefined | Child[];
@@ -17,6 +17,7 @@ export interface Process {
 }
 export interface Thread {
   pid: number;
+  number: number;
   name: string;
   count: number;
 }
@@ -43,8 +44,30 @@ export interface EventRow {
   times: number;
   durationNs: number;
   spans: number[];
-  /** How often it runs in one request, if it looks like an N+1 query; else 0. */
-  repeats: number;
+  /** Whether it is a query that only reads. */
+  read: boolean;
+}
+export interface WaitRow {
+  kind: string;
+  doing: string;
+  /** Of the method that waits; null for a wait that may happen anywhere. */
+  name: string | null;
+  file: number;
+  line: number;
+  holders: { text: string; totalNs: number; file: number; line: number }[];
+}
+export interface Requires {
+  total: number;
+  count: number;
+  tree: { file: number; depth: number; self: number; total: number }[];
+  gems: [name: string, self: number][];
+}
+/** The thresholds of report/findings.rb and analysis/events.rb, and the labels of whole pieces of work. */
+export interface Rules {
+  oneIn: Record<string, number>;
+  noticeableNs: number;
+  nPlusOne: number;
+  units: string[];
 }
 
 export type Receiver = [className: string, singleton: boolean, target: string, calls: number];
@@ -69,19 +92,24 @@ export interface InvalidationRow {
   file: number;
   line: number;
   cause: string;
-  names: string[];
+  names: [name: string, times: number][];
+  nameCount: number;
   byContext: [context: number, times: number][];
   stack: [fn: number, line: number][];
 }
 export interface Dispatch {
-  lostNs: number;
-  runNs: number;
-  worthChanging: boolean;
-  atBoot: number;
   ways: number;
   mostPolymorphic: number;
   causes: string[];
   texts: Record<string, string[]>;
+  all: Estimate;
+  withoutGems: Estimate;
+}
+export interface Estimate {
+  lostNs: number;
+  runNs: number;
+  worthChanging: boolean;
+  atBoot: number;
   invalidations: InvalidationRow[];
   findingCount: number;
   findings: { file: number; line: number; lostNs: number; cause: string; remedy: string }[];
@@ -128,9 +156,22 @@ export interface Rows {
   contexts: Context[];
   files: SourceFile[];
   events: EventRow[];
-  functions: { name: string[]; origin: Origin[]; file: number[]; line: number[]; library: string[]; unnamed: number[] };
+  functions: {
+    name: string[];
+    origin: Origin[];
+    file: number[];
+    line: number[];
+    library: string[];
+    /** Those that need their file to be told apart, the application's own, and the wrappers of `require`. */
+    unnamed: number[];
+    own: number[];
+    wrappers: number[];
+  };
+  waits: WaitRow[];
+  requires: Record<string, Requires | undefined>;
+  rules: Rules;
   entries: { context: number; key: string; times: number; noun: string }[];
-  series: { key: string; value: string; noun: string }[];
+  series: { key: string; value: string; noun: string; listed: boolean; whole: boolean }[];
   findings: { kind: string; figure: string; text: string }[];
   dispatch: Dispatch | null;
   holders: Holders | null;
@@ -142,6 +183,8 @@ export interface Rows {
 export interface View {
   element: HTMLElement;
   update(): void;
+  /** Whether the search is of its own rows, so that the share of the methods that match says nothing. */
+  searchesRows?: boolean;
   /** Whether the key meant something here. */
   press?(key: string): boolean;
 }

@@ -12,7 +12,8 @@ import { amountText, percent } from "../ui/units.js";
 const DEPENDENTS = {
   fn: ["path", "at", "code"],
   at: ["code"],
-  gems: ["path", "zoom"],
+  gems: ["path", "zoom", "open", "invalidation"],
+  q: ["open"],
   invert: ["zoom"],
   only: ["zoom"],
 };
@@ -27,6 +28,8 @@ export class App {
   #search = new Latest();
   #shown = "";
   #sliceKey = "";
+  /** The keys that the last change set, if it was a small step. */
+  #stepped = "";
   #onChange = () => {};
 
   /** @param {Model} model */
@@ -37,7 +40,11 @@ export class App {
   /** @param {() => void} onChange */
   start(onChange) {
     this.#onChange = onChange;
-    addEventListener("hashchange", () => location.hash.slice(1) !== this.#shown && this.#show(location.hash.slice(1)));
+    addEventListener("hashchange", () => {
+      if (location.hash.slice(1) === this.#shown) return;
+      this.#stepped = "";
+      this.#show(location.hash.slice(1));
+    });
     this.#show(location.hash.slice(1));
   }
 
@@ -64,12 +71,14 @@ export class App {
     return /^\d+$/.test(text) && Number(text) < count ? Number(text) : -1;
   }
 
-  /** `replace` is for small steps, which the back button should not have to retrace. @param {Changes} changes */
-  go(changes, { replace = false } = {}) {
+  /** The back button undoes a run of like steps at once. @param {Changes} changes */
+  go(changes, { step = false } = {}) {
     const fragment = this.#fragment(changes);
     if (fragment === this.#shown) return;
-    if (replace) location.replace(`${location.href.split("#")[0]}#${fragment}`);
+    const keys = step ? Object.keys(changes).join() : "";
+    if (step && keys === this.#stepped) location.replace(`${location.href.split("#")[0]}#${fragment}`);
     else location.hash = fragment;
+    this.#stepped = keys;
     this.#show(fragment);
   }
 

@@ -2,10 +2,11 @@ import { h } from "../ui/dom.js";
 import { button } from "../ui/parts.js";
 
 const SHORTCUTS = [
-  ["1 – 9", "Go to a view"],
+  ["1 – 9", "Go to a tab; again, to its next view"],
   ["/", "Search by name or file; /this/ is a regular expression"],
   ["↑ ↓ ← →", "Move through a table, the call tree or the flame graph"],
   ["Enter", "Open the selected row"],
+  ["g c t s m", "Show the selected method's flame graph, callers, place in the tree, source or machine code"],
   ["i", "Invert the flame graph"],
   ["f", "Fold or unfold the flame graph's chains of library frames"],
   ["+ − ← →", "Zoom and pan the timeline"],

@@ -1,14 +1,32 @@
-/** @import { Changes } from "../types.js" @import { App } from "./app.js" @import { Tab } from "./tabs.js" */
+/** @import { Changes } from "../types.js" @import { App } from "./app.js" @import { Page } from "./tabs.js" */
 import { h, set } from "../ui/dom.js";
 import { methodName, placeOfMethod } from "../ui/parts.js";
 import { countText } from "../ui/units.js";
 
+/** To the selected method, in each view that has it. @param {App} app @param {Page[]} pages */
+export function waysTo({ fn, slice, model }, pages) {
+  if (fn < 0) return [];
+  const total = slice.totalByFunction()[fn];
+  const ran = total || slice.ownByFunction("calls")[fn];
+  /** @type {[wanted: unknown, shortcut: string, title: string, changes: Changes][]} */
+  const ways = [
+    [total, "g", "Its flame graph", { view: "flame", only: fn, invert: null }],
+    [ran, "c", "Callers", { view: "graph" }],
+    [ran, "t", "In the tree", { view: "tree" }],
+    [model.hasSource(model.functions.file[fn]), "s", "Source", { view: "source", at: null }],
+    [model.rows.code.listings.some((one) => one.fn === fn), "m", "Machine code", { view: "source", code: 1 }],
+  ];
+  return ways
+    .filter(([wanted, , , { view }]) => wanted && pages.some(({ id }) => id === view))
+    .map(([, shortcut, title, changes]) => ({ shortcut, title, changes }));
+}
+
 /**
  * The selected method, with its figures over all its paths, and the way to it in each view.
  * @param {App} app
- * @param {Tab[]} tabs
+ * @param {Page[]} pages
  */
-export function selectionBar(app, tabs) {
+export function selectionBar(app, pages) {
   const { fn, slice, model } = app;
   if (fn < 0)
     return h(
@@ -20,15 +38,8 @@ export function selectionBar(app, tabs) {
 
   /** @param {string} label @param {number} amount */
   const amountOf = (label, amount) => h("span.stat", `${label} `, h("b", app.amount(amount)), ` ${app.share(amount)}`);
-  /** @type {[Changes & { view: string }, string][]} */
-  const ways = [];
   const total = slice.totalByFunction()[fn];
   const calls = slice.has("calls") ? slice.ownByFunction("calls")[fn] : 0;
-  if (total) ways.push([{ view: "flame", only: fn, invert: null }, "Its flame graph"]);
-  if (total || calls) ways.push([{ view: "graph" }, "Callers"], [{ view: "tree" }, "In the tree"]);
-  if (model.hasSource(model.functions.file[fn])) ways.push([{ view: "source", at: null }, "Source"]);
-  if (model.rows.code.listings.some((listing) => listing.fn === fn))
-    ways.push([{ view: "source", code: 1 }, "Machine code"]);
   return [
     methodName(app, fn),
     placeOfMethod(app, fn),
@@ -41,9 +52,9 @@ export function selectionBar(app, tabs) {
     ),
     h(
       "span.ways",
-      ways
-        .filter(([{ view }]) => tabs.some(({ id }) => id === view))
-        .map(([changes, title]) => app.link(changes, title)),
+      waysTo(app, pages).map(({ shortcut, title, changes }) =>
+        set(app.link(changes, title), { title: `Key: ${shortcut}`, "aria-keyshortcuts": shortcut }),
+      ),
       set(app.link({ fn: null }, "×"), { "aria-label": "Clear the selection", title: "Clear the selection" }),
     ),
   ];

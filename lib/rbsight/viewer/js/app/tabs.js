@@ -1,4 +1,5 @@
 /** @import { View } from "../types.js" @import { App } from "./app.js" @import { Model } from "../data/model.js" */
+import { sumOf } from "../data/memo.js";
 import { CallGraphView } from "../views/call_graph.js";
 import { CallTreeView } from "../views/call_tree.js";
 import { classesView } from "../views/classes.js";
@@ -12,28 +13,55 @@ import { invalidationsView, sitesView } from "../views/sites.js";
 import { SourceView } from "../views/source.js";
 import { TimelineView } from "../views/timeline.js";
 
-/** @typedef {{ id: string, title: string, make(app: App): View }} Tab */
+/**
+ * @typedef {{ id: string, title: string, make(app: App): View }} Page
+ * @typedef {{ title: string, pages: Page[] }} Tab
+ * @typedef {[wanted: unknown, id: string, title: string, make: Page["make"]]} Offer
+ */
 
-/** The views that the profile has data for. @param {Model} model @returns {Tab[]} */
+/** @type {Record<string, string | undefined>} */
+const WORK_TITLES = { route: "Requests", job: "Jobs", test: "Tests" };
+
+/** The views that the profile can fill, by subject. @param {Model} model @returns {Tab[]} */
 export function tabsFor(model) {
-  const { amounts, code, contexts, dispatch, events, files } = model.rows;
+  const { amounts, code, contexts, dispatch, events, files, holders, series } = model.rows;
   const measured = amounts.some((amount) => model.has(amount));
   const called = measured || model.has("calls");
-  /** @type {[wanted: unknown, id: string, title: string, make: Tab["make"]][]} */
+  const timed = series.filter(({ listed }) => listed);
+  const repeated = timed.some(
+    (_, id) => sumOf(model.entries.bySeries.get(id) ?? [], (row) => model.entries.times[row]) > 1,
+  );
+  const sourced = files.some(({ runs }) => runs.length) || code.listings.length;
+  /** @type {[title: string, ...Offer[]][]} */
   const all = [
-    [true, "overview", "Overview", (app) => new Overview(app)],
-    [model.sites.length, "sites", "Call sites", sitesView],
-    [dispatch?.invalidations.length, "invalidations", "Invalidations", invalidationsView],
-    [measured, "flame", "Flame graph", (app) => new FlameView(app)],
-    [called, "methods", "Methods", methodsView],
-    [contexts.some(({ className }) => className), "classes", "Classes", classesView],
-    [model.rows.holders, "holders", "Holders", (app) => new HoldersView(app)],
-    [called, "graph", "Call graph", (app) => new CallGraphView(app)],
-    [called, "tree", "Call tree", (app) => new CallTreeView(app)],
-    [files.some(({ runs }) => runs.length) || code.listings.length, "source", "Source", (app) => new SourceView(app)],
-    [model.spans.start.length, "timeline", "Timeline", (app) => new TimelineView(app)],
-    [events.length, "events", "Events", eventsView],
-    [model.entries.series.length > model.rows.series.length, "latency", "Latency", latencyView],
+    ["", [true, "overview", "Overview", (app) => new Overview(app)]],
+    [
+      "Call sites",
+      [model.sites.length, "sites", "Call sites", sitesView],
+      [dispatch?.all.invalidations.length, "invalidations", "Invalidations", invalidationsView],
+    ],
+    ["", [measured, "flame", "Flame graph", (app) => new FlameView(app)]],
+    [
+      "Methods",
+      [called, "methods", "Table", methodsView],
+      [called, "graph", "Call graph", (app) => new CallGraphView(app)],
+      [called, "tree", "Call tree", (app) => new CallTreeView(app)],
+    ],
+    [
+      "Objects",
+      [contexts.some(({ className }) => className), "classes", "Classes", classesView],
+      [holders, "holders", "Holders", (app) => new HoldersView(app)],
+    ],
+    ["", [sourced, "source", "Source", (app) => new SourceView(app)]],
+    ["", [model.spans.start.length, "timeline", "Timeline", (app) => new TimelineView(app)]],
+    [
+      timed.map(({ key }) => WORK_TITLES[key]).find(Boolean) ?? "Labels",
+      [repeated, "latency", "Latency", latencyView],
+      [events.length, "events", "Events", eventsView],
+    ],
   ];
-  return all.filter(([wanted]) => wanted).map(([, id, title, make]) => ({ id, title, make }));
+  return all.flatMap(([subject, ...offers]) => {
+    const pages = offers.filter(([wanted]) => wanted).map(([, id, title, make]) => ({ id, title, make }));
+    return pages.length ? [{ title: pages.length > 1 ? subject : pages[0].title, pages }] : [];
+  });
 }

@@ -1,7 +1,8 @@
 /** @import { App } from "./app.js" @import { Dimension } from "../data/dimensions.js" */
-import { STATE_NAMES, WORKING } from "../data/dimensions.js";
+import { groupsOf } from "../data/groups.js";
 import { Slice } from "../data/slice.js";
 import { fill, h, set, visible } from "../ui/dom.js";
+import { button } from "../ui/parts.js";
 import { amountName, durationText } from "../ui/units.js";
 
 /** What follows a total, by measure or amount. @type {Record<string, string>} */
@@ -20,6 +21,8 @@ const UNIT_WORDS = {
 
 /** The search box and the filters. They are made once, so that they keep the focus. */
 export class Toolbar {
+  /** For the views of the current tab. */
+  pages = h(".pages");
   #input = document.createElement("input");
   #matched = h("span.matched");
   #status = h("span.status");
@@ -32,25 +35,37 @@ export class Toolbar {
     this.app = app;
     set(this.#input, {
       type: "search",
-      placeholder: "Search methods and files",
+      placeholder: "Search",
       "aria-label": "Search",
       spellcheck: "false",
-      oninput: () =>
-        app.go({ q: this.#input.value || null }, { replace: app.search.active && this.#input.value !== "" }),
+      oninput: () => app.go({ q: this.#input.value || null }, { step: this.#input.value !== "" }),
       onkeydown: (/** @type {KeyboardEvent} */ event) => this.#leaveSearch(event),
     });
     const amounts = rows.amounts.map((amount) => [amount === rows.amount ? "" : amount, amountName(amount)]);
     const whole = new Slice(app.model, { idle: "1" });
-    this.element = h(
-      ".toolbar",
-      h(".search", this.#input, h("kbd", "/")),
-      this.#matched,
+    const filters = h(
+      ".filters",
       amounts.length > 1 && this.#choice("amount", "Show", amounts),
       dimensions.map((dimension) => this.#choice(dimension.key, dimension.title, this.#optionsOf(dimension, whole))),
       functions.origin.indexOf("gem") < app.model.gems &&
         this.#toggle("gems", "hide", "Hide gems", "Count gems and the standard library toward their callers"),
       rows.contexts.some(({ idle }) => idle) &&
         this.#toggle("idle", "1", "Idle waits", "Include helper threads, joins, and workers that wait for work"),
+    );
+    // A narrow window shows the filters only when asked.
+    /** @type {HTMLElement} */
+    const unfold = button(
+      "Filters",
+      () => set(unfold, { "aria-expanded": `${filters.classList.toggle("unfolded")}` }),
+      "",
+    );
+    this.element = h(
+      ".toolbar",
+      this.pages,
+      h(".search", this.#input, h("kbd", "/")),
+      this.#matched,
+      filters.hasChildNodes() && set(unfold, { class: "unfold", "aria-expanded": "false" }),
+      filters,
       this.#status,
     );
   }
@@ -60,14 +75,16 @@ export class Toolbar {
     this.#input.select();
   }
 
-  update() {
+  /** @param {boolean} ofMethods whether the search is */
+  update(ofMethods) {
     const { app } = this;
     const { slice, search, model } = app;
     if (this.#input.value !== (app.state.q ?? "")) this.#input.value = app.state.q ?? "";
     this.#refreshers.forEach((refresh) => refresh());
     fill(
       this.#matched,
-      search.active && (search.pattern ? `${app.share(slice.through(search.hits))} matches` : "Not a valid pattern"),
+      search.active &&
+        (search.pattern ? ofMethods && `${app.share(slice.through(search.hits))} matches` : "Not a valid pattern"),
     );
     const keys = ["range", "took", ...model.dimensions.map(({ key }) => key)];
     const cleared = Object.fromEntries(keys.map((key) => [key, null]));
@@ -95,10 +112,14 @@ export class Toolbar {
 
   /** Hottest first. @param {Dimension} dimension @param {Slice} whole */
   #optionsOf(dimension, whole) {
-    const values = new Set([...whole.split(dimension).map(([value]) => value), ...dimension.values]);
-    const working =
-      dimension.key === "state" && values.has("gc") && values.size > 2 ? [[WORKING, STATE_NAMES[WORKING]]] : [];
-    return [["", "All"], ...working, ...Array.from(values, (value) => [value, dimension.describe(value)])];
+    const { amounts } = this.app.model.rows;
+    const holds = (/** @type {number} */ id) => !dimension.activity || amounts.some((one) => whole.byContext(one)[id]);
+    const held = new Set(dimension.values.filter((_, id) => holds(id)));
+    const ranked = groupsOf(whole, dimension)
+      .map(({ value }) => value)
+      .filter((value) => held.has(value));
+    const values = new Set([...ranked, ...held, ...dimension.others.filter((value) => value !== null)]);
+    return [["", "All"], ...Array.from(values, (value) => [value, dimension.describe(value)])];
   }
 
   /** @param {string} key @param {string} title @param {string[][]} options values and names; "" is the default */

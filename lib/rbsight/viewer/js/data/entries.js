@@ -36,7 +36,7 @@ export class Entries {
   /** Anyone may have edited the link. @param {State} state @returns {Choice | null} */
   choiceIn(state) {
     const [series, from, to] = (state.took ?? "").split("-").map(Number);
-    return this.bySeries.has(series) && from <= to ? { series, from, to } : null;
+    return this.model.rows.series[series]?.listed && from <= to ? { series, from, to } : null;
   }
 
   /** Only single entries have a start. @param {Choice} choice @param {{ from: number, to: number } | null} range */

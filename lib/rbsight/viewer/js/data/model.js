@@ -18,6 +18,7 @@ export class Model {
   #memo = new Memo();
   #columns;
   #unnamed;
+  #waitRows;
 
   /** @param {Rows} rows @param {Map<string, Float64Array>} columns */
   constructor(rows, columns) {
@@ -54,6 +55,7 @@ export class Model {
     this.spans.context.forEach((context, span) => (this.spans.start[span] += this.processOf(context).startNs));
     this.pauses.process.forEach((process, pause) => (this.pauses.start[pause] += rows.processes[process].startNs));
     this.entries = new Entries(this, take);
+    this.#waitRows = this.#waitRowsOf(take("waits.stack"), take("waits.context"), take("waits.row"));
     this.endNs = this.spans.start.reduce((end, start, span) => Math.max(end, start + this.spans.duration[span]), 1);
   }
 
@@ -70,6 +72,11 @@ export class Model {
   /** @param {number} context */
   processOf(context) {
     return this.rows.processes[this.rows.contexts[context].process];
+  }
+
+  /** An index into `rows.waits`, or -1. @param {number} stack @param {number} context */
+  waitOf(stack, context) {
+    return this.#waitRows[context]?.get(stack) ?? -1;
   }
 
   /** @param {number} file @param {number} line */
@@ -113,7 +120,7 @@ export class Model {
   }
 
   /**
-   * What each nanosecond of a thread's spans is worth: they have small gaps, and outlast the CPU time that they use.
+   * What each nanosecond of a thread's spans is worth, as in profile/time_filter.rb: they outlast their CPU time.
    * `exact` is whether the timeline gives the very same figures as the totals.
    */
   spanWorth() {
@@ -128,7 +135,7 @@ export class Model {
       const measured = byThread(this.measured.context, this.metric("time"));
       const spanned = byThread(this.spans.context, this.spans.duration);
       const agrees = measured.every((sum, thread) => Math.abs(sum - spanned[thread]) <= sum / 200);
-      const factors = measured.map((sum, thread) => sum / (spanned[thread] || 1));
+      const factors = measured.map((sum, thread) => Math.min(sum / (spanned[thread] || 1), 1));
       return { factors, exact: agrees && !grainNs && measure === "wall" };
     });
   }
@@ -137,6 +144,14 @@ export class Model {
   #inGems() {
     const marks = this.functions.origin.map((origin) => (origin === "gem" ? 1 : origin === "app" ? 0 : -1));
     return this.stacks.inherit(this.stacks.lookUp(this.frames.fn.map((fn) => marks[fn])));
+  }
+
+  /** @param {Float64Array} stacks @param {Float64Array} contexts @param {Float64Array} rows */
+  #waitRowsOf(stacks, contexts, rows) {
+    /** @type {(Map<number, number> | undefined)[]} */
+    const byContext = [];
+    rows.forEach((row, at) => (byContext[contexts[at]] ??= new Map()).set(stacks[at] + 1, row));
+    return byContext;
   }
 
   /** @param {string} name */

@@ -48,15 +48,18 @@ export function sitesOf(slice) {
     sites.flatMap((row, id) => {
       const parts = row.parts.filter(({ context }) => slice.keptPlaces[context]);
       if (!dispatch || !parts.length || (slice.withoutGems && functions.origin[row.fn] !== "app")) return [];
-      return [{ ...row, id, file: functions.file[row.fn], ...addUpSite(dispatch, row, parts) }];
+      return [{ ...row, id, parts, file: functions.file[row.fn], ...addUpSite(dispatch, row, parts) }];
     }),
   );
 }
 
+/** Of a sites profile's whole recording. @param {Slice} slice */
+export const estimateOf = ({ model, withoutGems }) => model.rows.dispatch?.[withoutGems ? "withoutGems" : "all"];
+
 /** The most frequent first. @param {Slice} slice @returns {Invalidation[]} */
 export function invalidationsOf(slice) {
   return slice.memo.get("invalidations", () =>
-    (slice.model.rows.dispatch?.invalidations ?? [])
+    (estimateOf(slice)?.invalidations ?? [])
       .map((row, id) => ({
         ...row,
         id,

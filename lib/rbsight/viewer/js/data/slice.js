@@ -3,7 +3,7 @@
  * @import { Dimension } from "./dimensions.js"
  * @import { Model } from "./model.js"
  */
-import { WORKING, isWorking, stateOf } from "./dimensions.js";
+import { isWorking, stateOf } from "./dimensions.js";
 import { Memo, sumOf } from "./memo.js";
 import { sumBy } from "./tree.js";
 
@@ -51,16 +51,17 @@ export class Slice {
     /** @param {Dimension[]} dimensions */
     const keptBy = (dimensions) =>
       contexts.map((context, id) => {
+        // As with --thread, a thread that was asked for is shown whole.
         if (context.idle && !state.idle && !state.thread) return false;
-        return dimensions.every(
-          ({ key, values }) =>
-            values[id] === state[key] || (key === "state" && state[key] === WORKING && isWorking(context)),
-        );
+        return dimensions.every(({ key, values, others }) => values[id] === state[key] || others[id] === state[key]);
       });
     this.kept = keptBy(chosen);
     /** The same by process, thread and label alone. */
     this.keptPlaces = keptBy(chosen.filter(({ activity }) => !activity));
+    this.byActivity = chosen.some(({ activity }) => activity);
     this.narrowed = chosen.length > 0 || this.range !== null || this.took !== null;
+    /** Whether it holds what the reports do without options, of which the page carries some ready made. */
+    this.usual = !this.narrowed && !(state.idle && contexts.some(({ idle }) => idle));
     this.whole = this.sum(this.amount);
   }
 
@@ -68,7 +69,7 @@ export class Slice {
   has(metric) {
     const share = SHARES[metric];
     if (share) return this.model.rows.contexts.some((context, id) => this.kept[id] && share(context));
-    return this.model.has(metric);
+    return this.#holds(metric) && this.model.has(metric);
   }
 
   /** @param {string} metric */
@@ -84,6 +85,19 @@ export class Slice {
   /** @param {string} metric */
   byStack(metric) {
     return this.memo.get(`stack ${metric}`, () => this.#gather(metric, this.#table.stack, this.model.stacks.size));
+  }
+
+  /**
+   * The amount by the key of each stack and context, which may be -1.
+   * @param {(stack: number, context: number) => number} keyOf @param {number} count
+   */
+  byKey(keyOf, count) {
+    const { stack, context } = this.#table;
+    return this.#gather(
+      this.amount,
+      stack.map((own, row) => keyOf(own, context[row])),
+      count,
+    );
   }
 
   /** By node of the tree, without what it calls. @returns {Float64Array} */
@@ -177,6 +191,11 @@ export class Slice {
     return this.range ? this.model.spans : this.model.measured;
   }
 
+  /** The timeline and the samples of entries have only time, and no counts. @param {string} metric */
+  #holds(metric) {
+    return !(this.entries || this.range) || metric in SHARES || metric === this.amount;
+  }
+
   /** @param {string} metric @param {Int32Array} keys @param {number} count */
   #gather(metric, keys, count) {
     const share = SHARES[metric];
@@ -185,14 +204,16 @@ export class Slice {
     const values = kept.includes(1) && this.#values(metric);
     const { context } = this.#table;
     const sums = new Float64Array(count);
-    if (values) for (let row = 0; row < values.length; row++) if (kept[context[row]]) sums[keys[row]] += values[row];
+    if (values)
+      for (let row = 0; row < values.length; row++)
+        if (kept[context[row]] && keys[row] >= 0) sums[keys[row]] += values[row];
     return sums;
   }
 
   /** @param {string} metric */
   #values(metric) {
     const { entries, range } = this;
-    if (entries && !SHARES[metric] && metric !== this.amount) return undefined;
+    if (!this.#holds(metric)) return undefined;
     if (entries) return this.memo.get("worth", () => this.model.entries.worth(entries, range !== null));
     return range ? this.#overlaps(range) : this.#column(metric);
   }
@@ -211,7 +232,7 @@ export class Slice {
       const { factors } = this.model.spanWorth();
       return duration.map((length, span) => {
         const inside = Math.min(start[span] + length, to) - Math.max(start[span], from);
-        return Math.round(Math.max(inside, 0) * factors[this.model.rows.contexts[context[span]].thread]);
+        return Math.floor(Math.max(inside, 0) * factors[this.model.rows.contexts[context[span]].thread]);
       });
     });
   }

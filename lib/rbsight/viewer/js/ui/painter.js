@@ -19,6 +19,8 @@ function scatter(text) {
 export class Painter {
   #memo = new Memo();
   #style;
+  /** The opacity of boxes. Their names stay readable. */
+  strength = 1;
 
   /** @param {HTMLCanvasElement} canvas @param {number} width @param {number} height */
   constructor(canvas, width, height) {
@@ -70,11 +72,16 @@ export class Painter {
   box(colour, x, y, width, name, detail) {
     const { context } = this;
     const drawn = width > 3 ? width - 1 : width * 0.8;
-    if (width < NARROWEST_LABEL) return this.rectangle(colour, x, y, drawn, BOX_HEIGHT - 1);
+    context.globalAlpha = this.strength;
     context.fillStyle = colour;
-    context.beginPath();
-    context.roundRect(x, y, drawn, BOX_HEIGHT - 1, 2.5);
-    context.fill();
+    if (width < NARROWEST_LABEL) context.fillRect(x, y, drawn, BOX_HEIGHT - 1);
+    else {
+      context.beginPath();
+      context.roundRect(x, y, drawn, BOX_HEIGHT - 1, 2.5);
+      context.fill();
+    }
+    context.globalAlpha = 1;
+    if (width < NARROWEST_LABEL) return;
 
     const room = drawn - LABEL_PADDING * 2;
     const label = this.#fit(visible(name), room);

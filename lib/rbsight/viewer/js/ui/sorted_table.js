@@ -21,6 +21,7 @@ import { Table } from "./table.js";
  * @property {(row: T) => Changes} select
  * @property {(row: T) => Changes} open
  * @property {(rows: T[]) => Child} caption
+ * @property {boolean} [searchesRows] whether the search is of more than methods
  * @property {(row: T) => Child} [detail] for a panel beside the table
  */
 
@@ -35,12 +36,13 @@ export class SortedTable {
   constructor(app, listing) {
     this.app = app;
     this.listing = listing;
+    this.searchesRows = listing.searchesRows;
     /** @type {Table<T>} */
     this.table = new Table(listing.noun, {
-      select: (row, byKey) => app.go(listing.select(row), { replace: byKey }),
+      select: (row, byKey) => app.go(listing.select(row), { step: byKey }),
       open: (row) => app.go({ ...listing.select(row), ...listing.open(row) }),
     });
-    this.element = h(".view", this.#caption, h(".split", this.table.element, listing.detail && this.#panel));
+    this.element = h(".view", this.#caption, h(".split.paneled", this.table.element, listing.detail && this.#panel));
   }
 
   update() {
@@ -63,11 +65,9 @@ export class SortedTable {
       empty: `No ${listing.noun} ${app.search.active ? "match the search" : "are left by the filters"}.`,
       heading: (column) => {
         if (!column.value) return h("span", column.title);
-        const link = app.link(
-          { [stateKey]: column === sorter && !reversed ? `-${column.key}` : column.key },
-          column.title,
-        );
-        return set(h("span", link), { "aria-sort": column === sorter && (ascending ? "ascending" : "descending") });
+        const sorts = column.key === sorter.key;
+        const link = app.link({ [stateKey]: sorts && !reversed ? `-${column.key}` : column.key }, column.title);
+        return set(h("span", link), { "aria-sort": sorts && (ascending ? "ascending" : "descending") });
       },
     });
   }

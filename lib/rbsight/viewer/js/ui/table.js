@@ -1,4 +1,5 @@
 /** @import { Child } from "../types.js" */
+import { sumOf } from "../data/memo.js";
 import { fill, h, set } from "./dom.js";
 
 /**
@@ -15,12 +16,24 @@ import { fill, h, set } from "./dom.js";
 
 const ROW_HEIGHT = 26;
 const NUMBER_WIDTH = "92px";
-const NARROW = 800;
+const ROW_PADDING = 16;
 
-/** The first figure, then the widest column, which has the names. @template T @param {Column<T>[]} columns */
-function namesFirst(columns) {
+/** @param {{ width?: string }[]} columns */
+const leastWidth = (columns) => sumOf(columns, ({ width = NUMBER_WIDTH }) => Number(/\d+/.exec(width))) + ROW_PADDING;
+
+/**
+ * Where room is short, the bars go. Then the names follow the first figure, and the rest is a scroll away.
+ * @template T @param {Column<T>[]} all @param {number} room
+ */
+function fitted(all, room) {
+  if (leastWidth(all) <= room) return all;
+  const columns = all.filter(({ title }) => title);
   const name = columns.find(({ width }) => width?.includes("fr"));
-  return name && name !== columns[0] ? [columns[0], name, ...columns.slice(1).filter((one) => one !== name)] : columns;
+  if (leastWidth(columns) <= room || !name) return columns;
+  const [first, ...rest] = columns.filter((column) => column !== name);
+  const width = `minmax(${Math.min(room - leastWidth([first]), 320)}px, 3fr)`;
+  const names = { ...name, width };
+  return name === columns[0] ? [names, first, ...rest] : [first, names, ...rest];
 }
 
 /** @param {{ width?: string, numeric?: boolean }} column */
@@ -62,13 +75,14 @@ export class Table {
    * @param {{ empty: string, heading?(column: Column<T>): HTMLElement }} looks
    */
   show(all, rows, selected, { empty, heading = (column) => h("span", column.title) }) {
-    const columns = innerWidth < NARROW ? namesFirst(all) : all;
+    const columns = fitted(all, this.element.clientWidth);
     const moved = selected !== this.selected;
     const reordered = rows !== this.rows;
     Object.assign(this, { columns, rows, selected });
     this.#emptyText = empty;
     set(this.element, {
       "--columns": columns.map(({ width }) => width ?? NUMBER_WIDTH).join(" "),
+      "--least": `${leastWidth(columns)}px`,
       "aria-rowcount": rows.length + 1,
     });
     fill(
@@ -137,5 +151,7 @@ export class Table {
       ),
     );
     fill(this.#body, this.rows.length ? rows : h("p.empty", this.#emptyText));
+    // The arrows and Enter reach them, and a scroll would take the focus away with its row.
+    for (const link of this.#body.querySelectorAll("a")) link.tabIndex = -1;
   }
 }

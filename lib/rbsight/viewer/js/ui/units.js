@@ -37,12 +37,19 @@ const AMOUNT_NAMES = {
 /** @param {string} amount */
 export const amountName = (amount) => AMOUNT_NAMES[amount] ?? spaced(amount);
 
+/** A tie goes to the even digit, as in Ruby. @param {number} steps @param {number} digits */
+function fixed(steps, digits) {
+  const rounded = Math.round(steps);
+  return ((rounded - steps === 0.5 && rounded % 2 ? rounded - 1 : rounded) / 10 ** digits).toFixed(digits);
+}
+
 /** To three significant digits. @param {number} number @param {Scale} units */
 function scaled(number, units) {
   const [size, unit] = units.find(([least]) => number >= least * 0.9995) ?? [];
   if (!size) return null;
   const value = number / size;
-  return `${value.toFixed(value < 9.995 ? 2 : value < 99.95 ? 1 : 0)} ${unit}`;
+  const digits = value < 9.995 ? 2 : value < 99.95 ? 1 : 0;
+  return `${fixed(number / (size / 10 ** digits), digits)} ${unit}`;
 }
 
 /** @param {number} number */
@@ -55,7 +62,7 @@ export const plural = (number, one, many = `${one}s`) => `${countText(number)} $
 export const durationText = (ns) => scaled(ns, TIME_UNITS) ?? (ns ? `${Math.round(ns)} ns` : "0");
 
 /** @param {number} part @param {number} whole */
-export const percent = (part, whole) => `${(whole ? (100 * part) / whole : 0).toFixed(1)}%`;
+export const percent = (part, whole) => `${fixed(whole ? (1000 * part) / whole : 0, 1)}%`;
 
 /** @param {number} number @param {string} unit */
 export function amountText(number, unit) {

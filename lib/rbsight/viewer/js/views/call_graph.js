@@ -25,6 +25,8 @@ export class CallGraphView {
     const { slice, search } = app;
     const fn = app.fn < 0 ? this.#hottest() : app.fn;
     if (fn === undefined) return void fill(this.element, emptyNote("No method is left by the search and the filters."));
+    if (!slice.totalByFunction()[fn] && !slice.ownByFunction("calls")[fn])
+      return void fill(this.element, emptyNote("The filters leave nothing of ", methodName(app, fn), "."));
     if (this.#opened.fn !== fn) {
       this.#opened = { fn, nouns: new Set() };
       this.element.scrollTop = 0;
@@ -74,7 +76,7 @@ export class CallGraphView {
 
   #hottest() {
     const { slice, search } = this.app;
-    const costs = [slice.ownByFunction(slice.heat), slice.totalByFunction(), slice.ownByFunction("calls")];
+    const costs = [slice.selfByFunction(), slice.totalByFunction(), slice.ownByFunction("calls")];
     return costs.flatMap(ranking).find((fn) => !search.active || search.hits[fn]);
   }
 
@@ -108,7 +110,7 @@ export class CallGraphView {
           ".edge",
           h("span.number", app.amount(total)),
           shareCell(total, whole),
-          h("span.number", self ? app.amount(self) : "–"),
+          h("span.number.spare", self ? app.amount(self) : "–"),
           counted && h("span.number", countText(calls)),
           methodLink(app, fn),
           placeOfMethod(app, fn),
@@ -121,8 +123,11 @@ export class CallGraphView {
         button(
           `Show ${plural(edges.length - shown.length, `more ${noun}`)}`,
           () => {
+            const top = () => this.element.querySelector(".subject")?.getBoundingClientRect().top ?? 0;
+            const before = top();
             this.#opened.nouns.add(noun);
             this.update();
+            this.element.scrollTop += top() - before;
           },
           "",
         ),
@@ -131,8 +136,8 @@ export class CallGraphView {
     const head = h(
       ".edge.head",
       h("span.number", "Total"),
-      h("span"),
-      h("span.number", "Self"),
+      h("span.share"),
+      h("span.number.spare", "Self"),
       counted && h("span.number", "Calls"),
       h("span", edges.length ? plural(edges.length, noun) : `No ${noun}s`),
     );

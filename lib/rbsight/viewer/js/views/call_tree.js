@@ -11,6 +11,7 @@ import { plural } from "../ui/units.js";
 import { amountColumns, callsColumn } from "./methods.js";
 
 const INDENT = 14;
+const NAME_WIDTH = 360;
 const CRUMBS = 12;
 const MATCHES_OPENED = 200;
 /** The hot path ends where the hottest callee has less than this share of its caller. */
@@ -20,17 +21,18 @@ const LONGEST_TRUNK = 12;
 
 /** A row for each call path. Rows are the nodes of the tree. */
 export class CallTreeView {
-  /** @type {Latest<{ open: Set<number>, depth: Int32Array }>} */
-  #marks = new Latest();
-  /** @type {Latest<Uint8Array>} */
-  #wanted = new Latest();
+  /** @type {Latest<Int32Array>} */
+  #depths = new Latest();
+  /** @type {Latest<{ wanted: Uint8Array, matches: number[] }>} */
+  #found = new Latest();
   /** @type {Latest<number>} */
   #selected = new Latest();
+  /** @type {Latest<Set<number>>} */
+  #open = new Latest();
   /** @type {Latest<number[]>} */
   #rows = new Latest();
-  #toggles = 0;
-  /** How many levels of indentation are left out, so that the rows in sight fit. */
-  #shift = 0;
+  /** How many levels of indentation are left out, and the width of the others, so that the rows in sight fit. */
+  #indent = { shift: 0, step: INDENT };
   #crumbs = h(".crumbs");
 
   /** @param {App} app */
@@ -44,9 +46,9 @@ export class CallTreeView {
         open: (node) => this.#toggle(node),
         beforeDraw: () => this.#fitIndentation(),
         attributes: (node) => ({
-          "aria-level": this.marks.depth[node],
+          "aria-level": this.depth[node],
           "data-hit": app.search.hits[this.tree.key[node]] > 0,
-          "aria-expanded": this.#children(node).length > 0 && `${this.marks.open.has(node)}`,
+          "aria-expanded": this.#children(node).length > 0 && `${this.open.has(node)}`,
         }),
       },
       "treegrid",
@@ -65,12 +67,29 @@ export class CallTreeView {
     return this.app.slice.tree;
   }
 
-  get marks() {
-    return this.#marks.get([this.tree], () => {
+  get depth() {
+    return this.#depths.get([this.tree], () => {
       const { parent, size } = this.tree;
       const depth = new Int32Array(size);
       for (let node = 1; node < size; node++) depth[node] = depth[parent[node]] + 1;
-      return { open: new Set([...this.tree.children(0), ...this.#trunk()]), depth };
+      return depth;
+    });
+  }
+
+  /** The state names the innermost open rows. At first, the way to the trunk's end and the hottest matches is open. */
+  get open() {
+    const { tree, selected, found } = this;
+    const listed = this.app.state.open;
+    return this.#open.get([found, listed, selected], () => {
+      const ends = listed?.split(".").map(Number) ?? [
+        ...tree.children(0),
+        ...this.#trunk(),
+        ...found.matches.map((node) => tree.parent[node]),
+      ];
+      const open = new Set();
+      for (const end of [...ends.filter((node) => node in tree.parent), tree.parent[selected]])
+        for (let node = end; node > 0 && !open.has(node); node = tree.parent[node]) open.add(node);
+      return open;
     });
   }
 
@@ -85,30 +104,29 @@ export class CallTreeView {
     return trunk;
   }
 
-  /** The selected path, or the hottest of the selected method, or 0. It is brought into sight once. */
+  /** The selected path, or the hottest of the selected method, or 0. */
   get selected() {
     const { app, tree } = this;
     return this.#selected.get([tree, app.fn, app.state.path], () => {
       const path = app.id("path", tree.size);
-      const node = app.fn < 0 ? 0 : tree.key[path] === app.fn ? path : app.slice.hottestNode(app.fn);
-      this.#openDownTo(tree.parent[node]);
-      return node;
+      return app.fn < 0 ? 0 : tree.key[path] === app.fn ? path : app.slice.hottestNode(app.fn);
     });
   }
 
-  /** 1 for the nodes that the filters and the search leave. The way to the hottest matches is opened once. */
-  get wanted() {
+  /** 1 for the nodes that the filters and the search leave, and the hottest matches. */
+  get found() {
     const { slice, search, model } = this.app;
     const { key, parent, size } = this.tree;
-    return this.#wanted.get([slice, search], () => {
+    return this.#found.get([slice, search], () => {
       const total = slice.total();
       const calls = slice.has("calls") ? slice.total("calls") : total;
       const least = (slice.whole * model.rows.minPercent) / 100;
       const wanted = new Uint8Array(size);
+      /** @type {number[]} */
       const matches = [];
       for (let node = 1; node < size; node++)
         wanted[node] = Number((total[node] > 0 || calls[node] > 0) && total[node] >= least);
-      if (!search.active) return wanted;
+      if (!search.active) return { wanted, matches };
 
       const near = new Uint8Array(size);
       for (let node = 1; node < size; node++) {
@@ -116,15 +134,13 @@ export class CallTreeView {
         if (near[node] && !near[parent[node]]) matches.push(node);
       }
       for (let node = size - 1; node > 0; node--) near[parent[node]] |= near[node];
-      for (const node of matches.sort((a, b) => total[b] - total[a]).slice(0, MATCHES_OPENED))
-        this.#openDownTo(parent[node]);
-      return near;
+      return { wanted: near, matches: matches.sort((a, b) => total[b] - total[a]).slice(0, MATCHES_OPENED) };
     });
   }
 
   update() {
-    const { app, tree, selected, wanted } = this;
-    const rows = this.#rows.get([wanted, this.#toggles], () => this.#flatten());
+    const { app, tree, selected } = this;
+    const rows = this.#rows.get([this.open], () => this.#flatten());
     const path = tree.pathTo(selected);
     const cut = Math.max(path.length - CRUMBS, 0);
     fill(
@@ -150,7 +166,7 @@ export class CallTreeView {
   /** @param {string} key */
   press(key) {
     const { selected, tree } = this;
-    const open = this.marks.open.has(selected);
+    const open = this.open.has(selected);
     const [child] = this.#children(selected);
     if (key === "h") this.#followHotPath();
     else if (key === "ArrowRight" && child)
@@ -162,13 +178,13 @@ export class CallTreeView {
   }
 
   /** @param {number} node */
-  #select(node, replace = false) {
-    this.app.go({ fn: this.tree.key[node], path: node }, { replace });
+  #select(node, step = false) {
+    this.#go(this.open, node, step);
   }
 
   /** Hottest first. @param {number} node */
   #children(node) {
-    const { wanted } = this;
+    const { wanted } = this.found;
     const total = this.app.slice.total();
     return this.tree
       .children(node)
@@ -179,7 +195,7 @@ export class CallTreeView {
   #flatten() {
     const rows = [];
     const pending = this.#children(0).reverse();
-    const { open } = this.marks;
+    const { open } = this;
     for (let node = pending.pop(); node; node = pending.pop()) {
       rows.push(node);
       if (open.has(node))
@@ -191,25 +207,27 @@ export class CallTreeView {
   }
 
   /** @param {number} node */
-  #openDownTo(node) {
-    const { open } = this.marks;
-    const before = open.size;
-    for (const step of this.tree.pathTo(node)) open.add(step);
-    if (open.size > before) this.#toggles++;
-  }
-
-  /** @param {number} node */
   #toggle(node) {
-    if (!this.marks.open.delete(node)) this.marks.open.add(node);
-    this.#toggles++;
+    const { tree, selected } = this;
+    const open = new Set(this.table.rows.filter((row) => this.open.has(row)));
     this.table.keepPlace();
-    this.update();
+    if (!open.has(node)) return this.#go(open.add(node), selected, true);
+    const gone = new Set([node]);
+    for (const row of open) if (gone.has(row) || gone.has(tree.parent[row])) gone.add(row);
+    gone.forEach((row) => open.delete(row));
+    this.#go(open, gone.has(tree.parent[selected]) ? node : selected, true);
   }
 
   #collapse() {
-    this.marks.open.clear();
-    this.#toggles++;
-    this.update();
+    this.#go(new Set(), this.tree.pathTo(this.selected)[0] ?? 0, false);
+  }
+
+  /** @param {Set<number>} open @param {number} node the one to select, or 0 @param {boolean} step */
+  #go(open, node, step) {
+    const { key, parent } = this.tree;
+    const outer = new Set(Array.from(open, (row) => parent[row]));
+    const ends = [...open].filter((row) => !outer.has(row)).join(".");
+    this.app.go({ ...(node ? { fn: key[node], path: node } : {}), open: ends || 0 }, { step });
   }
 
   #followHotPath() {
@@ -220,16 +238,17 @@ export class CallTreeView {
     for (let child = hottest(node); node && child && total[child] > total[node] * HOT_SHARE; child = hottest(node))
       node = child;
     if (!node) return;
-    this.#openDownTo(node);
-    this.#select(node);
-    this.update();
+    this.#go(new Set([...this.open, ...this.tree.pathTo(node)]), node, false);
   }
 
   #fitIndentation() {
     const { rows, sight, element } = this.table;
-    const depths = rows.slice(sight.from, sight.to).map((node) => this.marks.depth[node]);
-    const room = Math.max(Math.floor((element.clientWidth - 1000) / INDENT), 8);
-    this.#shift = Math.max(Math.ceil((Math.max(0, ...depths) - room) / 8) * 8, 0);
+    const depths = rows.slice(sight.from, sight.to).map((node) => this.depth[node]);
+    const [least, most] = [Math.min(...depths), Math.max(...depths)];
+    const width = element.querySelector(".head > :not(.number, :empty)")?.clientWidth ?? 0;
+    const room = Math.max(width - NAME_WIDTH, width / 4);
+    const shift = most * INDENT > room ? Math.floor((least - 1) / 4) * 4 : 0;
+    this.#indent = { shift, step: Math.min(Math.max(Math.floor(room / (most - shift)), 2), INDENT) };
   }
 
   /** @returns {Column<number>[]} */
@@ -247,28 +266,26 @@ export class CallTreeView {
 
   #waitColumn() {
     const { app } = this;
-    return app.slice.has("wait")
-      ? amountColumns(
-          app,
-          "wait",
-          "Wait",
-          app.slice.total("wait"),
-          "How much of the total was a wait for other threads",
-        )[0]
-      : amountColumns(app, "running", "Running", app.slice.total("working"), "The total without waiting")[0];
+    return amountColumns(
+      app,
+      "wait",
+      "Wait",
+      app.slice.total("wait"),
+      "How much of the total was a wait for other threads",
+    )[0];
   }
 
   /** Where indentation is left out, a row says its level. @param {number} node */
   #pathCell(node) {
     const fn = this.tree.key[node];
-    const depth = this.marks.depth[node];
-    const levels = depth - 1 - this.#shift;
+    const depth = this.depth[node];
+    const { shift, step } = this.#indent;
     const twisty = this.#children(node).length
       ? set(h("button.twisty"), { "aria-label": "Expand or collapse", tabindex: -1, onclick: () => this.#toggle(node) })
       : h("span.twisty");
     return [
-      this.#shift > 0 && set(h("span.level", `${depth}`), { title: `Level ${depth}` }),
-      set(h("span.rails"), { "--width": `${Math.max(levels, 0) * INDENT}px` }),
+      shift > 0 && set(h("span.level", `${depth}`), { title: `Level ${depth}` }),
+      set(h("span.rails"), { "--width": `${(depth - 1 - shift) * step}px`, "--step": `${step}px` }),
       twisty,
       methodName(this.app, fn),
       placeOfMethod(this.app, fn),

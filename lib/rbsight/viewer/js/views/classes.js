@@ -37,11 +37,15 @@ function classColumns(app, amount, index) {
   ];
 }
 
+/** @param {App} app */
+const shownFirst = ({ slice, model }) => [...new Set([slice.amount, ...model.rows.amounts])];
+
 /** A memory profile by the class of its objects. @param {App} app */
 export function classesView(app) {
   return new SortedTable(app, {
     key: "classes",
     noun: "classes",
+    searchesRows: true,
     get sort() {
       return app.slice.amount;
     },
@@ -54,7 +58,7 @@ export function classesView(app) {
         cell: ({ name }) =>
           set(app.link({ class: name, view: "flame", invert: 1 }, h("span.method", nameParts(name))), { title: name }),
       },
-      ...app.model.rows.amounts.flatMap((amount, index) => classColumns(app, amount, index)),
+      ...shownFirst(app).flatMap((amount) => classColumns(app, amount, app.model.rows.amounts.indexOf(amount))),
     ],
     rows: () => classRows(app),
     isSelected: ({ name }) => name === app.state.row,

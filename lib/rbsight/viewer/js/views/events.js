@@ -18,6 +18,7 @@ export function eventsView(app) {
   return new SortedTable(app, {
     key: "events",
     noun: "events",
+    searchesRows: true,
     sort: "time",
     columns: () => [
       {
@@ -45,7 +46,7 @@ export function eventsView(app) {
         title: "Name",
         width: "minmax(200px, 3fr)",
         value: (event) => event.name,
-        cell: ({ name, repeats }) => [repeats > 0 && h("span.badge.alert", "N+1"), eventName(name)],
+        cell: ({ name, looped }) => [looped && h("span.badge.alert", "N+1"), eventName(name)],
       },
       {
         key: "file",
@@ -68,6 +69,7 @@ export function eventsView(app) {
         ([kind, all]) => h("span", h("b", `${countText(sumOf(all, ({ times }) => times))} ${kind}`)),
       ),
       h("span.hint", "An event's time includes the events inside it."),
+      app.slice.byActivity && h("span.caveat", "Events are kept by thread and label only."),
       app.slice.range &&
         someUntimed(app) &&
         h("span.caveat", "Not every event's start was kept, so a range counts too few."),
@@ -77,7 +79,7 @@ export function eventsView(app) {
       placeLink(app, event.file, event.line),
       h("code.block", event.name),
       h(".figures", figure("Time", durationText(event.durationNs)), figure("Count", countText(event.times))),
-      event.repeats > 0 &&
+      event.looped &&
         h("p", `A likely N+1 query: it runs about ${countText(event.repeats)} times in one request or job.`),
     ],
   });

@@ -1,9 +1,11 @@
 /** @import { Child } from "../types.js" @import { App } from "../app/app.js" */
-import { eventsOf } from "../data/events.js";
+import { hotMethod, loopedQueries, muchGc, standsOut } from "../data/findings.js";
+import { estimateOf } from "../data/sites.js";
 import { ranking, sumBy } from "../data/tree.js";
-import { h } from "../ui/dom.js";
+import { waitsOf } from "../data/waits.js";
+import { h, set } from "../ui/dom.js";
 import { methodLink, placeLink } from "../ui/parts.js";
-import { amountName, amountText, durationText, percent, plural } from "../ui/units.js";
+import { amountName, amountText, countText, durationText, percent, plural } from "../ui/units.js";
 import { sourceLine } from "./source_text.js";
 
 /**
@@ -13,10 +15,20 @@ import { sourceLine } from "./source_text.js";
 
 const RUBY_CODE = ["app", "gem"];
 const QUERIES_NAMED = 3;
+// Not `load`, with which launchers run a whole program.
 const LOADING = /^Kernel[#.]require(?:_relative)?$/;
 
 /** Sets what is between backticks as code. @param {string} text */
 const withCode = (text) => text.split(/`([^`]+)`/).map((part, index) => (index % 2 ? h("code", part) : part));
+
+/** Makes links of the places in a sentence. @param {App} app @param {string} text */
+function withPlaces(app, text) {
+  return text.split(/(\S+:\d+)/).map((part) => {
+    const [, name, line] = /^(\S+):(\d+)$/.exec(part) ?? [];
+    const file = app.model.rows.files.findIndex(({ short }) => short === name);
+    return file < 0 ? part : placeLink(app, file, Number(line));
+  });
+}
 
 /**
  * The Ruby method that is most to blame for a metric, as a phrase.
@@ -42,28 +54,49 @@ function rubyCaller({ slice, model }, fn) {
 /** @param {App} app @returns {Finding | false} */
 function hotSpot(app) {
   const { slice, model } = app;
-  const costs = slice.selfByFunction();
-  const whole = slice.has("wait") ? slice.sum("working") : slice.whole;
-  const waits = whole < slice.whole;
-  // A method is not to blame for where it lost the GVL, which has a finding of its own.
-  const gvl = slice.ownByFunction("gvl_wait");
-  const fn = ranking(costs).find((id) => model.functions.origin[id] !== "gc" && gvl[id] * 2 < costs[id]);
-  if (fn === undefined || costs[fn] * 10 < whole || whole * 20 < slice.whole) return false;
-  const scope = waits ? "time, waits aside," : "time";
-  const what =
-    slice.amount === "time" ? `the ${scope} is spent in` : `the ${amountName(slice.amount).toLowerCase()} come from`;
-  const caller = RUBY_CODE.includes(model.functions.origin[fn]) ? undefined : rubyCaller(app, fn);
+  const hot = hotMethod(slice);
+  if (!hot) return false;
+  const { fn, part, whole, blamed } = hot;
+  const what = slice.amount === "time" ? "time is spent in" : `${amountName(slice.amount).toLowerCase()} come from`;
+  const caller = blamed || RUBY_CODE.includes(model.functions.origin[fn]) ? undefined : rubyCaller(app, fn);
   return {
-    figure: percent(costs[fn], whole),
+    figure: percent(part, whole),
     colour: model.functions.origin[fn],
     text: [
-      `of ${what} `,
+      `of the ${what} `,
       methodLink(app, fn),
       " itself",
+      blamed && [", above all at ", placeLink(app, blamed.file, blamed.line)],
       caller !== undefined && [", above all under ", methodLink(app, caller)],
       ".",
     ],
   };
+}
+
+/** @param {App} app @returns {Finding | false} */
+function garbage(app) {
+  const gc = muchGc(app.slice);
+  if (!gc) return false;
+  const { part, whole, blamed } = gc;
+  return {
+    figure: percent(part, whole),
+    colour: "gc",
+    text: [
+      "of the running time goes to collecting garbage",
+      blamed && [`, ${percent(blamed.part, part)} of it set off at `, placeLink(app, blamed.file, blamed.line)],
+      ".",
+      !blamed && blame(app, "gc", "was set off by"),
+    ],
+  };
+}
+
+/** @param {App} app */
+function longestWait(app) {
+  const wait = waitsOf(app.slice).find(({ name }) => name !== null);
+  if (!wait) return null;
+  const { total, doing, name, file, line } = wait;
+  const where = file < 0 ? `in ${name}` : ["at ", placeLink(app, file, line)];
+  return [` ${percent(total, app.slice.sum("blocked"))} of that is ${doing} `, where, "."];
 }
 
 /** @param {App} app @returns {(Finding | false)[]} */
@@ -71,25 +104,21 @@ function states(app) {
   const { slice } = app;
   const sum = (/** @type {string} */ share) => (slice.has(share) ? slice.sum(share) : 0);
   return [
-    sum("gc") > sum("working") / 20 && {
-      figure: percent(sum("gc"), sum("working")),
-      colour: "gc",
-      text: ["of the running time goes to collecting garbage.", blame(app, "gc", "was set off by")],
+    sum("blocked") > slice.whole / 4 && {
+      figure: app.share(sum("blocked")),
+      colour: "blocked",
+      text: ["of the time is spent blocked or asleep.", longestWait(app)],
     },
-    sum("gvl_wait") > slice.whole / 10 && {
-      figure: app.share(sum("gvl_wait")),
-      colour: "gvl_wait",
-      text: "of the time, a thread was ready but waited for the GVL, which lets only one run Ruby at once.",
-    },
+    standsOut(slice, "gvl", sum("gvl_wait")) &&
+      !explained(app).some(({ colour }) => colour === "gvl_wait") && {
+        figure: app.share(sum("gvl_wait")),
+        colour: "gvl_wait",
+        text: "of the time, a thread was ready but waited for the GVL, which lets only one run Ruby at once.",
+      },
     sum("cpu_wait") > slice.whole / 10 && {
       figure: app.share(sum("cpu_wait")),
       colour: "cpu_wait",
       text: "of the time, a thread was ready but waited for a CPU: the machine was busy, or the process was throttled.",
-    },
-    sum("blocked") > slice.whole / 4 && {
-      figure: app.share(sum("blocked")),
-      colour: "blocked",
-      text: ["of the time is spent blocked or asleep.", blame(app, "blocked", "is in")],
     },
     sum("compiler") > sum("working") / 10 && {
       figure: percent(sum("compiler"), sum("working")),
@@ -107,11 +136,17 @@ function states(app) {
 /** @param {App} app @returns {Finding | false} */
 function loading(app) {
   const amount = app.slice.through(Uint8Array.from(app.model.functions.name, (name) => Number(LOADING.test(name))));
+  const { amount: metric, whole } = app.slice;
+  const what = metric === "time" ? "time goes" : `${amountName(metric).toLowerCase()} go`;
   return (
-    amount > app.slice.whole / 5 && {
+    amount > whole / 5 && {
       figure: app.share(amount),
       colour: "core",
-      text: ["goes to ", app.link({ view: "flame", q: `/${LOADING.source}/` }, "loading code"), " with require."],
+      text: [
+        `of the ${what} to `,
+        app.link({ view: "flame", q: `/${LOADING.source}/` }, "loading code"),
+        " with require.",
+      ],
     }
   );
 }
@@ -148,38 +183,45 @@ function retention(app) {
 }
 
 /** @param {App} app @returns {Finding[]} */
-function loopedQueries(app) {
-  return eventsOf(app.slice)
-    .filter(({ repeats }) => repeats > 0)
+function queries(app) {
+  return loopedQueries(app.slice)
     .slice(0, QUERIES_NAMED)
-    .map(({ id, name, file, line, times, durationNs }) => ({
-      figure: durationText(durationNs),
+    .map(({ id, name, file, line, repeats, durationNs, whole }) => ({
+      figure: whole === null ? durationText(durationNs) : percent(durationNs, whole),
       colour: "event",
       text: [
-        "goes to ",
+        whole === null ? "goes to " : "of the time goes to ",
         app.link({ view: "events", event: id, q: null }, "a likely N+1 query"),
-        `, which ran ${plural(times, "time")}`,
-        file >= 0 && [" from ", placeLink(app, file, line)],
-        ".",
-        h("code.block", name),
+        file >= 0 && [" at ", placeLink(app, file, line)],
+        `, which runs ${countText(repeats)} times in one request or job.`,
+        set(h("code.block.clipped", name), { title: name }),
       ],
     }));
 }
 
 /** Those of report/findings.rb, which need the whole profile. @param {App} app @returns {Finding[]} */
-function explained({ slice, model }) {
-  return (slice.narrowed ? [] : model.rows.findings).map(({ kind, figure, text }) => ({
+function explained(app) {
+  const { slice, model } = app;
+  return (slice.usual ? model.rows.findings : []).map(({ kind, figure, text }) => ({
     figure,
     colour: { gvl: "gvl_wait", require: "core" }[kind] ?? "blocked",
-    text: text.startsWith(figure) ? text.slice(figure.length).replace(/^:? /, "") : text,
+    text: withPlaces(app, text.startsWith(figure) ? text.slice(figure.length).replace(/^:? /, "") : text),
   }));
 }
 
 /** @param {App} app @returns {Finding[]} */
 export function findingsOf(app) {
-  const { dispatch } = app.model.rows;
+  const dispatch = estimateOf(app.slice);
   if (!dispatch) {
-    const own = [hotSpot(app), ...states(app), ...loopedQueries(app), retention(app), loading(app), mostCalled(app)];
+    const own = [
+      ...queries(app),
+      garbage(app),
+      hotSpot(app),
+      ...states(app),
+      retention(app),
+      loading(app),
+      mostCalled(app),
+    ];
     return [...explained(app), ...own.filter((finding) => finding !== false)];
   }
   return dispatch.findings.map(({ file, line, lostNs, cause, remedy }) => ({

@@ -137,13 +137,13 @@ export class FlameView {
   }
 
   /** @param {Branch | null | undefined} branch */
-  #zoom(branch, replace = false) {
+  #zoom(branch, step = false) {
     if (!branch) return;
     const { branches } = this;
     const fn = branch.fn < 0 ? null : branch.fn;
     this.app.go(
       { zoom: branches.token(branch), fn, path: branches.inverted || fn === null ? null : branch.nodes[0] },
-      { replace },
+      { step },
     );
   }
 
@@ -171,7 +171,7 @@ export class FlameView {
       named || kind === "chain"
         ? painter.colourOf(app.model, framesOf(box)[0])
         : painter.colour(kind in SELF_PARTS ? `${kind}-soft` : "neutral-box");
-    painter.context.globalAlpha = search.active && !hit ? FADED : above ? 0.6 : 1;
+    painter.strength = search.active && !hit ? FADED : above ? 0.6 : 1;
     painter.box(
       colour,
       x,
@@ -181,7 +181,6 @@ export class FlameView {
       kind === "callers" ? undefined : () => `${app.amount(box.total)}  ${app.share(box.total)}`,
     );
     if (kind === "chain") painter.pleats(x, y, width);
-    painter.context.globalAlpha = 1;
     if (named && branch.fn === app.fn) painter.outline(x, y, width);
   }
 

@@ -33,6 +33,7 @@ function treeOf(branch, open) {
 /** What keeps memory alive at the end of the recording. */
 export class HoldersView {
   element = h(".view.scrolling");
+  searchesRows = true;
   #flame = h(".holder-flame");
 
   /** @param {App} app */

@@ -1,4 +1,5 @@
 /** @import { View } from "../types.js" @import { App } from "../app/app.js" */
+import { entryTimes, timedEntries } from "../data/groups.js";
 import { sumOf } from "../data/memo.js";
 import { fill, h, set } from "../ui/dom.js";
 import { card, emptyNote } from "../ui/parts.js";
@@ -10,7 +11,7 @@ const TICKS = 6;
 const SERIES_SHOWN = 30;
 const STEPS = 10000;
 /** @type {[name: string, percent: number][]} */
-const PERCENTILES = [
+export const PERCENTILES = [
   ["p50", 50],
   ["p95", 95],
   ["p99", 99],
@@ -54,15 +55,9 @@ export function latencyView(app) {
   const update = () => {
     const { slice, model, search } = app;
     const { entries } = model;
-    const times = slice.range ? entries.weight : entries.times;
+    const times = entryTimes(slice);
     const cards = model.rows.series
-      .map((row, series) => ({
-        ...row,
-        series,
-        rows: entries
-          .chosen({ series, from: 0, to: Infinity }, slice.range)
-          .filter((entry) => slice.keptPlaces[entries.context[entry]]),
-      }))
+      .map((row, series) => ({ ...row, series, rows: row.listed ? timedEntries(slice, series) : [] }))
       .filter(({ rows, value }) => rows.length > 0 && search.admits(value))
       .map((one) => ({ ...one, total: sumOf(one.rows, (row) => entries.duration[row] * times[row]) }))
       .sort((a, b) => b.total - a.total)
@@ -79,5 +74,5 @@ export function latencyView(app) {
       cards.length === 0 && emptyNote("The filters and the search leave nothing that was timed."),
     );
   };
-  return { element: h(".view.scrolling", column), update };
+  return { element: h(".view.scrolling", column), update, searchesRows: true };
 }

@@ -29,7 +29,7 @@ export function listingEntries(app, open) {
 
 /** @param {App} app @param {CodeListing} listing */
 export function listingHeading(app, { fn }) {
-  const unfiltered = app.slice.kept.includes(false) || app.slice.range;
+  const unfiltered = app.slice.kept.includes(false) || app.slice.narrowed;
   return [
     methodName(app, fn),
     placeOfMethod(app, fn),

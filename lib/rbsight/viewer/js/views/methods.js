@@ -24,6 +24,14 @@ export const callsColumn = (calls) => ({
   cell: (row) => (calls[row] ? countText(calls[row]) : "–"),
 });
 
+/** @param {App} app @returns {Column<number>} */
+function perCallColumn(app) {
+  const [total, calls] = [app.slice.totalByFunction(), app.slice.ownByFunction("calls")];
+  const value = (/** @type {number} */ fn) => calls[fn] && Math.round(total[fn] / calls[fn]);
+  const cell = (/** @type {number} */ fn) => (value(fn) ? app.amount(value(fn)) : "–");
+  return { key: "each", title: "Per call", hint: "The total for each call", value, cell };
+}
+
 /** @param {App} app @returns {Column<number>[]} */
 function methodColumns(app) {
   const { slice, model } = app;
@@ -45,6 +53,7 @@ function methodColumns(app) {
     ...extra(matters("wait"), "wait", "Wait", "wait", "Waiting for other threads"),
     ...extra(matters("suspended"), "suspended", "Suspended", "suspended", "While its fiber was suspended"),
     ...(slice.has("calls") ? [callsColumn(slice.ownByFunction("calls"))] : []),
+    ...(slice.has("calls") && slice.amount === "time" ? [perCallColumn(app)] : []),
     {
       key: "name",
       title: "Method",

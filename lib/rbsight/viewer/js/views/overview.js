@@ -1,19 +1,18 @@
-/**
- * @import { Changes, Child } from "../types.js"
- * @import { App } from "../app/app.js"
- * @import { Dimension } from "../data/dimensions.js"
- */
+/** @import { App } from "../app/app.js" */
 import { sumOf } from "../data/memo.js";
-import { invalidationsOf, sitesOf } from "../data/sites.js";
-import { ranking } from "../data/tree.js";
+import { estimateOf, invalidationsOf, sitesOf } from "../data/sites.js";
 import { fill, h, set } from "../ui/dom.js";
-import { ORIGIN_NAMES, button, card, dot, emptyNote, figure, meter, methodName, shortCommand } from "../ui/parts.js";
+import { ORIGIN_NAMES, card, dot, emptyNote, figure, shortCommand } from "../ui/parts.js";
+import { moreLink } from "../ui/ranked_card.js";
 import { amountName, amountText, countText, durationText, percent, plural, spaced } from "../ui/units.js";
 import { findingsOf } from "./findings.js";
+import { groupsCard, hottestCard, ownCodeCard, requiresCard, waitsCard } from "./rankings.js";
 import { hitRate, sitesByState } from "./sites.js";
 
-const RANKED = 8;
-const FINDINGS_SHOWN = 6;
+const FINDINGS_SHOWN = 5;
+/** In a narrower window the findings stand above the hottest methods, and not beside them. */
+const TWO_COLUMNS = 940;
+const FINDINGS_ABOVE = 2;
 /** Where a tier has none of its own. @type {Record<string, string>} */
 const TIER_COLOURS = { vm: "core", running: "vm" };
 
@@ -40,7 +39,6 @@ function stackedBar(parts) {
 /** Where the time went, and what stands out. */
 export class Overview {
   element = h(".view.scrolling");
-  #allFindings = false;
 
   /** @param {App} app */
   constructor(app) {
@@ -53,9 +51,9 @@ export class Overview {
     const measured = app.slice.whole > 0;
     const ranks = measured && !rows.dispatch;
     const rubies = new Set(rows.processes.map(({ ruby, jit }) => `Ruby ${ruby}${jit ? ` with ${jit}` : ""}`));
-    const splits = dimensions
-      .filter(({ key }) => app.state[key] === undefined && !["state", "tier"].includes(key))
-      .reverse();
+    const splits = dimensions.filter(({ key }) => app.state[key] === undefined && !["state", "tier"].includes(key));
+    const leading = splits.filter(({ key }) => key === "class" || rows.rules.units.includes(key.replace("label.", "")));
+    const others = splits.filter((one) => !leading.includes(one)).reverse();
     fill(
       this.element,
       h(
@@ -71,21 +69,19 @@ export class Overview {
         ),
         rows.warnings.map((warning) => h("p.warning", warning)),
         rows.dispatch ? this.#dispatch() : !measured && emptyNote(this.#whyEmpty()),
-        !ranks && this.#findings(),
-        ranks && [
-          h(
-            ".cards",
-            this.#findings(),
-            this.#hottest(),
-            this.#ownCode(),
-            splits.map((dimension) => this.#split(dimension)),
-          ),
-          this.#whereItWent(),
-        ],
+        h(
+          ".cards",
+          this.#findings(),
+          ranks && hottestCard(app),
+          leading.map((dimension) => groupsCard(app, dimension)),
+          ranks && [waitsCard(app), ownCodeCard(app), requiresCard(app)],
+          others.map((dimension) => groupsCard(app, dimension)),
+        ),
+        ranks && this.#whereItWent(),
         this.#tiers(),
         card(
           "About the recording",
-          app.slice.kept.includes(false) || app.slice.range ? "all of it, whatever is filtered out above" : null,
+          !app.slice.usual || app.slice.withoutGems ? "all of it, whatever is filtered out above" : null,
           rows.notes.map((note) => h("p.note", note)),
         ),
       ),
@@ -181,17 +177,15 @@ export class Overview {
   }
 
   #dispatch() {
-    const {
-      slice,
-      model: {
-        rows: { dispatch },
-      },
-    } = this.app;
-    if (!dispatch) return null;
-    const { lostNs, runNs, worthChanging } = dispatch;
+    const { slice } = this.app;
+    const estimate = estimateOf(slice);
+    if (!estimate) return null;
+    const { lostNs, runNs, worthChanging } = estimate;
     return card(
       "Dispatch",
-      slice.narrowed && "the estimate is for the whole recording",
+      [slice.withoutGems && "in your code", slice.narrowed && "the estimate is for the whole recording"]
+        .filter(Boolean)
+        .join("; "),
       h(
         "p.verdict",
         worthChanging ? "Misses" : "Dispatch is not worth changing: misses",
@@ -211,127 +205,20 @@ export class Overview {
   }
 
   #findings() {
-    const {
-      slice,
-      model: {
-        rows: { dispatch },
-      },
-    } = this.app;
-    const all = findingsOf(this.app);
-    const shown = this.#allFindings || !dispatch ? all : all.slice(0, FINDINGS_SHOWN);
-    const scope = dispatch && [
+    const { app } = this;
+    const estimate = estimateOf(app.slice);
+    const all = findingsOf(app);
+    const few = innerWidth < TWO_COLUMNS && !estimate ? FINDINGS_ABOVE : FINDINGS_SHOWN;
+    const shown = app.state.more === "findings" ? all : all.slice(0, few);
+    const scope = estimate && [
       "by estimated time lost",
-      shown.length < dispatch.findingCount && `, ${shown.length} of ${countText(dispatch.findingCount)}`,
-      slice.narrowed && ", in the whole recording",
+      shown.length < estimate.findingCount && `, ${shown.length} of ${countText(estimate.findingCount)}`,
+      app.slice.narrowed && ", in the whole recording",
     ];
-    return (
-      all.length > 0 &&
-      card(
-        "Findings",
-        scope,
-        shown.map(({ figure: value, colour, text }) =>
-          set(h(".finding", h("b", value), h("div", text)), { "--colour": `var(--${colour})` }),
-        ),
-        shown.length < all.length &&
-          button(
-            "Show more",
-            () => {
-              this.#allFindings = true;
-              this.update();
-            },
-            "",
-          ),
-      )
+    const rows = shown.map(({ figure: value, colour, text }) =>
+      set(h(".finding", h("b", value), h("div", text)), { "--colour": `var(--${colour})` }),
     );
-  }
-
-  /** @param {Changes} changes @param {Child} name @param {number} part */
-  #rank(changes, name, part, colour = "meter") {
-    const { app } = this;
-    const whole = app.slice.sum(app.slice.heat);
-    return set(
-      app.link(
-        changes,
-        name,
-        h("span.number", app.amount(part)),
-        h("b.number", percent(part, whole)),
-        meter(part, whole, colour),
-      ),
-      { class: "rank" },
-    );
-  }
-
-  /** @param {Float64Array} costs @param {(fn: number) => string} viewOf */
-  #rankMethods(costs, viewOf) {
-    const { app } = this;
-    const { search } = app;
-    return ranking(costs)
-      .filter((fn) => !search.active || search.hits[fn])
-      .slice(0, RANKED)
-      .map((fn) =>
-        this.#rank(
-          { view: viewOf(fn), fn },
-          h("span.placed", methodName(app, fn), h("span.place", h("bdi", app.model.placeOf(fn).replace(/.*\//, "")))),
-          costs[fn],
-          app.model.functions.origin[fn],
-        ),
-      );
-  }
-
-  /** @param {string} title @param {string | false} aside @param {HTMLElement[]} rows */
-  #ranking(title, aside, rows) {
-    const { slice } = this.app;
-    const asides = [aside, slice.heat === "working" && "waits aside"];
-    return rows.length > 0 && card(title, asides.filter(Boolean).join(", "), rows);
-  }
-
-  #hottest() {
-    const { slice } = this.app;
-    const costs = slice.heat === "working" ? slice.ownByFunction("working") : slice.selfByFunction();
-    return this.#ranking(
-      "Hottest methods",
-      "self",
-      this.#rankMethods(costs, () => "graph"),
-    );
-  }
-
-  #ownCode() {
-    const { slice, model } = this.app;
-    const rows = this.#rankMethods(slice.reachByFunction(["app"], slice.heat), (fn) =>
-      model.hasSource(model.functions.file[fn]) ? "source" : "graph",
-    );
-    return this.#ranking("Your code", "with its library calls", rows);
-  }
-
-  /** @param {Dimension} dimension */
-  #split(dimension) {
-    const { slice } = this.app;
-    const parts = slice.split(dimension, slice.heat);
-    const { key, title } = dimension;
-    const rows = parts
-      .slice(0, RANKED)
-      .map(([value, sum]) =>
-        this.#rank(
-          { [key]: value },
-          h("span.clipped", dimension.describe(value), h("small", this.#entries(dimension, value))),
-          sum,
-        ),
-      );
-    const aside = parts.length > RANKED && `${RANKED} of ${countText(parts.length)}`;
-    return parts.length > 1 && this.#ranking(`By ${key.startsWith("label.") ? title : key}`, aside, rows);
-  }
-
-  /**
-   * How many requests, jobs or tests had a label's value. Entries have no times.
-   * @param {Dimension} dimension
-   * @param {string} value
-   */
-  #entries({ key, values }, value) {
-    const { slice, model } = this.app;
-    const rows = model.rows.entries.filter(
-      (row) => `label.${row.key}` === key && values[row.context] === value && slice.keptPlaces[row.context],
-    );
-    const count = sumOf(rows, ({ times }) => times);
-    return count > 1 && !slice.range && !slice.took && `${countText(count)} ${rows[0].noun}`;
+    const element = card("Findings", scope, rows, moreLink(app, "findings", all.length, few));
+    return all.length > 0 && set(element, { class: estimate ? "card wide" : "card" });
   }
 }

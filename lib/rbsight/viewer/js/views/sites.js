@@ -4,7 +4,7 @@
  * @import { Column } from "../ui/table.js"
  */
 import { grouped, sumOf } from "../data/memo.js";
-import { invalidationsOf, sitesOf } from "../data/sites.js";
+import { estimateOf, invalidationsOf, sitesOf } from "../data/sites.js";
 import { h } from "../ui/dom.js";
 import { dot, figure, legend, meter, methodName, placeLink } from "../ui/parts.js";
 import { SortedTable } from "../ui/sorted_table.js";
@@ -80,19 +80,29 @@ function siteDetail(app, site) {
 /** @param {App} app */
 export function sitesView(app) {
   /** @param {Site} site */
-  const matches = ({ fn, name, state, receivers }) =>
-    app.search.hits[fn] || app.search.admits(name, state, ...receivers.map(([, , target]) => target));
+  const matches = ({ fn, name, kind, state, cause, receivers, file, line }) =>
+    app.search.hits[fn] ||
+    app.search.admits(
+      name,
+      kind,
+      spaced(state),
+      cause,
+      app.model.place(file, line),
+      ...receivers.flatMap(([owner, , target]) => [owner, target]),
+    );
   return new SortedTable(app, {
     key: "sites",
     noun: "call sites",
+    searchesRows: true,
     sort: "misses",
     /** @returns {Column<Site>[]} */
     columns: () => [
       {
         key: "misses",
         title: "Misses",
-        value: (site) => site.misses,
-        cell: (site) => (site.misses ? countText(site.misses) : "–"),
+        hint: "Those of operators and of calls from C come last, and are not in the hit rate",
+        value: ({ misses, judged }) => (judged ? misses : misses / (misses + 1)),
+        cell: ({ misses, judged }) => (misses ? h(judged ? "span" : "span.hint", countText(misses)) : "–"),
       },
       {
         key: "calls",
@@ -119,7 +129,10 @@ export function sitesView(app) {
         title: "Call",
         width: "minmax(140px, 2fr)",
         value: (site) => site.name,
-        cell: ({ name, via }) => [h("code.clipped", name), via && h("span.badge", "from C")],
+        cell: ({ name, via, kind }) => [
+          h("code.clipped", name),
+          (via || kind === "operator") && h("span.badge", via ? "from C" : kind),
+        ],
       },
       placeColumn(app),
     ],
@@ -145,6 +158,7 @@ export function invalidationsView(app) {
   return new SortedTable(app, {
     key: "invalidations",
     noun: "invalidations",
+    searchesRows: true,
     sort: "count",
     /** @returns {Column<Invalidation>[]} */
     columns: () => [
@@ -154,14 +168,14 @@ export function invalidationsView(app) {
         key: "name",
         title: "What it hit",
         width: "minmax(160px, 2fr)",
-        value: (row) => row.names[0],
-        cell: (row) => h("code.clipped", row.names.join(", ")),
+        value: (row) => row.names[0][0],
+        cell: (row) => h("code.clipped", row.names.map(([name]) => name).join(", ")),
       },
       placeColumn(app),
     ],
     rows: () =>
       invalidationsOf(app.slice).filter((row) =>
-        app.search.admits(spaced(row.cause), model.place(row.file, row.line), ...row.names),
+        app.search.admits(spaced(row.cause), model.place(row.file, row.line), ...row.names.map(([name]) => name)),
       ),
     isSelected: ({ id }) => `${id}` === app.state.invalidation,
     select: ({ id }) => ({ invalidation: id }),
@@ -174,12 +188,15 @@ export function invalidationsView(app) {
           "invalidation",
         )} while running`,
       ),
-      h("span.hint", `${plural(model.rows.dispatch?.atBoot ?? 0, "one-off definition")} at boot left out.`),
+      h("span.hint", `${plural(estimateOf(app.slice)?.atBoot ?? 0, "one-off definition")} at boot left out.`),
     ],
     detail: (row) => [
       h("h2", spaced(row.cause)),
       placeLink(app, row.file, row.line),
       sourceLine(app, row.file, row.line),
+      h("h3", app.slice.narrowed ? "What it hit, in the whole recording" : "What it hit"),
+      row.names.map(([name, times]) => h(".receiver", h("code", name), h("span", countText(times)))),
+      row.nameCount > row.names.length && h("p.hint", `and ${countText(row.nameCount - row.names.length)} more`),
       h("h3", "Commonest stack"),
       row.stack.map(([fn, line]) =>
         h(

@@ -1,6 +1,5 @@
 /** @import { CodeListing } from "../types.js" @import { App } from "../app/app.js" */
-import { callersOf } from "../data/edges.js";
-import { callingFrame, lineCosts, reachByFrame } from "../data/lines.js";
+import { callingFrame, hottestLines, lineCosts, reachByFrame } from "../data/lines.js";
 import { Latest, sumOf } from "../data/memo.js";
 import { sitesOf } from "../data/sites.js";
 import { ranking, sumBy } from "../data/tree.js";
@@ -11,7 +10,14 @@ import { listingEntries, listingHeading, listingLines } from "./machine_code.js"
 import { SourceMarks } from "./source_marks.js";
 import { linesOf } from "./source_text.js";
 
+/**
+ * With no `line`, the hottest of the method `fn` or else of the file. `calling` is whether the line stands in for the
+ * selected method.
+ * @typedef {{ file?: number, line: number, fn: number, calling?: boolean }} Target
+ */
+
 const FILES_LISTED = 300;
+const LINES_LISTED = 5;
 const METHODS_LISTED = 12;
 
 /** One file at a time, with the heat of each line, beside the list of files by their own heat. */
@@ -89,6 +95,7 @@ export class SourceView {
     fill(
       this.#files,
       this.#switch(false),
+      this.#lineEntries(target),
       files
         .slice(0, FILES_LISTED)
         .map((file) => this.#fileEntry(file, fileHeat[file], whole, file === target.file ? heat : null)),
@@ -96,9 +103,36 @@ export class SourceView {
       files.length > FILES_LISTED &&
         h("p.hint", `Search to reach ${plural(files.length - FILES_LISTED, "more file")}.`),
     );
-    if (target.file !== undefined) return this.#showFile(target);
-    fill(this.#heading);
-    fill(this.#code, emptyNote("No file matches the search."));
+    if (target.file !== undefined) return this.#showFile(target.file, target);
+    fill(this.#heading, app.fn >= 0 && methodName(app, app.fn));
+    const lack = "This page has no source of this method, nor of a line that calls it.";
+    fill(this.#code, emptyNote(app.fn < 0 ? "No file is left by the search and the filters." : lack));
+  }
+
+  /** Those with source that match the search, across all files. */
+  #hottestLines() {
+    const { slice, model, search } = this.app;
+    const all = this.bySite ? [] : hottestLines(slice);
+    return all.filter(({ fn, file }) => model.hasSource(file) && (!search.active || search.hits[fn]));
+  }
+
+  /** @param {{ file?: number, line: number }} target */
+  #lineEntries(target) {
+    const { app } = this;
+    const links = this.#hottestLines()
+      .slice(0, LINES_LISTED)
+      .map(({ file, line, total }) => {
+        const place = app.model.place(file, line);
+        return set(
+          app.link(
+            { at: `${file}.${line}` },
+            h("span.clipped", place.replace(/.*\//, "")),
+            h("span", app.share(total)),
+          ),
+          { class: "hot", title: place, "aria-current": file === target.file && line === target.line },
+        );
+      });
+    return links.length > 0 && [h("h3", "Hottest lines"), links, h("h3", "Files")];
   }
 
   /** Misses in a sites profile; else the amount on each function's own lines. */
@@ -110,28 +144,16 @@ export class SourceView {
     return misses;
   }
 
-  /** Without a selection, the hottest line of all; for a method without source, the line that calls it most. */
-  #frameToShow() {
-    const { fn, slice, model, search } = this.app;
-    const hasSource = (/** @type {number} */ id) => model.hasSource(model.functions.file[id]);
-    if (this.bySite || (fn >= 0 && hasSource(fn))) return -1;
-    if (fn >= 0) return callingFrame(slice, fn);
-    const isWanted = (/** @type {number} */ id) => hasSource(id) && (!search.active || search.hits[id]);
-    return ranking(reachByFrame(slice)).find((frame) => isWanted(model.frames.fn[frame])) ?? -1;
-  }
-
-  /** Call sites have no stacks, so there the hottest caller stands in. @param {number} hottestFile */
+  /** @param {number | undefined} hottestFile @returns {Target} */
   #target(hottestFile) {
-    const { app } = this;
-    const { model } = app;
-    const [file, line] = (app.state.at ?? "").split(".").map(parseFloat);
-    if (model.hasSource(file)) return { file, line, fn: -1 };
-    const frame = this.#frameToShow();
-    if (frame >= 0)
-      return { file: model.functions.file[model.frames.fn[frame]], line: model.frames.line[frame], fn: -1 };
-    const candidates = app.fn < 0 ? [] : [app.fn, ...callersOf(app.slice, app.fn).map(({ fn }) => fn)];
-    const fn = candidates.find((id) => model.hasSource(model.functions.file[id])) ?? -1;
-    return { file: fn < 0 ? hottestFile : model.functions.file[fn], line: NaN, fn };
+    const { fn, slice, model, state } = this.app;
+    const { functions, frames } = model;
+    const [file, line] = (state.at ?? "").split(".").map(parseFloat);
+    if (model.hasSource(file)) return { file, line: line ?? NaN, fn: -1 };
+    if (fn < 0) return { ...(this.#hottestLines().at(0) ?? { file: hottestFile, line: NaN }), fn: -1 };
+    if (model.hasSource(functions.file[fn])) return { file: functions.file[fn], line: NaN, fn };
+    const frame = callingFrame(slice, fn);
+    return { file: functions.file[frames.fn[frame]], line: frames.line[frame], fn: -1, calling: true };
   }
 
   /**
@@ -170,8 +192,8 @@ export class SourceView {
     ];
   }
 
-  /** @param {{ file: number, line: number, fn: number }} target */
-  #showFile({ file, line, fn }) {
+  /** @param {number} file @param {Target} target */
+  #showFile(file, { line, fn, calling }) {
     const { app } = this;
     const { model } = app;
     const text = linesOf(model.rows.files[file]);
@@ -189,13 +211,15 @@ export class SourceView {
 
     fill(
       this.#heading,
-      h("code.clipped", model.rows.files[file].path),
-      h(
-        "span.hint",
-        this.bySite
-          ? "Calls are underlined in the colour of their state."
-          : "Heat is a line's own, with the core methods that it calls.",
-      ),
+      h("span.place.path", h("bdi", model.rows.files[file].path)),
+      calling
+        ? h("span.caveat", `${model.functions.name[app.fn]} has no source here. This line leads to it most.`)
+        : h(
+            "span.hint",
+            this.bySite
+              ? "Calls are underlined in the colour of their state."
+              : "Heat is a line's own, with the core methods that it calls.",
+          ),
     );
     const rows = numbers.map((number, index) => {
       const { cells = ["", "", ""], heat = 0 } = figures.get(number) ?? {};

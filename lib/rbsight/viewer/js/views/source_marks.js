@@ -26,8 +26,8 @@ function callsOf(code, word) {
   for (let at = word ? code.indexOf(word) : -1; at >= 0; at = code.indexOf(word, at + word.length)) {
     const before = code.slice(0, at);
     const after = code[at + word.length] ?? "";
-    const alone = /\w/.test(word)
-      ? !/(?:[\w@$]|(?<![:&]):|def (?:self\.)?)$/.test(before) && !/[\w?!:]/.test(after)
+    const alone = /[\w\P{ASCII}]/u.test(word)
+      ? !/(?:[\w\P{ASCII}@$]|(?<![:&]):|def (?:self\.)?)$/u.test(before) && !/[\w\P{ASCII}?!:]/u.test(after)
       : before.endsWith(" ") && after === " ";
     if (alone) places.push({ from: at, to: at + word.length });
   }
@@ -59,7 +59,7 @@ export class SourceMarks {
   decorate(line, text, cost) {
     // A profile has no columns, so the calls of one name on a line are not told apart.
     const sites = grouped(this.sites.get(line) ?? [], ({ kind, name }) =>
-      kind.endsWith("super") ? "super" : name.replace(/(?<=\w)=$/, ""),
+      kind.endsWith("super") ? "super" : name.replace(/(?<=[\w\P{ASCII}])=$/u, ""),
     );
     const marks = this.app.model.rows.dispatch
       ? Array.from(sites, ([word, all]) => this.#site(word, all))
@@ -134,7 +134,7 @@ export class SourceMarks {
         ?.map(({ id, cause, times }) =>
           set(
             app.link(
-              { view: "invalidations", invalidation: id },
+              { view: "invalidations", invalidation: id, q: null },
               dot("gc"),
               spaced(cause),
               h("b", `×${countText(times)}`),

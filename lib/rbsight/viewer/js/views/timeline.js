@@ -1,5 +1,6 @@
 /** @import { App } from "../app/app.js" @import { Track } from "./timeline_tracks.js" */
 import { STATE_NAMES } from "../data/dimensions.js";
+import { sumOf } from "../data/memo.js";
 import { fill, h, set } from "../ui/dom.js";
 import { Painter, newCanvas } from "../ui/painter.js";
 import { emptyNote, legend } from "../ui/parts.js";
@@ -54,7 +55,7 @@ export class TimelineView {
   update() {
     const { app, range } = this;
     const tracks = tracksOf(app, range, this.#width);
-    const threads = tracks.filter(({ thread }) => thread).length;
+    const threads = sumOf(tracks, (track) => track.threads ?? 0);
     let top = 0;
     this.#placed = tracks.map((track) => ({ track, top: (top += track.height) - track.height }));
     this.#nothing.hidden = threads > 0;
@@ -90,7 +91,7 @@ export class TimelineView {
     if (shift === undefined) return false;
     const size = Math.round(Math.min(Math.max(length * (1 + grow), 1000), endNs));
     const start = Math.round(Math.min(Math.max(from + length * shift, 0), endNs - size));
-    this.app.go({ range: size < endNs ? `${start}-${start + size}` : null }, { replace: true });
+    this.app.go({ range: size < endNs ? `${start}-${start + size}` : null }, { step: true });
     return true;
   }
 

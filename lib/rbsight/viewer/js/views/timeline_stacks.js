@@ -56,13 +56,12 @@ export function stackTrack({ app, range, width }, name, spans) {
           const { node, right } = stretch(x, skipped + row);
           const fn = tree.key[node];
           const y = top + STACKS_MARGIN + row * BOX_HEIGHT;
-          painter.context.globalAlpha = app.search.active && !app.search.hits[fn] ? FADED : 1;
+          painter.strength = app.search.active && !app.search.hits[fn] ? FADED : 1;
           if (node) painter.box(painter.colourOf(model, fn), x, y, right - x, model.labelOf(fn));
           if (fn === app.fn && right - x > 3) painter.outline(x, y, right - x);
           x = right;
         }
       }
-      painter.context.globalAlpha = 1;
     },
     at(x, y) {
       if (!columns[x] || y < STACKS_MARGIN) return undefined;

@@ -4,7 +4,8 @@
  * @import { Painter } from "../ui/painter.js"
  * @import { Range } from "../ui/time_axis.js"
  */
-import { STATE_NAMES, stateOf } from "../data/dimensions.js";
+import { STATE_NAMES, isWorking, stateOf, threadNames } from "../data/dimensions.js";
+import { alikeEvents } from "../data/events.js";
 import { grouped, sumOf } from "../data/memo.js";
 import { h, set } from "../ui/dom.js";
 import { dot, methodName } from "../ui/parts.js";
@@ -17,7 +18,7 @@ import { stackTrack } from "./timeline_stacks.js";
  * @typedef {object} Track
  * @property {Child} name
  * @property {number} height
- * @property {boolean} [thread]
+ * @property {number} [threads] how many it stands for
  * @property {(painter: Painter, top: number, canvasHeight: number) => void} paint
  * @property {(x: number, y: number) => { tip: Child, changes?: Changes } | undefined} at
  *
@@ -28,6 +29,8 @@ import { stackTrack } from "./timeline_stacks.js";
 const THREAD_HEIGHT = 30;
 const LANE_HEIGHT = 18;
 const FEW_THREADS = 8;
+/** Spans that are this close are one stretch. */
+const GAP_NS = 100_000;
 
 /** @param {App} app */
 const forked = ({ model }) => model.dimensions.some(({ key }) => key === "process");
@@ -42,15 +45,42 @@ function spansByPixel({ app, range: { from, to }, width }, spans) {
   return found;
 }
 
+/** @param {App} app */
+const namesOfThreads = ({ slice, model }) => slice.memo.get("thread names", () => threadNames(model.rows.threads));
+
+/** How long a thread stayed in a span's state, whatever its stacks. @param {App} app @param {number} span */
+function stretchOf({ slice, model }, span) {
+  const { start, duration, context } = model.spans;
+  const contextOf = (/** @type {number} */ id) => model.rows.contexts[context[id]];
+  const { thread } = contextOf(span);
+  const own = slice.memo.get(`spans of ${thread}`, () =>
+    Array.from(context.keys())
+      .filter((id) => contextOf(id).thread === thread)
+      .sort((a, b) => start[a] - start[b]),
+  );
+  /** @param {number | undefined} a @param {number | undefined} b */
+  const joined = (a, b) =>
+    a !== undefined &&
+    b !== undefined &&
+    stateOf(contextOf(a)) === stateOf(contextOf(b)) &&
+    Math.abs(start[b] - start[a] - duration[a]) <= GAP_NS;
+  let first = own.indexOf(span);
+  let last = first;
+  while (joined(own[first - 1], own[first])) first--;
+  while (joined(own[last], own[last + 1])) last++;
+  return start[own[last]] + duration[own[last]] - start[own[first]];
+}
+
 /** @param {Scene} scene @param {number} id @param {number[]} spans @param {boolean} open @returns {Track} */
 function threadTrack(scene, id, spans, open) {
   const { app, range, width } = scene;
   const { model, slice } = app;
-  const { name, count, pid } = model.rows.threads[id];
+  const { count, pid } = model.rows.threads[id];
+  const name = namesOfThreads(app)[id];
   const changes = { track: open ? "none" : id };
   return {
     height: THREAD_HEIGHT,
-    thread: true,
+    threads: count,
     name: set(
       app.link(
         changes,
@@ -84,7 +114,7 @@ function threadTrack(scene, id, spans, open) {
         h(
           "b",
           dot(stateOf(context)),
-          `${STATE_NAMES[stateOf(context)] ?? context.state} for ${durationText(model.spans.duration[span])}`,
+          `${STATE_NAMES[stateOf(context)] ?? context.state} for ${durationText(stretchOf(app, span))}`,
         ),
         methodName(app, fn),
         context.labels.map((label) => h(".place", label.join(" = "))),
@@ -126,6 +156,11 @@ function laneTrack({ range: { from, to }, width }, name, colour, intervals) {
 function eventTracks(scene, thread) {
   const { model, slice } = scene.app;
   const { events, contexts } = model.rows;
+  const firsts = slice.memo.get("first events", () => {
+    const all = new Int32Array(events.length);
+    for (const ids of alikeEvents(events)) ids.forEach((id) => (all[id] = ids[0]));
+    return all;
+  });
   const byKind = Array.from(events.keys()).sort((a, b) => events[a].kind.localeCompare(events[b].kind));
   const ids = byKind.filter(
     (id) => contexts[events[id].context].thread === thread && slice.keptPlaces[events[id].context],
@@ -140,11 +175,12 @@ function eventTracks(scene, thread) {
         all.flatMap((id) => {
           const { spans, name, context } = events[id];
           const offset = model.processOf(context).startNs;
+          const changes = { view: "events", event: firsts[id], q: null };
           return Array.from({ length: spans.length >> 1 }, (_, i) => ({
             start: offset + spans[i * 2],
             duration: spans[i * 2 + 1],
             title: name,
-            changes: { view: "events", event: id },
+            changes,
           }));
         }),
       ),
@@ -157,7 +193,9 @@ function entryTracks(scene, thread) {
   const { start, duration, weight, context, series } = model.entries;
   const byThread = slice.memo.get("entries on the timeline", () =>
     grouped(
-      (slice.entries ?? Array.from(series.keys())).filter((row) => weight[row] > 0 && slice.keptPlaces[context[row]]),
+      (slice.entries ?? Array.from(series.keys())).filter(
+        (row) => weight[row] > 0 && model.rows.series[series[row]].listed && slice.keptPlaces[context[row]],
+      ),
       (row) => model.rows.contexts[context[row]].thread,
     ),
   );
@@ -204,7 +242,11 @@ export function tracksOf(app, range, width) {
   const byThread = grouped(kept, (span) => contexts[spans.context[span]].thread);
   const ids = [...byThread.keys()].sort((a, b) => a - b);
   const working = new Float64Array(threads.length);
-  slice.byContext("working").forEach((sum, context) => (working[contexts[context].thread] += sum));
+  // Over the whole run, so that a zoom keeps the same thread open.
+  for (const span of kept) {
+    const context = contexts[spans.context[span]];
+    if (isWorking(context)) working[context.thread] += spans.duration[span];
+  }
   const chosen = app.id("track", threads.length);
   const busiest =
     ids.length > FEW_THREADS || app.state.track === "none" ? -1 : [...ids].sort((a, b) => working[b] - working[a])[0];
@@ -212,7 +254,7 @@ export function tracksOf(app, range, width) {
   // The open thread's stacks come last, unless that would put them out of sight.
   const stacksLast = ids.length <= FEW_THREADS;
   const stacks =
-    open >= 0 ? [stackTrack(scene, threads[open].name, spansByPixel(scene, byThread.get(open) ?? []))] : [];
+    open >= 0 ? [stackTrack(scene, namesOfThreads(app)[open], spansByPixel(scene, byThread.get(open) ?? []))] : [];
   const tracks = Array.from(
     grouped(ids, (id) => threads[id].pid),
     ([pid, own]) => [
