@@ -2,7 +2,7 @@
 //
 //   node viewer.js PAGE RUNS
 import { pathToFileURL } from "node:url";
-import { launchChromium } from "../test/viewer/chromium.js";
+import { launchChromium } from "../test/viewer/browsers.js";
 
 const [file, runs] = process.argv.slice(2);
 

@@ -50,14 +50,17 @@ namespace :lint do
 end
 
 namespace :test do
-  desc "Use the HTML reports in Chromium (SURVIVAL=all for every program; needs Node.js and Chromium)"
+  desc "Use the HTML reports in Chromium and Firefox (SURVIVAL=all for every program; needs Node.js and both)"
   task viewer: [:compile, "lint:bundle"] do
     require "tmpdir"
     Dir.mktmpdir("rbsight-pages") do |folder|
       ruby "-Ilib", "test/viewer/make_pages.rb", folder, verbose: false
       checks = Dir["test/viewer/*_check.js"]
-      sh({ "PAGES" => folder }, "node", "--test", "--test-reporter=spec", "--test-concurrency=2", *checks,
-         verbose: false)
+      # Firefox is the slower, so it has those about layout and input.
+      { "chromium" => checks, "firefox" => checks.grep(/answers|use|widths|diff/) }.each do |engine, files|
+        sh({ "PAGES" => folder, "ENGINE" => engine }, "node", "--test", "--test-reporter=spec", "--test-concurrency=2",
+           *files, verbose: false)
+      end
     end
   end
 end

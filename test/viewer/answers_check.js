@@ -1,7 +1,10 @@
 // What a view leads with is the answer, and a view that lacks something shows nothing else in its place.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cellsOf, follow, nextFrame, openTab, shown, stateOf, useBrowser, visit } from "./pages.js";
+import { hottestLines } from "../../lib/rbsight/viewer/js/data/lines.js";
+import { Slice } from "../../lib/rbsight/viewer/js/data/slice.js";
+import { modelOf } from "./agreement.js";
+import { follow, goBack, openTab, press, shown, stateOf, useBrowser, visit } from "./pages.js";
 
 const open = useBrowser();
 const markedLine = (page) => shown(page, '.line[aria-current="true"] .lineno').textContent();
@@ -40,29 +43,205 @@ test("the classes are ranked by the amount that is shown", () =>
     assert.equal(await shown(page, '[aria-sort="descending"]').textContent(), "Retained bytes");
   }));
 
-test("Enter opens a row after a click on its tab", () =>
-  open("made-up.html", async (page) => {
-    await openTab(page, "Methods");
-    await page.keyboard.press("ArrowDown");
-    await page.keyboard.press("Enter");
-    assert.equal((await stateOf(page)).view, "graph");
+test("Enter opens a row after a click on its tab or its view", () =>
+  open("seeded-sites.html", async (page) => {
+    for (const [tabs, view] of [
+      [["Methods"], "graph"],
+      [["Call sites"], "source"],
+      [["Call sites", "Invalidations"], "source"],
+    ]) {
+      for (const tab of tabs) await openTab(page, tab);
+      await press(page, "ArrowDown", "Enter");
+      assert.equal((await stateOf(page)).view, view);
+      await visit(page, `after=${tabs}`);
+    }
   }));
 
-test("small windows show the hottest methods and their names", () =>
+const cardOf = (page, title) => shown(page, ".card").filter({ has: page.locator(`h2:text-is("${title}")`) });
+const rowsOf = (page, title) =>
+  cardOf(page, title)
+    .locator(".rank")
+    .evaluateAll((rows) => rows.map((row) => Array.from(row.children, (cell) => cell.textContent)));
+
+test("the routes go by wall time, with the time of each request", () =>
+  open("requests.html", async (page) => {
+    assert.deepEqual(await rowsOf(page, "By route"), [
+      ["GET /users", "7.29 s", "99.9%", "180 ms", "60", "122 ms", "90.0 ms", "319 ms", "354 ms", "354 ms", ""],
+      ["GET /ping", "5.00 ms", "0.1%", "5.00 ms", "5", "1.00 ms", "1.00 ms", "1.00 ms", "1.00 ms", "1.00 ms", ""],
+    ]);
+  }));
+
+test("a card sorts by any of its figures, and shows the rest of its rows when asked", () =>
+  open("seeded-sample.html", async (page) => {
+    await follow(cardOf(page, "By route").getByRole("link", { name: "requests", exact: true }));
+    const counts = (await rowsOf(page, "By route")).map((cells) => Number(cells[4]) || 0);
+    assert.deepEqual(
+      counts,
+      counts.toSorted((a, b) => b - a),
+    );
+    const more = cardOf(page, "Waits").locator(".more");
+    const all = Number(/\d+/.exec(await more.textContent()));
+    await follow(more);
+    assert.ok(all > 8);
+    assert.equal((await rowsOf(page, "Waits")).length, all);
+  }));
+
+test("an empty label, no label and labels that look like those stay apart", () =>
+  open("seeded-trace.html", async (page) => {
+    const names = (await rowsOf(page, "By route")).map(([name]) => name);
+    assert.deepEqual(names.filter((name) => !name.includes("/")).sort(), ['""', '"(none)"', '"\\"\\""', "(none)"]);
+    assert.equal(names.at(-1), "(none)");
+  }));
+
+test("the waits follow the filters, and name their holders only where those are known", () =>
   open("made-up.html", async (page) => {
-    const usual = page.viewportSize();
-    try {
-      await page.setViewportSize({ width: 1366, height: 650 });
-      await nextFrame(page);
-      assert.ok((await shown(page, "a.rank").first().boundingBox()).y < 560);
-      for (const width of [390, 768]) {
-        await page.setViewportSize({ width, height: 800 });
-        await visit(page, `view=methods&width=${width}`);
-        await nextFrame(page);
-        assert.equal((await cellsOf(page, ".rows .row"))[0][1], "Worker#poll");
-        assert.ok((await shown(page, ".rows .method").first().boundingBox()).x < 130);
-      }
-    } finally {
-      await page.setViewportSize(usual);
+    assert.deepEqual(await rowsOf(page, "Waits"), [["waiting for the GVL", "750 ms", "37.5%", ""]]);
+    assert.match(await shown(page, ".held").first().textContent(), /^held by App#load_all at .*app.rb:11 .* 400 ms$/);
+    await visit(page, "range=0-500000000");
+    assert.deepEqual(await rowsOf(page, "Waits"), [["waiting for the GVL", "500 ms", "50.0%", ""]]);
+    assert.equal(await shown(page, ".held").count(), 0);
+    await visit(page, "thread=main");
+    assert.equal(await cardOf(page, "Waits").count(), 0);
+  }));
+
+test("the loaded files are those of the whole recording, and say so under a filter", () =>
+  open("seeded-sample.html", async (page) => {
+    const rows = await rowsOf(page, "Loaded files");
+    assert.deepEqual([rows[0][0], rows[0][2]], ["/app/routes.rb", "100.0%"]);
+    await visit(page, "thread=main");
+    assert.match(await cardOf(page, "Loaded files").textContent(), /in the whole recording/);
+  }));
+
+test("a stand-in for a method's source says what it is, and with none there is no source at all", () =>
+  open("made-up.html#view=source&fn=3", async (page) => {
+    assert.match(await shown(page, ".caveat").textContent(), /^Db#query has no source here/);
+    await visit(page, "view=source&fn=6");
+    assert.match(await shown(page, ".code").textContent(), /^This page has no source of this method/);
+    await visit(page, "view=graph&fn=6&thread=main");
+    assert.equal(await shown(page, ".empty").textContent(), "The filters leave nothing of Worker#poll.");
+  }));
+
+test("the source opens at the largest line of what is shown, and hidden gems count toward their callers' lines", () =>
+  open("seeded-memory.html", async (page) => {
+    for (const state of [
+      { amount: "retained_bytes" },
+      { gems: "hide" },
+      { amount: "retained_objects", gems: "hide" },
+    ]) {
+      const model = modelOf("seeded-memory");
+      const { file, line } = hottestLines(new Slice(model, state)).find((one) => model.hasSource(one.file));
+      await visit(page, `${new URLSearchParams({ view: "source", ...state })}`);
+      assert.equal(
+        `${await shown(page, ".bar .path").textContent()}:${await markedLine(page)}`,
+        model.place(file, line),
+      );
+      assert.equal(await shown(page, "a.hot").first().getAttribute("aria-current"), "true");
+    }
+  }));
+
+test("a memory profile's cards and findings say what they count, and no class is offered that has nothing", () =>
+  open("seeded-memory.html#amount=retained_bytes", async (page) => {
+    assert.equal(await cardOf(page, "Retained bytes by method").count(), 1);
+    assert.match(await shown(page, ".finding").first().textContent(), /%of the retained bytes come from/);
+    const classes = await page.getByLabel("Class", { exact: true }).locator("option").allTextContents();
+    assert.deepEqual(classes.sort(), ["All", "Cart", "Hash", "String"]);
+  }));
+
+test("the sites that count come first, and a search finds all that the table and its panel show", () =>
+  open("seeded-sites.html#view=sites", async (page) => {
+    const names = await shown(page, ".rows .row code").allTextContents();
+    assert.deepEqual([names[0], names.at(-1)], ["имя", "nil?"]);
+    assert.equal(await shown(page, ".rows .badge").last().textContent(), "operator");
+    for (const word of ["polymorphism", "Cart", "megamorphic", "shop.rb:11"]) {
+      await visit(page, `view=sites&q=${word}`);
+      assert.ok((await shown(page, ".rows .row").count()) > 0, word);
+      assert.equal(await page.locator(".matched").textContent(), "");
+    }
+  }));
+
+test("a sites profile is split by route, and its estimate follows Hide gems", () =>
+  open("seeded-sites.html", async (page) => {
+    assert.equal((await rowsOf(page, "By route")).length, 7);
+    const all = await shown(page, ".verdict").textContent();
+    await visit(page, "gems=hide");
+    assert.notEqual(await shown(page, ".verdict").textContent(), all);
+    assert.doesNotMatch(await cardOf(page, "Findings").textContent(), /rack\.rb/);
+  }));
+
+test("a call in any script is underlined, and a chip leads to its row whatever was searched for", () =>
+  open("seeded-sites.html#view=source&q=Shop%23list", async (page) => {
+    assert.equal(await shown(page, "a.site").first().textContent(), "имя");
+    await follow(shown(page, "a.chip").filter({ hasText: "extend" }).first());
+    assert.match(await shown(page, "[aria-selected]").textContent(), /extend/);
+    assert.match(await shown(page, ".panel").textContent(), /What it hit(?:Fancy|LIMIT)\d/);
+  }));
+
+test("threads of one name are told apart, and only those in a range are counted", () =>
+  open("seeded-sample.html#view=timeline&process=70", async (page) => {
+    assert.deepEqual(await shown(page, ".name a b").allTextContents(), ["main", "#2 pool", "#3 pool"]);
+    await page.getByLabel("Thread", { exact: true }).selectOption("#3 pool");
+    assert.deepEqual(await shown(page, ".name a b").allTextContents(), ["#3 pool"]);
+    await visit(page, "range=0-80000000&idle=1");
+    assert.equal(await shown(page, ".figure").filter({ hasText: "Threads" }).textContent(), "Threads3");
+  }));
+
+test("the timeline tells how long a thread kept running, and a zoom keeps the same thread open", () =>
+  open("made-up.html#view=timeline", async (page) => {
+    const { x, width } = await shown(page, ".draggable").boundingBox();
+    const { y } = await shown(page, ".name")
+      .filter({ hasText: /^main$/ })
+      .boundingBox();
+    await page.mouse.move(Math.round(x + width * 0.2), Math.round(y + 15));
+    assert.equal(await page.locator(".tooltip b").textContent(), "Running for 700 ms");
+    // Only the worker runs from 750 to 800 ms.
+    await visit(page, "view=timeline&range=745000000-1000000000&state=running");
+    assert.equal(await shown(page, ".stacks b").textContent(), "main");
+  }));
+
+test("the back button undoes a run of arrows, and no more", () =>
+  open("made-up.html#view=flame&q=render", async (page) => {
+    await press(page, "ArrowDown", "ArrowDown");
+    assert.ok((await stateOf(page)).zoom);
+    await goBack(page);
+    assert.deepEqual(await stateOf(page), { view: "flame", q: "render" });
+  }));
+
+test("the bar at the bottom has keys, and comes before the view's links", () =>
+  open("made-up.html#view=source&fn=2", async (page) => {
+    await page.getByLabel("Idle waits").focus();
+    await press(page, "Tab");
+    assert.equal(await page.locator("footer :focus").count(), 1);
+    for (const [key, view] of [
+      ["g", "flame"],
+      ["c", "graph"],
+      ["t", "tree"],
+      ["s", "source"],
+    ]) {
+      await press(page, key);
+      assert.equal((await stateOf(page)).view, view);
+    }
+  }));
+
+test("the address has the tree's open rows", () =>
+  open("made-up.html#view=tree&thread=main", async (page) => {
+    const names = () => shown(page, ".rows .method").allTextContents();
+    await shown(page, "button.twisty").last().click();
+    await open(`made-up.html#${new URLSearchParams(await stateOf(page))}`, async () => {
+      assert.deepEqual(await names(), ["App#run", "App#render", "App#load_all", "Db#query"]);
+      await page.getByRole("button", { name: "Collapse all" }).click();
+    });
+    await open(`made-up.html#${new URLSearchParams(await stateOf(page))}`, async () =>
+      assert.deepEqual(await names(), ["App#run"]),
+    );
+  }));
+
+test("showing more callers keeps the method and its costliest callers in sight", () =>
+  open("callers.html#view=graph&fn=0", async (page) => {
+    await shown(page, ".callers button").click();
+    assert.equal(await shown(page, ".callers .method").count(), 60);
+    const main = await page.locator("main").boundingBox();
+    for (const part of [shown(page, ".subject"), shown(page, ".callers .edge").last()]) {
+      const { y, height } = await part.boundingBox();
+      assert.ok(y >= main.y && y + height <= main.y + main.height);
     }
   }));

@@ -51,13 +51,16 @@ test("a method in a diff's table is found in its graph", () =>
   }));
 
 test("a diff's causes and their names are on the first screen, even a narrow one", () =>
-  open(pageOf("markup_in_names-trace", "deep_stack-trace"), async (page) => {
-    await page.setViewportSize({ width: 390, height: 800 });
-    const causes = page.locator("section").first();
-    assert.equal(await causes.locator("h2").innerText(), "What accounts for it");
-    const { x, y, width, height } = await causes.getByRole("button").first().boundingBox();
-    assert.ok(x + width <= 390 && y + height <= 800);
-  }));
+  open(
+    pageOf("markup_in_names-trace", "deep_stack-trace"),
+    async (page) => {
+      const causes = page.locator("section").first();
+      assert.equal(await causes.locator("h2").innerText(), "What accounts for it");
+      const { x, y, width, height } = await causes.getByRole("button").first().boundingBox();
+      assert.ok(x + width <= 390 && y + height <= 800);
+    },
+    { width: 390, height: 800 },
+  ));
 
 test("Escape adds to a diff's history only when it changes something, and zooming keeps the focus", () =>
   open(pageOf("deep_stack-trace", "markup_in_names-trace"), async (page) => {

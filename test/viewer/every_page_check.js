@@ -7,14 +7,16 @@ const open = useBrowser();
 const INJECTED = "blink, marquee, u, img, iframe";
 
 // The other profiles have the same views.
-const TELLING = /^(?:markup_in_names-(?:sample|sites|memory)|deep_stack-sample|non_utf8|empty|native|v1-trace)/;
+const TELLING = /^(?:markup_in_names-(?:sample|sites|memory)|deep_stack-sample|non_utf8|empty|native|seeded|v1-trace)/;
 
 for (const name of NAMES.filter((one) => process.env.SURVIVAL === "all" || TELLING.test(one))) {
   test(`every view of ${name} works`, () =>
     open(`${name}.html`, async (page) => {
-      const views = await page.locator(".top nav a").evaluateAll((links) => links.map(({ hash }) => hash));
+      const hashes = (links) => page.locator(links).evaluateAll((all) => all.map(({ hash }) => hash));
+      const views = new Set(await hashes(".top nav a"));
       for (const view of views) {
         await visit(page, view);
+        for (const other of await hashes(".pages a")) views.add(other);
         for (const key of ["ArrowDown", "h", "i"]) await page.keyboard.press(key);
         const { text, injected } = await page.evaluate(
           (selector) => ({ text: document.body.innerText, injected: document.querySelectorAll(selector).length }),
@@ -27,12 +29,13 @@ for (const name of NAMES.filter((one) => process.env.SURVIVAL === "all" || TELLI
 }
 
 test("only the views that a profile has data for are there", async () => {
-  const stacks = ["Flame graph", "Methods", "Call graph", "Call tree"];
+  const stacks = ["Flame graph", "Methods"];
   const expected = {
     "made-up": ["Overview", ...stacks, "Source", "Timeline", "Events"],
+    "seeded-sample": ["Overview", ...stacks, "Source", "Timeline", "Requests"],
     "shop-trace": ["Overview", ...stacks],
-    "shop-sites": ["Overview", "Call sites", "Invalidations", ...stacks, "Source"],
-    "shop-memory": ["Overview", "Flame graph", "Methods", "Classes", "Holders", "Call graph", "Call tree", "Source"],
+    "shop-sites": ["Overview", "Call sites", ...stacks, "Source"],
+    "shop-memory": ["Overview", "Flame graph", "Methods", "Objects", "Source"],
   };
   for (const [name, tabs] of Object.entries(expected)) {
     await open(`${name}.html`, async (page) =>
@@ -60,9 +63,11 @@ test("the hot path reaches the bottom of a stack that is thousands deep", () =>
   }));
 
 test("a link that was tampered with still opens", async () => {
-  const rest = "fn=99999&path=-3&zoom=x.y&only=1e9&at=77.z&range=9-2&track=40&sort.methods=no&q=/(/&amount=constructor";
+  const rest =
+    "fn=99999&path=-3&zoom=x.y&only=1e9&at=77.z&range=9-2&track=40&" +
+    "open=9999.x.-1&took=7-1-2&sort.methods=no&q=/(/&amount=constructor";
   await open(`made-up.html#${rest}`, async (page) => {
-    for (const view of ["nothing", "flame", "methods", "graph", "tree", "source", "timeline", "events"]) {
+    for (const view of ["nothing", "flame", "methods", "graph", "tree", "source", "timeline"]) {
       await visit(page, `view=${view}&${rest}`);
       assert.deepEqual(await page.locator(".matched, .status").allTextContents(), [
         "Not a valid pattern",
@@ -74,7 +79,7 @@ test("a link that was tampered with still opens", async () => {
 
 test("filters that leave nothing are no fault in any view", () =>
   open("made-up.html#thread=worker&state=gc&fn=0", async (page) => {
-    for (const key of "12345678")
+    for (const key of "1233345667")
       for (const press of [key, "ArrowDown", "ArrowRight", "h"]) await page.keyboard.press(press);
     await page.keyboard.press("1");
     assert.equal(await shown(page, ".empty").textContent(), "The filters leave nothing.");

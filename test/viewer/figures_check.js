@@ -1,104 +1,57 @@
 // The viewer works out its own figures. They must be those of `report -f json`, to the nanosecond.
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { gunzipSync } from "node:zlib";
 import { Branches } from "../../lib/rbsight/viewer/js/data/branches.js";
 import { calleesOf, callersOf } from "../../lib/rbsight/viewer/js/data/edges.js";
-import { lineCosts } from "../../lib/rbsight/viewer/js/data/lines.js";
 import { sumOf } from "../../lib/rbsight/viewer/js/data/memo.js";
-import { Model } from "../../lib/rbsight/viewer/js/data/model.js";
-import { invalidationsOf, sitesOf } from "../../lib/rbsight/viewer/js/data/sites.js";
 import { Slice } from "../../lib/rbsight/viewer/js/data/slice.js";
-import { readColumns } from "../../lib/rbsight/viewer/js/data/unpack.js";
+import { amountText, percent } from "../../lib/rbsight/viewer/js/ui/units.js";
+import { assertAgrees, assertSameFindings, assertSameGroups, modelOf } from "./agreement.js";
 import { NAMES, read, reportsOf } from "./pages.js";
-
-function modelOf(name) {
-  const html = read(`${name}.html`);
-  const part = (id) => gunzipSync(Buffer.from(new RegExp(`id="${id}">([^<]*)<`).exec(html)[1], "base64"));
-  const rows = JSON.parse(part("rows"));
-  return new Model(rows, readColumns(part("columns"), rows.columns));
-}
 
 const sliceOf = (model, fragment = "") =>
   new Slice(model, { idle: "1", ...Object.fromEntries(new URLSearchParams(fragment)) });
-const pathOf = (model, file) => model.rows.files[file]?.path ?? null;
-
-function assertSameRows(actual, expected) {
-  const sorted = (rows) => rows.map((row) => JSON.stringify(row)).sort();
-  assert.deepEqual(sorted(actual), sorted(expected));
-}
-
-function checkFunctions(slice, report, suffix) {
-  const { model } = slice;
-  const counted = ([, , , total, calls]) => total || calls;
-  const calls = slice.ownByFunction("calls");
-  assertSameRows(
-    model.functions.name
-      .map((name, fn) => [
-        name,
-        pathOf(model, model.functions.file[fn]),
-        slice.selfByFunction()[fn],
-        slice.totalByFunction()[fn],
-        calls[fn],
-      ])
-      .filter(counted),
-    report.functions
-      .map((row) => [row.name, row.file ?? null, row[`self_${suffix}`], row[`total_${suffix}`], row.calls ?? 0])
-      .filter(counted),
-  );
-  assert.ok(slice.totalByFunction().every((total) => total <= slice.whole));
-}
-
-function checkLines(slice, report, suffix) {
-  const actual = slice.model.rows.files.flatMap(({ path }, file) =>
-    Array.from(lineCosts(slice, file), ([line, { self, total }]) => [path, line, self, total]),
-  );
-  const expected = report.lines.map((row) => [row.file, row.line, row[`self_${suffix}`], row[`total_${suffix}`]]);
-  assertSameRows(
-    actual,
-    expected.filter(([, , , total]) => total > 0),
-  );
-}
-
-function checkSites(slice, report) {
-  const { model } = slice;
-  const called = ([, , , calls]) => calls > 0;
-  assertSameRows(
-    sitesOf(slice)
-      .map((site) => [
-        pathOf(model, site.file),
-        site.line,
-        site.name,
-        site.calls,
-        site.misses,
-        site.state,
-        site.cause || null,
-        site.classes,
-      ])
-      .filter(called),
-    report.sites
-      .map((site) => [site.file, site.line, site.method, site.calls, site.misses, site.state, site.cause, site.classes])
-      .filter(called),
-  );
-  if (slice.withoutGems) return;
-  assertSameRows(
-    invalidationsOf(slice).map((row) => [pathOf(model, row.file), row.line, row.cause, row.times]),
-    report.invalidations.map((row) => [row.file, row.line, row.cause, row.count]),
-  );
-}
 
 for (const name of NAMES) {
   test(`${name} agrees with the JSON report`, () => {
     const model = modelOf(name);
     for (const [fragment, report] of Object.entries(reportsOf(name))) {
-      const slice = sliceOf(model, fragment);
-      const suffix = slice.amount === "time" ? "ns" : slice.amount;
-      checkFunctions(slice, report, suffix);
-      if (report.mode === "sites") checkSites(slice, report);
-      else if (report.lines && !slice.withoutGems) checkLines(slice, report, suffix);
+      assertAgrees(sliceOf(model, fragment), report);
     }
   });
 }
+
+for (const name of NAMES.filter((one) => one.startsWith("seeded-"))) {
+  test(`${name} agrees with the reports under random filters`, () => {
+    const model = modelOf(name);
+    const cases = JSON.parse(read(`${name}.cases`));
+    for (const { state, by, options, report, findings, refusal } of cases) {
+      const { key, value, from } = state.took ?? {};
+      const series = model.rows.series.findIndex((one) => one.key === key && one.value === value);
+      const slice = new Slice(model, { ...state, took: state.took && `${series}-${from}-1e15` });
+      try {
+        if (refusal) {
+          assert.equal(slice.whole, 0, refusal);
+          continue;
+        }
+        assertAgrees(slice, report);
+        assertSameGroups(slice, by, report.by);
+        assertSameFindings(slice, findings);
+      } catch (error) {
+        throw new Error(`under ${JSON.stringify({ ...options, by })}`, { cause: error });
+      }
+    }
+    assert.ok(cases.filter(({ report }) => report?.functions.length).length > cases.length / 2);
+  });
+}
+
+test("numbers are written as the terminal writes them, ties too", () => {
+  for (const [number, ...texts] of JSON.parse(read("units.cases"))) {
+    const amounts = ["nanoseconds", "bytes", "cycles", "count"].map((unit) => amountText(number, unit));
+    assert.deepEqual([...amounts, percent(number, 4000)], texts);
+  }
+  assert.equal(amountText(5_405_000, "bytes"), "5.40 MB");
+});
 
 /** Every path of functions with its own amount, the slow and sure way. */
 function pathsOf(slice) {
@@ -149,12 +102,10 @@ test("every box of every flame graph holds the stacks that start with its path, 
   }
 });
 
-test("a range of the whole run has the totals' figures, by the CPU clock too", () => {
-  for (const name of ["shop-sample", "cpu"]) {
-    const model = modelOf(name);
-    const { whole } = sliceOf(model);
-    assert.ok(Math.abs(sliceOf(model, `range=0-${model.endNs}`).whole - whole) < whole / 100, name);
-  }
+test("spans that outlast their thread's time are scaled down to it, and count as estimates", () => {
+  const model = modelOf("seeded-sample");
+  const { whole } = sliceOf(model, "thread=main");
+  assert.ok(Math.abs(sliceOf(model, `thread=main&range=0-${model.endNs}`).whole - whole) < 1000);
   assert.equal(modelOf("cpu").spanWorth().exact, false);
 });
 

@@ -45,6 +45,17 @@ module MadeUp
       File.binwrite(path, Native.encode(whole))
     end
 
+    # With sixty callers of the first function.
+    def save_with_many_callers(path)
+      ids = [*1..60]
+      functions = ["App#run", *ids.map { "App#step#{_1}" }].map { { name: _1, kind: "ruby", file: "/app/app.rb" } }
+      stacks = { "parent" => column(ids.map { -1 } + ids.map(&:pred)), "frame" => column(ids + ids.map { 0 }) }
+      measurements = { "stack" => column(ids) + 59, "context" => column(ids) * 0, "time" => column(ids) * MS }
+      frames = { "function" => column([0, *ids]), "line" => column([0, *ids]) }
+      whole = { **document({}).slice(:meta), **places({}), functions:, frames:, stacks:, measurements: }
+      File.binwrite(path, Native.encode(whole))
+    end
+
     private
 
     def column(values) = Native::Column.from(values)

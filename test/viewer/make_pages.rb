@@ -5,7 +5,9 @@
 #   make_pages.rb FOLDER
 require "json"
 require "stringio"
+require_relative "filter_cases"
 require_relative "made_up"
+require_relative "seeded_profile"
 require_relative "../support/workspace"
 
 FOLDER = ARGV.fetch(0)
@@ -19,8 +21,8 @@ FILTERS = { "label.job=render" => { label: { job: "render" } }, "gems=hide" => {
 BY_THREAD = { **FILTERS, "thread=worker" => { thread: "worker" } }.freeze
 SHOP_FILTERS = {
   "sample" => { **BY_THREAD, "state=running" => { state: :running } }, "trace" => BY_THREAD, "sites" => FILTERS,
-  "memory" => { **BY_THREAD, "class=String" => { class_name: "String" }, "amount=retained_bytes" => {},
-                             "amount=allocations" => {}, "amount=retained_objects" => {} }
+  "memory" => { **BY_THREAD, "class=String" => { class_name: "String" },
+                             "amount=retained_bytes" => { measure: :retained_bytes } }
 }.freeze
 
 def record(name, program, *flags)
@@ -71,11 +73,29 @@ MadeUp.save(File.join(FOLDER, "made-up.rbsight"))
 MadeUp.save(File.join(FOLDER, "coarse.rbsight"), timeline_grain_ns: 400_000)
 MadeUp.save(File.join(FOLDER, "starved.rbsight"), wait: "cpu_wait")
 MadeUp.save_with_two_routes(File.join(FOLDER, "routes.rbsight"))
+MadeUp.save_with_many_callers(File.join(FOLDER, "callers.rbsight"))
 fixtures = Dir[File.expand_path("../fixtures/*.rbsight", __dir__)].each { FileUtils.cp(_1, FOLDER) }
-[*names, "made-up", "coarse", "starved", "routes", *fixtures.map { File.basename(_1, ".rbsight") }].each do |name|
+names += %w[made-up coarse starved routes callers] + fixtures.map { File.basename(_1, ".rbsight") }
+names.each do |name|
   publish(name, SHOP_FILTERS.fetch(name.delete_prefix("shop-"), {}))
 end
 
 system(*Workspace::RUBY, "-I", Workspace::LIB, File.join(PROGRAMS, "viewer/requests.rb"),
        File.join(FOLDER, "requests.rbsight"), exception: true)
 publish("requests", { "took=0-200000001-9000000000" => { slower_than: "200ms" } })
+
+MODES.each_with_index do |mode, index|
+  seed = Integer(ENV.fetch("VIEWER_SEED", "1")) + index
+  SeededProfile.new(mode, seed).save(file = File.join(FOLDER, "seeded-#{mode}.rbsight"))
+  publish("seeded-#{mode}")
+  cases = FilterCases.new(Rbsight::Profile.load(file), seed).take(mode == "sample" ? 150 : 40)
+  File.write(File.join(FOLDER, "seeded-#{mode}.cases"), JSON.generate(cases))
+end
+
+# Numbers that are ties, or near a change of unit, with how the terminal writes them.
+units = Rbsight.const_get(:Report)::Units
+numbers = [*0..2100, *(9900..10_100), *(99_900..100_100), *(999_400..999_600)].product([1, 5, 1000, 5_000_000])
+cases = numbers.map { |a, b| a * b }.map do |number|
+  [number, *%w[nanoseconds bytes cycles count].map { units.amount(number, _1) }, units.percent(number, 4000)]
+end
+File.write(File.join(FOLDER, "units.cases"), JSON.generate(cases))

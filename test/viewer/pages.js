@@ -3,9 +3,11 @@ import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { after, before } from "node:test";
 import { pathToFileURL } from "node:url";
-import { launchChromium } from "./chromium.js";
+import { launchChromium, launchFirefox } from "./browsers.js";
 
 const FOLDER = process.env.PAGES ?? assert.fail("Run these with `bin/rake test:viewer`");
+export const IN_FIREFOX = process.env.ENGINE === "firefox";
+const WINDOW = { width: 1366, height: 650 };
 const PATIENCE_MS = 120_000;
 
 export const NAMES = readdirSync(FOLDER).flatMap((file) => /^(.*)\.json$/.exec(file)?.[1] ?? []);
@@ -24,8 +26,8 @@ export function useBrowser(options = {}) {
   let url;
   let faults;
   before(async () => {
-    browser = await launchChromium();
-    page = await browser.newPage({ viewport: { width: 1280, height: 720 }, ...options });
+    browser = await (IN_FIREFOX ? launchFirefox() : launchChromium());
+    page = await browser.newPage({ viewport: WINDOW, ...options });
     page.setDefaultTimeout(PATIENCE_MS);
     page.on("console", (message) => faults.push(message.text()));
     page.on("pageerror", (error) => faults.push(error.stack));
@@ -34,12 +36,13 @@ export function useBrowser(options = {}) {
   });
   after(() => browser?.close());
   let visits = 0;
-  return async (address, use) => {
+  return async (address, use, size = WINDOW) => {
     const [file, fragment = ""] = address.split("#");
     // Without the query, a change of fragment alone would not load the page afresh.
     url = `${pathToFileURL(join(FOLDER, file))}?${visits++}`;
     faults = [];
-    await page.emulateMedia({ colorScheme: "light" });
+    if (!IN_FIREFOX) await page.emulateMedia({ colorScheme: "light" });
+    await resize(page, size);
     await page.goto(`${url}#${fragment}`);
     try {
       await page.waitForSelector("main .view, h1");
@@ -49,6 +52,11 @@ export function useBrowser(options = {}) {
       assert.deepEqual(faults, []);
     }
   };
+}
+
+async function resize(page, size) {
+  const { width, height } = page.viewportSize();
+  if (width !== size.width || height !== size.height) await page.setViewportSize(size);
 }
 
 /** Waits until the page has heard that `leave` changed its address. News of earlier changes may be on its way too. */
@@ -65,6 +73,7 @@ async function navigate(page, leave) {
 
 /** Changes the fragment as someone editing the address would. */
 export const visit = (page, fragment) => navigate(page, () => page.evaluate((to) => (location.hash = to), fragment));
+export const goBack = (page) => navigate(page, () => page.evaluate(() => history.back()));
 export const follow = (link) => navigate(link.page(), () => link.click());
 
 /** Waits until what a change of size or colour sets off has been drawn. */
@@ -78,4 +87,9 @@ export const stateOf = (page) => page.evaluate(() => Object.fromEntries(new URLS
 export const cellsOf = (page, selector) =>
   shown(page, selector).evaluateAll((rows) => rows.map((row) => Array.from(row.children, (cell) => cell.textContent)));
 
-export const openTab = (page, name) => follow(page.locator(".top nav").getByRole("link", { name, exact: true }));
+export const openTab = (page, name) =>
+  follow(page.locator(".top nav, .pages").getByRole("link", { name, exact: true }).first());
+
+export async function press(page, ...keys) {
+  for (const key of keys) await page.keyboard.press(key);
+}

@@ -1,7 +1,7 @@
 // The viewer under a mouse and a keyboard. made_up.rb has the figures: 1 s on each of "main" and "worker".
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { cellsOf, follow, nextFrame, openTab, shown, stateOf, useBrowser } from "./pages.js";
+import { IN_FIREFOX, cellsOf, follow, goBack, nextFrame, openTab, shown, stateOf, useBrowser } from "./pages.js";
 
 const open = useBrowser();
 const total = (page) => page.locator(".status b").textContent();
@@ -17,7 +17,9 @@ async function flamePoint(page, share, row) {
 }
 
 async function flameTip(page, share, row) {
-  await page.mouse.move(...(await flamePoint(page, share, row)));
+  const [x, y] = await flamePoint(page, share, row);
+  // A move to where the pointer is already is no move.
+  for (const step of [-2, 0]) await page.mouse.move(x + step, y);
   return (await page.locator(".tooltip").innerText()).replace(/\s+/g, " ");
 }
 
@@ -43,8 +45,8 @@ test("the overview says where the time went, what stands out and what was lost",
     ]);
     const findings = (await shown(page, ".finding").allTextContents()).join("\n");
     assert.match(findings, /32\.5%of the time is spent in Db#query itself/);
-    assert.match(findings, /8\.0%.*garbage\. 100\.0% of that was set off by App#render/);
-    assert.match(findings, /200 msgoes to a likely N\+1 query, which ran 4 times from \/app\/app.rb:2/);
+    assert.match(findings, /8\.0%.*garbage, 100\.0% of it set off at \/app\/app.rb:21/);
+    assert.match(findings, /10\.0%of the time goes to a likely N\+1 query at \/app\/app.rb:2, which runs 4 times/);
     assert.match(await shown(page, ".warning").textContent(), /^3 samples could not be kept/);
     await follow(shown(page, ".rank").filter({ hasText: "GET /users" }));
     assert.equal(await total(page), "400 ms");
@@ -59,7 +61,7 @@ test("a click zooms the flame graph and selects, and the back button undoes it",
     assert.match(await flameTip(page, 0.1, 3), /^Db#query .*Total 400 ms 40\.0%.*Of the zoom 100\.0%/);
     await page.reload();
     assert.match(await flameTip(page, 0.1, 3), /^Db#query/);
-    await page.goBack();
+    await goBack(page);
     await shown(page, ".hint").waitFor();
     assert.match(await flameTip(page, 0.1, 3), /^App#render/);
   }));
@@ -90,10 +92,13 @@ test("frames take the colour of their origin and of the theme, and a search fade
   await open("made-up.html#view=flame&thread=main", async (page) => {
     const light = await colours(page);
     assert.ok(light.app[0] > light.app[2] && light.gem[2] > light.gem[0]);
-    await page.emulateMedia({ colorScheme: "dark" });
-    await page.waitForFunction(() => matchMedia("(prefers-color-scheme: dark)").matches);
-    await nextFrame(page);
-    assert.ok((await colours(page)).gem[1] < light.gem[1] - 50);
+    // Firefox cannot be told to change its theme.
+    if (!IN_FIREFOX) {
+      await page.emulateMedia({ colorScheme: "dark" });
+      await page.waitForFunction(() => matchMedia("(prefers-color-scheme: dark)").matches);
+      await nextFrame(page);
+      assert.ok((await colours(page)).gem[1] < light.gem[1] - 50);
+    }
     await page.getByRole("searchbox").fill("db#");
     const searched = await colours(page);
     assert.ok(searched.app[3] < 128 && searched.gem[3] === 255);
@@ -196,7 +201,7 @@ test("a range of the timeline filters the other views", () =>
       "2",
       "50.0 ms",
       "sql",
-      "N+1SELECT <b> FROM posts WHERE id = ?",
+      "SELECT <b> FROM posts WHERE id = ?",
     ]);
     await page.keyboard.press("Escape");
     assert.equal(await total(page), "1.00 s");
@@ -227,6 +232,8 @@ test("a call site leads to its receivers and its line, and an invalidation to it
     await page.keyboard.press("Enter");
     assert.match(await shown(page, ".line[aria-current] a.site").last().getAttribute("title"), /^to_s: megamorphic/);
     await page.getByRole("searchbox").fill("busy_shop");
+    await page.getByLabel("Hide gems").uncheck();
+    await openTab(page, "Call sites");
     await openTab(page, "Invalidations");
     assert.match(await shown(page, ".panel").textContent(), /OpenStruct\.new.*OpenStruct#initialize/);
   }));
