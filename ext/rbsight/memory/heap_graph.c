@@ -85,7 +85,10 @@ static uint32_t
 type_of(walk_t *walk, VALUE object)
 {
     VALUE block = walk->reads_vm ? rs_vm_block_of(object) : 0;
-    VALUE klass = is_hidden(object) ? Qnil : rb_class_real(RBASIC(object)->klass);
+    /* Another Ractor may have been stopped while it builds a class, whose own class then has no superclass yet. */
+    VALUE klass = is_hidden(object)                 ? Qnil
+                  : BUILTIN_TYPE(object) == T_CLASS ? rb_cClass
+                                                    : rb_class_real(RBASIC(object)->klass);
     uint64_t *known = rs_map_slot(&walk->types, block ? block : klass | 1, 0);
 
     if (known && !*known) {

@@ -94,7 +94,8 @@ each_fiber_local(VALUE data)
 static void
 each_of_thread(VALUE thread, const rs_reference_visitor_t *visitor)
 {
-    const rb_execution_context_t *ec = rs_vm_thread_struct(thread)->ec;
+    /* Another Ractor may have been stopped while it makes one. */
+    const rb_execution_context_t *ec = rs_vm_thread_struct(thread) ? rs_vm_thread_struct(thread)->ec : NULL;
 
     if (!ec) return;
     if (ec->local_storage)
