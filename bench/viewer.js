@@ -32,7 +32,7 @@ async function measure() {
   times.zoom = Math.max(await zoom(0.3, 4), await zoom(0.6, 8), await zoom(0.1, 9), await zoom(0.5, 0));
   times.invert = await press("i");
   times["inverted zoom"] = Math.max(await press("ArrowDown"), await press("ArrowDown"));
-  return { ...times, methods: await press("3"), graph: await press("4"), tree: await press("5") };
+  return { ...times, methods: await press("3"), graph: await press("3"), tree: await press("3") };
 }
 
 const browser = await launchChromium();

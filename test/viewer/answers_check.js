@@ -245,3 +245,17 @@ test("showing more callers keeps the method and its costliest callers in sight",
       assert.ok(y >= main.y && y + height <= main.y + main.height);
     }
   }));
+
+test("a worker that is idle nearly all the time still shows its few requests", () =>
+  open("quiet.html", async (page) => {
+    assert.deepEqual((await rowsOf(page, "By route"))[0].slice(0, 2), ["GET /users", "6.00 ms"]);
+    await follow(shown(page, ".rank").filter({ hasText: "GET /users" }));
+    assert.equal(await page.locator(".status b").textContent(), "6.00 ms");
+    await openTab(page, "Events");
+    assert.equal(await shown(page, ".badge.alert").count(), 1);
+  }));
+
+test("a finding names the caller of a core method only if most of its time is under that one", () =>
+  open("callers.html", async (page) => {
+    assert.equal(await shown(page, ".finding").textContent(), "100.0%of the time is spent in IO#read itself.");
+  }));

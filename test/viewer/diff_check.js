@@ -1,6 +1,7 @@
 // The page of `rbsight diff`, between two programs that have little in common.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { test } from "node:test";
 import { stateOf, useBrowser } from "./pages.js";
@@ -10,6 +11,7 @@ const RBSIGHT = resolve(import.meta.dirname, "../../exe/rbsight");
 
 function pageOf(before, after) {
   const name = `${before}.${after}.diff.html`;
+  if (existsSync(resolve(process.env.PAGES, name))) return name;
   execFileSync("ruby", [RBSIGHT, "diff", `${before}.rbsight`, `${after}.rbsight`, "-o", name], {
     cwd: process.env.PAGES,
   });
@@ -58,6 +60,7 @@ test("a diff's causes and their names are on the first screen, even a narrow one
       assert.equal(await causes.locator("h2").innerText(), "What accounts for it");
       const { x, y, width, height } = await causes.getByRole("button").first().boundingBox();
       assert.ok(x + width <= 390 && y + height <= 800);
+      assert.ok(await causes.evaluate((section) => section.scrollWidth <= section.clientWidth));
     },
     { width: 390, height: 800 },
   ));
@@ -71,4 +74,15 @@ test("Escape adds to a diff's history only when it changes something, and zoomin
     assert.equal(await page.locator(":focus").getAttribute("aria-label"), "Shaft#descend gone");
     await page.getByRole("searchbox").fill("no such method");
     assert.match(await page.getByRole("status").innerText(), /No box/);
+  }));
+
+test("no box of a diff runs off its graph, on either side", () =>
+  open(pageOf("deep_stack-trace", "seeded-trace"), async (page) => {
+    for (const side of ["before", "after", "both"]) {
+      await page.getByRole("button", { name: side, exact: true }).click();
+      const ends = await page
+        .locator(".box")
+        .evaluateAll((boxes) => boxes.map((box) => box.offsetLeft + box.offsetWidth - box.parentElement.clientWidth));
+      assert.ok(ends.length > 0 && Math.max(...ends) <= 1, side);
+    }
   }));

@@ -45,10 +45,18 @@ module MadeUp
       File.binwrite(path, Native.encode(whole))
     end
 
+    # The thread that sleeps for all of the second also serves one short request.
+    def save_with_light_traffic(path)
+      whole = document({})
+      whole[:contexts][0][:thread] = 2
+      whole[:measurements]["time"] = column([6, *SPANS.drop(1).map { _1[1] }]) * MS
+      File.binwrite(path, Native.encode(whole.except(:timeline)))
+    end
+
     # With sixty callers of the first function.
     def save_with_many_callers(path)
       ids = [*1..60]
-      functions = ["App#run", *ids.map { "App#step#{_1}" }].map { { name: _1, kind: "ruby", file: "/app/app.rb" } }
+      functions = [{ name: "IO#read", kind: "c" }, *ids.map { { name: "App#step#{_1}", kind: "ruby", file: "/a.rb" } }]
       stacks = { "parent" => column(ids.map { -1 } + ids.map(&:pred)), "frame" => column(ids + ids.map { 0 }) }
       measurements = { "stack" => column(ids) + 59, "context" => column(ids) * 0, "time" => column(ids) * MS }
       frames = { "function" => column([0, *ids]), "line" => column([0, *ids]) }

@@ -74,8 +74,9 @@ MadeUp.save(File.join(FOLDER, "coarse.rbsight"), timeline_grain_ns: 400_000)
 MadeUp.save(File.join(FOLDER, "starved.rbsight"), wait: "cpu_wait")
 MadeUp.save_with_two_routes(File.join(FOLDER, "routes.rbsight"))
 MadeUp.save_with_many_callers(File.join(FOLDER, "callers.rbsight"))
+MadeUp.save_with_light_traffic(File.join(FOLDER, "quiet.rbsight"))
 fixtures = Dir[File.expand_path("../fixtures/*.rbsight", __dir__)].each { FileUtils.cp(_1, FOLDER) }
-names += %w[made-up coarse starved routes callers] + fixtures.map { File.basename(_1, ".rbsight") }
+names += %w[made-up coarse starved routes callers quiet] + fixtures.map { File.basename(_1, ".rbsight") }
 names.each do |name|
   publish(name, SHOP_FILTERS.fetch(name.delete_prefix("shop-"), {}))
 end

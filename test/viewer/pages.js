@@ -46,7 +46,10 @@ export function useBrowser(options = {}) {
     await page.goto(`${url}#${fragment}`);
     try {
       await page.waitForSelector("main .view, h1");
-      if (options.javaScriptEnabled !== false) await nextFrame(page);
+      if (options.javaScriptEnabled !== false) {
+        await page.waitForFunction(({ width, height }) => innerWidth === width && innerHeight === height, size);
+        await nextFrame(page);
+      }
       await use(page);
     } finally {
       assert.deepEqual(faults, []);

@@ -1985,7 +1985,7 @@
           key: "mean",
           title: "Mean",
           value: (event) => event.durationNs / event.times,
-          cell: (event) => durationText(event.durationNs / event.times)
+          cell: (event) => durationText(Math.floor(event.durationNs / event.times))
         },
         {
           key: "kind",
@@ -3848,7 +3848,7 @@
         h("span.place.path", h("bdi", model.rows.files[file].path)),
         calling ? h("span.caveat", `${model.functions.name[app.fn]} has no source here. This line leads to it most.`) : h(
           "span.hint",
-          this.bySite ? "Calls are underlined in the colour of their state." : "Heat is a line's own, with the core methods that it calls."
+          this.bySite ? "Calls are underlined in the colour of their state." : `Heat is a line's own, with the ${app.slice.withoutGems ? "libraries" : "core methods"} that it calls.`
         )
       );
       const rows = numbers.map((number, index) => {

@@ -32,7 +32,7 @@ export function eventsView(app) {
         key: "mean",
         title: "Mean",
         value: (event) => event.durationNs / event.times,
-        cell: (event) => durationText(event.durationNs / event.times),
+        cell: (event) => durationText(Math.floor(event.durationNs / event.times)),
       },
       {
         key: "kind",

@@ -218,7 +218,7 @@ export class SourceView {
             "span.hint",
             this.bySite
               ? "Calls are underlined in the colour of their state."
-              : "Heat is a line's own, with the core methods that it calls.",
+              : `Heat is a line's own, with the ${app.slice.withoutGems ? "libraries" : "core methods"} that it calls.`,
           ),
     );
     const rows = numbers.map((number, index) => {
