@@ -18,8 +18,10 @@ module Rbsight
 
       attr_reader :view, :tables
 
+      # RubyGems' Kernel#require is always running at the start, and is Ruby's own as far as users are concerned.
       def uncounted
-        rows = view.function_rows.select { tables.functions[_1.id].uncounted }.sort_by { [-_1.own, -_1.total, _1.id] }
+        rows = view.function_rows.select { tables.functions[_1.id].then { |one| one.uncounted && !one.core? } }
+        rows = rows.sort_by { [-_1.own, -_1.total, _1.id] }
         return if rows.empty?
 
         names = rows.first(NAMED).map { tables.functions[_1.id].name }
