@@ -19,8 +19,8 @@ LINUX = RUBY_PLATFORM.include?("linux") && !PORTABLE_OS
 PRIVATE_VM = !WINDOWS && enable_config("private-vm", !PORTABLE)
 LINUX_ONLY = %w[os/socket os/timer agent/* binding/services sample/triggers/timers sample/triggers/sleepers
                 sample/triggers/native_threads os/memory_reader remote/*].map { "#{_1}.c" }.freeze
-PRIVATE_VM_ONLY = %w[vm/private/* sites/* sample/native/* trace/frame_hook counts/frames memory/by_marks
-                     binding/call_sites].map { "#{_1}.c" }.freeze
+PRIVATE_VM_ONLY = %w[vm/private/* sites/* sample/native/* trace/frame_hook trace/other_ractors counts/frames
+                     memory/by_marks binding/call_sites].map { "#{_1}.c" }.freeze
 OBJSPACE = %w[rb_obj_memsize_of rb_objspace_each_objects rb_objspace_reachable_objects_from
               rb_objspace_reachable_objects_from_root].freeze
 

@@ -27,6 +27,7 @@ module Tracing
 
   def trace(**options, &) = Rbsight.profile(mode: :trace, **options, &)
 
+  def traces_ractors? = RUBY_VERSION >= "4.0" && usual_build?
   def own_block = "block in #{self.class}##{name}"
 
   # Calls by path, with only Work's methods in the paths: { "around > leaf" => 2 }.

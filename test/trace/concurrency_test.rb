@@ -83,34 +83,4 @@ class TraceConcurrencyTest < TestCase
     assert_calls({ "Work.leaf" => 3 }, profile, label: { job: "a" })
     assert_calls({ "Work.leaf" => 2 }, profile, label: { job: "a", step: 2 })
   end
-
-  %w[wall allocations].each do |measure|
-    define_method(:"test_other_ractors_are_a_stated_loss_when_measuring_#{measure}") do
-      profile = profile_from(<<~RUBY)
-        profile = Rbsight.profile(mode: :trace, measure: :#{measure}) do
-          ractors = Array.new(2) { Ractor.new { Work.allocate(50_000); Work.other } }
-          ractors.each { _1.respond_to?(:value) ? _1.value : _1.take }
-          GC.start
-          Work.pair
-        end
-      RUBY
-
-      assert_equal({ "pair" => 1, "pair > leaf" => 2 }, work_paths(profile))
-      assert_equal 2, profile.losses["ractors"]
-      assert_includes text(profile, :flat), "Only the main Ractor is recorded"
-    end
-  end
-
-  def test_allocations_may_be_measured_while_an_older_ractor_runs
-    profile = profile_from(<<~RUBY)
-      ractor = Ractor.new { Ractor.receive; Work.allocate(50_000) }
-      profile = Rbsight.profile(mode: :trace, measure: :allocations) do
-        ractor.send(1)
-        ractor.respond_to?(:value) ? ractor.value : ractor.take
-        Work.pair
-      end
-    RUBY
-
-    assert_equal({ "pair" => 1, "pair > leaf" => 2 }, work_paths(profile))
-  end
 end

@@ -4,6 +4,7 @@
 #include "recording/event_capture.h"
 #include "recording/session.h"
 #include "sample/sampler.h"
+#include "trace/other_ractors.h"
 #include "vm/label_entries.h"
 #include "vm/modules.h"
 
@@ -62,6 +63,8 @@ leave_block(VALUE entry)
     rs_vm_leave_label(entry);
     if (recording) {
         RS_CALL_RECORDERS(recording, leave_block, had_heirs);
+    } else if (rs_traced_ractors()) {
+        rs_traced_ractors()->leave_label(had_heirs);
     }
     return Qnil;
 }
@@ -145,6 +148,8 @@ label(VALUE self, VALUE pairs)
     const rs_recording_t *recording = rs_session_recording();
     if (recording) {
         RS_CALL_RECORDERS(recording, enter_block, labels);
+    } else if (rs_traced_ractors()) {
+        rs_traced_ractors()->enter_label(labels);
     }
     if (labels == pairs || !rs_events_are_wanted(recording)) return rb_ensure(run_block, Qnil, leave_block, entry);
     count_entry(self, labels);

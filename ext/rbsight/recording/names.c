@@ -210,8 +210,9 @@ rs_names_function(rs_names_t *names, const rs_code_t *code)
     key.file = rs_names_ruby_string(names, code->path);
 
     size_t known = names->functions.count;
-    uint32_t id = unnamed.module ? function_of_unnamed_class(names, key, code->last_line, &unnamed)
-                                 : intern_function(names, &key, code->last_line);
+    uint32_t id = unnamed.module && !names->keeps_first_names
+                      ? function_of_unnamed_class(names, key, code->last_line, &unnamed)
+                      : intern_function(names, &key, code->last_line);
     names->functions.items[id].lacks_probe |= code->lacks_probe;
     if (id < known) return id;
     names->functions.items[id].is_core = rs_vm_is_core_path(code->path);

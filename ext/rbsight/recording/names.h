@@ -134,6 +134,7 @@ typedef struct {
     rs_map_t holders;  /* unnamed module => its reference, while that is strong */
     rs_buffer_t scratch;
     const char *own_folder;
+    bool keeps_first_names; /* a class that has none yet stays anonymous */
     size_t label_sets;
     uint64_t lost_functions, lost_label_sets;
 } rs_names_t;

@@ -81,6 +81,7 @@ rs_recording_new_part(const rs_recording_t *whole, const rs_recorder_t *recorder
     rs_recording_t *part = new_tables((const rs_recorder_t *[]){recorder, NULL}, &options);
     if (!part) return NULL;
     part->main_pid = whole->main_pid;
+    part->is_part = true;
     rs_buffer_add(&part->command, "", 1);
     return part;
 }

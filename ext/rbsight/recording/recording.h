@@ -91,6 +91,7 @@ struct rs_recording {
     uint64_t resumed_ns, earlier_duration_ns;
     uint64_t warm_at_ns; /* when `after_ns` is over; a forked child keeps its parent's */
     bool paused;
+    bool is_part;
     bool hears_ractors;   /* hooks on other Ractors write to the tables */
     bool keeps_probes;    /* they stay in the bytecode, since the process ends or another recording follows */
     bool is_warming_up;   /* paused until `warm_at_ns` */

@@ -90,6 +90,14 @@ rs_threads_named_group(rs_threads_t *threads, const char *name)
     return group;
 }
 
+uint32_t
+rs_threads_add_group(rs_threads_t *threads, uint32_t name, bool shared)
+{
+    if (shared || threads->numbered == MAX_OWN_GROUPS)
+        return shared_group(threads, 0, rs_names_text(threads->names, name));
+    return add_group(threads, name, ++threads->numbered + 1);
+}
+
 static uint32_t
 group_for(rs_threads_t *threads, VALUE handle)
 {
@@ -217,6 +225,8 @@ drop_if_ended(const rs_map_entry_t *entry, void *data)
     rs_thread_t *thread = (rs_thread_t *)(uintptr_t)entry->value;
     const sweep_t *sweep = data;
 
+    /* Another Ractor's GC may have stopped a hook in the middle of a name. */
+    if (sweep->threads->names->scratch.size) return false;
     if (thread->handle == sweep->threads->main || !rs_threads_has_ended(thread)) return false;
     update_name(sweep->threads, thread);
     if (sweep->on_exit) sweep->on_exit(thread, sweep->data);

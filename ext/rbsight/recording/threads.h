@@ -40,6 +40,8 @@ void rs_tables_unlock(void);
 
 /* For what is no Ruby thread. RS_NONE when memory runs out. */
 uint32_t rs_threads_named_group(rs_threads_t *threads, const char *name);
+/* For the threads of other tables. It is shared on demand, or if there are many. RS_NONE when memory runs out. */
+uint32_t rs_threads_add_group(rs_threads_t *threads, uint32_t name, bool shared);
 /* Finds or adds; NULL when memory runs out. */
 rs_thread_t *rs_threads_register(rs_threads_t *threads, VALUE handle);
 /* A frame for the root of the thread's part of the tree. */

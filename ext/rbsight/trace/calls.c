@@ -68,19 +68,23 @@ rs_trace_c_frame_of(rs_trace_t *trace, rs_method_key_t key)
 
 /* Past the node limit the time goes to "(truncated)", and the call is counted for its method in a flat list. */
 void
-rs_trace_count_call(rs_trace_t *trace, uint32_t frame)
+rs_trace_count_calls(rs_recording_t *recording, uint32_t root, uint32_t node, uint32_t frame, uint64_t calls)
 {
-    rs_recording_t *recording = trace->recording;
     rs_tree_t *tree = &recording->tree;
 
-    tree->nodes.items[trace->top->node].count++;
-    if (tree->nodes.items[trace->top->node].frame == frame) return;
+    tree->nodes.items[node].count += calls;
+    if (tree->nodes.items[node].frame == frame || !calls) return;
 
-    uint32_t root = trace->thread->shadow->frames.items[0].node;
     uint32_t list = rs_tree_child(tree, root, rs_names_code_frame(&recording->names, RS_TRUNCATED, -1));
-    uint32_t node = rs_tree_child(tree, list, frame);
-    tree->nodes.items[node].count++;
-    recording->losses[RS_LOSS_TRUNCATED_CALLS]++;
+    node = rs_tree_child(tree, list, frame);
+    tree->nodes.items[node].count += calls;
+    recording->losses[RS_LOSS_TRUNCATED_CALLS] += calls;
+}
+
+void
+rs_trace_count_call(rs_trace_t *trace, uint32_t frame)
+{
+    rs_trace_count_calls(trace->recording, trace->thread->shadow->frames.items[0].node, trace->top->node, frame, 1);
 }
 
 void

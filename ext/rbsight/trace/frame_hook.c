@@ -2,6 +2,7 @@
  * everything else is taken as a sign that the shadow stack may be wrong, and is checked against the real frames. */
 #include "os/clock.h"
 #include "trace/state.h"
+#include "vm/label_entries.h"
 #include "vm/overflow.h"
 #include "vm/private/call_data.h"
 #include "vm/private/event.h"
@@ -182,6 +183,20 @@ hook_with_any_clock(VALUE data, rb_trace_arg_t *event)
 
     rs_vm_guard_call(event, RS_TRACE_CALLS);
     if (!is_redundant(event)) on_event(trace, event, trace->now());
+}
+
+void
+rs_trace_ractor_hook(VALUE data, rb_trace_arg_t *event)
+{
+    rs_trace_t *trace = rs_hook_state(data);
+
+    if (rs_vm_nears_overflow_beyond(&trace->safe_stack_page)) rs_vm_raise_overflow_at(event, RS_TRACE_CALLS);
+    if (is_redundant(event)) return;
+    trace->is_busy = true;
+    /* The main Ractor has a hook for this. */
+    if (RS_UNLIKELY(rs_event_kind(event) & RUBY_EVENT_FIBER_SWITCH)) rs_vm_inherit_labels();
+    on_event(trace, event, trace->now());
+    trace->is_busy = false;
 }
 
 rs_hook_t

@@ -1,5 +1,6 @@
 #include "trace/measures.h"
 
+#include "trace/other_ractors.h"
 #include "trace/state.h"
 #include "trace/tracer.h"
 
@@ -65,6 +66,8 @@ leave_block(void *state, bool had_heirs)
 }
 
 static const rs_recorder_t FURTHER = {
+    .mode = "trace",
+    .checkpoints_at_safepoint = true,
     .pause_or_resume = pause_or_resume,
     .begin = begin,
     .stop = stop,
@@ -117,6 +120,8 @@ rs_measures_prepare(rs_recording_t *recording, rs_measure_t measure, VALUE probe
 
     if (trace && !trace->for_ruby_prof) {
         trace->for_ruby_prof = true;
+        /* Like ruby-prof, it follows one Ractor. */
+        if (rs_traced_ractors()) rs_traced_ractors()->recorder.stop(NULL);
         rs_recording_restart(trace->recording);
         rs_tracer.pause_or_resume(trace);
     }

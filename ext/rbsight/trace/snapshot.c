@@ -29,17 +29,14 @@ rs_trace_zero_figures(rs_trace_t *trace)
     rs_map_free(&trace->suspended);
 }
 
-/* A safepoint may come between a call and its event, so this looks at no real frame. It charges the time as the next
- * event would. */
-static void
-charge_until_now(rs_trace_t *trace)
+void
+rs_trace_charge_until_now(rs_trace_t *trace)
 {
     const rs_traced_thread_t *thread = trace->thread;
-
-    if (!trace->fiber || (trace->clock_per_thread && !pthread_equal(thread->native, pthread_self()))) return;
-
     uint64_t now = trace->now();
-    if (!rs_trace_has_finished(trace, thread) && now > trace->last) rs_trace_charge(trace, now);
+    bool has_clock = trace->fiber && (!trace->clock_per_thread || pthread_equal(thread->native, pthread_self()));
+
+    if (has_clock && !rs_trace_has_finished(trace, thread) && now > trace->last) rs_trace_charge(trace, now);
     rs_trace_flush_waits(trace, now);
 }
 
@@ -48,7 +45,8 @@ rs_trace_before_snapshot(void *state, rs_snapshot_kind_t kind)
 {
     rs_trace_t *trace = state;
 
-    if (kind == RS_SNAPSHOT_CHECKPOINT) charge_until_now(trace);
+    /* A safepoint may come between a call and its event, where the real frames would mislead. */
+    if (kind == RS_SNAPSHOT_CHECKPOINT) rs_trace_charge_until_now(trace);
     if (kind != RS_SNAPSHOT_AND_RESET || trace->recording->paused) return;
     rs_trace_flush(trace);
     if (!trace->clock_per_thread) flush_suspensions(trace, trace->last);

@@ -1,4 +1,4 @@
-/* What the tracer's files share. Everything runs with the GVL. */
+/* What the tracer's files share. Everything runs with the GVL of the tracer's Ractor. */
 #ifndef RS_TRACE_STATE_H
 #define RS_TRACE_STATE_H
 
@@ -60,6 +60,8 @@ typedef struct {
     uint64_t last; /* the clock at the previous event */
     rs_recording_t *recording;
     uint64_t (*now)(void);
+    uintptr_t safe_stack_page; /* these two only on another Ractor */
+    volatile bool is_busy;     /* in the hook */
 
     rs_traced_thread_t *thread;
     rs_map_t shadows;           /* by fiber */
@@ -70,6 +72,7 @@ typedef struct {
     bool awaits_body;     /* on the public API: the next block is the body of the method that was just called */
     bool reads_frames;    /* RS_VM_FRAMES */
 
+    rb_event_flag_t events;
     rs_hook_t hook; /* while it is installed */
     uint64_t start_ns, start_tsc;
     rs_execution_context_t base_fiber;
@@ -114,6 +117,7 @@ void rs_trace_drop_shadows(rs_trace_t *trace);
 /* frame_hook.c, which needs RS_VM_FRAMES, and public_hook.c */
 
 rs_hook_t rs_trace_frame_hook(rs_trace_t *trace);
+void rs_trace_ractor_hook(VALUE data, rb_trace_arg_t *event);
 void rs_trace_public_hook(VALUE data, rb_trace_arg_t *event);
 
 /* calls.c: what both hooks do off their fast paths. */
@@ -135,6 +139,8 @@ rs_function_t *rs_trace_function_of(rs_trace_t *trace, uint32_t frame);
 uint32_t rs_trace_name_and_cache(rs_trace_t *trace, rs_method_key_t key, VALUE other_object, const rs_code_t *code);
 const uint64_t *rs_trace_cached(rs_trace_t *trace, rs_method_key_t key);
 uint32_t rs_trace_c_frame_of(rs_trace_t *trace, rs_method_key_t key);
+/* `node` is the one that `frame` has got, below its fiber's `root`. */
+void rs_trace_count_calls(rs_recording_t *recording, uint32_t root, uint32_t node, uint32_t frame, uint64_t calls);
 void rs_trace_count_call(rs_trace_t *trace, uint32_t frame);
 void rs_trace_call(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, uint32_t frame);
 void rs_trace_exclude_bookkeeping(rs_trace_t *trace);
@@ -161,6 +167,8 @@ void rs_trace_forget_for_ruby_prof(rs_trace_t *trace);
 
 /* snapshot.c */
 
+/* Looks at no real frame, and charges the time as the next event would. */
+void rs_trace_charge_until_now(rs_trace_t *trace);
 void rs_trace_zero_figures(rs_trace_t *trace);
 void rs_trace_before_snapshot(void *state, rs_snapshot_kind_t kind);
 void rs_trace_after_snapshot(void *state, rs_snapshot_kind_t kind);

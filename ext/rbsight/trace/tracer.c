@@ -1,10 +1,14 @@
 #include "trace/tracer.h"
 
+#include <errno.h>
+
 #include "os/clock.h"
 #include "recording/allocation_hooks.h"
+#include "trace/other_ractors.h"
 #include "trace/overhead.h"
 #include "trace/state.h"
 #include "vm/own_stack.h"
+#include "vm/private/ractor_hooks.h"
 #include "vm/ractors.h"
 
 /* A first estimate of the TSC's rate, for the clock below. */
@@ -78,6 +82,7 @@ give_up_allocations(rs_trace_t *trace)
 void
 rs_trace_note_ractor_start(rs_trace_t *trace)
 {
+    if (rs_traced_ractors() && rs_traced_ractors()->expect()) return;
     trace->recording->losses[RS_LOSS_RACTORS]++;
     if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS) give_up_allocations(trace);
     rs_ractors_keep_next();
@@ -225,6 +230,7 @@ start(void *state, rs_recording_t *recording)
     rs_trace_t *trace = state;
 
     rs_hook_t (*frame_hook)(rs_trace_t *) = RS_IF_PRIVATE_VM(rs_trace_frame_hook);
+    void (*add_hook)(rs_hook_t, rb_event_flag_t, void *) = RS_IF_PRIVATE_VM(rs_vm_add_hook_beside_ractors);
     rb_event_flag_t events = RUBY_EVENT_CALL | RUBY_EVENT_RETURN | RS_TRACE_BLOCK_EVENTS | RUBY_EVENT_THREAD_BEGIN |
                              RUBY_EVENT_THREAD_END | RUBY_EVENT_FIBER_SWITCH;
 
@@ -244,12 +250,17 @@ start(void *state, rs_recording_t *recording)
     trace->counts_allocations = recording->options.measure == RS_MEASURE_ALLOCATIONS;
     if (recording->options.c_calls) events |= RUBY_EVENT_C_CALL | RUBY_EVENT_C_RETURN;
     trace->hook = frame_hook && trace->reads_frames ? frame_hook(trace) : rs_trace_public_hook;
-    rs_vm_add_hook_with(trace->hook, events, trace);
+    trace->events = events;
+    (add_hook ? add_hook : rs_vm_add_hook_with)(trace->hook, events, trace);
     if (!trace->counts_allocations) calibrate(trace, recording);
     rs_recording_restart(recording);
     if (RS_VM_RACTORS_CRASH_NEWOBJ_HOOKS && rs_ractors_were_seen()) give_up_allocations(trace);
     if (trace->counts_allocations) rs_allocation_hook_add(on_allocation, NULL);
     pause_or_resume(trace);
+    /* Ractors share native threads, and move between them, so a thread's clock would mix them up. */
+    if (rs_traced_ractors() && !trace->clock_per_thread && !recording->is_part &&
+        !RS_APPEND(recording->recorders, (rs_recorder_slot_t){&rs_traced_ractors()->recorder, NULL}))
+        return (rs_failure_t){.error = ENOMEM};
     if (!recording->options.from_require || !trace->fiber) return (rs_failure_t){0};
     if (!trace->reads_frames) push_loader(trace);
     hide_loader(trace);

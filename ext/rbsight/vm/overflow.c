@@ -3,10 +3,10 @@
 volatile uintptr_t rs_vm_safe_stack_page;
 
 bool
-rs_vm_check_stack_page(uintptr_t page)
+rs_vm_check_stack_page(uintptr_t page, volatile uintptr_t *safe_page)
 {
     if (ruby_stack_check()) return true;
-    rs_vm_safe_stack_page = page;
+    *safe_page = page;
     return false;
 }
 

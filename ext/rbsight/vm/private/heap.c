@@ -78,15 +78,18 @@ rs_private_other_ractors_run(void)
 typedef struct {
     void (*work)(void *);
     void *data;
+    bool is_done;
 } task_t;
 
 static VALUE
 run_task(void *data)
 {
-    const task_t *task = data;
+    task_t *task = data;
 
     is_alone = true;
     task->work(task->data);
+    is_alone = false;
+    task->is_done = true;
     return Qnil;
 }
 
@@ -103,8 +106,10 @@ rs_private_run_alone(void (*work)(void *), void *data)
 {
 #if RS_RUBY_SERIES >= 400
     if (rs_private_other_ractors_run()) {
-        rs_vm_call_unseen(run_behind_barrier, (VALUE) & (task_t){work, data});
-        is_alone = false;
+        task_t task = {work, data, false};
+
+        rs_vm_call_unseen(run_behind_barrier, (VALUE)&task);
+        if (!task.is_done) is_alone = false; /* by now, another Ractor may be alone */
         return;
     }
 #endif
