@@ -1,12 +1,22 @@
 /* The sampler's own thread: polls the triggers that need that, empties the rings, and sees to it that the log is named.
- * It takes no sample of a running thread, and wakes some forty times a second. */
+ * It takes no sample of a running thread, and wakes ten to forty times a second. */
 #include "os/clock.h"
 #include "os/thread.h"
 #include "sample/state.h"
 #include "vm/hooks.h"
 
-static const uint64_t FIRST_REST_NS = 1000000, LONGEST_REST_NS = 25000000, NAMING_PATIENCE_NS = RS_NS_PER_SECOND;
+static const uint64_t FIRST_REST_NS = 1000000, NAMING_PATIENCE_NS = RS_NS_PER_SECOND;
 enum { SAMPLES_BETWEEN_COLLECTIONS = 24, NAME_AT_SIZE = 4 << 20 };
+
+/* A sleep that falls between two polls has no stack of its own, so a rest is at most 1% of the recording so far. */
+static uint64_t
+longest_rest_ns(const rs_sampler_t *sampler)
+{
+    enum { LEAST_NS = 25000000, MOST_NS = 100000000 };
+    uint64_t rest_ns = (rs_sampler_now_ns(sampler) - sampler->resumed_ns) / 100;
+
+    return rest_ns < LEAST_NS ? LEAST_NS : rest_ns > MOST_NS ? MOST_NS : rest_ns;
+}
 
 static bool
 name_while_no_thread_runs(rs_sampler_t *sampler)
@@ -43,7 +53,7 @@ poll_triggers(rs_sampler_t *sampler)
 {
     uint64_t rest_ns = SAMPLES_BETWEEN_COLLECTIONS * rs_interval_ns(&sampler->interval);
 
-    if (rest_ns > LONGEST_REST_NS) rest_ns = LONGEST_REST_NS;
+    if (rest_ns > longest_rest_ns(sampler)) rest_ns = longest_rest_ns(sampler);
     for (const rs_trigger_t *const *trigger = sampler->triggers; *trigger; trigger++) {
         uint64_t wanted_ns = (*trigger)->poll ? (*trigger)->poll(sampler) : UINT64_MAX;
 
