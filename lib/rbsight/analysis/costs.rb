@@ -7,10 +7,7 @@ module Rbsight
     # The figures of a set of things, such as methods, call paths or lines: a column for each figure, made on demand.
     class Costs
       Row = Struct.new(:id, :own, :total, :calls, :wait, :suspended, :running, :total_running, :jit, :idle,
-                       :total_idle) do
-        # Nil for what was not counted, or never sampled.
-        def per_call = (total.fdiv(calls).round if calls&.positive? && total.positive?)
-      end
+                       :total_idle)
 
       def self.of_functions(tables) = new(tables, tables.functions_of_stacks, tables.functions.size)
 

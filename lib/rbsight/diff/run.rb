@@ -25,7 +25,7 @@ module Rbsight
         @tables = Report::Export::CallPaths.new(named_sites(kept)).with_waits.with_sites.tables
         @entries = entries_in(Model::Filter.new(**filters.slice(:process, :thread, :label)).apply(recorded))
         @by_context = {}
-        raise Error, "it has no counts of calls; record it with --calls" if @main && !tables.metric?(@main)
+        raise Error, "it has no counts of calls; record it with --calls" if @main && !tables.metric?("calls")
       rescue Error => e
         raise Error, "#{name}: #{e.message}"
       end

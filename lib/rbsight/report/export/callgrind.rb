@@ -39,7 +39,7 @@ module Rbsight
         def costs(columns) = [*columns.map { [" ", _1] }, "\n"]
 
         def header
-          notes = [*(tables.trace? ? nil : "Calls that were not counted are given as 1"), *losses]
+          notes = tables.trace? ? losses : ["Calls that were not counted are given as 1", *losses]
           ["# callgrind format", "version: 1", "creator: rbsight #{VERSION}", "cmd: #{Terminal.safe(title)}",
            *notes.map { "desc: Note: #{Terminal.safe(_1)}" }, "positions: line",
            "events: #{metrics.map { EVENTS.fetch(_1) { "#{tables.measure.capitalize}_ns" } }.join(" ")}",
@@ -103,9 +103,10 @@ module Rbsight
           frames = tables.stacks.fetch("frame")
           return frames unless tables.counts?
 
-          owners, lines = tables.frames.values_at("function", "line").map(&:to_a)
-          firsts = owners.each_index.sort_by { -lines[_1] }.to_h { [owners[_1], _1] }
-          Column.from(owners.map { firsts.fetch(_1) }).take(frames)
+          order = tables.frames.fetch("line").order
+          owners = tables.frames.fetch("function").take(order)
+          _, firsts = owners.number_pairs(owners)
+          order.take(firsts).sum_by(owners.take(firsts), functions.size).take(tables.functions_of_stacks)
         end
 
         def callers_of(frames)

@@ -86,7 +86,7 @@ module Rbsight
           when :total_share then share(row.total)
           when :jit_share then row.jit.to_i.zero? ? "-" : Units.percent(row.jit, row.own)
           when :calls then row.calls.zero? ? "-" : Units.count(row.calls)
-          when :per_call then row.per_call&.then { amount(_1) } || "-"
+          when :per_call then row.calls.zero? || row.total.zero? ? "-" : amount(row.total.fdiv(row.calls).round)
           else amount(row[figure])
           end
         end

@@ -40,7 +40,11 @@ module Rbsight
 
         # How often each value was entered, and its amount for one time.
         def count_headings
-          @groups.any?(&:times) ? [Analysis::Entries.noun(view.by.to_s), "each", *("calls each" if @calls)] : []
+          if @groups.any?(&:times)
+            [Analysis::Entries.noun(view.by.to_s), "each", *(@calls ? ["calls each"] : [])]
+          else
+            []
+          end
         end
 
         # One run of a test has no spread, and a tracer slows everything down.
@@ -66,7 +70,7 @@ module Rbsight
           times = group.times or return count_headings.map { "-" }
           each = group.total.fdiv(times)
           [Units.count(times), tables.sites? ? format("%.2f", each) : amount(each.round),
-           *(Units.count(group.calls.fdiv(times).round) if @calls)]
+           *(@calls ? [Units.count(group.calls.fdiv(times).round)] : [])]
         end
 
         def cells(group) = figures.map { cell(group, _1) } + count_cells(group) + spread_cells(group)
