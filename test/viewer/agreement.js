@@ -172,6 +172,7 @@ export function assertSameGroups(slice, by, expected) {
   const valueOf = (shown) =>
     dimension.key === by ? shown : (labelOf(rows.contexts[dimension.values.indexOf(shown)], by) ?? null);
   const groups = groupsOf(slice, dimension);
+  const called = rows.dispatch || rows.sampled;
   // Entries have no state and no class.
   const counted = (counts) => (slice.byActivity ? [] : counts);
   const at = ({ timed }, share) => timed.length && entries.percentile(timed, share, entryTimes(slice));
@@ -180,7 +181,7 @@ export function assertSameGroups(slice, by, expected) {
     `by ${by}`,
     groups.map((group) => [
       valueOf(group.value),
-      counted([group.times, at(group, 50), at(group, 99), group.misses, rows.dispatch ? group.calls : 0]),
+      counted([group.times, at(group, 50), at(group, 99), group.misses, called ? group.calls : 0]),
       [group.total],
     ]),
     expected.map((group) => [
@@ -189,7 +190,7 @@ export function assertSameGroups(slice, by, expected) {
         group.count,
         ...(rows.sampled ? [group.p50_ns, group.p99_ns] : [0, 0]),
         group.misses,
-        rows.dispatch ? group.calls : 0,
+        called ? group.calls : 0,
       ]),
       [group[`total_${suffixOf(slice)}`]],
     ]),

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { hottestLines } from "../../lib/rbsight/viewer/js/data/lines.js";
 import { Slice } from "../../lib/rbsight/viewer/js/data/slice.js";
 import { modelOf } from "./agreement.js";
-import { follow, goBack, openTab, press, shown, stateOf, useBrowser, visit } from "./pages.js";
+import { cellsOf, follow, goBack, openTab, press, shown, stateOf, useBrowser, visit } from "./pages.js";
 
 const open = useBrowser();
 const markedLine = (page) => shown(page, '.line[aria-current="true"] .lineno').textContent();
@@ -258,4 +258,22 @@ test("a worker that is idle nearly all the time still shows its few requests", (
 test("a finding names the caller of a core method only if most of its time is under that one", () =>
   open("callers.html", async (page) => {
     assert.equal(await shown(page, ".finding").textContent(), "100.0%of the time is spent in IO#read itself.");
+  }));
+
+test("calls that were counted beside samples are shown, but not for a state or a range, which they lack", () =>
+  open("seeded-calls.html", async (page) => {
+    assert.match(await cardOf(page, "By route").locator(".head").textContent(), /calls each/);
+    const headings = async () => (await shown(page, ".head a").allTextContents()).filter((one) => /call/i.test(one));
+    await visit(page, "view=methods");
+    assert.deepEqual(await headings(), ["Calls", "Per call"]);
+    for (const filter of ["state=running", "range=0-900000000"]) {
+      await visit(page, `view=methods&${filter}`);
+      assert.deepEqual(await headings(), []);
+    }
+    const { name } = modelOf("seeded-calls").functions;
+    const counts = async () => (await cellsOf(page, ".callers .edge:not(.head)")).map((cells) => cells[3]);
+    await visit(page, `view=graph&fn=${name.indexOf("Cart#sum")}`);
+    assert.match((await counts()).at(-1), /^[1-9][\d,]*$/);
+    await visit(page, `view=graph&fn=${name.indexOf("Kernel#sleep")}`);
+    assert.deepEqual(new Set(await counts()), new Set(["–"]));
   }));

@@ -7,7 +7,8 @@ const open = useBrowser();
 const INJECTED = "blink, marquee, u, img, iframe";
 
 // The other profiles have the same views.
-const TELLING = /^(?:markup_in_names-(?:sample|sites|memory)|deep_stack-sample|non_utf8|empty|native|seeded|v1-trace)/;
+const TELLING =
+  /^(?:markup_in_names-(?:sample|sites|memory)|deep_stack-sample|non_utf8|empty|native|seeded-s|v1-trace)/;
 
 for (const name of NAMES.filter((one) => process.env.SURVIVAL === "all" || TELLING.test(one))) {
   test(`every view of ${name} works`, () =>

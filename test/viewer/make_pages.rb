@@ -85,11 +85,11 @@ system(*Workspace::RUBY, "-I", Workspace::LIB, File.join(PROGRAMS, "viewer/reque
        File.join(FOLDER, "requests.rbsight"), exception: true)
 publish("requests", { "took=0-200000001-9000000000" => { slower_than: "200ms" } })
 
-MODES.each_with_index do |mode, index|
+[*MODES, "calls"].each_with_index do |mode, index|
   seed = Integer(ENV.fetch("VIEWER_SEED", "1")) + index
   SeededProfile.new(mode, seed).save(file = File.join(FOLDER, "seeded-#{mode}.rbsight"))
   publish("seeded-#{mode}")
-  cases = FilterCases.new(Rbsight::Profile.load(file), seed).take(mode == "sample" ? 150 : 40)
+  cases = FilterCases.new(Rbsight::Profile.load(file), seed).take(%w[sample calls].include?(mode) ? 100 : 40)
   File.write(File.join(FOLDER, "seeded-#{mode}.cases"), JSON.generate(cases))
 end
 

@@ -21,8 +21,10 @@ class SeededProfile
   ROUTES = ["GET /a", "GET /b", "POST /c", "", "(none)", '""'].freeze
   STATES = %w[running running running gc_mark gvl_wait cpu_wait blocked blocked].freeze
 
+  # The mode "calls" is "sample" with --calls.
   def initialize(mode, seed)
-    @mode = mode
+    @counts = mode == "calls"
+    @mode = @counts ? "sample" : mode
     @random = Random.new(seed)
     @ids = Hash.new { |all, table| all[table] = {} }
     @rows = Hash.new { |all, table| all[table] = [] }
@@ -87,6 +89,7 @@ class SeededProfile
   def measure(thread, labels, now, entry)
     time = MS + upto(40 * MS)
     place = { stack: stack(path), context: context(thread, labels) }
+    count(thread, labels) if @counts
     case @mode
     when "sample" then sample(thread, labels, now, time, entry)
     when "trace" then add(:measurements, **place, time:, calls: upto(999), wait: pick([0, 0, time / 3]))
@@ -103,9 +106,16 @@ class SeededProfile
     place = { stack: stack(idle ? %w[Rack#call Thread::Queue#pop] : names),
               context: context(thread, labels, state: idle ? "blocked" : state) }
     # One thread has more time than its spans, and one less.
-    add(:measurements, **place, time: time + ((thread % 3).pred * 50_000), samples: time / MS)
+    add(:measurements, **place, time: time + ((thread % 3).pred * 50_000), samples: time / MS, **calls(0))
     add(:timeline, **place, start_ns:, duration_ns: time - upto(999))
     add(:entry_samples, entry:, **place, time_ns: time, exact: state == "blocked" ? 1 : 0) if entry
+  end
+
+  def calls(count) = @counts ? { calls: count } : {}
+
+  def count(thread, labels)
+    add(:measurements, stack: stack(path(pick(APP))), context: context(thread, labels), time: 0, samples: 0,
+                       calls: upto(999))
   end
 
   def allocate(thread, labels)

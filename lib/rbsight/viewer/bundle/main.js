@@ -420,8 +420,9 @@
       if (this.entries) return this.model.entries.samples;
       return this.range ? this.model.spans : this.model.measured;
     }
-    /** The timeline and the samples of entries have only time, and no counts. @param {string} metric */
+    /** The timeline and the samples of entries have only time, and a call has no state. @param {string} metric */
     #holds(metric) {
+      if (metric === "calls" && this.byActivity) return false;
       return !(this.entries || this.range) || metric in SHARES || metric === this.amount;
     }
     /** @param {string} metric @param {Int32Array} keys @param {number} count */
@@ -547,6 +548,7 @@
     return `${fixed(number / (size / 10 ** digits), digits)} ${unit}`;
   }
   var countText = (number) => `${Math.round(number)}`.replace(/\B(?=(\d{3})+$)/g, ",");
+  var callsText = (calls) => calls ? countText(calls) : "\u2013";
   var plural = (number, one, many = `${one}s`) => `${countText(number)} ${number === 1 ? one : many}`;
   var durationText = (ns) => scaled(ns, TIME_UNITS) ?? (ns ? `${Math.round(ns)} ns` : "0");
   var percent = (part, whole) => `${fixed(whole ? 1e3 * part / whole : 0, 1)}%`;
@@ -1043,7 +1045,7 @@
       h(
         "span.stats",
         model.rows.dispatch ? amountOf("invalidations", total) : [amountOf("self", slice.selfByFunction()[fn]), amountOf("total", total)],
-        slice.has("calls") && h("span.stat", "calls ", h("b", countText(calls)))
+        slice.has("calls") && h("span.stat", "calls ", h("b", callsText(calls)))
       ),
       h(
         "span.ways",
@@ -1159,7 +1161,7 @@
           amountOf("Total", slice.totalByFunction()[fn]),
           amountOf("Self", slice.selfByFunction()[fn]),
           slice.ownByFunction("wait")[fn] > 0 && amountOf("Wait", slice.ownByFunction("wait")[fn]),
-          slice.has("calls") && figure("Calls", countText(slice.ownByFunction("calls")[fn]))
+          slice.has("calls") && figure("Calls", callsText(slice.ownByFunction("calls")[fn]))
         )
       );
     }
@@ -1175,7 +1177,7 @@
             h("span.number", app.amount(total)),
             shareCell(total, whole),
             h("span.number.spare", self ? app.amount(self) : "\u2013"),
-            counted && h("span.number", countText(calls)),
+            counted && h("span.number", callsText(calls)),
             methodLink(app, fn),
             placeOfMethod(app, fn)
           ),
@@ -1405,7 +1407,7 @@
     key: "calls",
     title: "Calls",
     value: (row) => calls[row],
-    cell: (row) => calls[row] ? countText(calls[row]) : "\u2013"
+    cell: (row) => callsText(calls[row])
   });
   function perCallColumn(app) {
     const [total, calls] = [app.slice.totalByFunction(), app.slice.ownByFunction("calls")];
@@ -2441,7 +2443,7 @@
         box.kind !== "callers" && tipFigures([
           ["Total", app.amount(total), app.share(total)],
           exact && ["Self", app.amount(sum(slice.self())), app.share(sum(slice.self()))],
-          exact && slice.has("calls") && ["Calls", countText(sum(slice.own("calls")))],
+          exact && slice.has("calls") && ["Calls", callsText(sum(slice.own("calls")))],
           zoom.depth > 0 && branch.depth > zoom.depth && ["Of the zoom", "", percent(total, zoom.total)]
         ])
       ];
@@ -2945,7 +2947,7 @@
     return fn !== void 0 && calls[fn] > 1 && {
       figure: percent(calls[fn], app.slice.sum("calls")),
       colour: app.model.functions.origin[fn],
-      text: ["of all calls go to ", methodLink(app, fn), `, which ran ${plural(calls[fn], "time")}.`]
+      text: ["of the counted calls go to ", methodLink(app, fn), `, which ran ${plural(calls[fn], "time")}.`]
     };
   }
   function retention(app) {

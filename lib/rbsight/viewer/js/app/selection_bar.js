@@ -1,7 +1,7 @@
 /** @import { Changes } from "../types.js" @import { App } from "./app.js" @import { Page } from "./tabs.js" */
 import { h, set } from "../ui/dom.js";
 import { methodName, placeOfMethod } from "../ui/parts.js";
-import { countText } from "../ui/units.js";
+import { callsText } from "../ui/units.js";
 
 /** To the selected method, in each view that has it. @param {App} app @param {Page[]} pages */
 export function waysTo({ fn, slice, model }, pages) {
@@ -48,7 +48,7 @@ export function selectionBar(app, pages) {
       model.rows.dispatch
         ? amountOf("invalidations", total)
         : [amountOf("self", slice.selfByFunction()[fn]), amountOf("total", total)],
-      slice.has("calls") && h("span.stat", "calls ", h("b", countText(calls))),
+      slice.has("calls") && h("span.stat", "calls ", h("b", callsText(calls))),
     ),
     h(
       "span.ways",

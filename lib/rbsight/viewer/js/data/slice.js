@@ -191,8 +191,9 @@ export class Slice {
     return this.range ? this.model.spans : this.model.measured;
   }
 
-  /** The timeline and the samples of entries have only time, and no counts. @param {string} metric */
+  /** The timeline and the samples of entries have only time, and a call has no state. @param {string} metric */
   #holds(metric) {
+    if (metric === "calls" && this.byActivity) return false;
     return !(this.entries || this.range) || metric in SHARES || metric === this.amount;
   }
 

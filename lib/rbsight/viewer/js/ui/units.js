@@ -55,6 +55,9 @@ function scaled(number, units) {
 /** @param {number} number */
 export const countText = (number) => `${Math.round(number)}`.replace(/\B(?=(\d{3})+$)/g, ",");
 
+/** Not every method's calls are counted, so none is not shown as 0. @param {number} calls */
+export const callsText = (calls) => (calls ? countText(calls) : "–");
+
 /** @param {number} number @param {string} one */
 export const plural = (number, one, many = `${one}s`) => `${countText(number)} ${number === 1 ? one : many}`;
 

@@ -3,7 +3,7 @@ import { calleesOf, callersOf } from "../data/edges.js";
 import { ranking } from "../data/tree.js";
 import { fill, h, set } from "../ui/dom.js";
 import { button, emptyNote, figure, methodLink, methodName, placeOfMethod, shareCell } from "../ui/parts.js";
-import { countText, plural } from "../ui/units.js";
+import { callsText, plural } from "../ui/units.js";
 
 const NEIGHBOURS = 6;
 
@@ -94,7 +94,7 @@ export class CallGraphView {
         amountOf("Total", slice.totalByFunction()[fn]),
         amountOf("Self", slice.selfByFunction()[fn]),
         slice.ownByFunction("wait")[fn] > 0 && amountOf("Wait", slice.ownByFunction("wait")[fn]),
-        slice.has("calls") && figure("Calls", countText(slice.ownByFunction("calls")[fn])),
+        slice.has("calls") && figure("Calls", callsText(slice.ownByFunction("calls")[fn])),
       ),
     );
   }
@@ -111,7 +111,7 @@ export class CallGraphView {
           h("span.number", app.amount(total)),
           shareCell(total, whole),
           h("span.number.spare", self ? app.amount(self) : "–"),
-          counted && h("span.number", countText(calls)),
+          counted && h("span.number", callsText(calls)),
           methodLink(app, fn),
           placeOfMethod(app, fn),
         ),

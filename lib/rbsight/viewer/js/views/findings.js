@@ -161,7 +161,7 @@ function mostCalled(app) {
     calls[fn] > 1 && {
       figure: percent(calls[fn], app.slice.sum("calls")),
       colour: app.model.functions.origin[fn],
-      text: ["of all calls go to ", methodLink(app, fn), `, which ran ${plural(calls[fn], "time")}.`],
+      text: ["of the counted calls go to ", methodLink(app, fn), `, which ran ${plural(calls[fn], "time")}.`],
     }
   );
 }

@@ -11,7 +11,7 @@ import { fill, h, set } from "../ui/dom.js";
 import { BOX_HEIGHT, FADED, Painter, newCanvas } from "../ui/painter.js";
 import { ORIGIN_NAMES, emptyNote, legend, methodName, segments } from "../ui/parts.js";
 import { hideTip, showTip, tipFigures } from "../ui/tooltip.js";
-import { countText, percent, plural } from "../ui/units.js";
+import { callsText, percent, plural } from "../ui/units.js";
 import { FlameLayout, framesOf } from "./flame_layout.js";
 
 /** The parts of a self time that are drawn under their frame. @type {Record<string, string>} */
@@ -249,7 +249,7 @@ export class FlameView {
         tipFigures([
           ["Total", app.amount(total), app.share(total)],
           exact && ["Self", app.amount(sum(slice.self())), app.share(sum(slice.self()))],
-          exact && slice.has("calls") && ["Calls", countText(sum(slice.own("calls")))],
+          exact && slice.has("calls") && ["Calls", callsText(sum(slice.own("calls")))],
           zoom.depth > 0 && branch.depth > zoom.depth && ["Of the zoom", "", percent(total, zoom.total)],
         ]),
     ];

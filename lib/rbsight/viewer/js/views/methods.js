@@ -2,7 +2,7 @@
 import { h } from "../ui/dom.js";
 import { methodName, placeOfMethod, shareCell } from "../ui/parts.js";
 import { SortedTable } from "../ui/sorted_table.js";
-import { countText, plural } from "../ui/units.js";
+import { callsText, plural } from "../ui/units.js";
 
 /**
  * An amount and its share, for rows that index `values`.
@@ -21,7 +21,7 @@ export const callsColumn = (calls) => ({
   key: "calls",
   title: "Calls",
   value: (row) => calls[row],
-  cell: (row) => (calls[row] ? countText(calls[row]) : "–"),
+  cell: (row) => callsText(calls[row]),
 });
 
 /** @param {App} app @returns {Column<number>} */
