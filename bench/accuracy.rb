@@ -34,12 +34,12 @@ class Kinds
   def recursion = fib(22)
   def mixed = (1..5000).map { [_1.to_s, _1] }.select { |text, number| number.even? && !text.empty? }.to_h
 
-  # Seconds by name.
-  def run
-    ([:quiet, *NAMES] * 20).each_with_object(Hash.new(0.0)) do |name, spent|
-      start = Process.clock_gettime(Process::CLOCK_MONOTONIC)
+  # Seconds of the CPU by name, which a busy machine changes least.
+  def run(rounds = 20)
+    ([:quiet, *NAMES] * rounds).each_with_object(Hash.new(0.0)) do |name, spent|
+      start = Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID)
       public_send(name)
-      spent[name] += Process.clock_gettime(Process::CLOCK_MONOTONIC) - start
+      spent[name] += Process.clock_gettime(Process::CLOCK_THREAD_CPUTIME_ID) - start
     end
   end
 end
@@ -49,6 +49,7 @@ def totals(profile, **options)
   functions.to_h { [_1["name"].delete_prefix("Kinds#").to_sym, _1["total_ns"]] }
 end
 
+Kinds.new.run(5) # the heap grows
 plain = Kinds.new.run
 profile = Rbsight.profile(mode: :trace) { Kinds.new.run }
 shares = [plain, totals(profile), totals(profile, raw_times: true)].map do |spent|
@@ -58,4 +59,4 @@ puts "### True times", ""
 rows = %w[untraced corrected raw].zip(shares).map { |name, row| [name, *row.map { format("%.0f%%", _1) }] }
 Bench.print_table(["Share beside a quiet method", *Kinds::NAMES.map(&:name)], rows)
 errors = shares[0].zip(shares[1]).map { |truth, told| (truth - told).abs }
-Bench.print_target("largest error, in points", errors.max, 12)
+Bench.print_target("largest error, in points", errors.max, 5)

@@ -30,7 +30,7 @@ module Bench
     "trace" => [
       table("Tracing",
             ["empty hook", "ruby-prof", "rbsight trace", "empty hook, no C calls", "rbsight trace, no C calls"],
-            [["rbsight trace", WORKLOADS - %w[pidigits], 0.30, "ruby-prof"],
+            [["rbsight trace", WORKLOADS - %w[pidigits], 0.25, "ruby-prof"],
              ["rbsight trace", %w[pidigits], 1.2],
              ["rbsight trace, no C calls", [*LIBRARIES, "hash_access"], 1.4]])
     ],

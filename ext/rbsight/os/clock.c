@@ -114,3 +114,14 @@ rs_clock_tsc_is_invariant(void)
     return false;
 }
 #endif
+
+int64_t
+rs_clock_times_blocked(void)
+{
+#if RS_LINUX
+    struct rusage usage;
+
+    if (!getrusage(RUSAGE_THREAD, &usage)) return usage.ru_nvcsw;
+#endif
+    return -1;
+}

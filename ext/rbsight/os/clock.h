@@ -15,6 +15,9 @@
 #define rs_clock_tsc() ((uint64_t)0)
 #endif
 
+/* How often this thread has given up its CPU to wait; -1 where the system does not tell. */
+int64_t rs_clock_times_blocked(void);
+
 /* The steps in which a thread's CPU time moves, if they matter. */
 #define RS_CPU_CLOCK_GRAIN_NS (RS_WINDOWS ? 16000000ULL : 0)
 

@@ -1,4 +1,4 @@
-/* The tracer's event hook. The fast path handles a call along a known path and a return that matches its call;
+/* The tracer's event hook. The fast path handles a call along a recent path and a return that matches its call;
  * everything else is taken as a sign that the shadow stack may be wrong, and is checked against the real frames. */
 #include "os/clock.h"
 #include "trace/state.h"
@@ -100,34 +100,50 @@ on_unusual_event(rs_trace_t *trace, rb_trace_arg_t *event, uint64_t now)
 }
 
 static __attribute__((noinline)) void
-on_new_path(rs_trace_t *trace, rs_frame_address_t depth, uintptr_t key, uint32_t frame)
-{
-    check_caller(trace, depth);
-    if (rs_trace_push(trace, depth, key, frame)) rs_trace_count_call(trace, frame);
-    rs_trace_exclude_bookkeeping(trace);
-}
-
-RS_INLINE void
-on_call(rs_trace_t *trace, rb_trace_arg_t *event, rs_frame_address_t depth, uintptr_t key, rs_method_key_t method,
-        uint64_t now)
+on_other_call(rs_trace_t *trace, rb_trace_arg_t *event, rs_recent_call_t *recent, rs_method_key_t method, uint64_t now)
 {
     rs_recording_t *recording = trace->recording;
-    rs_shadow_frame_t *top = trace->top;
+    const rs_shadow_frame_t *top = trace->top;
+    bool to_c = rs_event_kind(event) & RUBY_EVENT_C_CALL;
+    rs_frame_address_t depth = to_c ? rs_event_callee_depth(event) : rs_event_depth(event);
+    uintptr_t key = to_c ? method.name : rs_event_iseq(event);
     const uint64_t *frame = rs_map_find(&recording->frame_cache, method.object, method.name);
 
-    if (RS_UNLIKELY(!frame || top->depth <= depth || top == trace->last_frame)) {
+    if (!frame || top->depth <= depth || top == trace->last_frame) {
         on_unusual_event(trace, event, now);
         return;
     }
     rs_trace_charge(trace, now);
 
-    uint32_t node = rs_tree_find(&recording->tree, top->node, (uint32_t)*frame);
-    if (RS_UNLIKELY(!node)) {
-        on_new_path(trace, depth, key, (uint32_t)*frame);
+    uint32_t callee = (uint32_t)*frame, node = rs_tree_find(&recording->tree, top->node, callee);
+    if (node) {
+        *recent = (rs_recent_call_t){method, top->node + trace->epoch, node};
+        recording->tree.nodes.items[node].count++;
+        *++trace->top = (rs_shadow_frame_t){depth, key, node};
         return;
     }
-    recording->tree.nodes.items[node].count++;
-    *++trace->top = (rs_shadow_frame_t){depth, key, node};
+    check_caller(trace, depth);
+    if (rs_trace_push(trace, depth, key, callee)) rs_trace_count_call(trace, callee);
+    rs_trace_exclude_bookkeeping(trace);
+}
+
+/* One look-up with no chain to follow, which the processor would often mispredict. */
+RS_INLINE void
+on_call(rs_trace_t *trace, rb_trace_arg_t *event, rs_frame_address_t depth, uintptr_t key, rs_method_key_t method,
+        uint64_t now)
+{
+    rs_shadow_frame_t *top = trace->top;
+    uint64_t mixed = method.object + ((uint64_t)method.name << 12) + ((uint64_t)top->node << 24);
+    rs_recent_call_t *recent = &trace->recent_calls[rs_hash(mixed) / (UINT32_MAX / RS_RECENT_CALLS + 1)];
+
+    if (RS_UNLIKELY(recent->caller != top->node + trace->epoch || recent->method.object != method.object ||
+                    recent->method.name != method.name || top->depth <= depth || top == trace->last_frame)) {
+        on_other_call(trace, event, recent, method, now);
+        return;
+    }
+    rs_trace_charge(trace, now);
+    trace->recording->tree.nodes.items[recent->node].count++;
+    *++trace->top = (rs_shadow_frame_t){depth, key, recent->node};
 }
 
 RS_INLINE void
@@ -146,6 +162,7 @@ on_event(rs_trace_t *trace, rb_trace_arg_t *event, uint64_t now)
 {
     rb_event_flag_t kind = RS_LIKELY(rs_event_fiber(event) == trace->fiber) ? rs_event_kind(event) : 0;
 
+    if (RS_LIKELY(kind)) rs_trace_check_step(trace, now);
     if (kind & RUBY_EVENT_C_CALL) {
         on_call(trace, event, rs_event_callee_depth(event), rs_event_c_key(event).name, rs_event_c_key(event), now);
     } else if (kind & RUBY_EVENT_C_RETURN) {

@@ -104,6 +104,7 @@ rs_trace_merge(rs_trace_t *target, rs_trace_t *source, rs_group_ids_t *groups)
     if (merge.frames && merge.places && merge_groups(&merge, groups)) {
         for (size_t id = 1; id < count; id++) merge_node(&merge, id);
         merge_sums(&merge, &target->waited, &source->waited);
+        merge_sums(&merge, &target->cpu_waited, &source->cpu_waited);
         merge_sums(&merge, &target->suspended, &source->suspended);
         rs_trace_zero_figures(source);
     } else {

@@ -3,8 +3,8 @@
 #include "trace/other_ractors.h"
 
 #include <stdatomic.h>
-#include <time.h>
 
+#include "os/clock.h"
 #include "trace/merge.h"
 #include "trace/tracer.h"
 #include "vm/private/heap.h"
@@ -42,7 +42,11 @@ new_traced(void)
         free(trace);
         return NULL;
     }
-    *trace = (rs_trace_t){.recording = part, .now = main->now, .reads_frames = true, .resumed_at = main->now()};
+    trace->recording = part;
+    trace->now = main->now;
+    trace->long_step = main->long_step;
+    trace->reads_frames = true;
+    trace->resumed_at = main->now();
     part->recorders.items[0].state = traced->trace = trace;
     part->threads.main = main->recording->threads.main;
     part->paused = main->recording->paused;
@@ -201,7 +205,7 @@ each_at_rest(void (*function)(traced_t *))
 {
     visit_t visit = {function, false};
 
-    for (all.round++; all.first; nanosleep(&(struct timespec){.tv_nsec = 50000}, NULL)) {
+    for (all.round++; all.first; rs_clock_sleep(50000)) {
         rs_heap_run_alone(visit_those_at_rest, &visit);
         if (visit.is_done) break;
     }

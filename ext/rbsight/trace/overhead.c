@@ -19,7 +19,7 @@ typedef enum {
 typedef rs_call_cost_t cost_t;
 _Static_assert(RS_CALL_KINDS == NO_CALL + 1, "a cost for each kind");
 
-enum { ROUNDS = 7, RUNS_PER_ROUND = 24, CALLS_PER_RUN = 6, ENOUGH_CALLS = 2000 };
+enum { ROUNDS = 21, RUNS_PER_ROUND = 24, CALLS_PER_RUN = 6, ENOUGH_CALLS = 2000 };
 
 /* Calls in real code overlap in the processor a little better than the probes' do. */
 static const double LEAST_SHARE = 0.85;
@@ -48,11 +48,12 @@ compare_doubles(const void *left, const void *right)
     return (*(const double *)left > *(const double *)right) - (*(const double *)left < *(const double *)right);
 }
 
+/* A busy machine slows some rounds down. The fast ones keep the kinds in proportion. */
 static double
-median(double *rounds)
+lower_quartile(double *rounds)
 {
     qsort(rounds, ROUNDS, sizeof(*rounds), compare_doubles);
-    return rounds[ROUNDS / 2];
+    return rounds[ROUNDS / 4];
 }
 
 static void
@@ -66,14 +67,10 @@ run_probe(VALUE probes, const char *name)
 static double
 time_probe_ns(VALUE probes, const char *name)
 {
-    double rounds[ROUNDS];
+    uint64_t start = rs_clock_fine_ns();
 
-    for (int round = 0; round < ROUNDS; round++) {
-        uint64_t start = rs_clock_fine_ns();
-        run_probe(probes, name);
-        rounds[round] = (double)(rs_clock_fine_ns() - start) / RUNS_PER_ROUND;
-    }
-    return median(rounds);
+    run_probe(probes, name);
+    return (double)(rs_clock_fine_ns() - start) / RUNS_PER_ROUND;
 }
 
 /* In fewer runs than it takes a JIT to compile the probe. */
@@ -103,12 +100,18 @@ rs_costs_time_untraced(VALUE probes)
 
     if (timed) return;
 
-    double interpreted_empty = time_interpreted_probe_ns(probes, "nothing"), empty = time_probe_ns(probes, "nothing");
+    double interpreted_empty = time_interpreted_probe_ns(probes, "nothing"), floor_ns[KIND_COUNT];
+    double empty[ROUNDS], rounds[KIND_COUNT][ROUNDS];
+    for (int kind = 0; kind < KIND_COUNT; kind++)
+        floor_ns[kind] = (time_interpreted_probe_ns(probes, PROBES[kind]) - interpreted_empty) / MOST_JIT_GAIN;
+    for (int round = 0; round < ROUNDS; round++) {
+        empty[round] = time_probe_ns(probes, "nothing");
+        for (int kind = 0; kind < KIND_COUNT; kind++) rounds[kind][round] = time_probe_ns(probes, PROBES[kind]);
+    }
     for (int kind = 0; kind < KIND_COUNT; kind++) {
-        double floor_ns = (time_interpreted_probe_ns(probes, PROBES[kind]) - interpreted_empty) / MOST_JIT_GAIN;
-        double probe_ns = time_probe_ns(probes, PROBES[kind]) - empty;
+        double probe_ns = lower_quartile(rounds[kind]) - lower_quartile(empty);
 
-        untraced_ns[kind] = (probe_ns > floor_ns ? probe_ns : floor_ns) / CALLS_PER_RUN;
+        untraced_ns[kind] = (probe_ns > floor_ns[kind] ? probe_ns : floor_ns[kind]) / CALLS_PER_RUN;
     }
     timed = true;
 }
@@ -163,10 +166,10 @@ rs_costs_calibrate(rs_trace_t *trace, rs_recording_t *recording)
 
         trace->costs.least[kind] = (cost_t){own_in_callee, own - own_in_callee};
         trace->costs.traced[kind].in_callee =
-            at_least_zero(median(in_callee[kind]) - trace->costs.least[kind].in_callee);
+            at_least_zero(lower_quartile(in_callee[kind]) - trace->costs.least[kind].in_callee);
         /* The probe is a Ruby method itself, and holds the cost of its own call too. */
         trace->costs.traced[kind].in_caller = at_least_zero(
-            median(in_caller[kind]) - trace->costs.least[kind].in_caller -
+            lower_quartile(in_caller[kind]) - trace->costs.least[kind].in_caller -
             (trace->costs.traced[RUBY_CALL].in_callee + trace->costs.least[RUBY_CALL].in_callee) / CALLS_PER_RUN);
     }
 }
@@ -225,8 +228,23 @@ classify(const rs_names_t *names, uint32_t frame)
     return (frame_cost_t){inlined ? OPERATOR : C_CALL, trivial};
 }
 
+static double
+cpu_wait_of(const rs_trace_t *trace, size_t node)
+{
+    const uint64_t *sum = rs_map_find(&trace->cpu_waited, node + 1, 0);
+
+    return sum ? (double)*sum : 0;
+}
+
+/* Operators that took far longer than the probes' did real work, on big integers say. */
+static bool
+did_no_work(const rs_trace_t *trace, const rs_node_t *node, const frame_cost_t *frames, double spent)
+{
+    return frames[node->frame].trivial && spent <= 2.5 * trace->costs.traced[OPERATOR].in_callee * (double)node->count;
+}
+
 /* The probes ran for a millisecond, with warm caches. The program's own trivial operators show how much more expensive
- * or cheaper an event was on average while it ran. Those that took far longer did real work, on big integers say. */
+ * or cheaper an event was on average while it ran. */
 static double
 drift(rs_trace_t *trace, const rs_tree_t *tree, const frame_cost_t *frames, const int64_t *waited)
 {
@@ -234,9 +252,9 @@ drift(rs_trace_t *trace, const rs_tree_t *tree, const frame_cost_t *frames, cons
 
     for (size_t i = 1; i < tree->nodes.count; i++) {
         const rs_node_t *node = &tree->nodes.items[i];
-        double amount = (double)((int64_t)node->amount - waited[i]);
+        double amount = (double)((int64_t)node->amount - waited[i]) - cpu_wait_of(trace, i);
 
-        if (!frames[node->frame].trivial || !node->count || amount > 2.5 * expected * (double)node->count) continue;
+        if (!node->count || !did_no_work(trace, node, frames, amount)) continue;
         calls += (double)node->count;
         spent += amount;
     }
@@ -281,14 +299,17 @@ rs_costs_estimate(rs_trace_t *trace, const rs_recording_t *recording, const int6
         if (kind == BUILTIN && of_callees[i].cost > 0) kind = RUBY_CALL; /* it calls others, so it has a frame */
 
         cost_t cost = node->frame == RS_TRUNCATED ? truncated : trace->costs.traced[kind];
-        double calls = scale * (double)node->count, spent = (double)((int64_t)node->amount - waited[i]);
+        double calls = scale * (double)node->count, cpu_wait = cpu_wait_of(trace, i);
+        double spent = (double)((int64_t)node->amount - waited[i]) - cpu_wait;
 
         if (spent <= 0) continue;
 
         double real = calls * trace->costs.least[kind].in_callee + of_callees[i].least;
         double removable = at_least_zero(spent - LEAST_SHARE * real);
         double estimate = calls * cost.in_callee + of_callees[i].cost;
-        overhead[i] = (int64_t)(estimate < removable ? estimate : removable);
+        double removed = did_no_work(trace, node, frames, spent) ? spent : estimate < removable ? estimate : removable;
+        /* A wait for a CPU strikes the tracer's work and the program's alike. */
+        overhead[i] = (int64_t)(removed * (1 + cpu_wait / spent));
         /* Where the split between callee and caller is off, what the callee cannot pay the caller does. */
         of_callees[node->parent].cost += calls * cost.in_caller + at_least_zero(calls * cost.in_callee - removable);
         of_callees[node->parent].least += calls * trace->costs.least[kind].in_caller;

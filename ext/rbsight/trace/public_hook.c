@@ -84,6 +84,7 @@ rs_trace_public_hook(VALUE data, rb_trace_arg_t *event)
     if (fiber != trace->fiber || !(kind & (RS_TRACE_CALLS | RS_TRACE_RETURNS)))
         rs_trace_switch_context(trace, fiber, kind, 0, now);
     if (!trace->fiber || !(kind & (RS_TRACE_CALLS | RS_TRACE_RETURNS))) return;
+    rs_trace_check_step(trace, now);
     rs_trace_charge(trace, trace->last > now ? trace->last : now);
 
     VALUE key = kind & RS_TRACE_BLOCK_EVENTS ? RS_KEY_BLOCK : rb_tracearg_method_id(event);

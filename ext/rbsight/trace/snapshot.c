@@ -26,6 +26,7 @@ rs_trace_zero_figures(rs_trace_t *trace)
         tree->nodes.items[i].count = 0;
     }
     rs_map_free(&trace->waited);
+    rs_map_free(&trace->cpu_waited);
     rs_map_free(&trace->suspended);
 }
 

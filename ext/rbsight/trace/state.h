@@ -54,19 +54,37 @@ typedef struct {
 } rs_fiber_ids_t;
 
 typedef struct {
+    pthread_t native;
+    uint64_t clock, wall_ns, cpu_ns;
+    int64_t times_blocked;
+} rs_cpu_reading_t;
+
+/* A call that was seen lately. */
+typedef struct {
+    rs_method_key_t method;
+    uint64_t caller; /* its node, plus the tracer's `epoch` */
+    uint32_t node;
+} rs_recent_call_t;
+
+enum { RS_RECENT_CALLS = 4096 };
+
+typedef struct {
     /* The hook's fast path reads only these. */
     rs_execution_context_t fiber; /* NULL sends the next event down the slow path */
     rs_shadow_frame_t *top, *last_frame;
     uint64_t last; /* the clock at the previous event */
     rs_recording_t *recording;
     uint64_t (*now)(void);
+    uint64_t long_step;        /* a time between two events in which the thread may have lost its CPU */
+    uint64_t epoch;            /* see rs_trace_forget_recent_calls() */
     uintptr_t safe_stack_page; /* these two only on another Ractor */
     volatile bool is_busy;     /* in the hook */
 
     rs_traced_thread_t *thread;
-    rs_map_t shadows;           /* by fiber */
-    rs_map_t waited, suspended; /* by node */
-    uint64_t resumed_at;        /* the clock when recording last started or resumed */
+    rs_map_t shadows;                       /* by fiber */
+    rs_map_t waited, suspended, cpu_waited; /* by node */
+    rs_cpu_reading_t cpu_reading;           /* after the last long step */
+    uint64_t resumed_at;                    /* the clock when recording last started or resumed */
     bool clock_per_thread;
     bool skipped_returns; /* on the public API, since the last call: its caller may be gone too */
     bool awaits_body;     /* on the public API: the next block is the body of the method that was just called */
@@ -78,6 +96,8 @@ typedef struct {
     rs_execution_context_t base_fiber;
     bool counts_allocations, follows_files;
     rs_costs_t costs;
+
+    rs_recent_call_t recent_calls[RS_RECENT_CALLS];
 
     bool for_ruby_prof; /* else the rest stays empty */
     RS_VECTOR(rs_fiber_ids_t) fibers;
@@ -91,6 +111,24 @@ rs_trace_charge(rs_trace_t *trace, uint64_t now)
 {
     trace->recording->tree.nodes.items[trace->top->node].amount += now - trace->last;
     trace->last = now;
+}
+
+/* When their methods may be freed, or their nodes. */
+static inline void
+rs_trace_forget_recent_calls(rs_trace_t *trace)
+{
+    trace->epoch += (uint64_t)1 << 32;
+}
+
+/* cpu_waits.c */
+
+RS_COLD void rs_trace_note_long_step(rs_trace_t *trace, uint64_t now);
+
+/* In a hook, if the current fiber's last event was the one before. */
+RS_INLINE void
+rs_trace_check_step(rs_trace_t *trace, uint64_t now)
+{
+    if (RS_UNLIKELY(now - trace->last > trace->long_step)) rs_trace_note_long_step(trace, now);
 }
 
 /* shadow_stack.c */

@@ -191,6 +191,7 @@ choose_clock(rs_trace_t *trace, rs_measure_t measure)
     bool tsc = measure == RS_MEASURE_CYCLES || (measure == RS_MEASURE_WALL && rs_clock_tsc_is_invariant());
 
     trace->clock_per_thread = measure != RS_MEASURE_WALL && measure != RS_MEASURE_CYCLES;
+    trace->long_step = trace->clock_per_thread ? UINT64_MAX : tsc ? 300000 : 100000; /* about 100 µs */
     trace->now = tsc                                 ? rs_trace_tsc
                  : measure == RS_MEASURE_WALL        ? rs_clock_fine_ns
                  : measure == RS_MEASURE_USER        ? rs_clock_user_ns
@@ -285,7 +286,10 @@ reset(void *state)
     rs_trace_t *trace = state;
 
     rs_trace_drop_shadows(trace);
+    rs_trace_forget_recent_calls(trace);
+    trace->cpu_reading.wall_ns = 0;
     rs_map_free(&trace->waited);
+    rs_map_free(&trace->cpu_waited);
     rs_map_free(&trace->suspended);
     rs_trace_forget_for_ruby_prof(trace);
     if (trace->now == cpu_ns_by_tsc) memset(&cpu_clock, 0, sizeof(cpu_clock)); /* a child's starts at 0 */
@@ -334,6 +338,7 @@ mark(void *state)
 
     rs_threads_mark(&trace->recording->threads, rs_trace_drop_thread, trace);
     rs_trace_mark_shadows(trace);
+    rs_trace_forget_recent_calls(trace);
     rs_ractors_mark();
 }
 

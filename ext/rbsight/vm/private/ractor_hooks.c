@@ -1,8 +1,8 @@
 #include "vm/private/ractor_hooks.h"
 
 #include <ruby/thread.h>
-#include <time.h>
 
+#include "os/clock.h"
 #include "vm/private/headers.h"
 
 #include "ractor_core.h"
@@ -96,7 +96,7 @@ rs_vm_add_hook_beside_ractors(rs_hook_t function, rb_event_flag_t events, void *
     for (int tries = 0; tries < TRIES && rs_vm_can_hook_ractors() && rs_heap_other_ractors_run(); tries++) {
         rs_heap_run_alone(add_unless_code_is_half_made, &addition);
         if (!addition.must_wait) return;
-        nanosleep(&(struct timespec){.tv_nsec = 100000}, NULL);
+        rs_clock_sleep(100000);
     }
     rs_vm_add_hook_with(function, events, state);
 }
