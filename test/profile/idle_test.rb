@@ -32,6 +32,15 @@ class IdleTest < TestCase
     assert_includes text(samples(SERVER), :flat), "Left out: 27.1 s of idle waits (reaper, main, worker)"
   end
 
+  def test_hiding_gems_keeps_what_they_waited_for
+    rows = { "Kernel#sleep" => 300, "Thread::Queue#pop" => 200, "IO#read" => 100 }.map do |call, time|
+      ["main", "blocked", time, "#{MAIN} > Client#call@gem/client.rb > #{call}", USERS]
+    end
+    waits = json(samples(rows), hide_gems: true)["waits"].map { _1.values_at("kind", "total_ns") }
+
+    assert_equal [["sleep", 300 * MS], ["queue", 200 * MS], ["io", 100 * MS]], waits
+  end
+
   def test_a_route_is_ranked_by_wall_time
     assert_equal %w[Thread::Mutex#synchronize Thread::Mutex#sleep Users#index], shown(*SERVER, label: USERS).keys
   end

@@ -42,7 +42,30 @@ module Rbsight
 
       def connection?(stack) = under?(stack, LEASES) && !under?(stack, CHECKOUTS)
 
+      # The same profile with each wait's cause in its context, for when the frames that tell it are about to go.
+      def settled
+        @contexts = tables.contexts.dup
+        @twins = {}
+        changed = %i[measurements timeline locks entry_samples].to_h { [_1, with_causes(tables.public_send(_1))] }
+        tables.with(contexts: @contexts, **changed)
+      end
+
       private
+
+      def with_causes(rows)
+        stacks, contexts = rows.values_at("stack", "context")
+        pairs, firsts = stacks.number_pairs(contexts)
+        ids = stacks.take(firsts).to_a.zip(contexts.take(firsts).to_a).map { |stack, context| twin(stack, context) }
+        rows.merge("context" => Column.from(ids).take(pairs))
+      end
+
+      def twin(stack, id)
+        context = tables.contexts[id]
+        return id unless context.state == "blocked"
+
+        cause = of(stack, id)
+        @twins[[id, cause]] ||= (@contexts << context.dup.tap { _1.cause = cause }.freeze).size - 1
+      end
 
       def under?(stack, pattern)
         (@under[pattern] ||= tables.innermost_frames { pattern.match?(_1.name) })[stack] >= 0

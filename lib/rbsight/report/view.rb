@@ -1,6 +1,7 @@
 # frozen_string_literal: true
 
 require_relative "../analysis/call_tree"
+require_relative "../analysis/causes"
 require_relative "../analysis/costs"
 require_relative "../call_sites/site_list"
 require_relative "../analysis/tiers"
@@ -98,6 +99,7 @@ module Rbsight
       # With `idle: :marked`, idle waits stay but do not count toward the order.
       def choose_tables(tables, options)
         tables = marked(tables) unless options[:idle] == true || filter.picks_out?
+        tables = Analysis::Causes.new(tables).settled if filter.hides_gems? && tables.samples?
         shown = ->(some) { options[:idle] ? some : Analysis::Activity.without_idle(some) }
         @unfiltered = shown.call(Model::Filter.new(**options.slice(:raw_times, :measure)).apply(tables))
         @with_idle = filter.apply(options[:vm_frames] ? tables : Model::VmFrames.new(tables).fold)
