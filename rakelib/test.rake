@@ -40,7 +40,7 @@ namespace :test do
   end
 
   desc "Run the examples of the README and docs/ (needs YJIT, Capstone and Graphviz)"
-  task(manual: :compile) { minitest(["test/manual/examples_check.rb"]) }
+  task(manual: :compile) { minitest(Dir["test/manual/*_check.rb"]) }
 
   desc "Install the gem outside the checkout and use it"
   task :packaging do

@@ -19,9 +19,16 @@ module Rbsight
       "diff" => "compare saved profiles",
       "merge" => "join profiles into one file",
       "ruby-prof" => "trace a script, with the flags of the ruby-prof command",
-      "doctor" => "say what this Ruby and this machine support"
+      "doctor" => "say what this Ruby and this machine support",
+      "completions" => "print the completions for bash or zsh"
     }.freeze
     USAGE_ERROR = 2
+
+    def self.command_class(name)
+      words = name.split("-")
+      require_relative "cli/#{words.join("_")}_command"
+      const_get("#{words.map(&:capitalize).join}Command")
+    end
 
     def initialize(out: $stdout, err: $stderr)
       @out = out
@@ -63,13 +70,11 @@ module Rbsight
       raise ArgumentError, "a command comes first, as in: rbsight #{usual} #{name}" if usual
 
       require_relative "profile"
-      words = Recording::Suggestion.pick("command", name, COMMANDS.keys).split("-")
-      require_relative "cli/#{words.join("_")}_command"
-      CLI.const_get("#{words.map(&:capitalize).join}Command")
+      CLI.command_class(Recording::Suggestion.pick("command", name, COMMANDS.keys))
     end
 
     def help(io, status)
-      io.puts "Usage: rbsight COMMAND [options]", "", *COMMANDS.map { |name, what| "    #{name.ljust(12)}#{what}" }, "",
+      io.puts "Usage: rbsight COMMAND [options]", "", *COMMANDS.map { |name, what| "    #{name.ljust(13)}#{what}" }, "",
               "Try: rbsight record -- ruby script.rb", "`rbsight COMMAND --help` lists a command's options."
       status
     end

@@ -17,6 +17,7 @@ module Rbsight
         Ctrl-C ends the recording early, and saves it.
 
             rbsight attach 4242 --duration 10s
+            rbsight attach 4242 --mode memory --every 1000
       TEXT
       DEFAULT_SECONDS = 30
 

@@ -20,15 +20,19 @@ module Rbsight
 
       def run(arguments) = call(operands(arguments))
 
+      def option_parser
+        parser = OptionParser.new("#{self.class::BANNER}\n", 26, "  ")
+        parser.base.long.clear # OptionParser's own --version and completions call exit
+        define_flags(parser)
+        parser.on("-h", "--help", "show this help") { throw :exit, out.puts(parser.help) || 0 }
+      end
+
       private
 
       attr_reader :out, :err, :flags
 
       def operands(arguments)
-        parser = OptionParser.new("#{self.class::BANNER}\n", 26, "  ")
-        parser.base.long.clear # OptionParser's own --version and completions call exit
-        define_flags(parser)
-        parser.on("-h", "--help", "show this help") { throw :exit, out.puts(parser.help) || 0 }
+        parser = option_parser
         parse(parser, arguments)
       rescue OptionParser::InvalidOption => e
         raise ArgumentError, Recording::Suggestion.unknown("flag", e.args.first.sub(/=.*/m, ""), long_flags(parser))

@@ -19,6 +19,7 @@ module Rbsight
         profile for each period, which this process can send to Grafana Pyroscope.
 
             rbsight continuous --folder tmp/profiles -- bundle exec puma
+            rbsight continuous --pyroscope http://localhost:4040 --name shop -- bin/server
       TEXT
       PUSH_FLAGS = %i[pyroscope name labels tenant timeout].freeze
       # Process managers allow some 10 to 30 seconds between SIGTERM and SIGKILL.

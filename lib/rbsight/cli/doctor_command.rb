@@ -11,6 +11,10 @@ module Rbsight
         Usage: rbsight doctor
 
         Says which features work on this Ruby and this machine, and why the others do not.
+        Run it with the Ruby that you want to profile.
+
+            rbsight doctor
+            bundle exec rbsight doctor
       TEXT
 
       private

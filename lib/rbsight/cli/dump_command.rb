@@ -19,6 +19,10 @@ module Rbsight
         Prints every thread of a running Ruby process and of its workers: what it is
         doing or waiting for, and its stack. The process needs nothing loaded, and is
         not stopped.
+
+            rbsight dump 4242
+            sudo rbsight dump $(cat tmp/puma.pid)
+            rbsight dump 4242 -f json
       TEXT
       FORMATS = %w[text json].freeze
       ATTEMPTS = 5

@@ -13,6 +13,7 @@ module Rbsight
         `report --process` still works.
 
             rbsight merge -o all.rbsight profile.rbsight profile.*.rbsight
+            rbsight merge -o today.rbsight profiles/period-*
       TEXT
 
       private

@@ -17,6 +17,7 @@ module Rbsight
         Grafana Pyroscope as they appear, each of them once.
 
             rbsight push --pyroscope http://localhost:4040 --name shop --label env=live
+            rbsight push --once --pyroscope http://localhost:4040 --name shop tmp/profiles
       TEXT
       ROUNDS_FOR_ONCE = 3
 

@@ -16,6 +16,7 @@ module Rbsight
         Runs the command, records every Ruby process that it starts, and exits as it did.
 
             rbsight record -- bundle exec rubocop
+            rbsight record --calls script.rb
             rbsight record --mode trace -- bundle exec rspec spec/slow_spec.rb
       TEXT
 

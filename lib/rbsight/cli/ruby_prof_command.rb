@@ -7,8 +7,15 @@ module Rbsight
   class CLI
     # Takes the flags of the ruby-prof command, and becomes a fresh Ruby that runs the script under them.
     class RubyProfCommand < Command
-      BANNER = "Usage: rbsight ruby-prof [options] SCRIPT.rb [--] [ARGUMENTS...]\n\n" \
-               "Traces a script and prints a report, with the flags of the ruby-prof command."
+      BANNER = <<~TEXT
+        Usage: rbsight ruby-prof [options] SCRIPT.rb [--] [ARGUMENTS...]
+
+        Traces a script and prints a report, with the flags of the ruby-prof command.
+
+            rbsight ruby-prof script.rb
+            rbsight ruby-prof -p graph_html -f graph.html script.rb
+            rbsight ruby-prof --mode allocations --min_percent 1 script.rb
+      TEXT
       MAIN = File.expand_path("../ruby_prof/main.rb", __dir__)
       TO_FOLDERS = %w[call_tree multi].freeze
       PRINTERS = (%w[flat graph graph_html call_stack call_info flame_graph dot] + TO_FOLDERS).freeze

@@ -16,6 +16,10 @@ module Rbsight
 
         Shows the busiest methods of a running Ruby process and its workers, which need
         nothing loaded. Into a pipe or file, prints one table after another.
+
+            rbsight top 4242
+            rbsight top 4242 --threads --measure wall
+            rbsight top 4242 --count 5 > top.txt
       TEXT
       ROWS = 20
       FOOTER = "q quit   s sort by self   t sort by total   h threads or methods"
@@ -27,7 +31,8 @@ module Rbsight
 
       def define_flags(parser)
         flag(parser, :measure, "--measure WHAT", "cpu (default), or wall, which shows waiting too")
-        flag(parser, :interval, "--interval TIME", "between samples (default: 1ms)")
+        flag(parser, :interval, "--interval TIME", "between samples (default: 1ms; with the agent,",
+             "fine at first and then coarser)")
         flag(parser, :refresh, "--refresh TIME", "between tables (default: 1s)")
         flag(parser, :count, "-n", "--count N", Integer, "end after this many tables")
         flag(parser, :duration, "-d", "--duration TIME", "end after this long")
