@@ -19,6 +19,14 @@ class SampleNotesTest < TestCase
     assert_equal 750 * MS, report["functions"].first["self_running_ns"]
   end
 
+  def test_the_hot_method_has_the_share_that_the_table_gives_it
+    %w[profile report/formats report/findings].each { require "rbsight/#{_1}" }
+    reports = Rbsight.const_get(:Report)
+    profile = samples([WORK, STARVED].map { [*_1.first(3), "<main>@app.rb:1 > App#work@app.rb:2"] })
+
+    assert_equal ["100.0%"], reports::Findings.new(reports::View.new(profile.tables)).to_a(%i[hot_method]).map(&:figure)
+  end
+
   def test_firefox_colours_a_wait_for_a_cpu
     export = JSON.parse(text(samples([WORK, STARVED]), :firefox))
     used = export.dig("shared", "frameTable", "category").map { export.dig("meta", "categories", _1, "name") }

@@ -115,6 +115,7 @@ module Rbsight
         view.function_rows.select { %w[ruby c].include?(tables.functions[_1.id].kind) }.max_by { _1.running || _1.own }
       end
 
+      # Chosen by its running time, but given with all its self time, as in the table below it.
       def hot_method
         row = hottest or return
         time = row.running || row.own
@@ -122,8 +123,8 @@ module Rbsight
 
         blamed = blamed_line((tables.functions_of_stacks - row.id).choose(0, tables.by_stack(tables.amount))) or return
         name = tables.functions[row.id].name
-        found(:hot_method, share(time),
-              "#{share(time)} of the time is spent in #{name} itself, above all at #{blamed[0]}.",
+        found(:hot_method, share(row.own),
+              "#{share(row.own)} of the time is spent in #{name} itself, above all at #{blamed[0]}.",
               "-f", tables.lines? ? "annotate" : "tree", "--focus", name)
       end
 

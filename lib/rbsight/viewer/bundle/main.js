@@ -2740,7 +2740,7 @@
     if (fn === void 0 || !isFelt(slice, costs[fn]) || !standsOut(slice, "hot_method", costs[fn])) return null;
     const { tree, nodeOf } = slice.calls;
     const own = slice.byStack(slice.amount).map((amount, stack) => tree.key[nodeOf[stack]] === fn ? amount : 0);
-    return { fn, part: costs[fn], whole: slice.whole, blamed: blamedLine(slice, own) };
+    return { fn, part: slice.selfByFunction()[fn], whole: slice.whole, blamed: blamedLine(slice, own) };
   }
   function muchGc(slice) {
     const [part, whole] = [slice.sum("gc"), slice.sum("working")];

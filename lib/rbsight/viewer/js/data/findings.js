@@ -36,7 +36,7 @@ export function hotMethod(slice) {
   if (fn === undefined || !isFelt(slice, costs[fn]) || !standsOut(slice, "hot_method", costs[fn])) return null;
   const { tree, nodeOf } = slice.calls;
   const own = slice.byStack(slice.amount).map((amount, stack) => (tree.key[nodeOf[stack]] === fn ? amount : 0));
-  return { fn, part: costs[fn], whole: slice.whole, blamed: blamedLine(slice, own) };
+  return { fn, part: slice.selfByFunction()[fn], whole: slice.whole, blamed: blamedLine(slice, own) };
 }
 
 /** @param {Slice} slice */
