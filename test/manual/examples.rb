@@ -8,13 +8,12 @@ module Examples
           .to_h { [_1, File.read(_1, encoding: "UTF-8")] }.freeze
   NOT_RUN = {
     "is a synopsis" => /\Arbsight .* \[[^\]]+\]|\Arbsight .*FILE\.\.\./,
-    "is a check of its own in .ci/run" => %r{\Abin/(?:demo|test)\b},
+    "is a check of its own in .ci/run" => %r{\A(?:bin/demo|bin/test|gem build)\b},
     "needs a running server; test:agent runs it" =>
       %r{\A(?:bundle exec )?rbsight (?:attach|top|dump) |puma -C config/puma.rb|tmp/profiles/period-},
-    "needs Rails under Puma; test:web does the same" =>
-      %r{rbsight/railtie|tmp/rbsight/request-|--after 30s|'route=GET /decorate'|--by route +# invalidations},
+    "needs Rails under Puma; test:web does the same" => %r{rbsight/railtie},
     "needs Go; test:exports gives it the same file" => /go tool pprof/,
-    "runs for up to a minute; test/diff/compare_test.rb does the same" => /\A(?:bundle exec )?rbsight compare /,
+    "needs a Git repository; test/diff does the same" => /rbsight compare --git /,
     "names a server" => %r{https?://|localhost},
     "needs JRuby; test:jruby does the same" => /-- jruby /
   }.freeze
@@ -23,7 +22,8 @@ module Examples
   PROMPTS = { "sh" => "", "procfile" => "web: ", "console" => "$ ", "text" => "$ ", "" => "$ ",
               "yaml" => "      - run: " }.freeze
 
-  # `language` is :sh for one command, or :ruby for a program. `shown` is the output under it in a console block.
+  # `language` is :sh for one command, :ruby for a program, or :diff for a fix to a file of docs/examples.
+  # `shown` is the output under it in a console block.
   Example = Struct.new(:page, :language, :text, :shown) do
     def excuse = NOT_RUN.find { |_, pattern| pattern.match?(text) }&.first
   end
@@ -39,7 +39,7 @@ module Examples
 
     # A block without a language shows output, and may show the command too.
     def in_block(page, language, code)
-      return [Example.new(page, :ruby, code, [])] if language == "ruby"
+      return [Example.new(page, language.to_sym, code, [])] if %w[ruby diff].include?(language)
 
       prompt = PROMPTS.fetch(language) { raise "#{page} has a block of #{language}, which nothing runs" }
       steps = code.gsub("\\\n", " ").lines(chomp: true).slice_before { _1.start_with?(prompt) }

@@ -40,6 +40,12 @@ class ManualTest < TestCase
     assert_empty Examples::NOT_RUN.keys - Examples.all.map(&:excuse)
   end
 
+  def test_the_tutorial_shows_the_whole_of_its_script
+    script = File.read(File.join(Workspace::ROOT, "docs/examples/signups.rb"))
+
+    assert_includes PAGES.fetch(File.join(Workspace::ROOT, "docs/tutorial.md")), "```ruby\n#{script}```"
+  end
+
   def test_the_call_site_guide
     example = File.read(File.join(Workspace::ROOT, "docs/examples/invoices.rb")).gsub("200_000", "2_000")
     blamed = json(profile_of(example, mode: :sites))["invalidations"].first

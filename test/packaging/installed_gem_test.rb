@@ -43,14 +43,13 @@ class InstalledGemTest < Minitest::Test
     assert_equal Sandbox::FIB_CALLS, sandbox.fib_calls(rbsight, "bundled.rbsight")
   end
 
-  def test_the_readme_from_top_to_bottom
-    commands, example = File.read(File.join(Sandbox::ROOT, "README.md")).scan(/^```\w+\n(.*?)^```/m).flatten.drop(1)
-    sandbox.write("readme/script.rb", README_SCRIPT)
-    sandbox.write("readme/example.rb", "require 'rbsight'\ndef work = [2, 1].sort\n#{example}")
-    folder = sandbox.path("readme")
+  def test_the_command_of_the_readme
+    shown = File.read(File.join(Sandbox::ROOT, "README.md"), encoding: "UTF-8").scan(/^```\w+\n(.*?)^```/m).flatten[1]
+    sandbox.write("readme/signups.rb", File.read(File.join(Sandbox::ROOT, "docs/examples/signups.rb")))
+    printed = sandbox.run("sh", "-ec", "#{shown[/^\$ (.*)/, 1]} 2>&1", chdir: sandbox.path("readme"))
 
-    assert_match(/Parser#parse/, sandbox.run("sh", "-ec", "export BROWSER=true\n#{commands}", chdir: folder))
-    assert_match(/Array#sort/, sandbox.run(RbConfig.ruby, "example.rb", chdir: folder))
+    assert_match(/^15000$.*Array#include\?/m, printed.b)
+    assert_includes sandbox.run(rbsight, "completions", "bash"), "--hide-gems"
   end
 
   def test_everything_that_the_manual_says_to_require

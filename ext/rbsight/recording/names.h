@@ -82,7 +82,7 @@ typedef enum {
     RS_TIER_COUNT
 } rs_tier_t;
 
-/* Why a running thread is not in JIT code, though a JIT is on. docs/jit.md explains each. */
+/* Why a running thread is not in JIT code, though a JIT is on. docs/jit.md lists them. */
 typedef enum {
     RS_JIT_REASON_NONE,
     RS_JIT_REASON_CALLED_ONCE,

@@ -5,7 +5,7 @@ require_relative "sections"
 
 module Rbsight
   module Diff
-    # A comparison for scripts. Its fields are public interface: docs/diff.md lists them.
+    # A comparison for scripts. Its fields are public interface: docs/reports.md lists them.
     class Json
       NAMES = { "site_calls" => "calls" }.freeze
 
