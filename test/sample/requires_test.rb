@@ -22,6 +22,7 @@ class SampleRequiresTest < QuestionsCase
                    "lazy.rb" => ["outer.rb", 5 * MS, 6 * MS], "loaded.rb" => ["lazy.rb", MS, MS] },
                  files(by_hand("require './outer'"), "self_ns", "total_ns"))
     assert_match(/^38.0 ms  100.0%  2.00 ms  outer.rb\n30.0 ms   78.9%  30.0 ms   inner.rb$/, report("-f", "requires"))
+    refute_includes report("-f", "requires", "--min-percent", "50"), "lazy.rb"
   end
 
   # The hook is that of caches such as Bootsnap, and runs where a file is compiled.

@@ -56,7 +56,8 @@ module Rbsight
 
         def write_list(heading, rows)
           table = Table.new(terminal, %w[self self%], heading)
-          view.limited(rows, TOP_ROWS).each { |name, own| table.add([amount(own), share(own)], name) if own.positive? }
+          shown = view.limited(rows, TOP_ROWS).select { |_, own| own >= [view.floor, 1].max }
+          shown.each { |name, own| table.add([amount(own), share(own)], name) }
           table.write
         end
 
