@@ -27,6 +27,14 @@ class SampleNotesTest < TestCase
     assert_equal ["100.0%"], reports::Findings.new(reports::View.new(profile.tables)).to_a(%i[hot_method]).map(&:figure)
   end
 
+  def test_annotate_passes_over_a_file_that_has_no_sampled_line
+    rows = [["main", "running", 900, "<top (required)>@big.rb:0"], ["main", "running", 100, "App#work@app.rb:2"]]
+    listed = text(samples(rows), :annotate)
+
+    assert_includes listed, "App#work"
+    refute_includes listed, "big.rb"
+  end
+
   def test_firefox_colours_a_wait_for_a_cpu
     export = JSON.parse(text(samples([WORK, STARVED]), :firefox))
     used = export.dig("shared", "frameTable", "category").map { export.dig("meta", "categories", _1, "name") }

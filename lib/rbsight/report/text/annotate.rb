@@ -39,8 +39,11 @@ module Rbsight
         def chosen(listings)
           least = view.floor
           named = listings.select { view.filter.focus&.function?(tables.functions[_1.function]) }
-          named.empty? ? listings.select { _1.reach.positive? && _1.reach >= least } : named
+          named.empty? ? listings.select { _1.reach.positive? && _1.reach >= least && lines?(_1) } : named
         end
+
+        # A file that was sampled only while it was compiled has its time on line 0.
+        def lines?(listing) = listing.costs.keys.any?(&:positive?)
 
         def write_listing(listing)
           function = tables.functions[listing.function]
