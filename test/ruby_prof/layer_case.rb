@@ -1,6 +1,6 @@
 # frozen_string_literal: true
 
-require "test_helper"
+require_relative "../test_helper"
 
 # Each test has a process of its own, which gets RubyProf.
 class RubyProfLayerCase < TestCase

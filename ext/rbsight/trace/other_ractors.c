@@ -25,6 +25,7 @@ static struct {
     rs_trace_t *_Atomic main; /* NULL unless they are being traced */
     traced_t *first;
     traced_t *gathered; /* the figures on their way to the main tracer, whose tables only its own Ractor may touch */
+    atomic_bool expects_new_ones; /* else attach_all() will find them */
     atomic_uint missed;
     unsigned round;
 } all;
@@ -102,9 +103,7 @@ attach(traced_t *traced, VALUE ractor)
 static void
 before_ractor(VALUE ractor)
 {
-    const rs_trace_t *main = all.main;
-
-    if (main && !main->recording->paused && !find(ractor, 0)) attach(find(0, rb_thread_current()), ractor);
+    if (all.expects_new_ones && !find(ractor, 0)) attach(find(0, rb_thread_current()), ractor);
 }
 
 static void
@@ -228,12 +227,14 @@ attach_all(void *unused)
 {
     rs_vm_each_other_ractor(attach_if_new);
     rs_vm_each_thread_in_ractor_new(await_ractor_from);
+    all.expects_new_ones = true;
 }
 
 static void
 pause_or_resume(void *state)
 {
     if (!all.main) return;
+    all.expects_new_ones = false;
     each_at_rest(follow_pause);
     if (!all.main->recording->paused) rs_heap_run_alone(attach_all, NULL);
 }
@@ -281,6 +282,7 @@ static void
 forget_main(void *unused)
 {
     all.main = NULL;
+    all.expects_new_ones = false;
 }
 
 /* Not later: a recording that is being freed marks nothing, and another Ractor may run the GC then. */

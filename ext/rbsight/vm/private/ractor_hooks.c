@@ -163,8 +163,14 @@ is_in_ractor_new(const rb_thread_t *thread)
     rs_vm_frame_t frame;
     rs_code_t code;
 
-    return rs_vm_has_stack(thread) && rs_vm_read_frame(rs_vm_innermost(thread->ec), &frame) &&
-           rs_vm_describe(&frame, &code) && code.owner == CLASS_OF(rb_cRactor) && code.name == rb_intern("new");
+    if (!rs_vm_has_stack(thread)) return false;
+    for (rs_frame_address_t depth = rs_vm_innermost(thread->ec); depth < rs_vm_outermost(thread->ec);
+         depth = rs_vm_caller_of(depth)) {
+        if (rs_vm_read_frame(depth, &frame) && rs_vm_describe(&frame, &code) && code.owner == CLASS_OF(rb_cRactor) &&
+            code.name == rb_intern("new"))
+            return true;
+    }
+    return false;
 }
 
 void
