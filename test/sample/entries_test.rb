@@ -56,6 +56,7 @@ class SampleEntriesTest < QuestionsCase
     assert_match(%r{^ *302 ms  2.00 ms  60.0 ms +0 +0 +0  240 ms +100 ms  GET /users  \S*shop.rb:2$}, text)
     assert_match(%r{The slowest 1% of GET /users take 300 ms more than the median: 240 ms .* at \S*shop.rb:2, 60.0 ms},
                  text)
+    assert_equal text, report("-f", "slowest", "--min-percent", "1")
   end
 
   def test_findings_name_a_tail_and_are_silent_without_one
@@ -103,6 +104,8 @@ class SampleEntriesTest < QuestionsCase
 
     assert_equal([25 * MS, 50 * MS], %w[a b].map { total(profile, "Object##{_1}", from: "75ms", to: "150ms") })
     assert_equal({ "b" => 1 }, json(profile, from: "75ms", by: "job").counts)
+    assert_nil json(profile, from: "75ms")["samples"]
+    refute_match(/\d samples/, text(profile, :flat, from: "75ms"))
     assert_match(/nothing in that range/, assert_raises(Rbsight::Error) { profile.filter(from: "1h") }.message)
     assert_raises(ArgumentError) { profile.filter(from: "2s", to: "1s") }
   end

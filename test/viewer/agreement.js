@@ -60,7 +60,7 @@ function checkFunctions(slice, report) {
       [
         slice.selfByFunction()[fn],
         slice.totalByFunction()[fn],
-        report.samples ? slice.ownByFunction("working")[fn] : 0,
+        "samples" in report ? slice.ownByFunction("working")[fn] : 0,
       ],
     ]),
     report.functions.map((row) => [

@@ -28,6 +28,8 @@ module Rbsight
       def label_keys = @filters[:label].to_h.keys.map(&:to_s)
       def cuts_time? = !@range.nil?
       def cuts_entries? = !@entries.nil?
+      # Then the figures come from spans of time, and the number of samples is unknown.
+      def estimates? = cuts_time? || cuts_entries?
       def hides_gems? = @filters.key?(:hide_gems)
       def narrows? = @filters.except(:raw_times, :hide_gems, :measure).any?
 

@@ -33,7 +33,8 @@ module Rbsight
         return MemoryNotes.new(view).totals(extent) if tables.memory?
 
         unit = " #{Heading.measure(tables)}" unless tables.unit == "nanoseconds"
-        counts = (tables.metrics & %w[calls samples]).map { ", #{Units.plural(tables.total(_1), _1.chop)}" }.join
+        counts = (tables.metrics & (view.filter.estimates? ? [] : %w[calls samples]))
+                 .map { ", #{Units.plural(tables.total(_1), _1.chop)}" }.join
         "#{amount(view.whole)}#{unit} in total#{extent}#{counts}; recorded for #{Units.duration(tables.duration_ns)}."
       end
 

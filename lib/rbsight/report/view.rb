@@ -46,7 +46,7 @@ module Rbsight
       # Each as a Latencies of its own.
       def slowest_entries(default)
         all = latencies.flat_map { |own| own.singles.product([own]) }.sort_by { |one, _| [-one.duration_ns, one.id] }
-        limited(all, default).map { |one, own| Model::Latencies.new(own.key, own.value, [one]) }
+        (@limit ? limited(all) : all.first(default)).map { |one, own| Model::Latencies.new(own.key, own.value, [one]) }
       end
 
       def timeline? = @timeline

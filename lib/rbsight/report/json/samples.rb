@@ -14,7 +14,8 @@ module Rbsight
         end
 
         def to_h
-          { samples: tables.total("samples"), interval_ns: tables.detail("interval_ns").max,
+          { samples: (tables.total("samples") unless view.filter.estimates?),
+            interval_ns: tables.detail("interval_ns").max,
             interval_adapts: tables.interval_adapts?,
             overhead_ns: tables.detail("cost_ns").sum, sampler_cpu_ns: tables.detail("sampler_cpu_ns").sum,
             states: view.activity.by_state.transform_keys { "#{_1}_ns" }, idle_ns: view.idle_times.values.sum,
