@@ -40,6 +40,7 @@ static const char *const OTHER_OPERATORS[] = {
     "String#=~", "Regexp#=~", "String#size", "String#length", "String#succ", "BasicObject#!=",
 };
 
+static const VALUE ONE = INT2FIX(1);
 static double untraced_ns[KIND_COUNT];
 
 static int
@@ -56,12 +57,19 @@ lower_quartile(double *rounds)
     return rounds[ROUNDS / 4];
 }
 
+static VALUE
+block_for(VALUE probes, const char *name)
+{
+    return name == PROBES[BLOCK] ? rb_const_get(probes, rb_intern("BLOCK")) : Qnil;
+}
+
 static void
 run_probe(VALUE probes, const char *name)
 {
     ID id = rb_intern(name);
+    VALUE block = block_for(probes, name);
 
-    for (int run = 0; run < RUNS_PER_ROUND; run++) rb_funcall(probes, id, 1, INT2FIX(1));
+    for (int run = 0; run < RUNS_PER_ROUND; run++) rb_funcall_with_block(probes, id, 1, &ONE, block);
 }
 
 static double
@@ -79,11 +87,12 @@ time_interpreted_probe_ns(VALUE probes, const char *name)
 {
     enum { EARLY_ROUNDS = 4, EARLY_RUNS = 6 };
     ID id = rb_intern(name);
+    VALUE block = block_for(probes, name);
     uint64_t best_ns = UINT64_MAX;
 
     for (int round = 0; round < EARLY_ROUNDS; round++) {
         uint64_t start = rs_clock_fine_ns();
-        for (int run = 0; run < EARLY_RUNS; run++) rb_funcall(probes, id, 1, INT2FIX(1));
+        for (int run = 0; run < EARLY_RUNS; run++) rb_funcall_with_block(probes, id, 1, &ONE, block);
 
         uint64_t took_ns = rs_clock_fine_ns() - start;
         if (took_ns < best_ns) best_ns = took_ns;
@@ -131,7 +140,8 @@ trace_probe(rs_recording_t *recording, kind_t kind)
         const rs_node_t *node = &recording->tree.nodes.items[i];
 
         if (node->count == RUNS_PER_ROUND) traced.in_caller += (double)node->amount / calls;
-        if (node->count == RUNS_PER_ROUND * CALLS_PER_RUN / 2) traced.in_callee += (double)node->amount / calls;
+        if (node->count == RUNS_PER_ROUND * CALLS_PER_RUN / (kind == BLOCK ? 1 : 2))
+            traced.in_callee += (double)node->amount / calls;
     }
     return traced;
 }
@@ -243,7 +253,7 @@ did_no_work(const rs_trace_t *trace, const rs_node_t *node, const frame_cost_t *
     return frames[node->frame].trivial && spent <= 2.5 * trace->costs.traced[OPERATOR].in_callee * (double)node->count;
 }
 
-/* The probes ran for a millisecond, with warm caches. The program's own trivial operators show how much more expensive
+/* The probes ran for milliseconds, with warm caches. The program's own trivial operators show how much more expensive
  * or cheaper an event was on average while it ran. */
 static double
 drift(rs_trace_t *trace, const rs_tree_t *tree, const frame_cost_t *frames, const int64_t *waited)

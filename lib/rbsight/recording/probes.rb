@@ -4,11 +4,10 @@ module Rbsight
   module Recording
     # Methods with known frames and known calls. The extension checks the VM's layout in one and times the others.
     module Probes
-      LEFT = proc {}
-      RIGHT = proc {}
+      BLOCK = proc {}
       @left = @right = nil
 
-      # Each timed probe makes six calls (CALLS_PER_RUN in trace/overhead.c). They alternate between two callees, as
+      # Each timed probe makes six calls (CALLS_PER_RUN in trace/overhead.c). Most alternate between two callees, as
       # real code does, and are unrolled, since a loop would add calls of its own.
       # rubocop:disable-next Style/Semicolon, Naming/PredicateMethod
       class << self
@@ -25,7 +24,7 @@ module Rbsight
         def operators(one) = (_ = one + 1; _ = one < 2; _ = one + 1; _ = one < 2; _ = one + 1; one < 2)
         def builtins(one) = (one.zero?; one.abs; one.zero?; one.abs; one.zero?; one.abs)
         def attributes(_one) = (left; right; left; right; left; right)
-        def blocks(_one) = (LEFT.call; RIGHT.call; LEFT.call; RIGHT.call; LEFT.call; RIGHT.call)
+        def blocks(_one) = (yield; yield; yield; yield; yield; yield)
         def defined_calls(one) = (this(one); that(one); this(one); that(one); this(one); that(one))
       end
     end
