@@ -61,8 +61,19 @@ module Rbsight
         roots
       end
 
-      def places_by_stack(tables, lap)
+      def calling_lines(tables, lap)
         lap.trace.fetch("calling_lines").to_h { |stack, id, line| [stack, [tables.functions.fetch(id).file, line]] }
+      end
+
+      # What an excluded C method calls has the place of that method's call.
+      def places_by_stack(tables, lap)
+        places = calling_lines(tables, lap)
+        skipped = tables.functions.map { target(_1).nil? }
+        functions = tables.functions_of_stacks
+        tables.parents.to_a.each_with_index do |parent, stack|
+          places[stack] ||= places[parent] if places.key?(parent) && skipped[functions[parent]]
+        end
+        places
       end
 
       # The stack of a block or an excluded method gets the node of its caller, and its calls are not counted there.
