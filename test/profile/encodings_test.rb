@@ -6,7 +6,7 @@ require_relative "../support/samples"
 class ReportEncodingsTest < TestCase
   include Samples
 
-  ROWS = [["größe", "running", 5, "Object#größe@größe.rb > Object#名前@größe.rb", { "tür" => "süd" }]].freeze
+  ROWS = [["größe", "running", 5, "Object#größe@größe.rb:1 > Object#名前@größe.rb:2", { "tür" => "süd" }]].freeze
   TEXT = %w[flat graph tree annotate].freeze
   FIXED = %w[json html graph-html tree-html pprof speedscope firefox callgrind folded dot].freeze
 
