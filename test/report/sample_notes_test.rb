@@ -20,7 +20,7 @@ class SampleNotesTest < TestCase
   end
 
   def test_the_hot_method_has_the_share_that_the_table_gives_it
-    %w[profile report/formats report/findings].each { require "rbsight/#{_1}" }
+    %w[profile report/formats report/findings].each { require_relative "../../lib/rbsight/#{_1}" }
     reports = Rbsight.const_get(:Report)
     profile = samples([WORK, STARVED].map { [*_1.first(3), "<main>@app.rb:1 > App#work@app.rb:2"] })
 

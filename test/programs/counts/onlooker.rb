@@ -76,6 +76,8 @@ def bytecode
   [*texts, compiled.to_a.inspect, ISeq.load_from_binary(compiled.to_binary).disasm].map { _1.gsub(/0x\h+/, "") }
 end
 
+# Methods come in the order of their addresses.
+def coverage = Coverage.peek_result.fetch(File.expand_path("subject.rb")).then { _1.merge(methods: _1[:methods].map(&:inspect).sort) }
 def show(value) = puts(Digest::SHA256.hexdigest(value.inspect))
 
 File.write("subject.rb", SOURCE)
@@ -89,11 +91,11 @@ show exercise
 GC.respond_to?(:compact) && GC.compact
 during = [failures, Subject.new.where]
 describe(failures, Subject.new.where)
-ENV["COVERAGE"] ? show(Coverage.peek_result.fetch(File.expand_path("subject.rb"))) : show(bytecode)
+ENV["COVERAGE"] ? show(coverage) : show(bytecode)
 show exercise
 show events if ENV["EVENTS"]
 Rbsight.stop.save("profile.rbsight") if ARGV[0]
 describe(*during)
 show exercise
 show events
-ENV["COVERAGE"] ? show(Coverage.result.fetch(File.expand_path("subject.rb"))) : show(bytecode)
+ENV["COVERAGE"] ? show(coverage) : show(bytecode)
