@@ -15,13 +15,18 @@ PEERS = { "stackprof" => -> { StackProf.start(mode: :wall, raw: true) },
 FINE = { "rbsight --interval 100us" => -> { Rbsight.start(interval: "100us") },
          "vernier, 100 µs" => -> { Vernier.start_profile(interval: 100) } }.freeze
 
+# ruby-prof crashes if its profile is collected while it runs.
+RUBY_PROF = RubyProf::Profile.new
 COUNTERS = { "rbsight --calls" => -> { Rbsight.start(calls: true) }, "ruby-prof" => lambda {
-  RubyProf::Profile.new.start
+  RUBY_PROF.start
 } }.freeze
 
-def contenders(all)
-  chosen = ENV["CONTENDERS"] ? all.select { |name, _| name.match?(ENV.fetch("CONTENDERS")) } : all
-  { "plain" => -> {}, "plain again" => -> {}, **chosen }
+# The counters take their turns apart from the samplers: vernier aborts if it is stopped for as long as ruby-prof's.
+def each_round_of(samplers)
+  [samplers, COUNTERS].each do |all|
+    chosen = all.select { |name, _| name.match?(ENV.fetch("CONTENDERS", "")) }
+    yield({ "plain" => -> {}, "plain again" => -> {}, **chosen }) if chosen.any?
+  end
 end
 
 def print_ratios(title, quartiles)
@@ -32,14 +37,15 @@ end
 def measure_workload
   require_relative "workloads/#{SUBJECT}"
   3.times { workload }
-  all = { "rbsight" => -> { Rbsight.start }, "rbsight --native" => -> { Rbsight.start(native: true) }, **PEERS, **FINE,
-          **COUNTERS }
-  turns = Bench::Turns.new(contenders(all), prepare: -> { Array.new(IDLE_THREADS.to_i) { Thread.new { sleep } }.size },
-                                            work: -> { workload })
-  quartiles = turns.run(ROUNDS, warm_up: 10) { turns.ask(_1) }
-  print_ratios("#{SUBJECT}#{", #{IDLE_THREADS} idle threads" if IDLE_THREADS}", quartiles)
-ensure
-  turns&.close
+  own = { "rbsight" => -> { Rbsight.start }, "rbsight --native" => -> { Rbsight.start(native: true) } }
+  idle = -> { Array.new(IDLE_THREADS.to_i) { Thread.new { sleep } }.size }
+  each_round_of(own.merge(PEERS, FINE)) do |contenders|
+    turns = Bench::Turns.new(contenders, prepare: idle, work: -> { workload })
+    quartiles = turns.run(ROUNDS, warm_up: 10) { turns.ask(_1) }
+    print_ratios("#{SUBJECT}#{", #{IDLE_THREADS} idle threads" if IDLE_THREADS}", quartiles)
+  ensure
+    turns&.close
+  end
 end
 
 def get(socket, path)
@@ -74,10 +80,12 @@ def measure_rails(folder)
   boot_rails(folder)
   label = -> { Rbsight.const_get(:Integrations).enable(:servers, :web) }
   all = { "rbsight" => -> { label.call.then { Rbsight.start } }, "rbsight --no-integrations" => -> { Rbsight.start } }
-  turns = Bench::Turns.new(contenders(all.merge(PEERS, COUNTERS)), prepare: -> { serve })
-  print_ratios("Rails under Puma", turns.run(ROUNDS, warm_up: 20) { load_server(_1.greeting.to_i) })
-ensure
-  turns&.close
+  each_round_of(all.merge(PEERS)) do |contenders|
+    turns = Bench::Turns.new(contenders, prepare: -> { serve })
+    print_ratios("Rails under Puma", turns.run(ROUNDS, warm_up: 20) { load_server(_1.greeting.to_i) })
+  ensure
+    turns&.close
+  end
 end
 
 SUBJECT == "rails" ? Dir.mktmpdir { measure_rails(_1) } : measure_workload

@@ -78,7 +78,7 @@ class SampleStacksTest < SampleCase
     %w[flat graph tree].each { assert_match(/Object#first +program\.rb:1/, report("-f", _1, "--limit", "0")) }
     assert_equal %w[first], methods_in(profile, focus: /first/)
     assert_equal %w[second], methods_in(profile, ignore: /first/)
-    assert_equal total(profile, "Object#spin"), [/first/, /second/].sum { total(profile, "Object#spin", focus: _1) }
+    assert_equal(total(profile, "Object#spin"), [/first/, /second/].sum { total(profile, "Object#spin", focus: _1) })
   end
 
   def test_merging_adds_up

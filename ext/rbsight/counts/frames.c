@@ -32,7 +32,7 @@ enter_labels(VALUE labels, void *data)
 }
 
 /* Stamps the frames that have no probe, and those that began before the paths were cleared. */
-static __attribute__((noinline)) uint32_t
+static uint32_t
 find_caller(rs_call_paths_t *paths, const rb_execution_context_t *ec)
 {
     frame_t end = RUBY_VM_END_CONTROL_FRAME(ec), cfp = ec->cfp + 1;
@@ -52,15 +52,28 @@ find_caller(rs_call_paths_t *paths, const rb_execution_context_t *ec)
     return caller.path;
 }
 
+static __attribute__((noinline)) uint32_t
+find_path(rs_call_paths_t *paths, const rb_execution_context_t *ec, VALUE method)
+{
+    uint32_t caller = stamped_path(paths, ec->cfp + 1);
+
+    if (!caller) caller = find_caller(paths, ec);
+    return caller ? rs_call_paths_child(paths, caller, (VALUE)ec->cfp->iseq, method) : 0;
+}
+
 RS_INLINE void
 count_in(rs_counter_t *counter, rs_call_paths_t *paths, const rb_execution_context_t *ec, VALUE method)
 {
     frame_t cfp = ec->cfp;
-    uint32_t caller = stamped_path(paths, cfp + 1);
+    uint32_t caller = rs_vm_stamp_of(cfp + 1) - paths->first_stamp, id = rs_call_paths_guess(paths);
 
-    if (RS_UNLIKELY(!caller)) caller = find_caller(paths, ec);
-
-    uint32_t id = caller ? rs_call_paths_child(paths, caller, (VALUE)cfp->iseq, method) : 0;
+    /* A guess that has this caller and this method bears the stamp out. */
+    if (RS_LIKELY(caller < paths->paths.count &&
+                  rs_call_path_is(&paths->paths.items[id], caller, (VALUE)cfp->iseq, method))) {
+        paths->last = id;
+    } else {
+        id = find_path(paths, ec, method);
+    }
     rs_vm_stamp(cfp, paths->first_stamp + id);
     rs_counts_count(counter, paths, id);
 }

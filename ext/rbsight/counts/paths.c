@@ -133,11 +133,8 @@ rs_call_paths_look_up(rs_call_paths_t *paths, uint32_t parent, VALUE iseq, VALUE
 {
     uint32_t id = *bucket_of(paths, parent, iseq, method);
 
-    for (; id; id = paths->paths.items[id].next_in_bucket) {
-        const rs_call_path_t *path = &paths->paths.items[id];
-
-        if (!((path->method ^ method) | (path->iseq ^ iseq) | (path->parent ^ parent))) break;
-    }
+    while (id && !rs_call_path_is(&paths->paths.items[id], parent, iseq, method))
+        id = paths->paths.items[id].next_in_bucket;
     if (!id) id = add(paths, (rs_call_path_t){.iseq = iseq, .method = method, .parent = parent});
     return paths->paths.items[paths->last].next = id;
 }

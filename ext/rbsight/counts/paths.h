@@ -62,14 +62,26 @@ rs_call_paths_void_stamps(rs_call_paths_t *paths)
     paths->first_stamp += (uint32_t)paths->paths.count;
 }
 
+RS_INLINE bool
+rs_call_path_is(const rs_call_path_t *path, uint32_t parent, VALUE iseq, VALUE method)
+{
+    return !((path->method ^ method) | (path->iseq ^ iseq) | (path->parent ^ parent));
+}
+
+/* The path that will probably be asked for next. */
+RS_INLINE uint32_t
+rs_call_paths_guess(const rs_call_paths_t *paths)
+{
+    return paths->paths.items[paths->last].next;
+}
+
 /* Finds or adds; 0 when there is no room. */
 RS_INLINE uint32_t
 rs_call_paths_child(rs_call_paths_t *paths, uint32_t parent, VALUE iseq, VALUE method)
 {
-    uint32_t id = paths->paths.items[paths->last].next;
-    const rs_call_path_t *path = &paths->paths.items[id];
+    uint32_t id = rs_call_paths_guess(paths);
 
-    if (RS_UNLIKELY((path->method ^ method) | (path->iseq ^ iseq) | (path->parent ^ parent)))
+    if (RS_UNLIKELY(!rs_call_path_is(&paths->paths.items[id], parent, iseq, method)))
         id = rs_call_paths_look_up(paths, parent, iseq, method);
     return paths->last = id;
 }

@@ -43,8 +43,9 @@ module RubyProf
       callers = lasting_calls
       return replacement(Identity.global("(main)"), callers) unless place
 
-      function = function_for(place, callers)
-      replacement(function ? method_around(function, BLOCK, methods) : Identity.global(BLOCK, *place), callers)
+      file, line = place
+      function = function_for(file, line, callers)
+      replacement(function ? method_around(function, BLOCK, methods) : Identity.global(BLOCK, file, line), callers)
     end
 
     private
@@ -58,9 +59,9 @@ module RubyProf
       callers
     end
 
-    def function_for(place, callers)
+    def function_for(file, line, callers)
       functions = open_calls.filter_map { |each, function| function if function.file && callers.include?(each) }
-      functions.reverse.find { has?(_1, *place) } || functions.last
+      functions.reverse.find { has?(_1, file, line) } || functions.last
     end
 
     # The trace has absolute paths, and Ruby may show a relative one.

@@ -56,7 +56,7 @@ module Rbsight
         tables.parents.to_a.zip(tables.functions_of_stacks.to_a) do |parent, function|
           root = roots[parent] or next
 
-          root.block ||= tables.functions.fetch(function).then { _1 if _1.name.start_with?(Identity::BLOCK) }
+          root.block ||= tables.functions.fetch(function.to_i).then { _1 if _1.name.start_with?(Identity::BLOCK) }
         end
         roots
       end
