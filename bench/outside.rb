@@ -33,19 +33,16 @@ class OutsideBench
 
   def attach(seconds) = [*RBSIGHT, "attach", pid, "-q", "--no-agent", "-d", "#{seconds}s", "-o", "outside.rbsight"]
 
+  # At its default, which pauses the app for each sample. With --nonblocking it gives up on an app this busy.
   def rbspy(seconds)
-    [*RBSPY, "record", "-p", pid, "-d", seconds.to_s, "-r", "1000", "--nonblocking", "--silent", "-o", "collapsed",
+    [*RBSPY, "record", "-p", pid, "-d", seconds.to_s, "-r", "1000", "--silent", "-o", "collapsed",
      "-f", "rbspy.txt", "--raw-file", "rbspy.gz"]
   end
 
-  # The median, over turns, of the throughput while the profiler runs to that while it is suspended.
+  # The median, over turns, of the throughput while the profiler runs to that without it. Suspending rbspy could leave
+  # the app paused, so each turn starts the profiler anew.
   def throughput(command)
-    profiler = spawn(*command, chdir: @workspace.dir, %i[out err] => File::NULL)
-    sleep 1
-    ratios = Array.new(TURNS) { %i[CONT STOP].map { Process.kill(_1, profiler).then { rate } }.reduce(:/) }
-    ratios.sort[TURNS / 2]
-  ensure
-    Process.kill(:KILL, profiler).then { Process.wait(profiler) }
+    Array.new(TURNS / 3) { rate_under(command) / rate }.sort[TURNS / 6]
   end
 
   # The largest differences of a method's self and total share, in points, between two recordings of the same time.
@@ -61,6 +58,14 @@ class OutsideBench
   def torn_share = profile("outside").tables.then { _1.detail("torn_reads").sum.fdiv(_1.detail("rounds").sum) }
 
   private
+
+  def rate_under(command)
+    profiler = spawn(*command, chdir: @workspace.dir, %i[out err] => File::NULL)
+    sleep 1
+    rate
+  ensure
+    Process.kill(:INT, profiler).then { Process.wait(profiler) }
+  end
 
   def dumped = JSON.parse(run(*RBSIGHT, "dump", pid, "-f", "json"))
   def pid = @app.pid.to_s
@@ -98,7 +103,7 @@ Workspace.open do |workspace|
   [true, false].each do |jit|
     bench = OutsideBench.new(workspace, jit)
     if jit
-      costs = { "rbsight" => bench.rbsight_cost, "rbspy --nonblocking" => bench.rbspy_cost }
+      costs = { "rbsight" => bench.rbsight_cost, "rbspy" => bench.rbspy_cost }
       kept = [bench.throughput(bench.attach(600)), bench.throughput(bench.rbspy(600))]
       rows = costs.zip(kept).map do |(name, (cpu, samples)), ratio|
         [name, (samples / OutsideBench::SECONDS).to_s, format("%.0f", cpu * 1e6 / samples), format("%.3f", ratio)]
