@@ -56,21 +56,26 @@ RARE_CHORES = [
 # Ruby 4.0 crashes or hangs by itself when M:N threads come and go this fast, and 3.4 when it ends beside Ractors.
 MN_THREADS = ENV.key?("RUBY_MN_THREADS")
 
+# With no profiler, Ruby 3.1 fails one run in 25 under auto_compact: it protects pages that system calls are reading.
+COMPACTS_UNSAFELY = RUBY_VERSION.start_with?("3.1.")
+
 def work(random)
   until Process.clock_gettime(Process::CLOCK_MONOTONIC) > DEADLINE
     begin
       (Thread.current == Thread.main && random.rand(12).zero? ? RARE_CHORES : CHORES).sample(random: random).call
     rescue SystemStackError
       nil
+    rescue Errno::EFAULT
+      raise unless COMPACTS_UNSAFELY
     end
   end
 end
 
-GC.auto_compact = true if SEED.odd?
+GC.auto_compact = true if SEED.odd? && !COMPACTS_UNSAFELY
 idle = Array.new(20) { Thread.new { dive(20) { sleep } } }
 workers = Array.new(3) { |i| Thread.new { work(Random.new(SEED * 10 + i + 1)) } }
 work(Random.new(SEED * 10))
 workers.each(&:join)
-ractors = Array.new(2) { Ractor.new { (1..20_000).sum { _1.to_s.size } } } unless GC.auto_compact || MN_THREADS
+ractors = Array.new(2) { Ractor.new { (1..20_000).sum { _1.to_s.size } } } unless SEED.odd? || MN_THREADS
 check ractors.all? { (_1.respond_to?(:value) ? _1.value : _1.take) == 88_894 } if ractors
 idle.each(&:kill)
