@@ -129,13 +129,13 @@ on_call(VALUE unused, rb_trace_arg_t *event)
 }
 
 static bool
-add_probes(rs_counter_t *counter)
+add_probes(void)
 {
     return rs_probes_add(on_probe);
 }
 
 static bool
-add_hook(rs_counter_t *counter)
+add_hook(void)
 {
     rs_vm_add_hook(on_call, RUBY_EVENT_CALL);
     return true;

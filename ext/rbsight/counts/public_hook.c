@@ -27,7 +27,7 @@ on_call(VALUE unused, rb_trace_arg_t *event)
 }
 
 static bool
-start(rs_counter_t *counter)
+start(void)
 {
     copy = malloc(sizeof(*copy));
     if (copy) rs_vm_add_hook(on_call, RUBY_EVENT_CALL);

@@ -67,7 +67,7 @@ start(void *state, rs_recording_t *recording)
     if (!by_hook && rs_heap_other_ractors_run())
         return (rs_failure_t){.message = "calls cannot start to be counted while other Ractors run"};
     counter->source = source && can_stamp_frames() ? source : &rs_public_hook_source;
-    return (rs_failure_t){.error = counter->source->start(counter) ? 0 : ENOMEM};
+    return (rs_failure_t){.error = counter->source->start() ? 0 : ENOMEM};
 }
 
 /* Once it returns, no other Ractor is in the middle of counting. */
@@ -171,12 +171,6 @@ free_all(void *state)
         counter->source->restore_code();
 }
 
-static bool
-is_young(VALUE object)
-{
-    return !RB_SPECIAL_CONST_P(object) && !rs_vm_is_old(object);
-}
-
 /* What a minor GC may free. A Thread is never old, but the recording keeps it until it has ended. */
 static void
 retire_young(rs_counter_t *counter, rs_call_paths_t *paths)
@@ -186,7 +180,7 @@ retire_young(rs_counter_t *counter, rs_call_paths_t *paths)
     for (; paths->aged < paths->paths.count; paths->aged++) {
         const rs_call_path_t *path = &paths->paths.items[paths->aged];
 
-        if (path->parent && (is_young(path->iseq) || is_young(path->method)))
+        if (path->parent && (rs_vm_is_young(path->iseq) || rs_vm_is_young(path->method)))
             rs_call_paths_retire(paths, (uint32_t)paths->aged);
     }
     for (size_t i = 0; i < paths->roots.count; i++) {

@@ -11,7 +11,7 @@ typedef struct rs_counter rs_counter_t;
 
 /* What tells of each call: probes in the bytecode, or a hook. */
 typedef struct {
-    bool (*start)(rs_counter_t *counter); /* false when memory runs out */
+    bool (*start)(void); /* false when memory runs out */
     void (*stop)(void);
     /* The rest are optional. */
     void (*begin)(void);

@@ -281,18 +281,12 @@ rs_recording_mark(rs_recording_t *recording)
     recording->young_cache_entries = 0;
 }
 
-static bool
-is_young(VALUE object)
-{
-    return !RB_SPECIAL_CONST_P(object) && !rs_vm_is_old(object);
-}
-
 void
 rs_recording_cache(rs_recording_t *recording, uintptr_t first, uintptr_t second, uint32_t frame, VALUE object,
                    VALUE other_object)
 {
     uint64_t *slot = first ? rs_map_slot(&recording->frame_cache, first, second) : NULL;
-    bool young = is_young(object) || is_young(other_object);
+    bool young = rs_vm_is_young(object) || rs_vm_is_young(other_object);
 
     if (!slot) return;
     *slot = frame | (young ? YOUNG : 0);

@@ -27,6 +27,13 @@ rs_vm_is_old(VALUE object)
     return RB_FL_ALL_RAW(object, RUBY_FL_PROMOTED);
 }
 
+/* Of any value: true if a minor GC may free it. */
+static inline bool
+rs_vm_is_young(VALUE value)
+{
+    return !RB_SPECIAL_CONST_P(value) && !rs_vm_is_old(value);
+}
+
 typedef enum { RS_VM_FRAMES, RS_VM_SCHEDULER, RS_VM_CALL_SITES, RS_VM_EXECUTION, RS_VM_LAYOUT_COUNT } rs_vm_layout_t;
 
 /* Runs once, inside `probe`. Until then nothing private is read. */
